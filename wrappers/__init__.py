@@ -1,0 +1,70 @@
+"""Learn wrappers from example values, run them, verify and repair them, and grow relations."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wrappers.errors import FormatError, LearningError, LimitError, RepairError, WrapperError
+    from wrappers.examples import Example
+    from wrappers.induction.discovery import discover
+    from wrappers.induction.learning import learn
+    from wrappers.induction.suggestion import suggest
+    from wrappers.maintenance.repairing import repair
+    from wrappers.maintenance.verification import Verdict, verify
+    from wrappers.pages import Page
+    from wrappers.relations.answers import Answer, answer
+    from wrappers.relations.bootstrap import snowball
+    from wrappers.relations.corpus import Corpus
+    from wrappers.relations.facts import Fact, Relation
+    from wrappers.rules.wrapper import Wrapper, load, loads
+
+__all__ = [
+    "Answer",
+    "Corpus",
+    "Example",
+    "Fact",
+    "FormatError",
+    "LearningError",
+    "LimitError",
+    "Page",
+    "Relation",
+    "RepairError",
+    "Verdict",
+    "Wrapper",
+    "WrapperError",
+    "answer",
+    "discover",
+    "learn",
+    "load",
+    "loads",
+    "repair",
+    "snowball",
+    "suggest",
+    "verify",
+]
+
+_HOMES = {
+    "errors": ("FormatError", "LearningError", "LimitError", "RepairError", "WrapperError"),
+    "examples": ("Example",),
+    "induction.discovery": ("discover",),
+    "induction.learning": ("learn",),
+    "induction.suggestion": ("suggest",),
+    "maintenance.repairing": ("repair",),
+    "maintenance.verification": ("Verdict", "verify"),
+    "pages": ("Page",),
+    "relations.answers": ("Answer", "answer"),
+    "relations.bootstrap": ("snowball",),
+    "relations.corpus": ("Corpus",),
+    "relations.facts": ("Fact", "Relation"),
+    "rules.wrapper": ("Wrapper", "load", "loads"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # A crawl that only extracts should not pay for importing the learners.
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

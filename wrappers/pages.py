@@ -1,0 +1,75 @@
+"""A page: text, and the address that its links are relative to."""
+
+from __future__ import annotations
+
+import re
+from typing import Protocol, TypeAlias
+
+from w3lib.encoding import html_to_unicode
+
+from wrappers.errors import LimitError, WrapperError
+from wrappers.limits import PAGE_CHARACTERS
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
+
+
+class Page:
+    """An HTML, XML or JSON document or, with `plain=True`, a text without markup."""
+
+    __slots__ = ("plain", "text", "url")
+
+    def __init__(self, text: str, url: str | None = None, plain: bool = False) -> None:
+        if not isinstance(text, str):
+            raise WrapperError(f"a page takes text, not {type(text).__name__}; for bytes use Page.from_bytes")
+        if len(text) > PAGE_CHARACTERS:
+            raise LimitError(
+                f"{without_credentials(url or 'the page')} has {len(text):,} characters;"
+                f" the limit is {PAGE_CHARACTERS:,}"
+            )
+        self.text = text
+        self.url = url
+        self.plain = plain
+
+    @classmethod
+    def from_bytes(cls, body: bytes, url: str | None = None, content_type: str | None = None) -> Page:
+        """Decode a body by its byte order mark, its content type or its own declaration."""
+        return cls(html_to_unicode(content_type, body)[1], url, _is_plain(content_type))
+
+    def __repr__(self) -> str:
+        return f"<Page {without_credentials(self.url or 'without a URL')}, {len(self.text):,} characters>"
+
+
+class Response(Protocol):
+    """What Scrapy's, requests' and httpx's responses have in common."""
+
+    @property
+    def url(self) -> object: ...
+
+
+PageLike: TypeAlias = Page | str | Response
+
+
+def as_page(source: PageLike) -> Page:
+    """Take a page, a string, or a Scrapy, requests or httpx response."""
+    if isinstance(source, Page):
+        return source
+    if isinstance(source, str):
+        return Page(source)
+    if not (hasattr(source, "headers") and hasattr(source, "url")):
+        raise WrapperError(f"expected a Page, a string or a response, not {type(source).__name__}")
+    header = source.headers.get("Content-Type") or ""
+    content_type = header.decode("latin-1") if isinstance(header, bytes) else header
+    if hasattr(source, "content"):  # requests' own `text` ignores the page's declaration
+        return Page.from_bytes(source.content, str(source.url), content_type)
+    if not hasattr(source, "text"):
+        raise WrapperError(f"{without_credentials(str(source.url))} is not a text response")
+    return Page(source.text, str(source.url), _is_plain(content_type))
+
+
+def without_credentials(text: str) -> str:
+    """Drop the user name and password from every URL in a text."""
+    return _CREDENTIALS.sub("", text)
+
+
+def _is_plain(content_type: str | None) -> bool:
+    return (content_type or "").lower().startswith(("text/plain", "message/"))

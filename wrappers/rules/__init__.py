@@ -1,0 +1,1 @@
+"""What a wrapper is: its catalog tree, its rule notation, its scanner and its file."""
