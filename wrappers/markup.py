@@ -1,0 +1,37 @@
+"""The regular expressions that say what a tag, a comment and an entity are.
+
+Every repetition is possessive or bounded, so that no page makes a search go back over its text.
+"""
+
+import re
+from collections.abc import Iterator
+
+ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?){0,400}+"""
+NAME_END = r"(?=[\s/>])"
+TAG = rf"</?[A-Za-z][\w:.-]*+{NAME_END}{ATTRIBUTES}>"
+# Old pages open a comment at the top of a script and never close it.
+COMMENT = r"<!--(?s:.*?)(?:-->|(?=</(?i:script))|\Z)"
+ENTITY = r"&#?[A-Za-z0-9]{1,31};"
+SPACE_ENTITY = r"&(?:nbsp|#160|#x[Aa]0);"
+ATTRIBUTE_VALUE = r"""(?:"[^"]*+"|'[^']*+'|[^\s>]*+)"""
+
+INLINE_TAGS = frozenset(
+    "a abbr acronym b bdi bdo big blink cite code data del dfn em font i img ins kbd label mark nobr q s"
+    " samp small span strike strong sub sup time tt u var wbr".split()
+)
+BLOCK_TAGS = frozenset(
+    "address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure"
+    " footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table tbody td tfoot th"
+    " thead tr ul".split()
+)
+
+_ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
+_TAG_NAME = re.compile(r"</?[^\s/>]*")
+
+
+def attribute_spans(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """Yield the name, and the start and end of the value, of each attribute of the tag at text[start:end]."""
+    name = _TAG_NAME.match(text, start, end)
+    for found in _ATTRIBUTE.finditer(text, name.end() if name else start, end - 1):
+        group = found.lastindex or 1
+        yield found[1].lower(), *(found.span(group) if group > 1 else (found.end(), found.end()))

@@ -1,0 +1,110 @@
+"""The embedded catalog tree: what a wrapper extracts, and the rules that find each part in its parent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
+
+from wrappers.rules.landmarks import Landmark
+
+
+class Verb(StrEnum):
+    SKIP_TO = "SkipTo"
+    SKIP_UNTIL = "SkipUntil"
+    NEXT_LANDMARK = "NextLandmark"
+    BACK_TO = "BackTo"
+    BACK_UNTIL = "BackUntil"
+    ENTER = "Enter"
+    ATTRIBUTE = "Attribute"
+    KEY = "Key"
+    WHERE = "Where"
+    JSON = "Json"
+
+
+BACKWARD_VERBS = frozenset({Verb.BACK_TO, Verb.BACK_UNTIL})
+JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON})
+MOVING_VERBS = BACKWARD_VERBS | {Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One transition of a landmark automaton. Attribute, Key and Where take names, the others a landmark."""
+
+    verb: Verb
+    landmark: Landmark = ()
+    names: tuple[str, ...] = ()
+
+
+Steps: TypeAlias = tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Finds a stretch of its parent. Without `end`, that runs to the end of what `start` entered."""
+
+    start: Steps = ()
+    end: Steps = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A leaf. The first of its rules that finds some text wins."""
+
+    rules: tuple[Rule, ...] = (Rule(),)
+    second: Rule | None = None  # an independent way to the same value, for verification
+    link: bool = False
+    heading: bool = False  # stands above its record, and holds until the next one is found
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A record. With fewer than `least` of its fields, it is not one."""
+
+    fields: tuple[tuple[str, Node], ...]
+    least: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A list: `rules` find it, and one of three ways cuts it into items.
+
+    `each` is applied again and again, until `tail` comes between two items. `separator` stands between
+    items. With neither, the list is a JSON array.
+    """
+
+    item: Value | Group
+    rules: tuple[Rule, ...] = (Rule(),)
+    each: tuple[Rule, ...] = ()
+    tail: Landmark = ()
+    separator: Landmark = ()
+    second: Listing | None = None
+
+
+Node: TypeAlias = Value | Group | Listing
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """One design of a kind of page. A page is of this kind if at least half of the `marks` are on it."""
+
+    root: Group | Listing
+    marks: tuple[Landmark, ...] = ()
+    method: str = "stalker"
+
+    @property
+    def record(self) -> Group:
+        record = self.root.item if isinstance(self.root, Listing) else self.root
+        assert isinstance(record, Group)
+        return record
+
+
+def walk(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Node]]:
+    """Every node of a tree, parents first, with the names of the fields that lead to it."""
+    yield path, node
+    if isinstance(node, Listing):
+        yield from walk(node.item, path)
+    elif isinstance(node, Group):
+        for name, child in node.fields:
+            yield from walk(child, (*path, name))

@@ -1,0 +1,99 @@
+"""Walk the JSON in a page by position, so that a key is never taken from a neighbouring object."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from wrappers.values import script_text
+
+Span: TypeAlias = tuple[int, int]
+
+_STRING = r'"(?:[^"\\]++|\\(?s:.))*+"' + r"|'(?:[^'\\]++|\\(?s:.))*+'"
+_SCALAR = re.compile(rf"{_STRING}|[\w.+-]++")
+_KEY = re.compile(rf"[\s,]*+({_STRING}|[\w$]++)\s*+:\s*+")
+_SPACE = re.compile(r"[\s,\ufeff]*+")
+_BRACKET = re.compile(rf"""(?:[^][{{}}"']++|{_STRING})*+(?:([\[{{])|([]}}]))""")
+_skip_json = json.JSONDecoder(strict=False, parse_int=len, parse_float=len).raw_decode
+
+
+class Walker:
+    """Reads the values in one stretch of text."""
+
+    def __init__(self, text: str, end: int) -> None:
+        self._text, self._end = text, end
+        self._is_json = True
+
+    def value(self, start: int) -> Span | None:
+        """The value that begins at `start`, with its quotes or brackets."""
+        start = self._skip_space(start)
+        if self._text.startswith(("{", "["), start, self._end):
+            end = self._end_of_brackets(start)
+            return (start, end) if end else None
+        scalar = _SCALAR.match(self._text, start, self._end)
+        return scalar.span() if scalar else None
+
+    def members(self, start: int) -> Iterator[tuple[str, int]]:
+        """Each key of the object at `start`, and where its value begins."""
+        at = self._skip_space(start)
+        if not self._text.startswith("{", at, self._end):
+            return
+        at += 1
+        while key := _KEY.match(self._text, at, self._end):
+            name = key[1].strip("\"'")
+            yield script_text(name) if "\\" in name else name, key.end()
+            if not (value := self.value(key.end())):
+                return
+            at = value[1]
+
+    def items(self, start: int) -> Iterator[Span]:
+        """The items of the array at `start`. Sites write an array of one as the item alone."""
+        at = self._skip_space(start)
+        is_array = self._text.startswith("[", at, self._end)
+        at += is_array
+        while item := self.value(at):
+            yield item
+            if not is_array:
+                return
+            at = item[1]
+
+    def member(self, start: int, name: str) -> int | None:
+        """Where the value of a key begins: in the object at `start`, or in an array's first object."""
+        start = self._skip_space(start)
+        start += self._text.startswith("[", start, self._end)
+        return next((at for key, at in self.members(start) if key == name), None)
+
+    def item_where(self, start: int, name: str, wanted: str) -> int | None:
+        """Where the first item begins whose key has, or lists, the wanted value."""
+        for begins, _ in self.items(start):
+            if (at := self.member(begins, name)) is not None:
+                spans = (content(self._text, item) for item in self.items(at))
+                if any(span and script_text(self._text[slice(*span)]) == wanted for span in spans):
+                    return begins
+        return None
+
+    def _skip_space(self, at: int) -> int:
+        space = _SPACE.match(self._text, at, self._end)
+        return space.end() if space else at
+
+    def _end_of_brackets(self, start: int) -> int:
+        if self._is_json:
+            try:
+                end = _skip_json(self._text, start)[1]
+                return end if end <= self._end else 0
+            except (ValueError, RecursionError):
+                self._is_json = False  # a JavaScript literal; each failure costs a pass over the page
+        depth, at = 0, start
+        while bracket := _BRACKET.match(self._text, at, self._end):
+            depth, at = depth + (1 if bracket[1] else -1), bracket.end()
+            if not depth:
+                return at
+        return 0
+
+
+def content(text: str, value: Span) -> Span | None:
+    """A value without its quotes; None for null."""
+    start, end = value
+    if text[start] in "\"'":
+        return start + 1, end - 1
+    return None if end - start == 4 and text[start:end] == "null" else value

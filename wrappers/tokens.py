@@ -1,0 +1,76 @@
+"""The tokens that landmarks are made of. Pages are cut into tokens only while learning."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from wrappers.markup import ENTITY, SPACE_ENTITY, TAG
+
+LETTER = r"[^\W\d_]"
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_CAPITALS = "".join(filter(str.isupper, map(chr, range(0xC0, 0x500))))
+_CAPITAL = f"[A-Z{_CAPITALS}]"
+_TEXT_TOKEN = re.compile(rf"{SPACE_ENTITY}|({ENTITY}|[^\W\d_{_UNSPACED}]+|\d+|\S)")
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+
+BUILT_IN_CLASSES = {
+    "Numeric": r"(?<!\d)\d++",
+    "AllCaps": rf"(?<!{LETTER}){_CAPITAL}++(?!{LETTER})",
+    "Capitalized": rf"(?<!{LETTER}){_CAPITAL}{LETTER}*+",
+    "Alphabetic": rf"(?<!{LETTER}){LETTER}++",
+    "AlphaNumeric": r"(?<![^\W_])[^\W_]++",
+    "Word": r"(?<![^\W_])[^\W_]++(?:['’-][^\W_]++)*+",
+    "Symbol": rf"(?!{SPACE_ENTITY}|{TAG}|<!--)(?>{ENTITY}|[^\w\s]|_)",
+    "HtmlTag": TAG,
+    "Newline": r"\n",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """A tag with this name and at least these attributes.
+
+    `class` lists words that must be among the tag's classes, or with `!` must not. A value that ends in
+    `*` is a prefix, so `*` alone asks only that the attribute is there.
+    """
+
+    name: str
+    attributes: tuple[tuple[str, str], ...] = ()
+    closing: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """One word, number, entity or symbol."""
+
+    text: str
+    any_case: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Wildcard:
+    """Any token of a class: a built-in one, or the user's list of terms, in any letter case."""
+
+    name: str
+    terms: tuple[str, ...] = ()
+
+
+Token: TypeAlias = Tag | Comment | Text | Wildcard
+
+
+def text_tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[Text, int, int]]:
+    """Cut text without tags into tokens, with their positions. COMP4016 is two; so is 価格."""
+    for found in _TEXT_TOKEN.finditer(text, start, len(text) if end is None else end):
+        if found[1]:
+            yield Text(found[1]), found.start(), found.end()
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether the character is of a script that marks no word boundaries."""
+    return character >= "\u0e00" and _UNSPACED_CHARACTER.match(character) is not None
