@@ -1,6 +1,7 @@
 """An example: a page, and the values that a user wants from it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from wrappers.pages import Page, PageLike, as_page
@@ -24,3 +25,16 @@ class Example:
 
     def __repr__(self) -> str:
         return f"Example({self.page!r}, {self.labels!r})"
+
+
+@dataclass(frozen=True, order=True)
+class LabelProblem:
+    """A label that is not on its page, or that contradicts the others."""
+
+    page: str
+    field: str
+    value: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.page}: {self.field}: {self.value!r} {self.reason}"

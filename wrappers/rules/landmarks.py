@@ -53,7 +53,9 @@ def expression(landmark: Landmark) -> str:
 
 def attribute_prefix(name: str) -> str:
     """Matches from just after a tag's name up to the value of its attribute."""
-    return rf"(?:[^<>=]*+=\s*+{ATTRIBUTE_VALUE}){{0,200}}?[^<>=]*?(?<=[\s\"'/])(?i:{re.escape(name)})\s*+=\s*+"
+    return (
+        rf"(?:[^<>=]*+=\s*+{ATTRIBUTE_VALUE}){{0,200}}?[^<>=]*?(?<=[\s\"'/])(?i:{re.escape(name)})\s*+=\s*+"
+    )
 
 
 def begins_with_markup(landmark: Landmark) -> bool:
@@ -92,7 +94,10 @@ def _text_expression(token: Text) -> str:
     text = token.text
     literal = f"(?i:{re.escape(text)})" if token.any_case else re.escape(text)
     # The look-behind comes second so that a search still starts from the literal.
-    for same_kind, is_kind in ((r"\d", text.isdecimal()), (LETTER, text.isalnum() and not is_unspaced(text[0]))):
+    for same_kind, is_kind in (
+        (r"\d", text.isdecimal()),
+        (LETTER, text.isalnum() and not is_unspaced(text[0])),
+    ):
         if is_kind:
             return f"{literal}(?<!{same_kind}.{{{len(text)}}})(?!{same_kind})"
     return {"&": f"(?!{ENTITY})&", "<": f"(?!{TAG}|<!--)<"}.get(text, literal)

@@ -46,7 +46,9 @@ def _write_token(token: Token, classes: Classes) -> str:
         return f"<!-- {token.text} -->"
     if isinstance(token, Wildcard):
         return token.name
-    is_plain = _BARE.fullmatch(token.text) and token.text not in BUILT_IN_CLASSES and token.text not in classes
+    is_plain = (
+        _BARE.fullmatch(token.text) and token.text not in BUILT_IN_CLASSES and token.text not in classes
+    )
     return token.text if is_plain else _quote(token.text)
 
 

@@ -1,0 +1,175 @@
+"""Run one rule, a landmark automaton, over one stretch of a page.
+
+From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departures: an end
+rule may run forward from the value's start, and Enter, Attribute and the JSON steps narrow the stretch, so
+that a rule cannot run past its element to a neighbour's value.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from wrappers.markup import attribute_spans
+from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
+from wrappers.rules.elements import closer
+from wrappers.rules.landmarks import Finder, Landmark, finder
+from wrappers.rules.scripts import Span, Walker, content
+from wrappers.tokens import Tag
+from wrappers.values import Decoder, attribute_text, script_text, visible_text
+
+# What a step does with its match. Small integers, as this loop is most of an extraction's time.
+_PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)
+_Operation = tuple[int, Any, bool, Any]  # the action; the search; whether it is backward; a detail
+
+
+def decoder_of(rule: Rule, in_script: bool) -> Decoder:
+    """How the text that a rule finds is written: as an attribute, as a script's string, or as markup."""
+    for step in reversed(rule.start):
+        if step.verb is Verb.ATTRIBUTE:
+            return attribute_text
+        if step.verb in JSON_VERBS:
+            return script_text
+    return script_text if in_script else visible_text
+
+
+def entered_name(step: Step) -> str:
+    tag = step.landmark[-1]
+    assert isinstance(tag, Tag)
+    return tag.name
+
+
+class Automaton:
+    """A rule, ready to run."""
+
+    def __init__(
+        self, rule: Rule, finders: Callable[[Landmark], Finder] = finder, in_script: bool = False
+    ) -> None:
+        self.rule, self._finders = rule, finders
+        self.decode = decoder_of(rule, in_script)
+        self.ends_itself = bool(rule.end) or any(step.verb not in MOVING_VERBS for step in rule.start)
+        self._must_close = not rule.end and bool(rule.start) and rule.start[-1].verb is Verb.ENTER
+        self._operations = self._compile(lazily=True)
+
+    def past_opening(self, text: str, opening: int, high: int) -> int:
+        """Where the first landmark, found at `opening`, ends."""
+        landmark = self.rule.start[0].landmark if self.rule.start else ()
+        found = self._finders(landmark).pattern.match(text, opening, high) if landmark else None
+        return found.end() if found else opening
+
+    def value(self, text: str, low: int, high: int) -> str:
+        found = self.run(text, low, high)
+        return self.decode(text[found[0] : found[1]]) if found else ""
+
+    def run(
+        self, text: str, low: int, high: int, operations: list[_Operation] | None = None
+    ) -> tuple[int, int, int] | None:
+        """The start and end of what the rule finds in text[low:high], and where its first landmark is."""
+        whole = low, high
+        ahead, behind = low, high  # where the next forward and the next backward step begin
+        reach, start, opening = low, -1, -1
+        unchecked: tuple[tuple[Callable[[str, int, int], int], int], ...] = ()
+        for action, search, is_backward, detail in operations or self._operations:
+            if search:
+                found = search(text, low, behind) if is_backward else search(text, ahead, high)
+                if found is None:
+                    return None
+                behind, reach = found.span()
+                if opening < 0:
+                    opening = behind
+                if action == _PASS:
+                    ahead = reach
+                elif action == _STOP:
+                    ahead, behind = behind, reach
+                else:
+                    low = ahead = reach
+                    if text[reach - 2] == "/" and _closes_itself(text, reach):
+                        high = reach
+                    elif action == _ENTER:
+                        high = detail(text, reach, high)
+                    else:
+                        unchecked += ((detail, reach),)
+                    behind = high
+            elif action == _TURN:
+                start = low = ahead
+                behind = high
+            else:
+                inner = (
+                    _attribute(text, behind, ahead, *detail)
+                    if action == _ATTRIBUTE
+                    else detail(text, ahead, high)
+                )
+                if inner is None:
+                    return None
+                ahead, behind = low, high = inner
+        start, end = (ahead, high) if start < 0 else (start, behind)
+        for end_of, entered in unchecked:
+            furthest = max(reach, end)
+            if end_of(text, entered, furthest) < furthest:
+                return self.run(text, *whole, self._compile(lazily=False))
+        if self._must_close and end == len(text):
+            return None  # the element never ends, and the rest of the page is not its value
+        return start, end, start if opening < 0 else opening
+
+    def _compile(self, lazily: bool) -> list[_Operation]:
+        steps = self.rule.start + self.rule.end
+        operations: list[_Operation] = []
+        for index, step in enumerate(steps):
+            if index == len(self.rule.start):
+                operations.append((_TURN, None, False, None))
+            later = steps[index + 1 :]
+            if step.verb is Verb.ATTRIBUTE:
+                operations.append((_ATTRIBUTE, None, False, (step.names[0], steps[index - 1].landmark)))
+            elif step.verb in JSON_VERBS:
+                if operations and operations[-1][0] == _JSON:
+                    operations[-1][3].steps.append(step)
+                else:
+                    operations.append((_JSON, None, False, _JsonPath([step])))
+            elif step.verb is Verb.ENTER:
+                # The end of a large element is costly to find; mostly it is enough that it has not come yet.
+                is_lazy = lazily and _stops_short(later, bool(self.rule.end))
+                search = self._finders(step.landmark).first
+                operations.append(
+                    (_ENTER_LAZILY if is_lazy else _ENTER, search, False, closer(entered_name(step)).end)
+                )
+            else:
+                landmark, is_backward = self._finders(step.landmark), step.verb in BACKWARD_VERBS
+                search = landmark.next if step.verb is Verb.NEXT_LANDMARK else landmark.first
+                action = _PASS if step.verb in (Verb.SKIP_TO, Verb.BACK_TO) else _STOP
+                operations.append((action, landmark.last if is_backward else search, is_backward, None))
+        return operations
+
+
+def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
+    """Whether the later steps only go forward, and end the value by themselves."""
+    verbs = {step.verb for step in later}
+    return not verbs & BACKWARD_VERBS and (has_end or bool(verbs & {Verb.ENTER, Verb.ATTRIBUTE, *JSON_VERBS}))
+
+
+def _closes_itself(text: str, end: int) -> bool:
+    """Tell `<price/>` from `<a href=/books/>`."""
+    last_word = text[max(0, end - 200) : end - 2].rpartition("<")[2].rpartition(" ")[2]
+    return "=" not in last_word or last_word.endswith(('"', "'"))
+
+
+def _attribute(text: str, one_edge: int, other_edge: int, name: str, landmark: Landmark) -> Span | None:
+    start, end = sorted((one_edge, other_edge))
+    if len(landmark) > 1 and (last_tag := finder(landmark[-1:]).last(text, start, end)):
+        start = last_tag.start()
+    return next(((a, b) for key, a, b in attribute_spans(text, start, end) if key == name), None)
+
+
+class _JsonPath:
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+
+    def __call__(self, text: str, start: int, end: int) -> Span | None:
+        walker = Walker(text, end)
+        at: int | None = start
+        for step in self.steps:
+            if at is not None and step.verb is not Verb.JSON:
+                at = (
+                    walker.member(at, *step.names)
+                    if step.verb is Verb.KEY
+                    else walker.item_where(at, *step.names)
+                )
+        value = None if at is None else walker.value(at)
+        return value and content(text, value)

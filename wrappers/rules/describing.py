@@ -1,0 +1,59 @@
+"""A wrapper's rules as text for a person."""
+
+from collections.abc import Iterator, Sequence
+
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.notation import Classes, write_landmark, write_steps
+
+
+def describe(layouts: Sequence[Layout], classes: Classes) -> str:
+    lines = []
+    for layout in layouts:
+        kind = "a list of records" if isinstance(layout.root, Listing) else "one record a page"
+        lines.append(f"{layout.method.upper()} wrapper, {kind}")
+        if layout.marks:
+            lines.append(
+                "  on pages with " + ", ".join(write_landmark(mark, classes) for mark in layout.marks)
+            )
+        rows = list(_rows("records" if isinstance(layout.root, Listing) else "", layout.root, classes, "  "))
+        width = max(len(name) for name, _ in rows)
+        lines += [f"{name:{width}}  {text}".rstrip() for name, text in rows]
+    return "\n".join(lines)
+
+
+def describe_node(node: Node, classes: Classes) -> list[str]:
+    """The rules of a node, without those of its fields."""
+    if isinstance(node, Group):
+        return []
+    lines = _rules(node.rules, classes)
+    if isinstance(node, Value):
+        return [f"above the record: {line}" for line in lines] if node.heading else lines
+    lines += [f"each: {line}" for line in _rules(node.each, classes)]
+    if node.separator:
+        lines.append(f"separated by: {write_landmark(node.separator, classes)}")
+    elif not node.each:
+        lines.append("each: JSON item")
+    if node.tail:
+        lines.append(f"until: {write_landmark(node.tail, classes)}")
+    return lines + [f"item: {line}" for line in describe_node(node.item, classes)]
+
+
+def _rows(name: str, node: Node, classes: Classes, margin: str) -> Iterator[tuple[str, str]]:
+    if name:
+        for number, line in enumerate(describe_node(node, classes) or [""]):
+            yield margin + ("" if number else name), line
+    record = node.item if isinstance(node, Listing) else node
+    if isinstance(record, Group):
+        for field, child in record.fields:
+            yield from _rows(field, child, classes, margin + "  " * bool(name))
+
+
+def _rules(rules: Sequence[Rule], classes: Classes) -> list[str]:
+    if tuple(rules) == (Rule(),):
+        return []
+    return [
+        ("or " if number else "")
+        + (write_steps([rule.start], classes) or "from the start")
+        + (f"  end: {write_steps([rule.end], classes)}" if rule.end else "")
+        for number, rule in enumerate(rules)
+    ]

@@ -1,0 +1,194 @@
+"""Read the JSON of a wrapper file. A mistake is reported with its place and what was expected there."""
+
+import difflib
+import json
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from wrappers.errors import FormatError
+from wrappers.limits import ALTERNATIVES, NESTING
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value
+from wrappers.rules.notation import Classes, read_landmark, read_steps
+from wrappers.rules.writing import FORMAT
+from wrappers.tokens import BUILT_IN_CLASSES
+
+T = TypeVar("T")
+
+_RULE_KEYS = {"start", "end", "otherwise"}
+_GROUP_KEYS = {"fields", "least"}
+_KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
+
+
+class Entry:
+    """A JSON object, and the words that tell a person where it is."""
+
+    def __init__(self, data: Any, place: str) -> None:
+        self.place = place
+        self.data: dict[str, Any] = self._checked(data, dict, place or "the file")
+
+    def get(self, key: str, kind: type[T], default: T) -> T:
+        return self._checked(self.data[key], kind, self.inside(key)) if key in self.data else default
+
+    def strings(self, key: str) -> tuple[str, ...]:
+        return tuple(self._checked(item, str, self.inside(key)) for item in self.get(key, list, []))
+
+    def child(self, key: str) -> "Entry":
+        return Entry(self.data.get(key, {}), self.inside(key))
+
+    def parse(self, key: str, text: str, read: Callable[[str], T]) -> T:
+        try:
+            return read(text)
+        except FormatError as error:
+            raise FormatError(f"{self.inside(key)}: {error}") from None
+
+    def allow(self, keys: Collection[str]) -> None:
+        for key in self.data:
+            if key not in keys:
+                expected = difflib.get_close_matches(key, keys, n=1) or sorted(keys)
+                raise self.error(f"unknown key {key!r}; expected {' or '.join(map(repr, expected))}")
+
+    def error(self, problem: str) -> FormatError:
+        return FormatError(f"{self.place}: {problem}" if self.place else problem)
+
+    def inside(self, key: str) -> str:
+        return f"{self.place}, {key}" if self.place else key
+
+    @staticmethod
+    def _checked(value: Any, kind: type[T], place: str) -> T:
+        if type(value) is not kind:
+            raise FormatError(f"{place}: expected {_KINDS[kind]}, found {json.dumps(value)[:40]}")
+        return value
+
+
+def read_file(text: str) -> Entry:
+    try:
+        top = Entry(json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats), "")
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise FormatError("not a wrapper: it is nested too deeply or holds too long a number") from None
+    version = top.get("format", int, 0)
+    if version > FORMAT:
+        raise FormatError(f"the file has format {version}; this version reads up to {FORMAT}, so upgrade it")
+    if version < 1:
+        raise FormatError(f'not a wrapper: expected "format": {FORMAT}')
+    top.allow({"format", "urls", "classes", "layouts", "profile"})
+    return top
+
+
+def read_classes(classes: Entry) -> dict[str, tuple[str, ...]]:
+    for name in classes.data:
+        if not name.isidentifier() or name in BUILT_IN_CLASSES:
+            raise classes.error(
+                f"{name!r} cannot name a class: expected one word that names no built-in class"
+            )
+        if not classes.strings(name) or not all(map(str.strip, classes.strings(name))):
+            raise classes.error(f"{name} has an empty term or none; expected a list of terms")
+    return {name: classes.strings(name) for name in classes.data}
+
+
+def read_layouts(top: Entry, classes: Classes) -> tuple[Layout, ...]:
+    listed = top.get("layouts", list, [])
+    if not listed:
+        raise top.error('expected "layouts", a list of at least one')
+    layouts = []
+    for number, data in enumerate(listed, 1):
+        entry = Entry(data, f"layout {number}" if len(listed) > 1 or not isinstance(data, dict) else "")
+        marks = [
+            entry.parse("marks", mark, lambda text: read_landmark(text, classes))
+            for mark in entry.strings("marks")
+        ]
+        method = entry.get("method", str, "stalker")
+        entry.data = {key: value for key, value in data.items() if key not in ("marks", "method")}
+        root = _node(entry, classes, 0)
+        if isinstance(root, Value) or (isinstance(root, Listing) and not isinstance(root.item, Group)):
+            raise entry.error('expected "fields"')
+        layouts.append(Layout(root, tuple(marks), method))
+    return tuple(layouts)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in data:
+            raise FormatError(f"the key {key!r} stands twice in one object")
+        data[key] = value
+    return data
+
+
+def _node(entry: Entry, classes: Classes, depth: int) -> Node:
+    if depth > NESTING:
+        raise entry.error(f"fields are nested more than {NESTING} deep")
+    if "each" in entry.data or "separator" in entry.data:
+        return _listing(entry, classes, depth)
+    if "fields" in entry.data:
+        entry.allow(_GROUP_KEYS | {"each"})
+        return _group(entry, classes, depth)
+    if depth and not entry.data:
+        raise entry.error('expected "start", "end" or "each"')
+    return _value(entry, classes)
+
+
+def _value(entry: Entry, classes: Classes) -> Value:
+    entry.allow(_RULE_KEYS | {"second", "link", "heading", "each", "fields"})
+    second = None
+    if "second" in entry.data:
+        entry.child("second").allow({"start", "end"})
+        second, *others = _rules(entry.child("second"), classes)
+        if others:
+            raise entry.child("second").error("expected one rule, without alternatives")
+    return Value(
+        _rules(entry, classes), second, entry.get("link", bool, False), entry.get("heading", bool, False)
+    )
+
+
+def _group(entry: Entry, classes: Classes, depth: int) -> Group:
+    fields, least = entry.child("fields").data, entry.get("least", int, 1)
+    if not fields:
+        raise entry.error("expected at least one field")
+    if least < 1:
+        raise entry.error(f'"least" is {least}; expected 1 or more')
+    places = {name: entry.inside(f"field {name!r}") for name in fields}
+    nodes = tuple((name, _node(Entry(fields[name], places[name]), classes, depth + 1)) for name in fields)
+    return Group(nodes, min(least, len(nodes)))  # a person may have deleted fields
+
+
+def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
+    is_group = "fields" in entry.data
+    cutting = {"separator"} if "separator" in entry.data else {"each", "tail"}
+    entry.allow(_RULE_KEYS | cutting | {"second"} | (_GROUP_KEYS if is_group else {"item", "fields"}))
+    each: tuple[Rule, ...] = ()
+    if entry.data.get("each", "json") != "json":
+        entry.child("each").allow(_RULE_KEYS)
+        each = _rules(entry.child("each"), classes)
+        if not all(rule.start and rule.start[0].landmark for rule in each):
+            raise entry.child("each").error('expected a "start" that begins with a landmark')
+    second = _node(entry.child("second"), classes, depth + 1) if "second" in entry.data else None
+    if second is not None and not isinstance(second, Listing):
+        raise entry.child("second").error('expected a list, with "each" or "separator"')
+    tail, separator = (
+        entry.parse(key, entry.get(key, str, ""), lambda text: read_landmark(text, classes))
+        if key in entry.data
+        else ()
+        for key in ("tail", "separator")
+    )
+    item = _group(entry, classes, depth) if is_group else _value(entry.child("item"), classes)
+    return Listing(item, _rules(entry, classes), each, tail, separator, second)
+
+
+def _rules(entry: Entry, classes: Classes) -> tuple[Rule, ...]:
+    def steps(part: Entry, key: str) -> tuple[Steps, ...]:
+        if key not in part.data:
+            return ((),)
+        return part.parse(key, part.get(key, str, ""), lambda text: read_steps(text, classes, key == "end"))
+
+    others = [Entry(data, entry.inside("otherwise")) for data in entry.get("otherwise", list, [])]
+    rules: list[Rule] = []
+    for part in [entry, *others]:
+        if part is not entry:
+            part.allow({"start", "end"})
+        ends = steps(part, "end")
+        rules += [Rule(start, end) for start in steps(part, "start") for end in ends]
+        if len(rules) > ALTERNATIVES:
+            raise entry.error(f"more than {ALTERNATIVES} alternatives")
+    return tuple(rules)

@@ -1,0 +1,97 @@
+"""URL patterns, which tell a crawl which responses ought to be a wrapper's kind of page.
+
+A pattern is `host/path?key=value`. `*` stands for any text within one part, and a final `**` for any path.
+"""
+
+import os.path
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fnmatch import translate
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+_MOST_PATTERNS = 4
+_LEADING_WORD = re.compile(r"(?:[^\W\d_]+[-_])?")
+_EXTENSION = re.compile(r"(?:\.[A-Za-z]{2,5})?$")
+
+
+def generalise(urls: Iterable[str]) -> tuple[str, ...]:
+    """Patterns that cover the addresses of some pages of one kind, and their likely siblings."""
+    by_host: dict[str, list[tuple[list[str], set[str]]]] = defaultdict(list)
+    for url in sorted(set(urls)):
+        if url.startswith(("http://", "https://")):
+            host, path, query = _parts(url)
+            by_host[host].append((path, query))
+    patterns = []
+    for host, addresses in by_host.items():
+        by_depth = defaultdict(list)
+        for address in addresses:
+            by_depth[len(address[0])].append(address)
+        if len(by_depth) > _MOST_PATTERNS:
+            patterns.append("/".join([host, *os.path.commonprefix([path for path, _ in addresses]), "**"]))
+        else:
+            patterns += [_pattern(host, group) for _, group in sorted(by_depth.items())]
+    return tuple(patterns)
+
+
+def matches(patterns: Sequence[str], url: str) -> bool:
+    try:
+        host, path, query = _parts(url)
+    except ValueError:
+        return False
+    for pattern in patterns:
+        address, _, wanted_query = pattern.partition("?")
+        wanted, parts = address.split("/"), [host, *path]
+        if wanted[-1] == "**":
+            wanted, parts = wanted[:-1], parts[: len(wanted) - 1]
+        if (
+            len(wanted) == len(parts)
+            and all(map(_fits, wanted, parts))
+            and all(any(_fits(pair, given) for given in query) for pair in wanted_query.split("&") if pair)
+        ):
+            return True
+    return False
+
+
+def _parts(url: str) -> tuple[str, list[str], set[str]]:
+    parts = urlsplit(url)
+    host = (parts.hostname or "").removeprefix("www.")
+    return host, [part for part in parts.path.split("/") if part], set(filter(None, parts.query.split("&")))
+
+
+def _pattern(host: str, addresses: list[tuple[list[str], set[str]]]) -> str:
+    columns = list(zip(*(path for path, _ in addresses), strict=True))
+    parts = [
+        column[0] if len(set(column)) == 1 and not column[0].isdigit() else _varying(column)
+        for column in columns
+    ]
+    # Values are left out: one may be a secret, and few pages do not show which of them vary.
+    keys = set.intersection(
+        *({pair.partition("=")[0] for pair in query if "=" in pair} for _, query in addresses)
+    )
+    if any("*" in part for part in parts):
+        keys = set()
+    elif parts and not keys and len(addresses) == 1:
+        parts[-1] = _varying(columns[-1])
+    return "/".join([host, *parts]) + ("?" + "&".join(f"{key}=*" for key in sorted(keys)) if keys else "")
+
+
+def _varying(column: Sequence[str]) -> str:
+    words = {match[0] for part in column if (match := _LEADING_WORD.match(part))}
+    extensions = {match[0] for part in column if (match := _EXTENSION.search(part))}
+    is_numbered = len(words) == 1 and all(part[len(min(words)) :][:1].isdigit() for part in column)
+    return (
+        (min(words) if is_numbered and len(column) > 2 else "")
+        + "*"
+        + (min(extensions) if len(extensions) == 1 else "")
+    )
+
+
+def _fits(pattern: str, text: str) -> bool:
+    return pattern in ("*", text) or ("*" in pattern and _wildcard(pattern).match(text) is not None)
+
+
+@lru_cache(maxsize=256)
+def _wildcard(pattern: str) -> re.Pattern[str]:
+    return re.compile(translate(pattern.replace("[", "[[]")))

@@ -1,0 +1,65 @@
+"""Write a catalog tree as the JSON of a wrapper file."""
+
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.notation import Classes, write_landmark, write_steps
+
+FORMAT = 1
+_LINE = 110
+
+
+def write_layout(layout: Layout, classes: Classes) -> dict[str, Any]:
+    marks = {"marks": [write_landmark(mark, classes) for mark in layout.marks]} if layout.marks else {}
+    return {"method": layout.method, **marks, **_node(layout.root, classes)}
+
+
+def as_text(data: Any, margin: str = "", taken: int = 0) -> str:
+    """JSON with one entry a line, where the whole does not fit on one."""
+    line = json.dumps(data, ensure_ascii=False)
+    if taken + len(line) <= _LINE or not isinstance(data, dict | list):
+        return line
+    inner = margin + "  "
+    if isinstance(data, list):
+        if not any(isinstance(item, dict | list | str) for item in data):
+            return line
+        return "[\n" + ",\n".join(inner + as_text(item, inner, len(inner)) for item in data) + f"\n{margin}]"
+    keys = [f"{inner}{json.dumps(key, ensure_ascii=False)}: " for key in data]
+    entries = (key + as_text(value, inner, len(key)) for key, value in zip(keys, data.values(), strict=True))
+    return "{\n" + ",\n".join(entries) + f"\n{margin}}}"
+
+
+def _node(node: Node, classes: Classes) -> dict[str, Any]:
+    if isinstance(node, Group):
+        fields = {name: _node(child, classes) for name, child in node.fields}
+        return {**({"least": node.least} if node.least > 1 else {}), "fields": fields}
+    data = _rules(node.rules, classes)
+    if isinstance(node, Value):
+        data |= {flag: True for flag in ("link", "heading") if getattr(node, flag)}
+        return data | ({"second": _rules([node.second], classes)} if node.second else {})
+    return data | _listing(node, classes)
+
+
+def _listing(listing: Listing, classes: Classes) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if listing.separator:
+        data["separator"] = write_landmark(listing.separator, classes)
+    else:
+        data["each"] = _rules(listing.each, classes) if listing.each else "json"
+    if listing.tail:
+        data["tail"] = write_landmark(listing.tail, classes)
+    item = _node(listing.item, classes)
+    data |= item if isinstance(listing.item, Group) else {"item": item} if item else {}
+    return data | ({"second": _node(listing.second, classes)} if listing.second else {})
+
+
+def _rules(rules: Sequence[Rule], classes: Classes) -> dict[str, Any]:
+    """Neighbours that end alike are written as one disjunction."""
+    written = []
+    for (end, has_start), alike in groupby(rules, key=lambda rule: (rule.end, bool(rule.start))):
+        start = {"start": write_steps([rule.start for rule in alike], classes)} if has_start else {}
+        written.append(start | ({"end": write_steps([end], classes)} if end else {}))
+    return {**written[0], **({"otherwise": written[1:]} if len(written) > 1 else {})}
