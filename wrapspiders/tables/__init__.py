@@ -1,0 +1,1 @@
+"""Tables as users save them and open them: CSV and JSON Lines."""

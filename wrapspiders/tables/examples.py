@@ -1,0 +1,97 @@
+"""Examples files: a `page` column, and one column a field. Rows that share a page are its records."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterable, Mapping
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from wrappers.errors import FormatError, LimitError
+from wrappers.examples import Labels, Record
+from wrappers.files import write_atomically
+from wrappers.limits import EXAMPLES
+from wrappers.pages import without_credentials
+from wrapspiders.safety.sites import is_web_url
+from wrapspiders.tables.cells import ABSENT, from_cell, to_cell
+from wrapspiders.tables.reader import Table, column_name, read_table
+
+_LIST_MARK = "[]"
+
+
+def read_examples(file: Traversable) -> dict[str, Labels]:
+    """The labels of each page, in the file's order. A page is a URL, or a path that can be opened."""
+    table = read_table(file)
+    page_column = _page_column(table, file)
+    records: dict[str, list[Record]] = {}
+    for row in table.rows:
+        values = dict(row.values)
+        page = values.pop(page_column, None)
+        if not isinstance(page, str) or not page.strip():
+            raise FormatError(f"{file}, line {row.line}: no page; every row needs its URL or file")
+        labels = labels_from_cells(values.items()) if table.is_csv else values
+        if labels:
+            records.setdefault(page.strip(), []).append(labels)
+        if len(records) > EXAMPLES:
+            raise LimitError(f"{file} names more pages than the limit of {EXAMPLES:,}")
+    if not records:
+        raise FormatError(f"{file} has no values; add a column for each field")
+    is_list = any(len(found) > 1 for found in records.values())
+    return {_located(page, file): found if is_list else found[0] for page, found in records.items()}
+
+
+def labels_from_cells(cells: Iterable[tuple[str, str]]) -> Record:
+    """Under a name like `tags[]` the values are separated by `|` or by line breaks."""
+    labels: Record = {}
+    for name, cell in cells:
+        value = from_cell(cell)
+        if name.endswith(_LIST_MARK) and isinstance(value, str):
+            value = [part.strip() for part in value.replace("\n", "|").split("|") if part.strip()]
+        labels[name.removesuffix(_LIST_MARK).rstrip("_") if name.endswith(_LIST_MARK) else name] = value
+    return labels
+
+
+def write_examples(path: Path, examples: Mapping[str, Labels]) -> None:
+    """Write CSV if the name ends in .csv, and otherwise JSON Lines."""
+    rows = [
+        {"page": _portable(page, path), **record}
+        for page, labels in examples.items()
+        for record in ([labels] if isinstance(labels, Mapping) else labels)
+    ]
+    if path.suffix.lower() == ".csv":
+        write_atomically(path, _as_csv(rows))
+    else:
+        write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+
+
+def _as_csv(rows: list[dict[str, Any]]) -> str:
+    text = io.StringIO("\ufeff")  # without the mark, Excel takes UTF-8 for a legacy encoding
+    text.seek(0, io.SEEK_END)
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    writer = csv.writer(text)
+    writer.writerow(map(to_cell, columns))
+    for row in rows:
+        values = (row.get(name, "") for name in columns)
+        writer.writerow(ABSENT if value is None else to_cell(value) for value in values)
+    return text.getvalue()
+
+
+def _page_column(table: Table, file: Traversable) -> str:
+    names = {column_name(name).lower(): name for name in table.columns}
+    if column := names.get("page") or names.get("url"):  # an old spider's output is likely to say `url`
+        return column
+    raise FormatError(f"{file} has no 'page' column; its columns are {', '.join(table.columns[:20])}")
+
+
+def _located(page: str, file: Traversable) -> str:
+    """A path counts from the examples file or, if nothing is there, from the working directory."""
+    if is_web_url(page):
+        return page
+    beside = os.path.join(os.path.dirname(str(file)), page.replace("\\", "/"))
+    return beside if os.path.exists(beside) else page
+
+
+def _portable(page: str, file: Path) -> str:
+    return without_credentials(page) if is_web_url(page) else os.path.relpath(page, file.parent)
