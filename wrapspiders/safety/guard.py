@@ -1,0 +1,113 @@
+"""The downloader middleware that keeps a crawl on the public web, and out of link traps.
+
+Redirects and robots.txt requests pass through it like any other request.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self, cast
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+from scrapy.utils.httpobj import urlparse_cached
+
+from wrapspiders.safety.addresses import PUBLIC, Address, kind_of, literal_address, resolve
+from wrapspiders.safety.sites import site_of
+
+if TYPE_CHECKING:
+    from wrapspiders.spiders.base import SafeSpider
+
+logger = logging.getLogger(__name__)
+
+LONGEST_CRAWL_DELAY = 60.0
+
+
+class Refused(IgnoreRequest):
+    """The guard did not let a request, or its response, through."""
+
+
+class GuardMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = cast("SafeSpider", crawler.spider)
+        self._cap = crawler.settings.getint("WRAP_MAX_PAGES_PER_SITE")
+        self._allows_all = crawler.settings.getbool("WRAP_ALLOW_PRIVATE_ADDRESSES")
+        self._allowed_kinds = {PUBLIC}
+        self._trusted_hosts: set[str] = set()
+        self._requests: Counter[str] = Counter()
+        self._warned: set[str] = set()
+        crawler.signals.connect(self._obey_crawl_delay, signals.robots_parsed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        url = urlparse_cached(request)
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise self._refusal("scheme", f"{url.scheme}: URLs are not followed")
+        if self._is_guarded(url.hostname):
+            await self._check(url.hostname, await _addresses(url.hostname, request), request)
+        if not request.meta.get("is_robotstxt_request"):
+            self._count(site_of(request.url))
+        if authorization := self._spider.own_sites.authorization(url.scheme, url.netloc):
+            request.headers.setdefault("Authorization", authorization)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        # Without Scrapy's DNS cache, a name may have given the download another answer than the guard.
+        host = urlparse_cached(request).hostname or ""
+        if response.ip_address and self._is_guarded(host) and not request.meta.get("proxy"):
+            await self._check(host, [response.ip_address], request)
+        return response
+
+    def _is_guarded(self, host: str) -> bool:
+        return not self._allows_all and host not in self._spider.own_sites.hosts
+
+    async def _check(self, host: str, addresses: Iterable[Address], request: Request) -> None:
+        kinds = set(map(kind_of, addresses))
+        if kinds <= self._allowed_kinds:
+            return
+        for own in self._spider.own_sites.hosts - self._trusted_hosts:
+            self._allowed_kinds.update(map(kind_of, await _addresses(own, request)))
+            self._trusted_hosts.add(own)
+        if refused := kinds - self._allowed_kinds:
+            raise self._refusal("address", f"{host} has a {min(refused)} address, and no URL of yours has")
+
+    def _count(self, site: str) -> None:
+        if not self._cap or (site in self._spider.own_sites.sites and not self._spider.caps_own_sites):
+            return
+        self._requests[site] += 1
+        if self._requests[site] > self._cap:
+            self._spider.note_incomplete("a site has more pages than WRAP_MAX_PAGES_PER_SITE allows")
+            raise self._refusal("site_cap", f"{site} has had its {self._cap:,} requests")
+
+    def _refusal(self, cause: str, message: str) -> Refused:
+        self._crawler.stats.inc_value(f"wrap/refused/{cause}")
+        if message not in self._warned:
+            self._warned.add(message)
+            logger.warning("Refused: %s", message)
+        return Refused(message)
+
+    def _obey_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+        settings, downloader = self._crawler.settings, self._crawler.engine.downloader
+        asked = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
+        delay = min(asked or 0, LONGEST_CRAWL_DELAY)
+        key = downloader.get_slot_key(request)
+        if delay <= settings.getfloat("DOWNLOAD_DELAY") or key in downloader.per_slot_settings:
+            return
+        # Scrapy drops an idle slot, and makes the next one from these settings.
+        downloader.per_slot_settings[key] = {"delay": delay, "jitter": 0}
+        if slot := downloader.slots.get(key):
+            slot.delay, slot.jitter = delay, 0
+
+
+async def _addresses(host: str, request: Request) -> list[Address]:
+    if literal := literal_address(host):
+        return [literal]
+    return [] if request.meta.get("proxy") else await resolve(host)  # a proxy looks names up itself

@@ -1,0 +1,1 @@
+"""The bundled spiders. Scrapy imports every module here whenever a command starts."""

@@ -1,0 +1,94 @@
+"""What the bundled spiders share: safe defaults, checked arguments, and saying when a crawl fell short."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.log import get_scrapy_root_handler
+
+from wrappers.errors import WrapperError
+from wrapspiders.safety.defaults import apply_safe_defaults
+from wrapspiders.safety.sites import OwnSites
+from wrapspiders.safety.text import one_line
+
+# A URL may hold commas, so only one that stands before the next URL separates.
+_URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)
+_ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
+
+
+class SafeSpider(Spider):
+    """A subclass names its arguments in `arguments`, and checks them in `prepare`."""
+
+    arguments: Sequence[str] = ()
+    keeps_cookies = False
+    caps_own_sites = True
+    columns: Sequence[str] = ()  # every field that an item may have, for the header of CSV output
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.own_sites = OwnSites()
+        self.refusal: str | None = None
+        self._shortfalls: list[str] = []
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_safe_defaults(settings, cookies=cls.keeps_cookies)
+        exporters = {"csv": "wrapspiders.tables.export.CsvExporter", **settings.getdict("FEED_EXPORTERS")}
+        settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        try:
+            spider._check_names(kwargs)
+            spider.prepare()
+        except WrapperError as error:
+            spider._refuse(str(error))
+        crawler.signals.connect(spider._report_shortfalls, signals.spider_closed)
+        return spider
+
+    def prepare(self) -> None:
+        """Read the arguments, while settings can still change. A `WrapperError` refuses the crawl."""
+
+    def own_urls(self, urls: str | Iterable[str] | None) -> list[str]:
+        """Split and check the URLs of an argument, trust their sites, and take their credentials off."""
+        parts = _URL_SEPARATOR.split(urls.strip()) if isinstance(urls, str) else urls or ()
+        return [self.own_sites.add(url) for url in parts if url]
+
+    def note_incomplete(self, cause: str) -> None:
+        if cause not in self._shortfalls:
+            self._shortfalls.append(cause)
+            self.crawler.stats.set_value("wrap/incomplete", "; ".join(self._shortfalls))
+
+    def _check_names(self, names: Iterable[str]) -> None:
+        feeds = " ".join(map(str, self.settings.getdict("FEEDS")))
+        for name in names:
+            is_for_others = name.startswith("_") or f"%({name})" in feeds  # Scrapyd, or a feed's name
+            if not (name in self.arguments or hasattr(type(self), name) or is_for_others):
+                raise WrapperError(f"no argument {name!r}; there are {', '.join(self.arguments)}")
+
+    def _refuse(self, message: str) -> None:
+        """End with one line and exit code 1. An exception would print a traceback."""
+        self.refusal = one_line(message)
+        self.logger.error("%s", self.refusal)
+        if handler := get_scrapy_root_handler():
+            handler.setLevel("ERROR")
+        # With no feed, the output of an earlier run stays as it is; with no add-on, no run is recorded.
+        untouched: dict[str, Any] = {"FEEDS": {}, "ADDONS": {}, "JOBDIR": None, "LOG_LEVEL": "ERROR"}
+        self.settings.setdict(untouched, _ABOVE_THE_COMMAND_LINE)
+        self.crawler.signals.disconnect(self.close, signals.spider_closed)
+        self.crawler.signals.connect(self._close_refused, signals.spider_opened)
+
+    def _close_refused(self) -> None:
+        raise CloseSpider("bad_arguments", error=True)
+
+    def _report_shortfalls(self, reason: str) -> None:
+        if reason.startswith("closespider_") or reason in ("shutdown", "memusage_exceeded"):
+            self.note_incomplete(f"it was stopped early ({reason})")
+        if self._shortfalls:
+            self.logger.warning("The crawl is incomplete: %s", "; ".join(self._shortfalls))
