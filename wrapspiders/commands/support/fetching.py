@@ -1,0 +1,168 @@
+"""Pages for commands: files and folders, and URLs fetched as the project's crawls would fetch them."""
+
+import argparse
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, Self, cast
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings, Settings, default_settings
+from scrapy.spiderloader import get_spider_loader
+
+from wrappers.errors import WrapperError
+from wrappers.pages import Page, as_page, without_credentials
+from wrapspiders.commands.support.background import create_crawler, submit
+from wrapspiders.commands.support.files import page_files, read_page
+from wrapspiders.registry import locate
+from wrapspiders.safety.sites import is_web_url
+from wrapspiders.spiders.base import SafeSpider
+
+Fetched = tuple[str, Page | WrapperError]
+
+_READ_AHEAD = 16
+# A look at a few pages must not export, resume or end a crawl of the project's.
+_NOT_A_CRAWL = {
+    name: value
+    for name, value in vars(default_settings).items()
+    if name in ("JOBDIR", "ITEM_PIPELINES", "SCHEDULER", "DUPEFILTER_CLASS")
+    or name.startswith("CLOSESPIDER_")
+}
+
+
+def add_fetch_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--spider", metavar="NAME", help="fetch with this spider's settings too")
+
+
+class Fetcher:
+    """A context manager. Scrapy starts at the first URL, so work on files does not wait for it."""
+
+    def __init__(self, settings: Settings, spider: str | None = None) -> None:
+        self._settings = settings
+        self._spider = _fetching_spider(settings, spider)
+        self._crawler: Crawler | None = None
+        self._opened: Future[None] = Future()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._crawler and self._opened.done():
+            submit(self._crawler.stop_async(mode="fast")).result()
+
+    def page(self, source: str) -> Page:
+        """One URL or file."""
+        return self._download(source, own=True).result() if is_web_url(source) else read_page(locate(source))
+
+    def pages(self, sources: Iterable[str]) -> Iterator[tuple[str, Page]]:
+        """Like `attempts`, but the first failure is raised."""
+        for name, page in self.attempts(sources):
+            if isinstance(page, WrapperError):
+                raise page
+            yield name, page
+
+    def attempts(self, sources: Iterable[str], *, own: bool = True) -> Iterator[Fetched]:
+        """The name and the page, or the error, of each URL, file and file in a folder, in order.
+
+        Pass `own=False` for URLs that came from a page rather than from the user.
+        """
+        pending: deque[tuple[str, Future[Page]]] = deque()
+        for source in sources:
+            is_url = is_web_url(source)
+            if is_url:
+                pending.append((without_credentials(source), self._download(source, own=own)))
+            while len(pending) > (_READ_AHEAD if is_url else 0):
+                yield _outcome(*pending.popleft())
+            if not is_url and own:
+                yield from _read(source)
+        while pending:
+            yield _outcome(*pending.popleft())
+
+    def _download(self, url: str, *, own: bool) -> Future[Page]:
+        if self._crawler is None:
+            self._crawler = self._start()
+        return submit(_fetch(self._crawler, url, own=own))
+
+    def _start(self) -> Crawler:
+        crawler = create_crawler(self._settings, self._spider)
+        crawler.signals.connect(self._stay_open, signals.spider_idle)
+        crawl = submit(crawler.crawl_async())
+        wait([crawl, self._opened], return_when=FIRST_COMPLETED)
+        if crawl.done():
+            raise WrapperError(
+                f"spider {self._spider.name!r} cannot start: {crawl.exception() or 'it closed'}"
+            )
+        return crawler
+
+    def _stay_open(self) -> None:
+        if not self._opened.done():
+            self._opened.set_result(None)
+        raise DontCloseSpider
+
+
+class _Fetching(SafeSpider):
+    """Goes before the user's spider, to keep its name and settings and to leave out its crawl."""
+
+    keeps_cookies = True
+    caps_own_sites = False
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings.setdict(_NOT_A_CRAWL, "cmdline")
+
+    def prepare(self) -> None:
+        pass
+
+    async def start(self) -> AsyncIterator[Any]:
+        return
+        yield
+
+    def closed(self, reason: str) -> None:
+        pass
+
+
+def _fetching_spider(settings: Settings, name: str | None) -> type[Spider]:
+    if name is None:
+        return type("Fetching", (_Fetching,), {"name": "wrapper"})  # shares that spider's HTTP cache
+    spiders = get_spider_loader(settings)
+    if name not in spiders.list():
+        raise WrapperError(f"no spider {name!r}; this project has {', '.join(spiders.list()) or 'none'}")
+    return type("Fetching", (_Fetching, spiders.load(name)), {})
+
+
+async def _fetch(crawler: Crawler, url: str, *, own: bool) -> Page:
+    if own:
+        url = cast(SafeSpider, crawler.spider).own_sites.add(url)
+    try:
+        request = Request(url, NO_CALLBACK, meta={"allow_offsite": True})
+        response: Response = await crawler.engine.download_async(request)
+    except (Exception, asyncio.CancelledError) as error:
+        raise WrapperError(f"cannot fetch {url}: {str(error) or type(error).__name__}") from None
+    if not 200 <= response.status < 300:
+        raise WrapperError(f"cannot fetch {url}: HTTP status {response.status}")
+    return as_page(response)
+
+
+def _outcome(name: str, download: Future[Page]) -> Fetched:
+    try:
+        return name, download.result()
+    except WrapperError as error:
+        return name, error
+
+
+def _read(source: str) -> Iterator[Fetched]:
+    found = locate(source)
+    files = {str(file): file for file in page_files(found)} if found.is_dir() else {source: found}
+    if not files:
+        yield source, WrapperError(f"{source} holds no pages")
+    for name, file in files.items():
+        try:
+            yield name, read_page(file)
+        except WrapperError as error:
+            yield name, error

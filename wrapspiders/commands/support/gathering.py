@@ -1,0 +1,143 @@
+"""Find more pages of the same kind as a few given ones: by their links, or beside them in a folder."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice, pairwise
+from pathlib import Path
+from urllib.parse import parse_qsl, urljoin, urlsplit
+from zlib import crc32
+
+from wrappers.errors import WrapperError
+from wrappers.pages import Page
+from wrapspiders.commands.support.fetching import Fetcher
+from wrapspiders.commands.support.files import read_page
+from wrapspiders.commands.support.terminal import progress
+from wrapspiders.safety.sites import site_of
+from wrapspiders.spiders.links import LinkFinder
+
+GATHERED_PAGES = 20
+
+_TRIES_PER_PAGE = 3
+_MISSES_IN_A_ROW = 15
+_BATCH = 4
+_LEAST_LIKENESS = 0.6
+# A start tag with its first class, less any number, or a key of a JSON object.
+_PART = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:[^<>]{0,200}?\bclass=["']?([a-zA-Z_-]*))?|"([a-zA-Z_]\w*+)":""")
+
+_Shape = tuple[object, ...]
+
+
+def gather(fetcher: Fetcher, like: Mapping[str, Page], count: int = GATHERED_PAGES) -> dict[str, Page]:
+    """Up to `count` other pages that are built like these. Both are keyed by URL or path."""
+    kind = _Kind(list(like.values()))
+    found: dict[str, Page] = {}
+    with progress("Looking for more pages of the same kind") as report:
+        for search in (_in_folders(like, kind, count), _on_the_site(fetcher, like, kind, count)):
+            for name, page in islice(search, count - len(found)):
+                found[name] = page
+                report(f"Looking for more pages of the same kind: {len(found)} of {count}")
+    return found
+
+
+class _Kind:
+    def __init__(self, pages: list[Page]) -> None:
+        self._skeletons = [_skeleton(page) for page in pages[:GATHERED_PAGES]]
+        self._texts = {hash(page.text) for page in pages}
+
+    def admits(self, page: Page) -> bool:
+        """Whether a page is built like one of the given ones, and is no copy of an earlier one."""
+        if hash(page.text) in self._texts:
+            return False
+        self._texts.add(hash(page.text))
+        skeleton = _skeleton(page)
+        return any(
+            len(skeleton & known) >= _LEAST_LIKENESS * len(skeleton | known) for known in self._skeletons
+        )
+
+
+def _skeleton(page: Page) -> set[object]:
+    return set() if page.plain else set(pairwise(_PART.findall(page.text)))
+
+
+def _scattered(name: str) -> int:
+    """An order that is the same on each run, but does not take all pages from one corner of a site."""
+    return crc32(name.encode(errors="replace"))
+
+
+def _in_folders(like: Mapping[str, Page], kind: _Kind, count: int) -> Iterator[tuple[str, Page]]:
+    given = {Path(name) for name, page in like.items() if page.url is None and Path(name).is_file()}
+    places = {(path.parent, path.suffix) for path in given}
+    others = {file for folder, suffix in places for file in folder.glob(f"*{suffix}")} - given
+    for file in sorted(others, key=lambda file: (_scattered(file.name), file))[: count * _TRIES_PER_PAGE]:
+        with suppress(WrapperError):
+            if file.is_file() and kind.admits(page := read_page(file)):
+                yield str(file), page
+
+
+def _on_the_site(
+    fetcher: Fetcher, like: Mapping[str, Page], kind: _Kind, count: int
+) -> Iterator[tuple[str, Page]]:
+    frontier = _Frontier([page for page in like.values() if page.url])
+    tries = misses = 0
+    while tries < count * _TRIES_PER_PAGE and misses < _MISSES_IN_A_ROW and (urls := frontier.take()):
+        for url, page in fetcher.attempts(urls, own=False):
+            tries, misses = tries + 1, misses + 1
+            if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page):
+                misses = 0
+                frontier.reward(url)
+                yield page.url or url, page
+
+
+class _Frontier:
+    """Links grouped by the shape of their URL. The shape that has paid best so far goes first."""
+
+    def __init__(self, pages: list[Page]) -> None:
+        urls = [page.url or "" for page in pages]
+        self._sites = set(map(site_of, urls))
+        self._finder = LinkFinder()
+        self._known = set(urls)
+        self._waiting: defaultdict[_Shape, list[str]] = defaultdict(list)
+        self._hits = Counter(map(_shape, urls))
+        self._tries: Counter[_Shape] = Counter()
+        for page in pages:
+            self.add_links(page)
+        for url in urls:  # a page with no links at all may still have an index above it
+            self._add(urljoin(url, "."))
+            self._add(urljoin(url, "/"))
+
+    def add_links(self, page: Page) -> bool:
+        """False if a redirect has led to another site."""
+        if site_of(page.url or "") not in self._sites:
+            return False
+        for url in self._finder.new_links(page):
+            self._add(url)
+        return True
+
+    def reward(self, url: str) -> None:
+        self._hits[_shape(url)] += 1
+
+    def take(self) -> list[str]:
+        shapes = [shape for shape, urls in self._waiting.items() if urls]
+        if not shapes:
+            return []
+        shape = max(shapes, key=lambda shape: (self._hits[shape] + 0.5) / (self._tries[shape] + 1))
+        waiting = sorted(self._waiting[shape], key=_scattered)
+        size = _BATCH if self._hits[shape] else 1
+        taken, self._waiting[shape] = waiting[:size], waiting[size:]
+        self._tries[shape] += len(taken)
+        return taken
+
+    def _add(self, url: str) -> None:
+        if url not in self._known and site_of(url) in self._sites:
+            self._known.add(url)
+            self._waiting[_shape(url)].append(url)
+
+
+def _shape(url: str) -> _Shape:
+    parts = urlsplit(url)
+    *folders, name = parts.path.strip("/").split("/")
+    section = re.sub(r"\d+", "0", folders[0]) if folders else ""
+    keys = frozenset(key for key, _ in parse_qsl(parts.query))
+    return len(folders), section, bool(name), Path(name).suffix[:6], any(map(str.isdigit, name)), keys
