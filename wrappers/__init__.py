@@ -4,7 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wrappers.errors import FormatError, LearningError, LimitError, RepairError, WrapperError
+    from wrappers.errors import (
+        FormatError,
+        LabelWarning,
+        LearningError,
+        LimitError,
+        RepairError,
+        WrapperError,
+    )
     from wrappers.examples import Example
     from wrappers.induction.discovery import discover
     from wrappers.induction.learning import learn
@@ -24,6 +31,7 @@ __all__ = [
     "Example",
     "Fact",
     "FormatError",
+    "LabelWarning",
     "LearningError",
     "LimitError",
     "Page",
@@ -44,7 +52,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("FormatError", "LearningError", "LimitError", "RepairError", "WrapperError"),
+    "errors": ("FormatError", "LabelWarning", "LearningError", "LimitError", "RepairError", "WrapperError"),
     "examples": ("Example",),
     "induction.discovery": ("discover",),
     "induction.learning": ("learn",),

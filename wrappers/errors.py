@@ -19,3 +19,7 @@ class FormatError(WrapperError):
 
 class LimitError(WrapperError):
     """The input is past one of the limits in `wrappers.limits`."""
+
+
+class LabelWarning(UserWarning):
+    """Learning set a label aside: it is not on its page, or it contradicts the others."""

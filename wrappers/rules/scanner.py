@@ -134,14 +134,14 @@ class Cutter:
         if self._items and (spans := self._items.spans(text, low, high)) is not None:
             return spans
         if self._each:
-            return list(self._iterate(text, low, high))
+            return list(self.iterate(text, low, high))
         if self._separator:
             return list(self._split(self._separator, text, low, high))
         if low and text[low - 1] in "\"'":
             return [(low, high)]  # one string where an array could stand
         return [span for item in Walker(text, high).items(low) if (span := content(text, item))]
 
-    def _iterate(self, text: str, at: int, high: int) -> Iterator[Span]:
+    def iterate(self, text: str, at: int, high: int) -> Iterator[Span]:
         """An item ends where its rule says, or else where the next one opens."""
         upcoming = {automaton: automaton.run(text, at, high) for automaton in self._each}
         tail = self._tail and self._tail.first(text, at, high)

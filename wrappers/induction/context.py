@@ -1,0 +1,62 @@
+"""What all the steps of one learning share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from wrappers.induction.labels import Sample
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import Rule
+from wrappers.rules.landmarks import Finder, Landmark, Match, finder
+from wrappers.tokens import Wildcard
+
+
+class _RememberingFinder(Finder):
+    """Most candidate rules begin alike, so most searches have been made before."""
+
+    def __init__(self, landmark: Landmark) -> None:
+        super().__init__(landmark)
+        self._seen: dict[tuple[int, int, int], Match | None] = {}
+
+    @property
+    def pattern(self):  # type: ignore[no-untyped-def]
+        return finder(self.landmark).pattern
+
+    def first(self, text: str, start: int, end: int) -> Match | None:
+        key = (id(text), start, end)
+        if key not in self._seen:
+            self._seen[key] = finder(self.landmark).first(text, start, end)
+        return self._seen[key]
+
+
+@dataclass
+class Context:
+    """The pages must outlive it, as searches are remembered by the identity of their text."""
+
+    classes: Sequence[Wildcard] = ()
+    _finders: dict[Landmark, Finder] = field(default_factory=dict)
+
+    def finder(self, landmark: Landmark) -> Finder:
+        if (found := self._finders.get(landmark)) is None:
+            found = self._finders[landmark] = _RememberingFinder(landmark)
+        return found
+
+    def automaton(self, rule: Rule, in_script: bool = False) -> Automaton:
+        return Automaton(rule, self.finder, in_script)
+
+
+class Template:
+    """Tells the landmarks that belong to a site's template from those that belong to one page's data."""
+
+    def __init__(self, stretches: Sequence[Sample]) -> None:
+        self._stretches = stretches
+        self._shares: dict[str, float] = {}
+
+    def rarity(self, landmark: Landmark) -> float:
+        """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""
+        literal = finder(landmark).literal
+        if len(self._stretches) < 2 or not literal:
+            return 0.0
+        if literal not in self._shares:
+            lacking = sum(page.text.find(literal, low, high) < 0 for page, low, high in self._stretches)
+            self._shares[literal] = lacking / (len(self._stretches) - 1)
+        return self._shares[literal]

@@ -1,0 +1,262 @@
+"""STALKER's sequential covering: learn a disjunct, set aside the examples that it covers, and go on.
+
+From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departures: a disjunct
+is a start rule together with its end rule; disjuncts are tried in order, so a later one need only be right where
+the earlier ones find nothing; and a label that would take a far-fetched disjunct is reported instead.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from wrappers.induction.context import Context, Template
+from wrappers.induction.document import Document
+from wrappers.induction.labels import Case, Label, Sample
+from wrappers.induction.locating import Occurrence
+from wrappers.induction.refining import Refiner, Route, cheapest
+from wrappers.induction.voting import Ballot, Outcome, vote
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import Rule, Steps, Verb
+from wrappers.rules.scripts import Span
+
+Found = tuple[int, int, int] | None
+LabelCase = Case[Label | None]
+
+_SEED_CASES, _SEED_PLACES = 2, 7
+_ENDS_KEPT = 3
+_VOTERS, _VOTERS_A_PLACE = 36, 12
+_MOST_DISJUNCTS = 6
+
+
+@dataclass(eq=False)
+class Candidate(Ballot):
+    automata: Sequence[Automaton] = ()
+    cases: Sequence[LabelCase] = ()
+    landed: Sequence[Occurrence | None] = ()  # in each case, the occurrence that the start rule stops at
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(automaton.rule for automaton in self.automata)
+
+    def run(self, text: str, low: int, high: int) -> Found:
+        for automaton in self.automata:
+            if found := automaton.run(text, low, high):
+                return found
+        return None
+
+
+@dataclass
+class Target:
+    """What is being learned, a value or the stretch that holds a list."""
+
+    name: str
+    starts: Callable[[Refiner, Occurrence], Iterable[Route]]
+    ends: Callable[[Context, Template, Document, Occurrence, int, int], Iterable[Route]]
+    read: Callable[[Automaton, Sample, Span], Hashable]  # the answer that a stretch gives; falsy for none
+    judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
+    in_script: bool = False
+    runs_on: bool = True  # whether it matters that the stretch has an end
+
+
+@dataclass
+class Cover:
+    chosen: list[Candidate] = field(default_factory=list)
+    second: Rule | None = None
+    failed: list[int] = field(default_factory=list)  # the cases that it gets wrong or misses
+    score: float = 0.0
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(dict.fromkeys(rule for candidate in self.chosen for rule in candidate.rules))
+
+
+class Coverer:
+    def __init__(
+        self, context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
+    ):
+        self._context, self._target, self._cases, self._samples = context, target, cases, samples
+        self._stretches = [Sample(case.document.page, case.low, case.high) for case in cases]
+        labelled = [stretch for stretch, case in zip(self._stretches, cases, strict=True) if case.label]
+        self._template = Template([*labelled[:6], *samples[:: len(samples) // 8 + 1]])
+        self._seeded: set[int] = set()
+        self._tried: set[Steps] = set()
+        self._endings: dict[tuple[Found, ...], list[tuple[Steps, float, bool]]] = {}
+        self._candidates: list[Candidate] = []
+
+    def cover(self) -> Cover:
+        cover = Cover()
+        cases, samples = list(range(len(self._cases))), list(range(len(self._samples)))
+        may_be_absent = any(case.label is None for case in self._cases)
+        while len(cover.chosen) < _MOST_DISJUNCTS and (
+            uncovered := [c for c in cases if self._cases[c].label]
+        ):
+            voters = self._voters(cases, uncovered)
+            if not voters:
+                break
+            vote(voters, cases, samples, may_be_absent or bool(cover.chosen))
+            best = min(voters, key=lambda voter: voter.score)
+            outcomes = Counter(best.outcomes[case] for case in cases)
+            if cover.chosen and outcomes[Outcome.WRONG] >= outcomes[Outcome.RIGHT]:
+                break
+            if not cover.chosen:
+                cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
+            else:
+                cover.score += 0.5 + best.cost / 2
+            cover.chosen.append(best)
+            cover.failed += [case for case in cases if best.outcomes[case] is Outcome.WRONG]
+            cases = [case for case in cases if best.outcomes[case] in (Outcome.MISSED, Outcome.SILENT)]
+            samples = [sample for sample in samples if not best.answers[sample]]
+        cover.failed += [case for case in cases if self._cases[case].label]
+        return cover
+
+    def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
+        """The best candidates by the labels alone, from several places, with their answers."""
+        unseeded = (case for case in uncovered if case not in self._seeded)
+        for case in islice(unseeded, _SEED_CASES):
+            self._seed(case)
+        useful = [c for c in self._candidates if any(c.outcomes[case] is Outcome.RIGHT for case in uncovered)]
+        useful.sort(key=lambda candidate: candidate.cost + candidate.label_cost(cases))
+        if useful and useful[0].label_cost(cases):
+            for case in islice((c for c in unseeded if useful[0].outcomes[c] is not Outcome.RIGHT), 1):
+                self._seed(case)
+                return self._voters(
+                    cases, [c for c in uncovered if c in self._seeded or len(self._seeded) < 5]
+                )
+        voters, places = [], Counter[Hashable]()
+        for candidate in useful:
+            places[candidate.place] += 1
+            if places[candidate.place] <= _VOTERS_A_PLACE and len(voters) < _VOTERS:
+                voters.append(candidate)
+                self._answer(candidate)
+        return voters
+
+    def _seed(self, number: int) -> None:
+        """Add the candidates that the occurrences of one label suggest."""
+        self._seeded.add(number)
+        case = self._cases[number]
+        assert case.label
+        refiner = Refiner(
+            self._context, self._template, case.document, case.low, case.high, self._target.name
+        )
+        for place in _likeliest(case):
+            for steps, cost in cheapest(list(self._target.starts(refiner, place)), 30):
+                if steps not in self._tried:
+                    self._tried.add(steps)
+                    self._candidates += self._complete(steps, cost)
+
+    def _complete(self, start: Steps, cost: float) -> Iterator[Candidate]:
+        """A start rule with each of the best end rules that go with it."""
+        automaton = self._context.automaton(Rule(start))
+        stops = tuple(automaton.run(page.text, low, high) for page, low, high in self._stretches)
+        landed = [
+            stop and case.label and _landing(case.label, stop)
+            for case, stop in zip(self._cases, stops, strict=True)
+        ]
+        key = tuple(stop and (*stop[:2], 0) for stop in stops)
+        if key not in self._endings:
+            self._endings[key] = self._best_ends(stops, landed)
+        places = [place for place in landed if place]
+        for end, end_cost, is_optional in self._endings[key]:
+            if is_optional and not automaton.ends_itself:
+                continue
+            rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
+            if not end and self._target.runs_on and not automaton.ends_itself and not self._cases[0].low:
+                end_cost += 1.0  # it would run to the end of the page
+            total = cost + end_cost + sum(place.cost for place in places) / len(places)
+            where = next((n, place.start) for n, place in enumerate(landed) if place)
+            automata = [self._context.automaton(rule, self._target.in_script) for rule in rules]
+            candidate = Candidate(total, where, [], automata=automata, cases=self._cases, landed=landed)
+            candidate.outcomes = [self._outcome(candidate, number) for number in range(len(self._cases))]
+            yield candidate
+
+    def _best_ends(
+        self, stops: Sequence[Found], landed: Sequence[Occurrence | None]
+    ) -> list[tuple[Steps, float, bool]]:
+        pairs = [
+            (c.document, stop, place)
+            for c, stop, place in zip(self._cases, stops, landed, strict=True)
+            if stop and place
+        ]
+        routes: dict[Steps, float] = {}
+        for document, stop, place in pairs[:1] + pairs[1:][-2:]:
+            for steps, cost in self._target.ends(
+                self._context, self._template, document, place, stop[0], stop[1]
+            ):
+                routes.setdefault(steps, cost)
+        rated = []
+        for steps, cost in sorted(routes.items(), key=lambda route: route[1]):
+            automaton = self._context.automaton(Rule((), steps))
+            wrong = missed = rescued = 0
+            for document, stop, place in pairs:
+                found = automaton.run(document.text, stop[0], stop[1])
+                wrong += bool(found and not place.end <= found[1] <= place.latest)
+                missed += not found
+                rescued += not found and stop[1] <= place.latest
+            if wrong + missed < len(pairs):
+                rated.append((cost + 5 * wrong + 2 * missed, (steps, cost, False)))
+                if steps and len(steps) == 1 and pairs[0][1][1] - pairs[0][1][0] < 2000:
+                    rated.append((cost + 0.3 + 5 * (wrong + missed - rescued), (steps, cost + 0.3, True)))
+            if sum(rating < cost for rating, _ in rated) >= _ENDS_KEPT:
+                break
+        rated.sort(key=lambda pair: pair[0])
+        return [ending for rating, ending in rated[: _ENDS_KEPT + 1] if rating < rated[0][0] + 3]
+
+    def _outcome(self, candidate: Candidate, number: int) -> Outcome:
+        stretch, place = self._stretches[number], candidate.landed[number]
+        found = candidate.run(stretch.page.text, stretch.low, stretch.high)
+        if found and place and place.end <= found[1] <= place.latest:
+            return Outcome.RIGHT
+        if found and self._target.read(candidate.automata[0], stretch, found[:2]):
+            return Outcome.WRONG
+        return Outcome.MISSED if self._cases[number].label else Outcome.SILENT
+
+    def _answer(self, candidate: Candidate) -> None:
+        if len(candidate.answers) < len(self._samples):
+            found = [candidate.run(page.text, low, high) for page, low, high in self._samples]
+            candidate.answers = [
+                span and self._target.read(candidate.automata[0], sample, span[:2])
+                for span, sample in zip(found, self._samples, strict=True)
+            ]
+            candidate.likeness = self._target.judge(candidate, found, self._samples)
+
+
+def _likeliest(case: LabelCase) -> list[Occurrence]:
+    """The occurrences worth making rules for. Of many that are as likely, those in unlike markup go first."""
+    assert case.label
+    document, seen, rated = case.document, Counter[Hashable](), []
+    for place in islice(case.label.within(case.low, case.high), 400):
+        tag = document.tag_before(place.start)
+        markup = (
+            place.medium,
+            document.text[document.starts[tag] : document.ends[tag]][:30] if tag >= 0 else "",
+        )
+        rated.append((place.cost + 0.25 * seen[markup], place))
+        seen[markup] += 1
+    rated.sort(key=lambda pair: pair[0])
+    return [place for cost, place in rated[:_SEED_PLACES] if cost < rated[0][0] + 1.6]
+
+
+def _landing(label: Label, stop: tuple[int, int, int]) -> Occurrence | None:
+    place = next(label.within(stop[0], stop[1]), None)
+    return place if place and place.earliest <= stop[0] else None
+
+
+def _second_rule(best: Candidate, voters: Sequence[Candidate]) -> Rule | None:
+    """The best rule that agrees with the first, and shares least with it."""
+    own = {step.landmark or step.names for step in best.rules[0].start}
+    rated = []
+    for voter in voters:
+        start = voter.rules[0].start
+        if not start or len(voter.automata) > 1 or (start[0].landmark or start[0].names) in own:
+            continue
+        if voter.outcomes == best.outcomes:
+            differences = sum(
+                (a or None) != (b or None) for a, b in zip(voter.answers, best.answers, strict=True)
+            )
+            if differences <= len(best.answers) / 10:
+                is_other_side = any(step.verb is Verb.BACK_UNTIL for step in start)
+                rated.append(
+                    (voter.cost + 2 * differences + (voter.place == best.place) - is_other_side / 2, voter)
+                )
+    return min(rated, key=lambda pair: pair[0])[1].rules[0] if rated else None

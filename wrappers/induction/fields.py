@@ -1,0 +1,131 @@
+"""Learn the rules of one value."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from wrappers.examples import LabelProblem
+from wrappers.induction.context import Context
+from wrappers.induction.covering import Candidate, Cover, Coverer, Found, LabelCase, Target
+from wrappers.induction.endings import value_ends
+from wrappers.induction.labels import Sample
+from wrappers.induction.likeness import ValueModel, caption_before, same_caption, skeleton
+from wrappers.induction.starts import value_starts
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import Value
+from wrappers.rules.scripts import Span
+from wrappers.values import plain_text
+
+N = TypeVar("N", covariant=True)
+_MOST_CASES, _MOST_SAMPLES = 12, 40
+_LONGEST_READ = 20_000
+
+
+@dataclass
+class Learned(Generic[N]):
+    node: N
+    score: float  # lower is better; it leaves out the problems
+    problems: list[LabelProblem] = field(default_factory=list)
+
+
+def learn_value(
+    context: Context,
+    name: str,
+    cases: Sequence[LabelCase],
+    samples: Sequence[Sample],
+    in_script: bool = False,
+) -> Learned[Value] | None:
+    """Learns from a few unlike cases, then again with the cases that prove the result wrong."""
+    if not any(case.label for case in cases):
+        return None
+    target = Target(name, value_starts, value_ends, read_value, _Judge(cases), in_script)
+    stretches = [Sample(case.document.page, case.low, case.high) for case in cases]
+    taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
+    samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
+    for _ in range(4):
+        cover = Coverer(context, target, [cases[index] for index in taught], samples).cover()
+        failures = {
+            index: found for index, case in enumerate(cases) if (found := _failure(cover, case)) is not None
+        }
+        unseen = [index for index in failures if index not in taught]
+        if not unseen:
+            break
+        taught = sorted({*taught, *(unseen[n] for n in unlike([stretches[index] for index in unseen], 4))})
+    if not cover.chosen:
+        return None
+    is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
+    problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
+    return Learned(Value(cover.rules, cover.second, is_link), cover.score, problems)
+
+
+def unlike(stretches: Sequence[Sample], count: int, kinds: Sequence[object] = ()) -> list[int]:
+    """The numbers of up to `count` stretches: one of each sort of markup, then others spread evenly."""
+    if len(stretches) <= count:
+        return list(range(len(stretches)))
+    sorts: dict[object, list[int]] = {}
+    for index, (page, low, high) in enumerate(stretches):
+        sorts.setdefault((kinds and kinds[index], skeleton(page.text, low, high)), []).append(index)
+    firsts = [members[0] for members in sorted(sorts.values(), key=len, reverse=True)]
+    chosen = dict.fromkeys(firsts[: count * 2 // 3] + [kinds.index(kind) for kind in set(kinds)])
+    spread = range(len(stretches) - 1, -1, -max(1, len(stretches) // (count - len(chosen) + 1)))
+    return sorted(list({**chosen, **dict.fromkeys(spread)})[:count])
+
+
+def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
+    raw = sample.page.text[span[0] : min(span[1], span[0] + _LONGEST_READ)]
+    return plain_text(raw) if sample.page.plain else automaton.decode(raw)
+
+
+class _Judge:
+    """A value is likely if it looks like the labels, and has their caption where they have one."""
+
+    def __init__(self, cases: Sequence[LabelCase]) -> None:
+        self._model = ValueModel(case.label.value for case in cases if case.label)
+        self._captions: dict[tuple[int, int], str] = {}
+
+    def __call__(
+        self, candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]
+    ) -> list[float]:
+        likeness = [self._model(str(answer)) if answer else 0.0 for answer in candidate.answers]
+        if any(place and place.is_link for place in candidate.landed):
+            return [max(like, 0.5) for like in likeness]  # the label may be absolute, and these are not yet
+        captions = [
+            self._caption(sample.page.text, sample.low, span[0]) if span and answer else None
+            for span, sample, answer in zip(found, samples, candidate.answers, strict=True)
+        ]
+        usual = Counter(caption for caption in captions if caption)
+        labelled = {
+            self._caption(case.document.text, case.low, place.start)
+            for case, place in zip(candidate.cases, candidate.landed, strict=True)
+            if place
+        }
+        if len(labelled) != 1 or usual[caption := min(labelled)] < 2:
+            return likeness
+        return [
+            like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.25)
+            for like, other in zip(likeness, captions, strict=True)
+        ]
+
+    def _caption(self, text: str, low: int, position: int) -> str:
+        key = (id(text), position)
+        if key not in self._captions:
+            self._captions[key] = caption_before(text, low, position)
+        return self._captions[key]
+
+
+def _failure(cover: Cover, case: LabelCase) -> str | None:
+    """What the rules find in a case, if that is not what they should."""
+    stretch = Sample(case.document.page, case.low, case.high)
+    for candidate in cover.chosen:
+        found = candidate.run(case.document.text, case.low, case.high)
+        if found and (value := read_value(candidate.automata[0], stretch, found[:2])):
+            place = case.label and next(case.label.within(found[0], found[1]), None)
+            return None if place and place.earliest <= found[0] and found[1] <= place.latest else value
+    return "" if case.label else None
+
+
+def _contradiction(name: str, case: LabelCase, found: str) -> LabelProblem:
+    reason = f"the rule finds {found[:80]!r}" if found else "no rule that fits them finds it"
+    value = case.label.value if case.label else "absent"
+    return LabelProblem(case.document.name, name, value, f"contradicts the other labels: {reason}")

@@ -1,0 +1,164 @@
+"""Learn a wrapper from examples."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from wrappers.errors import LabelWarning, LearningError, LimitError
+from wrappers.examples import Example, LabelProblem
+from wrappers.induction.context import Context
+from wrappers.induction.delimiters import learn_delimiters
+from wrappers.induction.document import Document
+from wrappers.induction.kinds import choose_marks, same_kind
+from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, locate
+from wrappers.induction.locating import Locator
+from wrappers.induction.stalker import Task, learn_node
+from wrappers.limits import EXAMPLES
+from wrappers.pages import Page, PageLike, as_page, without_credentials
+from wrappers.rules.catalog import Layout, Value, walk
+from wrappers.rules.notation import Classes
+from wrappers.rules.reading import Entry, read_classes
+from wrappers.rules.scanner import LayoutScanner, Located
+from wrappers.rules.urls import generalise
+from wrappers.rules.wrapper import Wrapper
+from wrappers.tokens import Wildcard
+
+METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
+_VOTING_PAGES = 60
+
+
+def learn(
+    examples: Iterable[Example],
+    unlabelled: Iterable[PageLike] = (),
+    method: str = "auto",
+    classes: Classes | None = None,
+) -> Wrapper:
+    """Learn the rules that find the examples' values on other pages of their kind.
+
+    `unlabelled` pages choose between the rules that fit. `classes` names lists of terms that rules may use
+    as wildcards. A label that is not found, or that contradicts the rest, is set aside: it is warned of and
+    listed in the wrapper's `problems`. A field that is left with no label raises LearningError.
+    """
+    wrapper = induce(examples, unlabelled, method, classes)
+    for problem in wrapper.problems[:10]:
+        warnings.warn(str(problem), LabelWarning, stacklevel=2)
+    return wrapper
+
+
+def induce(
+    examples: Iterable[Example],
+    unlabelled: Iterable[PageLike] = (),
+    method: str = "auto",
+    classes: Classes | None = None,
+) -> Wrapper:
+    """`learn` without the warnings, for callers that read the wrapper's `problems`."""
+    if method not in METHODS:
+        raise LearningError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
+    named = _in_order(examples)
+    terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
+    labelled = {example.page.text for _, example in named}
+    distinct = {page.text: page for page in map(as_page, unlabelled) if page.text not in labelled}
+    pages = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
+    pages = pages[:: len(pages) // _VOTING_PAGES + 1]
+
+    shape = _shape(named)
+    problems: list[LabelProblem] = []
+    cases = [_case(name, example, shape, problems) for name, example in named]
+    _require_labels(shape, [case.label for case in cases], problems)
+    alike = same_kind(cases, pages)
+    if method in ("lr", "hlrt"):
+        layout = learn_delimiters(method, shape, cases)
+    else:
+        context = Context([Wildcard(name, listed) for name, listed in terms.items()])
+        samples = [Sample(page, 0, len(page.text)) for page in alike]
+        learned = learn_node(context, Task("records", shape, cases, samples, is_root=shape.is_list))
+        problems += learned.problems if learned else []
+        if learned is None or isinstance(learned.node, Value):
+            raise LearningError("no rule fits the labels; check that they are in the order of the page")
+        layout = Layout(learned.node)
+    _require_rules(shape, layout, problems)
+
+    scanner = LayoutScanner(layout, locates=True)
+    alike = [page for page in alike if scanner.records(page)]
+    values = [
+        (case.document, list(_starts(scanner.records(case.document.page)[:2])))
+        for case in cases
+        if case.label
+    ]
+    blank = [case.document.page for case in cases if not any(leaves(case.label))]
+    if values := [(document, starts) for document, starts in values if starts]:
+        layout = replace(
+            layout, marks=choose_marks(values, alike, blank + [p for p in pages if p not in alike])
+        )
+    urls = generalise(page.url for page in [*(document.page for document, _ in values), *alike] if page.url)
+    return Wrapper((layout,), urls, terms, problems=tuple(dict.fromkeys(problems)))
+
+
+def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:
+    """Each example with a name for messages, in an order that does not depend on the given one."""
+    given = [examples] if isinstance(examples, Example) else list(examples)
+    if not given:
+        raise LearningError("there are no examples to learn from")
+    if len(given) > EXAMPLES:
+        raise LimitError(f"there are {len(given):,} examples; the limit is {EXAMPLES:,}")
+    if not all(isinstance(example, Example) for example in given):
+        raise LearningError("each example must be a wrappers.Example(page, labels)")
+    named = [(without_credentials(e.page.url or f"example {n}"), e) for n, e in enumerate(given, 1)]
+    return sorted(named, key=lambda pair: (pair[1].page.url or "", pair[1].page.text, repr(pair[1].labels)))
+
+
+def _shape(named: Sequence[tuple[str, Example]]) -> Shape:
+    shape = Shape()
+    for name, example in named:
+        if example.labels:
+            shape.absorb(example.labels, name)
+    if shape.has_value:
+        raise LearningError("labels must be a mapping from field to value, or a list of such mappings")
+    if shape.is_empty:
+        raise LearningError("the examples have no values to learn from")
+    return shape
+
+
+def _case(name: str, example: Example, shape: Shape, problems: list[LabelProblem]) -> Case[Labelled]:
+    document = Document(example.page, name)
+    labelled = locate(example.labels or None, shape, "records", Locator(document), problems)
+    return Case(document, 0, len(document.text), labelled if any(leaves(labelled)) or shape.is_list else None)
+
+
+def _require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem]) -> None:
+    """A wrapper that lacks a field which was asked for would lose data on every page."""
+    if shape.is_list:
+        labels = [item for label in labels for item in label or ()]
+    for name, child in shape.fields.items():
+        own = [label[name] for label in labels if label and name in label]
+        if child.is_empty:
+            raise LearningError(
+                f"{name}: no example has a value for it; label a page that has one, or leave it out"
+            )
+        if not any(leaf.occurrences for label in own for leaf in leaves(label)):
+            names = {name, *(path[-1] for path in _paths(child))}
+            raise LearningError(str(next(problem for problem in problems if problem.field in names)))
+        _require_labels(child, own, problems)
+
+
+def _require_rules(shape: Shape, layout: Layout, problems: list[LabelProblem]) -> None:
+    learned = {path for path, _ in walk(layout.root)}
+    for path in _paths(shape):
+        if path not in learned:
+            cause = next((problem for problem in problems[::-1] if problem.field == path[-1]), None)
+            raise LearningError(str(cause or f"{path[-1]}: no rule fits the labels"))
+
+
+def _paths(shape: Shape) -> Iterator[tuple[str, ...]]:
+    for name, child in shape.fields.items():
+        yield (name,)
+        yield from ((name, *path) for path in _paths(child))
+
+
+def _starts(found: Any) -> Iterator[int]:
+    if isinstance(found, Located):
+        yield found.start
+    else:
+        for child in found.values() if isinstance(found, Mapping) else found[:2]:
+            yield from _starts(child)

@@ -1,0 +1,193 @@
+"""Learn where a list begins and ends, given the rule that cuts it into items."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from wrappers.induction.context import Context
+from wrappers.induction.covering import Candidate, Cover, Coverer, Found, LabelCase, Target
+from wrappers.induction.document import Document
+from wrappers.induction.endings import region_ends
+from wrappers.induction.iteration import Alignment, ListCase
+from wrappers.induction.labels import Case, Label, Sample, leaves
+from wrappers.induction.likeness import markup_likeness, skeleton
+from wrappers.induction.locating import Occurrence
+from wrappers.induction.starts import region_starts
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import Listing, Rule, Value, Verb
+from wrappers.rules.scanner import Cutter
+from wrappers.rules.scripts import Span
+from wrappers.values import visible_text
+
+ALIKE = 0.7
+_PATH = 6  # enclosing elements that must agree for an item to continue a list
+
+
+@dataclass
+class Iteration:
+    """An iteration rule, lined up with each case that has items."""
+
+    context: Context
+    rule: Rule
+    cost: float
+    aligned: list[tuple[ListCase, Alignment]]
+
+    def __post_init__(self) -> None:
+        self.cutter = Cutter(Listing(Value(), each=(self.rule,)), self.context.finder)
+        self._cuts: dict[tuple[int, int, int], tuple[Span, ...]] = {}
+        inner = [
+            (case.document.text, *alignment.spans[number])
+            for case, alignment in self.aligned
+            for number in list(alignment.labels)[
+                : -1 if self.runs_on and len(alignment.labels) > 1 else None
+            ][:30]
+        ]
+        self._skeletons = {skeleton(*item)[: 12 if self.runs_on else None] for item in inner}
+        self.continued = [self._continuation(case, alignment) for case, alignment in self.aligned]
+
+    @property
+    def runs_on(self) -> bool:
+        return not self.rule.end and self.rule.start[0].verb is not Verb.ENTER
+
+    def likeness(self, text: str, span: Span) -> float:
+        return markup_likeness(skeleton(text, *span), self._skeletons)
+
+    def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
+        key = (id(text), low, high)
+        if key not in self._cuts:
+            self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 400))
+        return self._cuts[key]
+
+    def _continuation(self, case: ListCase, alignment: Alignment) -> list[Span]:
+        """The items after the last labelled one that nothing sets apart from the labelled."""
+        document, last = case.document, alignment.spans[alignment.last]
+        paths = {_path(document, alignment.spans[number][0]) for number in alignment.labels}
+        following = alignment.spans[alignment.last + 1 :]
+        if not any(_path(document, span[0]) in paths for span in following):
+            return []
+        first = alignment.spans[0]
+        has_gaps = any(
+            visible_text(document.text[a[1] : b[0]].rpartition("<")[0])
+            for a, b in zip(alignment.spans[: alignment.last][:20], alignment.spans[1:], strict=False)
+        )
+        found: list[Span] = []
+        others = 0
+        for span in islice(
+            self.cutter.iterate(document.text, alignment.opening, case.high), alignment.last + 1, None
+        ):
+            if _path(document, span[0]) not in paths or self.likeness(document.text, span) < ALIKE:
+                if (others := others + 1) > 3:
+                    break
+                continue
+            if self._is_set_apart(document, first, last, span, has_gaps):
+                break
+            found.append(last := span)
+            others = 0
+        return found
+
+    def _is_set_apart(self, document: Document, first: Span, last: Span, span: Span, has_gaps: bool) -> bool:
+        """Whether an item is in another container, with words before it."""
+        if (
+            _parent(document, span[0]) in (_parent(document, first[0]), _parent(document, last[0]))
+            and not self.runs_on
+        ):
+            return False
+        if self.runs_on:
+            longest = max(
+                b - a for _, alignment in self.aligned for a, b in alignment.spans[: alignment.last] or [last]
+            )
+            return last[1] - last[0] > 3 * longest + 200 or self.likeness(document.text, last) < ALIKE
+        between = visible_text(document.text[last[1] : document.starts[document.tag_before(span[0])]])
+        return any(map(str.isalpha, between)) and not has_gaps
+
+    def region_cases(self, continues: bool, strictly: bool) -> list[LabelCase]:
+        """For each case, the stretches that hold its items and no other; unless `strictly`, no other like them."""
+        cases: list[LabelCase] = []
+        for (case, alignment), more in zip(self.aligned, self.continued, strict=True):
+            last = more[-1] if more and continues else alignment.spans[alignment.last]
+            end = last[1]
+            if self.runs_on:
+                own = [] if more and continues else list(leaves(alignment.labels[alignment.last]))
+                ends = (place.end for leaf in own for place in islice(leaf.within(*last), 1))
+                end = max(ends, default=self._usual_end(case.document, last))
+            earliest, latest = (
+                self._after_stray(case, alignment.opening, strictly),
+                self._before_stray(case, last, strictly),
+            )
+            is_bare = not any(getattr(token, "attributes", ()) for token in self.rule.start[0].landmark)
+            cost = 0.0 if earliest > case.low else 0.5 * is_bare - 0.2
+            place = Occurrence(earliest, alignment.opening, end, max(end, latest), cost=cost / 2)
+            cases.append(Case(case.document, case.low, case.high, Label("the list", [place])))
+        return cases
+
+    def _usual_end(self, document: Document, span: Span) -> int:
+        tags = min(map(len, self._skeletons))
+        return (
+            min(
+                span[1],
+                document.starts[
+                    min(document.tag_after(span[0]) + max(tags - 2, 0), len(document.starts) - 1)
+                ],
+            )
+            if document.starts
+            else span[0]
+        )
+
+    def _after_stray(self, case: ListCase, opening: int, strictly: bool) -> int:
+        text, search = case.document.text, self.context.finder(self.rule.start[0].landmark)
+        edge = opening
+        for _ in range(30):
+            found = search.last(text, case.low, edge)
+            if found is None:
+                return case.low
+            edge = found.start()
+            span = next(self.cutter.iterate(text, edge, case.high), None)
+            if strictly or (span and (span[1] > opening or self.likeness(text, span) >= ALIKE)):
+                break
+        return edge + 1
+
+    def _before_stray(self, case: ListCase, last: Span, strictly: bool) -> int:
+        text, search = case.document.text, self.context.finder(self.rule.start[0].landmark)
+        edge = last[1]
+        for span in islice(self.cutter.iterate(text, edge, case.high), 30):
+            found = search.first(text, edge, case.high)
+            if found and (strictly or self.likeness(text, span) >= ALIKE):
+                return found.start()
+            edge = span[1]
+        return case.high
+
+
+def learn_region(
+    iteration: Iteration, name: str, empty: Sequence[ListCase], samples: Sequence[Sample], continues: bool
+) -> Cover:
+    def read(_: Automaton, sample: Sample, span: Span) -> Hashable:
+        return tuple(start for start, _ in iteration.cut(sample.page.text, *span))
+
+    def judge(candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]) -> list[float]:
+        likeness = []
+        for region, (page, _, _) in zip(found, samples, strict=True):
+            spans = iteration.cut(page.text, region[0], region[1]) if region else ()
+            edges = [iteration.likeness(page.text, span) for span in (*spans[:1], *spans[-1:])]
+            likeness.append(max(0.05, min(edges, default=0.0)))
+        return likeness
+
+    target = Target(name, region_starts, region_ends, read, judge, runs_on=iteration.runs_on)
+    absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
+    covers = []
+    for strictly in (True, False):
+        cases = iteration.region_cases(continues, strictly)
+        cover = Coverer(iteration.context, target, cases + absent * strictly, samples).cover()
+        cover.score += 3.0 * len(cover.failed) + 0.8 * (not strictly) + 100 * (not cover.chosen)
+        covers.append(cover)
+        if cover.score < 2.0:
+            break
+    return min(covers, key=lambda cover: cover.score)
+
+
+def _path(document: Document, position: int) -> tuple[str, ...]:
+    names = (document.names[tag] for tag in document.ancestors(position))
+    return tuple(islice((name for name in names if name not in ("font", "b", "i", "p", "center")), _PATH))
+
+
+def _parent(document: Document, position: int) -> int | None:
+    return next(islice(document.ancestors(position), 1, None), None)

@@ -1,0 +1,88 @@
+"""Many rules fit a few labelled pages; the unlabelled pages choose between them.
+
+On each unlabelled page, every answer gets a weight from the rules that give it and from how much it looks
+like the labels. A rule then pays for each page on which its answer is not the heaviest.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from math import exp
+
+_WRONG, _MISSED = 5.0, 2.0  # the cost of contradicting a label, and of leaving it to another rule
+_CONSTANT = 1.5
+_DISSENT = 12.0  # of being outvoted everywhere
+
+
+class Outcome(Enum):
+    RIGHT = auto()
+    SILENT = auto()  # rightly finds nothing
+    MISSED = auto()
+    WRONG = auto()
+
+
+@dataclass(eq=False)
+class Ballot:
+    cost: float
+    place: Hashable  # rules that read the same place are not independent witnesses
+    outcomes: list[Outcome]  # one for each labelled case
+    answers: Sequence[Hashable] = ()  # one for each unlabelled sample; falsy for none
+    likeness: Sequence[float] = ()
+    score: float = field(default=0.0, init=False)
+
+    def label_cost(self, cases: Sequence[int]) -> float:
+        outcomes = [self.outcomes[case] for case in cases]
+        missed, right = outcomes.count(Outcome.MISSED), outcomes.count(Outcome.RIGHT)
+        missing = _MISSED * min(missed, 1 + 2 * missed / (missed + right + 1e-9))
+        return _WRONG * outcomes.count(Outcome.WRONG) + missing
+
+
+def vote(
+    ballots: Sequence[Ballot], cases: Sequence[int], samples: Sequence[int], may_be_absent: bool
+) -> None:
+    """Set each ballot's score; the lowest is the best."""
+    priors = [ballot.cost + ballot.label_cost(cases) for ballot in ballots]
+    losses = [0.0] * len(ballots)
+    if samples:
+        given = [
+            [ballot.answers[sample] for sample in samples if ballot.answers[sample]] for ballot in ballots
+        ]
+        if any(
+            len(set(answers)) > 2 and prior < min(priors) + 3
+            for answers, prior in zip(given, priors, strict=True)
+        ):
+            priors = [prior + _CONSTANT * (len(set(a)) == 1) for a, prior in zip(given, priors, strict=True)]
+        most = max(map(len, given))
+        # A rule that seldom finds anything is no witness that a value is absent.
+        credit = [
+            (0.6 if may_be_absent else 0.2) * ((len(answers) + 1) / (most + 1)) ** 1.5 for answers in given
+        ]
+        for _ in range(2):
+            weights = [
+                exp(min(priors) - prior - loss / 2) for prior, loss in zip(priors, losses, strict=True)
+            ]
+            dissent = [_dissent(ballots, weights, credit, sample) for sample in samples]
+            rate = min(1.5, _DISSENT / len(samples))
+            losses = [rate * sum(column) for column in zip(*dissent, strict=True)]
+    for ballot, prior, loss in zip(ballots, priors, losses, strict=True):
+        ballot.score = prior + loss
+
+
+def _dissent(
+    ballots: Sequence[Ballot], weights: list[float], credit: list[float], sample: int
+) -> list[float]:
+    witnesses: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
+    for ballot, weight, absence in zip(ballots, weights, credit, strict=True):
+        answer = ballot.answers[sample] or None
+        weight *= ballot.likeness[sample] if answer else absence
+        places = witnesses[answer]
+        place = ballot.place if answer else None
+        places[place] = max(weight, places.get(place, 0.0))
+    support = {answer: sum(places.values()) for answer, places in witnesses.items()}
+    heaviest = max(support.values()) or 1.0
+    # A wrong value is worse than none.
+    return [
+        (1 - support[answer or None] / heaviest) * (1.0 if answer else 0.7)
+        for answer in (ballot.answers[sample] for ballot in ballots)
+    ]
