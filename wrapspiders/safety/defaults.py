@@ -1,5 +1,6 @@
 """The settings of the bundled spiders, wherever they run. What a project sets itself wins."""
 
+import logging
 import os
 
 from scrapy.settings import BaseSettings
@@ -29,3 +30,12 @@ def apply_safe_defaults(settings: BaseSettings, *, cookies: bool) -> None:
     settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", GuardMiddleware, 950)
     # Or the first cookie makes Scrapy fetch the public suffix list, past the proxy. tldextract has a copy.
     os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+    logging.getLogger("scrapy.downloadermiddlewares.robotstxt").addFilter(_without_traceback)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """A site that is down is no fault in the program: one line says it."""
+    if record.exc_info and hasattr(getattr(record, "spider", None), "own_sites"):
+        record.msg, record.args = "%s: %s", (record.getMessage(), record.exc_info[1])
+        record.exc_info = None
+    return True

@@ -14,6 +14,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
@@ -32,6 +33,10 @@ class Refused(IgnoreRequest):
     """The guard did not let a request, or its response, through."""
 
 
+class OverBudget(Refused):
+    """The crawl has had all its pages."""
+
+
 class GuardMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -41,6 +46,7 @@ class GuardMiddleware:
         self._allowed_kinds = {PUBLIC}
         self._trusted_hosts: set[str] = set()
         self._requests: Counter[str] = Counter()
+        self._pages = 0
         self._warned: set[str] = set()
         crawler.signals.connect(self._obey_crawl_delay, signals.robots_parsed)
 
@@ -55,6 +61,7 @@ class GuardMiddleware:
         if self._is_guarded(url.hostname):
             await self._check(url.hostname, await _addresses(url.hostname, request), request)
         if not request.meta.get("is_robotstxt_request"):
+            self._spend_budget(request)
             self._count(site_of(request.url))
         if authorization := self._spider.own_sites.authorization(url.scheme, url.netloc):
             request.headers.setdefault("Authorization", authorization)
@@ -78,6 +85,17 @@ class GuardMiddleware:
             self._trusted_hosts.add(own)
         if refused := kinds - self._allowed_kinds:
             raise self._refusal("address", f"{host} has a {min(refused)} address, and no URL of yours has")
+
+    def _spend_budget(self, request: Request) -> None:
+        budget = self._spider.page_budget
+        is_same_page = "redirect_times" in request.meta or "retry_times" in request.meta
+        if budget is None or is_same_page or request.callback is NO_CALLBACK:
+            return
+        self._pages += 1
+        if self._pages > budget:
+            self._spider.note_incomplete(f"it has reached max_pages={budget}")
+            self._crawler.stats.inc_value("wrap/refused/max_pages")
+            raise OverBudget
 
     def _count(self, site: str) -> None:
         if not self._cap or (site in self._spider.own_sites.sites and not self._spider.caps_own_sites):

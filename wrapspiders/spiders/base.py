@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.log import get_scrapy_root_handler
+from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import WrapperError
 from wrapspiders.safety.defaults import apply_safe_defaults
@@ -20,12 +21,28 @@ _URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
 
+def listed(argument: Any) -> list[Any]:
+    """Arguments from the command line and Scrapyd are strings, in which commas separate."""
+    if isinstance(argument, str):
+        return [part.strip() for part in argument.split(",") if part.strip()]
+    return list(arg_to_iter(argument))
+
+
+def whole_number(name: str, argument: int | str | None, *, least: int) -> int | None:
+    if argument is None:
+        return None
+    if not str(argument).strip().isdecimal() or int(argument) < least:
+        raise WrapperError(f"{name}={argument} is not a whole number of {least} or more")
+    return int(argument)
+
+
 class SafeSpider(Spider):
     """A subclass names its arguments in `arguments`, and checks them in `prepare`."""
 
     arguments: Sequence[str] = ()
     keeps_cookies = False
     caps_own_sites = True
+    page_budget: int | None = None
     columns: Sequence[str] = ()  # every field that an item may have, for the header of CSV output
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -30,6 +30,9 @@ class Recent:
         self._new: set[int] = set()
         self._old: set[int] = set()
 
+    def lacks(self, member: Hashable) -> bool:
+        return hash(member) not in self._new and hash(member) not in self._old
+
     def add(self, member: Hashable) -> bool:
         """Say whether the member is new."""
         key = hash(member)
@@ -45,13 +48,13 @@ class LinkFinder:
     def __init__(self) -> None:
         self._seen = Recent()
 
-    def new_links(self, page: Page) -> Iterator[str]:
+    def new_links(self, page: Page, *, remember: bool = True) -> Iterator[str]:
         """The absolute http and https links to pages, without those that lately came up elsewhere."""
         base, hrefs = _base_and_hrefs(page)
         scheme, netloc, path, _, _ = urlsplit(base)
         origin = f"{scheme}://{netloc}"
         folder = origin + path.rpartition("/")[0] + "/"
-        is_new = self._seen.add
+        is_new = self._seen.add if remember else self._seen.lacks
         for href in hrefs:
             # An href means the same wherever the part of the base that it depends on is the same.
             first = href[:1]
