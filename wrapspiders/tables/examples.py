@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
+
+from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import FormatError, LimitError
 from wrappers.examples import Labels, Record
@@ -23,33 +25,33 @@ _LIST_MARK = "[]"
 
 def read_examples(file: Traversable) -> dict[str, Labels]:
     """The labels of each page, in the file's order. A page is a URL, or a path that can be opened."""
-    table = read_table(file)
-    page_column = _page_column(table, file)
-    records: dict[str, list[Record]] = {}
-    for row in table.rows:
-        values = dict(row.values)
-        page = values.pop(page_column, None)
-        if not isinstance(page, str) or not page.strip():
-            raise FormatError(f"{file}, line {row.line}: no page; every row needs its URL or file")
-        labels = labels_from_cells(values.items()) if table.is_csv else values
-        if labels:
-            records.setdefault(page.strip(), []).append(labels)
-        if len(records) > EXAMPLES:
-            raise LimitError(f"{file} names more pages than the limit of {EXAMPLES:,}")
-    if not records:
+    examples = by_page(_labelled_rows(read_table(file), file))
+    if not examples:
         raise FormatError(f"{file} has no values; add a column for each field")
+    return {_located(page, file): labels for page, labels in examples.items()}
+
+
+def by_page(rows: Iterable[tuple[str, Record]]) -> dict[str, Labels]:
+    """If any page has several records, all pages are lists."""
+    records: dict[str, list[Record]] = {}
+    for page, record in rows:
+        records.setdefault(page, []).append(record)
+        if len(records) > EXAMPLES:
+            raise LimitError(f"there are more labelled pages than the limit of {EXAMPLES:,}")
     is_list = any(len(found) > 1 for found in records.values())
-    return {_located(page, file): found if is_list else found[0] for page, found in records.items()}
+    return {page: found if is_list else found[0] for page, found in records.items()}
 
 
 def labels_from_cells(cells: Iterable[tuple[str, str]]) -> Record:
-    """Under a name like `tags[]` the values are separated by `|` or by line breaks."""
+    """A name that comes again lists values. So does one like `tags[]`, by `|` or by line breaks."""
     labels: Record = {}
-    for name, cell in cells:
-        value = from_cell(cell)
-        if name.endswith(_LIST_MARK) and isinstance(value, str):
-            value = [part.strip() for part in value.replace("\n", "|").split("|") if part.strip()]
-        labels[name.removesuffix(_LIST_MARK).rstrip("_") if name.endswith(_LIST_MARK) else name] = value
+    for heading, cell in cells:
+        name, value = heading, from_cell(cell)
+        if heading.endswith(_LIST_MARK):
+            name = heading.removesuffix(_LIST_MARK).rstrip("_")
+            if isinstance(value, str):
+                value = [part.strip() for part in value.replace("\n", "|").split("|") if part.strip()]
+        labels[name] = [*arg_to_iter(labels[name]), *arg_to_iter(value)] if name in labels else value
     return labels
 
 
@@ -64,6 +66,17 @@ def write_examples(path: Path, examples: Mapping[str, Labels]) -> None:
         write_atomically(path, _as_csv(rows))
     else:
         write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+
+
+def _labelled_rows(table: Table, file: Traversable) -> Iterator[tuple[str, Record]]:
+    page_column = _page_column(table, file)
+    for row in table.rows:
+        values = dict(row.values)
+        page = values.pop(page_column, None)
+        if not isinstance(page, str) or not page.strip():
+            raise FormatError(f"{file}, line {row.line}: no page; every row needs its URL or file")
+        if values:
+            yield page.strip(), labels_from_cells(values.items()) if table.is_csv else values
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:

@@ -1,0 +1,160 @@
+"""Learn a wrapper from example values.
+
+  scrapy wrap learn https://shop.example/book/dune title=Dune price='$9.99' -o books.json
+  scrapy wrap learn examples.csv -o books.json
+
+Give each page, a URL or a file, followed by its values as the page shows them. Repeat a name for
+several values (tags=sf tags=1965). On a list page, give the first two records, one after the other.
+Or give an examples file: CSV or JSON Lines with a `page` column and one column a field.
+"""
+
+import argparse
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+import wrappers
+from wrappers.errors import WrapperError
+from wrappers.examples import Example, Labels
+from wrappers.pages import Page
+from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
+from wrapspiders.commands.support.files import add_output_arguments, output_path
+from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
+from wrapspiders.commands.support.reviewing import crawl_command, show_rules, show_samples
+from wrapspiders.commands.support.terminal import counted, progress, remark, say
+from wrapspiders.registry import locate
+from wrapspiders.safety.sites import is_web_url
+from wrapspiders.tables.examples import by_page, labels_from_cells, read_examples
+
+_LABEL = re.compile(r"([^\s=/:?]+)=(.*)", re.DOTALL)
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".xml")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("examples", nargs="+", metavar="EXAMPLES", help="a file, or PAGE NAME=VALUE...")
+    add_output_arguments(parser, "the wrapper")
+    parser.add_argument(
+        "--list", action="store_true", help="the pages are lists, though each has one record labelled"
+    )
+    parser.add_argument(
+        "--method",
+        choices=("auto", "lr", "hlrt", "stalker", "whisk"),
+        default="auto",
+        help="the class of wrapper (default: the one that will hold up best)",
+    )
+    parser.add_argument(
+        "--unlabelled",
+        action="append",
+        metavar="PAGE",
+        help="a URL, file or folder with more pages of this kind, in place of gathered ones (may be repeated)",
+    )
+    parser.add_argument(
+        "--gather",
+        type=int,
+        default=GATHERED_PAGES,
+        metavar="N",
+        help="how many more pages of this kind to look for (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--class",
+        dest="classes",
+        action="append",
+        default=[],
+        metavar="NAME=A,B",
+        help="a class of words that rules may use, such as Currency=USD,EUR (may be repeated)",
+    )
+    add_fetch_arguments(parser)
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    output = output_path(args)
+    labels, classes = _labels(args.examples), _classes(args.classes)
+    with Fetcher(settings, args.spider) as fetcher:
+        labelled = _labelled_pages(fetcher, labels)
+        if args.unlabelled:
+            others = {name: page for name, page in fetcher.pages(args.unlabelled) if name not in labelled}
+        else:
+            others = gather(fetcher, labelled, max(args.gather, 0))
+    examples = [
+        Example(page, [values] if args.list and isinstance(values, Mapping) else values)
+        for page, values in zip(labelled.values(), labels.values(), strict=True)
+    ]
+    try:
+        with progress(f"Learning from {counted(len(examples), 'labelled page')}"):
+            wrapper = wrappers.learn(examples, list(others.values()), args.method, classes)
+    except WrapperError as error:
+        raise WrapperError(_with_file_names(error, list(labelled))) from None
+    if output:
+        wrapper.save(output)
+    show_rules(wrapper, len(examples), len(others))
+    show_samples(wrapper, others or labelled, are_labelled=not others)
+    for problem in wrapper.problems:
+        remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
+    _show_next_steps(output, labelled)
+
+
+def _labels(words: list[str]) -> dict[str, Labels]:
+    """Words are pages, each followed by its labels, and examples files."""
+    groups: list[tuple[str, list[tuple[str, str]]]] = []
+    for word in words:
+        label = _LABEL.fullmatch(word)
+        if not label or Path(word[:255]).is_file():
+            groups.append((word, []))
+        elif not groups:
+            raise WrapperError(f"give the page before its values: learn URL {word}")
+        elif not label[2].strip():
+            raise WrapperError(
+                f"{word} has no value; quote one that starts with $, or write '{word}(absent)'"
+            )
+        else:
+            page, cells = groups[-1]
+            if cells and cells[0][0] == label[1] != cells[-1][0]:  # the first field again: the next record
+                groups.append((page, []))
+            groups[-1][1].append((label[1], label[2].strip()))
+    from_files: dict[str, Labels] = {}
+    for name in (name for name, cells in groups if not cells):
+        if is_web_url(name) or name.lower().endswith(_PAGE_SUFFIXES):
+            raise WrapperError(f"{name} has no values; add some after it, such as title='Dune'")
+        if len(groups) > 1 and not locate(name).is_file():
+            raise WrapperError(f"{name!r} is neither NAME=VALUE nor a file; quote a value that has spaces")
+        from_files |= read_examples(locate(name))
+    return from_files | by_page((name, labels_from_cells(cells)) for name, cells in groups if cells)
+
+
+def _classes(definitions: list[str]) -> dict[str, list[str]] | None:
+    classes = {}
+    for definition in definitions:
+        name, _, words = definition.partition("=")
+        if not words:
+            raise WrapperError(f"--class {definition} has no words; write --class {name}=A,B")
+        classes[name] = [word.strip() for word in words.split(",")]
+    return classes or None
+
+
+def _labelled_pages(fetcher: Fetcher, labels: Mapping[str, Labels]) -> dict[str, Page]:
+    for name in labels:
+        if not is_web_url(name) and locate(name).is_dir():
+            raise WrapperError(f"{name} is a folder; values belong to one page")
+    pages: dict[str, Page] = {}
+    with progress("Fetching the labelled pages") as report:
+        for name, page in fetcher.pages(labels):
+            pages[name] = page
+            report(f"Fetching the labelled pages: {len(pages)} of {len(labels)}")
+    return pages
+
+
+def _with_file_names(message: object, names: list[str]) -> str:
+    """The learner can only number the pages that have no URL."""
+    numbered = {f"example {number}": name for number, name in enumerate(names, 1)}
+    return re.sub(r"\bexample \d+(?=:)", lambda found: numbered.get(found[0], found[0]), str(message))
+
+
+def _show_next_steps(output: Path | None, labelled: Mapping[str, Page]) -> None:
+    if output is None:
+        say("\nNothing was saved: add -o FILE to keep this wrapper.")
+        return
+    say(f"\nSaved {output}.")
+    if url := next(iter(labelled.values())).url:
+        say(f"To crawl the site:\n  {crawl_command(output, url)}")

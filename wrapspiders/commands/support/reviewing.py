@@ -1,0 +1,51 @@
+"""Show a new wrapper to its user: the rules, what they extract, and how to run them."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.spiderloader import get_spider_loader
+from scrapy.utils.project import get_project_settings
+
+from wrappers.pages import Page
+from wrapspiders.commands.support.terminal import counted, print_table, say
+
+if TYPE_CHECKING:
+    from wrappers import Wrapper
+
+_SAMPLE_ROWS = 8
+
+
+def show_rules(wrapper: Wrapper, labelled: int, unlabelled: int) -> None:
+    say(f"Rules, learned from {counted(labelled, 'labelled page')} and {unlabelled:,} unlabelled", "bold")
+    say(f"{wrapper}\n")
+
+
+def show_samples(wrapper: Wrapper, pages: Mapping[str, Page], *, are_labelled: bool = False) -> None:
+    """A few records, from as many pages as possible, and how often each field is missing."""
+    found = [wrapper.extract(page) for page in pages.values()]
+    records = list(filter(None, chain.from_iterable(zip_longest(*found))))
+    source = counted(len(pages), "labelled page" if are_labelled else "unlabelled page")
+    title = f"{counted(len(records), 'record')} from {source}"
+    print_table(list(islice(records, _SAMPLE_ROWS)), wrapper.field_names, title)
+    if empty := found.count([]):
+        say(f"No record on {counted(empty, 'page')}, such as {list(pages)[found.index([])]}")
+    for field in wrapper.field_names:
+        if missing := sum(field not in record for record in records):
+            say(f"{field} is absent from {missing:,} of {counted(len(records), 'record')}")
+
+
+def crawl_command(wrapper_file: Path, url: str) -> str:
+    """A command that works where this one was run: `scrapy crawl` needs a project that has the spider."""
+    words = ["scrapy", "crawl", "wrapper", "-a", f"wrapper={wrapper_file}", "-a", f"start_urls={url}"]
+    words += ["-O", f"{wrapper_file.stem}.jsonl"]
+    settings = get_project_settings()
+    if not settings["SPIDER_MODULES"]:
+        words.insert(0, "SCRAPY_SETTINGS_MODULE=wrapspiders.settings")
+    elif "wrapper" not in get_spider_loader(settings).list():
+        words += ["-s", "SPIDER_MODULES=wrapspiders.spiders"]
+    return shlex.join(words)
