@@ -51,6 +51,11 @@ class Template:
         self._stretches = stretches
         self._shares: dict[str, float] = {}
 
+    def failures(self, automaton: Automaton) -> float:
+        """The share of a few stretches in which a rule finds nothing."""
+        few = self._stretches[:: len(self._stretches) // 6 + 1]
+        return sum(automaton.run(page.text, low, high) is None for page, low, high in few) / len(few)
+
     def rarity(self, landmark: Landmark) -> float:
         """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""
         literal = finder(landmark).literal

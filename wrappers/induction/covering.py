@@ -14,7 +14,7 @@ from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
 from wrappers.induction.labels import Case, Label, Sample
 from wrappers.induction.locating import Occurrence
-from wrappers.induction.refining import Refiner, Route, cheapest
+from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.voting import Ballot, Outcome, vote
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule, Steps, Verb
@@ -108,7 +108,25 @@ class Coverer:
             cases = [case for case in cases if best.outcomes[case] in (Outcome.MISSED, Outcome.SILENT)]
             samples = [sample for sample in samples if not best.answers[sample]]
         cover.failed += [case for case in cases if self._cases[case].label]
+        if cover.chosen:
+            cover.chosen += self._reserves(cover.chosen, samples)
         return cover
+
+    def _reserves(self, chosen: list[Candidate], unanswered: list[int]) -> Iterator[Candidate]:
+        """Good rules that never contradict the chosen ones, and find likely values where those find none."""
+        if not unanswered:
+            return
+        answers = [next(filter(None, column), None) for column in zip(*(c.answers for c in chosen), strict=True)]
+        added = 0
+        for candidate in sorted(self._candidates, key=lambda candidate: candidate.cost):
+            if not candidate.answers or candidate.cost > max(1.6, chosen[0].cost + 0.5) or Outcome.WRONG in candidate.outcomes:
+                continue
+            both = [(own, other) for own, other in zip(candidate.answers, answers, strict=True) if own and other]
+            gains = [sample for sample in unanswered if candidate.answers[sample]]
+            agrees = all(own == other for own, other in both) and len(both) * 2 > sum(map(bool, answers))
+            if added < 2 and gains and agrees and all(candidate.likeness[sample] > 0.3 for sample in gains):
+                unanswered, added = [sample for sample in unanswered if sample not in gains], added + 1
+                yield candidate
 
     def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         """The best candidates by the labels alone, from several places, with their answers."""
@@ -140,7 +158,7 @@ class Coverer:
             self._context, self._template, case.document, case.low, case.high, self._target.name
         )
         for place in _likeliest(case):
-            for steps, cost in cheapest(list(self._target.starts(refiner, place)), 30):
+            for steps, cost in refiner.promising(self._target.starts(refiner, place), 24):
                 if steps not in self._tried:
                     self._tried.add(steps)
                     self._candidates += self._complete(steps, cost)
@@ -187,16 +205,18 @@ class Coverer:
         rated = []
         for steps, cost in sorted(routes.items(), key=lambda route: route[1]):
             automaton = self._context.automaton(Rule((), steps))
-            wrong = missed = rescued = 0
+            wrong = missed = rescued = loose = 0
             for document, stop, place in pairs:
                 found = automaton.run(document.text, stop[0], stop[1])
-                wrong += bool(found and not place.end <= found[1] <= place.latest)
+                wrong += bool(found and not place.admits(found[1]))
+                loose += bool(found and place.latest < found[1] <= place.loosest)
                 missed += not found
                 rescued += not found and stop[1] <= place.latest
+            cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(pairs))
             if wrong + missed < len(pairs):
                 rated.append((cost + 5 * wrong + 2 * missed, (steps, cost, False)))
-                if steps and len(steps) == 1 and pairs[0][1][1] - pairs[0][1][0] < 2000:
-                    rated.append((cost + 0.3 + 5 * (wrong + missed - rescued), (steps, cost + 0.3, True)))
+            if len(steps) == 1 and wrong + missed - rescued < len(pairs) and pairs[0][1][1] - pairs[0][1][0] < 2000:
+                rated.append((cost + 0.15 + 5 * (wrong + missed - rescued), (steps, cost + 0.15, True)))
             if sum(rating < cost for rating, _ in rated) >= _ENDS_KEPT:
                 break
         rated.sort(key=lambda pair: pair[0])
@@ -205,7 +225,7 @@ class Coverer:
     def _outcome(self, candidate: Candidate, number: int) -> Outcome:
         stretch, place = self._stretches[number], candidate.landed[number]
         found = candidate.run(stretch.page.text, stretch.low, stretch.high)
-        if found and place and place.end <= found[1] <= place.latest:
+        if found and place and place.admits(found[1]):
             return Outcome.RIGHT
         if found and self._target.read(candidate.automata[0], stretch, found[:2]):
             return Outcome.WRONG

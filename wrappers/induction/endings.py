@@ -16,7 +16,7 @@ from wrappers.tokens import Comment, Text, text_tokens
 def value_ends(
     context: Context, template: Template, document: Document, place: Occurrence, low: int, high: int
 ) -> Iterator[Route]:
-    if high <= place.latest:
+    if high <= max(place.latest, place.loosest):
         yield Route((), 0.0)
     high = high if place.medium is Medium.TEXT else place.holder[1]
     for landmark, cost in _delimiters(context, template, document, place, high):
@@ -29,7 +29,7 @@ def value_ends(
     if own and place.latest < high and document.tag_after(place.end) == document.tag_after(place.latest):
         last = own[-1]
         if not last.text.isdecimal():
-            yield Route((Step(Verb.SKIP_UNTIL, (last,)),), 0.7 + 2 * template.rarity((last,)))
+            yield Route((Step(Verb.SKIP_UNTIL, (last,)),), 0.7 + last.text.isalpha())
         for rank, kind in enumerate(wildcards(last, context.classes)[:3]):
             step = Step(Verb.SKIP_UNTIL, (kind,))
             yield from (Route((step,), 0.75 + 0.05 * rank), Route((Step(Verb.BACK_UNTIL, (kind,)),), 0.9))
@@ -40,7 +40,7 @@ def value_ends(
 def _delimiters(
     context: Context, template: Template, document: Document, place: Occurrence, high: int
 ) -> Iterator[tuple[Landmark, float]]:
-    tags = range(document.tag_after(place.end), document.tag_before(min(place.latest, high)) + 1)
+    tags = range(document.tag_after(place.end), document.tag_before(max(place.latest, place.loosest)) + 1)
     for rank, tag in enumerate(tags[:5]):
         if document.names[tag] != COMMENT_NAME:
             # An inline tag may turn up inside the value on another page.
@@ -52,7 +52,7 @@ def _delimiters(
             if named < 1.1:
                 yield landmark, 0.2 + template.rarity(landmark)
     if tags:
-        yield (ANY_TAG,), 0.4
+        yield (ANY_TAG,), 0.5
     if "\n" in document.text[place.end : place.latest] and (document.page.plain or not tags):
         yield (NEWLINE,), 0.1 if document.page.plain else 0.6
     following = [placed.token for placed in document.tokens_after(place.latest, high, 3)]
@@ -61,7 +61,7 @@ def _delimiters(
         if isinstance(landmark[-1], Comment):
             break
         words = [token.text for token in landmark if isinstance(token, Text)]
-        cost = 0.3 + 0.02 * length + 0.4 * bool(tags) + any(map(str.isdecimal, words))
+        cost = 0.3 + 0.02 * length + 0.4 * bool(tags) + 0.3 * "".join(words).isalpha() + any(map(str.isdecimal, words))
         rarity = max((template.rarity((Text(word),)) for word in words), default=0)
         yield landmark, cost + (2.5 if rarity == 1 else 0.6 * rarity)
     for token in following[:1]:
@@ -87,5 +87,6 @@ def region_ends(
             variants.append(type(variants[0])((document.token(tag), document.token(tag + 1)), 2.5))
         for landmark, cost in variants:
             is_inline = document.names[tag] in INLINE_TAGS and cost > 1.4
-            total = 0.2 + 0.03 * rank + 0.1 * cost + 0.5 * is_inline + 2 * template.rarity(landmark)
+            is_text = any(isinstance(token, Text) for token in landmark)
+            total = 0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)
             yield Route((Step(Verb.SKIP_TO, landmark),), total)

@@ -100,7 +100,8 @@ class _Judge:
             for case, place in zip(candidate.cases, candidate.landed, strict=True)
             if place
         }
-        if len(labelled) != 1 or usual[caption := min(labelled)] < 2:
+        # A rule that goes by a telling name is believed under any caption.
+        if candidate.cost < 0.45 or len(labelled) != 1 or usual[caption := min(labelled)] < 2:
             return likeness
         return [
             like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.25)
@@ -121,7 +122,7 @@ def _failure(cover: Cover, case: LabelCase) -> str | None:
         found = candidate.run(case.document.text, case.low, case.high)
         if found and (value := read_value(candidate.automata[0], stretch, found[:2])):
             place = case.label and next(case.label.within(found[0], found[1]), None)
-            return None if place and place.earliest <= found[0] and found[1] <= place.latest else value
+            return None if place and place.earliest <= found[0] and place.admits(found[1]) else value
     return "" if case.label else None
 
 

@@ -132,6 +132,9 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
             Costed((document.token(before),), 1.8),
         }:
             variants.append(Costed(first + own.landmark, min(cost, own.cost) + 0.25))
+    words = tuple(placed.token for placed in document.tokens_before(document.starts[tag], low, 2))
+    if variants and words and isinstance(words[0], Text) and not isinstance(words[-1], Comment) and not document.closing[tag]:
+        variants.append(Costed((*words, document.token(tag)), 1.4))
     return sorted(variants, key=lambda variant: (variant.cost, repr(variant)))
 
 

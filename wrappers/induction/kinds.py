@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from statistics import quantiles
 
 from wrappers.induction.document import Document
-from wrappers.induction.labels import Case, Labelled, leaves
+from wrappers.induction.labels import Case, Label, Labelled, leaves
 from wrappers.induction.landmarks import caption_landmarks, tag_landmarks
+from wrappers.induction.locating import Occurrence
 from wrappers.pages import Page
 from wrappers.rules.landmarks import Landmark, finder
 
@@ -14,26 +16,35 @@ _AROUND = 12  # tags on each side of a value
 _MARKS = 3
 
 
-def same_kind(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[Page]:
-    """The pages that have much of what the labelled pages all have around their values."""
-    surroundings = []
+def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[float]:
+    """For each page, how much it has of what the labelled pages all have around their values: 0 to 1."""
+    surroundings, blank = [], []
     for case in cases:
         labels = [leaf for leaf in leaves(case.label) if leaf.occurrences]
-        starts = [min(leaf.occurrences[::-1], key=lambda place: place.cost).start for leaf in labels[:20]]
+        starts = [_main_place(case.document, leaf) for leaf in labels[:20]]
         if starts:
-            surroundings.append(
-                {finder(mark).literal for at in starts for mark, _ in _around(case.document, at)}
-            )
-    literals = (
-        sorted(set.intersection(*surroundings) - {""}, key=lambda literal: (-len(literal), literal))[:24]
-        if surroundings
-        else []
-    )
-    if len(literals) < 3:
-        return list(pages)
-    return [
-        page for page in pages if sum(literal in page.text for literal in literals) >= 0.45 * len(literals)
-    ]
+            surroundings.append({finder(mark).literal for at in starts for mark, _ in _around(case.document, at)})
+        elif case.label is None:
+            blank.append(case.document.text)
+    shared = set.intersection(*surroundings) if surroundings else set()
+    literals = [literal for literal in shared if literal and not any(literal in text for text in blank)]
+    literals = sorted(literals, key=lambda literal: (-len(literal), literal))[:24]
+    if len(literals) < 3 and not (literals and blank):
+        return [1.0] * len(pages)
+    shares = [sum(literal in page.text for literal in literals) / len(literals) for page in pages]
+    # One labelled page cannot tell its own data from the template, so the other pages set the scale.
+    usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
+    return [min(1.0, share / usual) for share in shares]
+
+
+def _main_place(document: Document, label: Label) -> int:
+    """A value that stands in many places is mostly meant where it is a heading, or else where it first shows."""
+
+    def rank(place: Occurrence) -> float:
+        holders = [document.names[tag] for tag in islice(document.ancestors(place.start), 3)]
+        return place.cost - ("h1" in holders) + ("title" in holders)
+
+    return min(label.occurrences[:20], key=rank).start
 
 
 def choose_marks(
@@ -59,7 +70,7 @@ def choose_marks(
             elsewhere = sum(search.literal in page.text for page in others) / (len(others) or 1)
             misses = document.text.count(search.literal, 0, min(positions)) / 30
             if lacking < 0.15:
-                cost += 8 * lacking + 2 * elsewhere + min(misses, 1) - 0.5 * (mark in holders)
+                cost += 8 * lacking + 3 * elsewhere + 0.4 * (document.text.count(search.literal) > 1) + min(misses, 1) - 0.5 * (mark in holders)
                 rated.append((cost - min(len(search.literal), 12) / 30, search))
     marks: list[Landmark] = []
     for _, search in sorted(rated, key=lambda pair: pair[0])[: 4 * _MARKS]:

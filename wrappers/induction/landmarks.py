@@ -127,8 +127,8 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     words = [token.text for token in tokens if isinstance(token, Text)]
     if not any(word.isalpha() for word in words) or tag >= len(document.names):
         return []
-    cost = 0.5 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
-    cost -= 0.15 * (words[-1] in ":：")
+    cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
+    cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii()) - 0.15 * (words[-1] in ":：")
     after = () if document.names[tag] == COMMENT_NAME or not document.closing[tag] else (document.token(tag),)
     if len(tokens) == 7:
         return [Costed((*tokens[-3:], *after), cost + 0.8)]

@@ -10,7 +10,7 @@ from wrappers.examples import Example, LabelProblem
 from wrappers.induction.context import Context
 from wrappers.induction.delimiters import learn_delimiters
 from wrappers.induction.document import Document
-from wrappers.induction.kinds import choose_marks, same_kind
+from wrappers.induction.kinds import choose_marks, kinship
 from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.locating import Locator
 from wrappers.induction.stalker import Task, learn_node
@@ -66,7 +66,8 @@ def induce(
     problems: list[LabelProblem] = []
     cases = [_case(name, example, shape, problems) for name, example in named]
     _require_labels(shape, [case.label for case in cases], problems)
-    alike = same_kind(cases, pages)
+    kin = dict(zip(pages, kinship(cases, pages), strict=True))
+    alike = [page for page in pages if kin[page] >= 0.55]
     if method in ("lr", "hlrt"):
         layout = learn_delimiters(method, shape, cases)
     else:
@@ -80,7 +81,7 @@ def induce(
     _require_rules(shape, layout, problems)
 
     scanner = LayoutScanner(layout, locates=True)
-    alike = [page for page in alike if scanner.records(page)]
+    alike = [page for page in alike if kin[page] >= 0.7 and scanner.records(page)]
     values = [
         (case.document, list(_starts(scanner.records(case.document.page)[:2])))
         for case in cases
@@ -89,7 +90,7 @@ def induce(
     blank = [case.document.page for case in cases if not any(leaves(case.label))]
     if values := [(document, starts) for document, starts in values if starts]:
         layout = replace(
-            layout, marks=choose_marks(values, alike, blank + [p for p in pages if p not in alike])
+            layout, marks=choose_marks(values, alike, blank + [page for page in pages if kin[page] < 0.55])
         )
     urls = generalise(page.url for page in [*(document.page for document, _ in values), *alike] if page.url)
     return Wrapper((layout,), urls, terms, problems=tuple(dict.fromkeys(problems)))

@@ -18,8 +18,8 @@ _CAPTION_WINDOW = 300
 
 @lru_cache(maxsize=16384)
 def _outline(value: str) -> str:
-    """The value with each number as 9 and each run of words as a."""
-    return _RUNS.sub(lambda run: "9" if run[1] else "a" if run[2] else "", value[:120])
+    """The value with each number as 9, and each run of words as a or, with a capital, A."""
+    return _RUNS.sub(lambda run: "9" if run[1] else ("A" if run[2][0].isupper() else "a") if run[2] else "", value[:120])
 
 
 class ValueModel:
@@ -27,7 +27,7 @@ class ValueModel:
         distinct = sorted(set(filter(None, values)))
         self._outlines = sorted({_outline(value) for value in distinct})[:40]
         self._lengths = sorted({log(len(value) + 2) for value in distinct}) or [0.0]
-        self._spread = 0.6 + pstdev(self._lengths)
+        self._spread = 0.8 + pstdev(self._lengths)
         is_strict = len(self._outlines) == 1 and len(distinct) > 1 and "9" in self._outlines[0]
         self._strictness = 4.0 if is_strict else 2.0
         self._known: dict[str, float] = {}

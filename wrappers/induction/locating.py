@@ -27,6 +27,7 @@ _CDATA_SIGN = re.compile(r"<!\[CDATA\[|]]>")
 _LINK_ATTRIBUTE = re.compile(r"href|src|action|poster|url|link|original|lazy")
 _LINK = re.compile(r"https?://|\.{0,2}/|\?")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_FINAL_SIGNS = tuple(":;,.|")
 _SEPARATOR = "\0"
 
 
@@ -48,6 +49,10 @@ class Occurrence:
     holder: Span = (0, 0)  # the attribute's value or the script's string
     cost: float = 0.0  # of believing that the user meant this place
     is_link: bool = False
+    loosest: int = 0  # `latest`, were a final colon or the like taken for part of the value
+
+    def admits(self, end: int) -> bool:
+        return self.end <= end <= max(self.latest, self.loosest)
 
 
 def _page_text(raw: str) -> str:
@@ -93,18 +98,15 @@ class _Index:
         start = self._first_character(first) if opens else self._source(first, at)[0]
         end = self._last_character(last) if closes else self._source(last, after - 1)[1]
         earliest = self.spans[first][0] if opens else self._source(first, at - 1)[1]
-        latest = self.spans[last][1] if closes else self._source(last, after)[0]
+        latest = self._after(last) if closes else self._source(last, after)[0]
         if earliest > start or latest < end:
             return
         if (not opens and earliest == start and _one_word(text[start - 1], text[start])) or (
             not closes and latest == end and _one_word(text[end - 1], text[end])
         ):
             return
-        if self._medium is Medium.TEXT:
-            if opens:
-                earliest = self._last_character(first - 1) if first else 0
-            if closes:
-                latest = self._first_character(last + 1) if last + 1 < len(self.spans) else len(text)
+        if opens and self._medium is Medium.TEXT:
+            earliest = self._last_character(first - 1) if first else 0
         raw = text[start:end]
         other_case = raw != value and raw.casefold() == value.casefold()
         cost = (
@@ -114,7 +116,16 @@ class _Index:
             + (self._medium is not Medium.TEXT) * 0.4
         )
         cost += 3 * bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))
-        yield Occurrence(earliest, start, end, latest, self._medium, self.spans[first], cost)
+        loosest = 0
+        if not closes and self._folded[after : self._offsets[last + 1]].rstrip(_SEPARATOR) in _FINAL_SIGNS:
+            loosest, cost = self._after(last), cost - 0.4
+        yield Occurrence(earliest, start, end, latest, self._medium, self.spans[first], cost, loosest=loosest)
+
+    def _after(self, piece: int) -> int:
+        """Where the next thing that a person sees begins."""
+        if self._medium is not Medium.TEXT:
+            return self.spans[piece][1]
+        return self._first_character(piece + 1) if piece + 1 < len(self.spans) else len(self._text)
 
     def _first_character(self, piece: int) -> int:
         start, end = self.spans[piece]

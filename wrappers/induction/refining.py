@@ -5,7 +5,7 @@ lengthens a landmark; a topology refinement puts a state, here called an anchor,
 until one candidate is perfect. This lists all up to a small depth, so that unlabelled pages can choose.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import log2
@@ -22,14 +22,15 @@ from wrappers.induction.landmarks import (
     wildcards,
 )
 from wrappers.induction.locating import Occurrence
-from wrappers.rules.catalog import Step, Steps, Verb
+from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.tokens import Comment, Tag, Text, text_tokens
 
 _TAGS_SEARCHED = 120  # back from the value, for anchors
 _ANCESTORS, _CAPTIONS, _NEIGHBOURS = 4, 3, 2
 _MOST_REPEATS = 24
-_ROUTES_KEPT = 16
+_ROUTES_KEPT = 12
+_COLONS = (Text(":"), Text("："))
 
 
 class Route(NamedTuple):
@@ -50,7 +51,7 @@ class Anchor:
     encloses: bool = False
 
 
-def cheapest(routes: Iterator[Route] | Sequence[Route], count: int) -> list[Route]:
+def cheapest(routes: Iterable[Route], count: int) -> list[Route]:
     return sorted(routes, key=lambda route: route.cost)[:count]
 
 
@@ -74,7 +75,7 @@ class Refiner:
         partial = 0
         for depth, holder in enumerate(islice(self.holders(place.start, place.end), 5)):
             begins = document.ends[holder] >= place.earliest
-            is_whole = begins and document.content_end(holder) <= place.latest
+            is_whole = begins and place.admits(document.content_end(holder))
             partial += not is_whole
             if partial > 2:
                 break
@@ -87,12 +88,12 @@ class Refiner:
                 )
                 yield from join(routes[:5], inner)
         if self.low >= place.earliest:
-            yield Route((), 0.3)
+            yield Route((), 0.0 if place.admits(self.high) else 1.5)
         elif self.low:
             yield from (Route(steps, cost + 0.9) for steps, cost in self.inside(place, self.low, self.high))
         for point in self._landing_points(place):
             variants = self._before(point, self.low)
-            routes = cheapest(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
+            routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
             yield from (Route(steps, cost + 0.3) for steps, cost in routes)
 
     def to_tag(self, tag: int, verb: Verb) -> list[Route]:
@@ -103,8 +104,35 @@ class Refiner:
         routes = [
             *self._reach(variants, document.ends[tag], verb),
             *self._from_behind(tag, variants[0], verb),
+            *self._by_own_caption(tag, verb),
         ]
-        return cheapest(routes, _ROUTES_KEPT)
+        return self.promising(routes, _ROUTES_KEPT)
+
+    def promising(self, routes: Iterable[Route], count: int) -> list[Route]:
+        """The cheapest routes, but for those that lead nowhere on other pages."""
+        rated: list[tuple[float, Route]] = []
+        for route in cheapest(routes, 4 * count):
+            if sum(rating <= route.cost for rating, _ in rated) >= count:
+                break
+            automaton = self.context.automaton(Rule(route.steps))
+            rated.append((route.cost + 2.5 * self.template.failures(automaton), route))
+        return [route for _, route in sorted(rated, key=lambda pair: pair[0])[:count]]
+
+    def _by_own_caption(self, tag: int, verb: Verb) -> Iterator[Route]:
+        """An element that begins with its caption, as in <li><b>Phone:</b> 555</li>."""
+        document = self.document
+        for later in range(tag + 1, min(tag + 4, len(document.names))):
+            start, end = document.text_before(later)
+            if not document.is_blank(start, end):
+                placed = document.tokens_after(document.starts[tag], end, later - tag + 5)
+                tokens = tuple(token for token, _, _ in placed)
+                colon = next((n for n, token in enumerate(tokens) if token in _COLONS), None)
+                if colon and not any(isinstance(token, Comment) for token in tokens):
+                    landmark = tokens[: colon + 1]
+                    if self._count(landmark, self.low, placed[colon].end, 1):
+                        steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
+                        yield Route(steps, self._rarity_cost(landmark) + 0.1)
+                return
 
     def inside(self, place: Occurrence, low: int, high: int) -> list[Route]:
         """Routes to a value from the edges of the element, attribute or string that holds it."""
@@ -131,7 +159,8 @@ class Refiner:
         for separator in self.document.tokens_before(place.start, low, 4)[:-1] if openers else ():
             if isinstance(separator.token, Text) and not separator.token.text.isalnum():
                 routes += self._until(separator, openers[0].landmark, place.start, low)
-        return cheapest(routes, 7)
+        worded = [route for route in routes if _has_words(route.steps[0].landmark)]
+        return cheapest([*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8)
 
     def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
         """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
@@ -243,10 +272,8 @@ class Refiner:
             if count := self._count(landmark, self.low, end, _MOST_REPEATS if self.low else 3):
                 ambiguity = (0.3 if self.low else 0.8) * bool(again)
                 yield Route(_repeated(landmark, count, verb), cost + ambiguity + _repeating(count))
-            if count == 1 and not again and cost < 0.7:
-                continue
             for anchor in self.anchors(begins):
-                if count := self._count(landmark, anchor.at, end, 8):
+                if count := self._count(landmark, anchor.at, end, 16 if self.low else 6):
                     slides = again is not None and again.end() <= anchor.bound
                     gap = tag - document.tag_before(anchor.at)
                     total = _anchored(anchor, cost, slides, gap) + _repeating(count)
@@ -312,7 +339,10 @@ class Refiner:
                 variants.append(Costed(landmark, cost + 1.2 * any(map(str.isdecimal, words))))
             elif words or length == 2:
                 variants.append(Costed(landmark, 1.3 + 1.2 * any(map(str.isdecimal, words))))
-        return self.common(variants, 5)
+        worded = [variant for variant in variants if _has_words(variant.landmark)]
+        if worded and tokens[-1] not in _COLONS and document.text[point : point + 200].lstrip().startswith("<br"):
+            worded = [Costed(landmark, cost + 0.6) for landmark, cost in worded]  # likely the value before
+        return self.common(worded, 3) + self.common([v for v in variants if not _has_words(v.landmark)], 3)
 
     def _kinds(self, token: Text) -> Sequence[Text | Tag | Comment]:
         return wildcards(token, self.context.classes)[:3]  # type: ignore[return-value]
@@ -350,6 +380,10 @@ def _repeating(count: int) -> float:
 
 def _repeated(landmark: Landmark, count: int, verb: Verb) -> Steps:
     return (Step(Verb.SKIP_TO, landmark),) * (count - 1) + (Step(verb, landmark),)
+
+
+def _has_words(landmark: Landmark) -> bool:
+    return any(isinstance(token, Text) and token.text.isalnum() for token in landmark)
 
 
 def _is_bare(landmark: Landmark) -> bool:

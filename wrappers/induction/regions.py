@@ -65,7 +65,6 @@ class Iteration:
         following = alignment.spans[alignment.last + 1 :]
         if not any(_path(document, span[0]) in paths for span in following):
             return []
-        first = alignment.spans[0]
         has_gaps = any(
             visible_text(document.text[a[1] : b[0]].rpartition("<")[0])
             for a, b in zip(alignment.spans[: alignment.last][:20], alignment.spans[1:], strict=False)
@@ -79,26 +78,23 @@ class Iteration:
                 if (others := others + 1) > 3:
                     break
                 continue
-            if self._is_set_apart(document, first, last, span, has_gaps):
+            if self._is_set_apart(document, last, span, has_gaps):
                 break
             found.append(last := span)
             others = 0
         return found
 
-    def _is_set_apart(self, document: Document, first: Span, last: Span, span: Span, has_gaps: bool) -> bool:
-        """Whether an item is in another container, with words before it."""
-        if (
-            _parent(document, span[0]) in (_parent(document, first[0]), _parent(document, last[0]))
-            and not self.runs_on
-        ):
+    def _is_set_apart(self, document: Document, last: Span, span: Span, has_gaps: bool) -> bool:
+        """Whether an item is in another container than the one before it, with words between the two."""
+        earlier, later = self._element(document, last), self._element(document, span)
+        parents = [next(document.ancestors(document.starts[tag]), None) for tag in (earlier, later) if tag >= 0]
+        if len(set(parents)) < 2 or parents[0] is None:
             return False
-        if self.runs_on:
-            longest = max(
-                b - a for _, alignment in self.aligned for a, b in alignment.spans[: alignment.last] or [last]
-            )
-            return last[1] - last[0] > 3 * longest + 200 or self.likeness(document.text, last) < ALIKE
-        between = visible_text(document.text[last[1] : document.starts[document.tag_before(span[0])]])
-        return any(map(str.isalpha, between)) and not has_gaps
+        end = document.content_end(parents[0]) if self.runs_on else last[1]
+        return not has_gaps and any(map(str.isalpha, visible_text(document.text[end : document.starts[later]])))
+
+    def _element(self, document: Document, span: Span) -> int:
+        return document.tag_before(span[0]) if self.rule.start[0].verb is Verb.ENTER else min(document.tag_after(span[0]), len(document.starts) - 1)
 
     def region_cases(self, continues: bool, strictly: bool) -> list[LabelCase]:
         """For each case, the stretches that hold its items and no other; unless `strictly`, no other like them."""
@@ -187,7 +183,3 @@ def learn_region(
 def _path(document: Document, position: int) -> tuple[str, ...]:
     names = (document.names[tag] for tag in document.ancestors(position))
     return tuple(islice((name for name in names if name not in ("font", "b", "i", "p", "center")), _PATH))
-
-
-def _parent(document: Document, position: int) -> int | None:
-    return next(islice(document.ancestors(position), 1, None), None)

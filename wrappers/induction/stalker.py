@@ -57,6 +57,11 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
         child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
         learned = _learn_heading(context, task, child) or learn_node(context, child)
+        unsaid = [replace(case, label=[] if shape.is_list else None) for case in records if name not in case.label]
+        if learned and unsaid and records[0].low and any(scanner_for(learned.node).one(c.document.page, c.low, c.high) for c in unsaid):
+            # A record of a list that leaves a field out mostly lacks it, unless it takes a far-fetched rule to agree.
+            stricter = learn_node(context, replace(child, cases=cases + unsaid))
+            learned = stricter if stricter and _total(stricter) < _total(learned) + 2 else learned
         if learned:
             fields.append((name, learned.node))
             score, problems = score + learned.score, problems + learned.problems
@@ -70,8 +75,8 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     if not fields:
         return None
     own = {name for name, node in fields if not (isinstance(node, Value) and node.heading)}
-    usual = min(sum(bool(case.label.get(name, True)) for name in own) for case in records)
-    return Learned(Group(tuple(fields), max(1, (usual + 1) // 2)), score / len(fields), problems)
+    usual = min(sum(bool(case.label.get(name)) for name in own) for case in records)
+    return Learned(Group(tuple(fields), max(1, (usual + (not records[0].low)) // 2)), score / len(fields), problems)
 
 
 def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Value] | None:
@@ -123,7 +128,7 @@ def _learn_listing(context: Context, task: Task) -> Learned[Listing] | None:
     return best
 
 
-def _total(option: Learned[Listing]) -> float:
+def _total(option: Learned[Node]) -> float:
     return option.score + _ERROR * min(len(option.problems), 2 + len(option.problems) / 10)
 
 
@@ -147,15 +152,15 @@ def _listings(
     for iteration, rating in _iterations(context, task, taught):
         if rating > best + 1.5:
             break
-        continues = task.is_root or not any(len(case.label) > 3 for case in taught)
+        continues = task.is_root and sum(map(len, iteration.continued)) * 4 > sum(len(case.label) for case in taught)
         for assumed in dict.fromkeys([continues, not continues] if any(iteration.continued) else [False]):
             region = learn_region(iteration, task.name, empty[:4], samples, assumed)
             listing = Listing(Value(), region.rules, (iteration.rule,))
             if region.chosen and (option := _with_items(context, task, listing, assumed)):
-                option.score += iteration.cost + region.score + (0 if task.is_root else 2.5) * assumed
+                option.score += iteration.cost + region.score + 3.0 * (assumed and not continues)
                 best = min(best, _total(option))
                 yield option
-                if not option.problems:
+                if not option.problems and (task.is_root or region.score < 3):
                     break
     wholes = [
         (mark, [separated(context, mark, case) for case in taught + empty[:4]]) for mark in separators(taught)
@@ -192,7 +197,7 @@ def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tup
         key = tuple(alignment.spans[0] for _, alignment in aligned)
         seen[key] = seen.get(key, 0) + 1
         if seen[key] <= 2 and len(iterations) < 2 * _ITERATIONS_TRIED:
-            if rule.start != rated[0][1].start or True:
+            if "!" in repr(rule):
                 aligned = [(case, align(context, rule, case) or alignment) for case, alignment in aligned]
             iterations.append((Iteration(context, rule, cost, aligned), rating))
     if task.is_root:  # where few records are labelled, the rule that finds more like them is the better
@@ -293,7 +298,7 @@ def _against_strays(group: Group, learned: Learned[Node], task: Task) -> Learned
     if not any(count >= group.least for _, count in counts):
         return learned
     fewest = min(
-        sum(bool(case.label.get(name, True)) for name, _ in group.fields) for case in task.cases if case.label
+        sum(bool(case.label.get(name)) for name, _ in group.fields) for case in task.cases if case.label
     )
     least = min(fewest, max(count for _, count in counts) + 1)
     strays = [

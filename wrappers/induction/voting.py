@@ -83,6 +83,6 @@ def _dissent(
     heaviest = max(support.values()) or 1.0
     # A wrong value is worse than none.
     return [
-        (1 - support[answer or None] / heaviest) * (1.0 if answer else 0.7)
+        (1 - support[answer or None] / heaviest) ** 2 * (1.0 if answer else 0.7)
         for answer in (ballot.answers[sample] for ballot in ballots)
     ]
