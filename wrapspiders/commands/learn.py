@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--unlabelled",
         action="append",
         metavar="PAGE",
-        help="a URL, file or folder with more pages of this kind, in place of gathered ones (may be repeated)",
+        help="a URL, file or folder of pages of this kind, in place of gathered ones (may be repeated)",
     )
     parser.add_argument(
         "--gather",

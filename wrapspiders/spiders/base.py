@@ -52,14 +52,15 @@ class SafeSpider(Spider):
         self._shortfalls: list[str] = []
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
+    def add_defaults(cls, settings: BaseSettings) -> None:
+        """Not in `update_settings`: after that, `scrapy crawl` copies the project's dictionaries over ours."""
         apply_safe_defaults(settings, cookies=cls.keeps_cookies)
         exporters = {"csv": "wrapspiders.tables.export.CsvExporter", **settings.getdict("FEED_EXPORTERS")}
         settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        cls.add_defaults(crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
         try:
             spider._check_names(kwargs)

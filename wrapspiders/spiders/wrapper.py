@@ -63,8 +63,8 @@ class WrapperSpider(SafeSpider, SitemapSpider):
     unique: str | Sequence[str] = ()
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
+    def add_defaults(cls, settings: BaseSettings) -> None:
+        super().add_defaults(settings)
         settings.setdict(_BREADTH_FIRST, priority="addon")
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
 

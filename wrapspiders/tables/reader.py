@@ -130,13 +130,14 @@ def _is_unclosed(cell: str, text: str) -> bool:
     return text.endswith('"' + cell.replace('"', '""'))
 
 
-def _fit(text: str, separator: str) -> tuple[bool, int, int]:
-    """How well a separator explains the top of a file: the rows as wide as the header, and that width."""
+def _fit(text: str, separator: str) -> tuple[int, ...]:
+    """The best separator splits a header and the row below it, nearest the top, and most rows alike."""
     lines = list(islice(_lines(text, separator, strict=False), _HEADER_SEARCH_ROWS))
-    if not any(any(cells) for _, cells in lines):
-        return False, 0, 0
-    (_, header), *body = lines[_header_index(lines) :]
-    return _filled(header) > 1, sum(len(cells) == len(header) for _, cells in body), _filled(header)
+    top = _header_index(lines)
+    header, *body = [cells for _, cells in lines[top:] if any(cells)] or [[]]
+    splits_next = not body or len(body[0]) > 1
+    alike = sum(len(cells) == len(header) for cells in body)
+    return _filled(header) > 1, splits_next, -top, alike, _filled(header)
 
 
 def _header_index(lines: list[_Line]) -> int:

@@ -1,0 +1,67 @@
+from urllib.parse import urljoin
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wrappers import Page
+from wrapspiders.spiders.links import LinkFinder, Recent
+
+SITE = "http://shop.example"
+
+
+def links(text, path="/a/b", finder=None):
+    return list((finder or LinkFinder()).new_links(Page(text, SITE + path)))
+
+
+def anchors(*hrefs):
+    return "".join(f'<a href="{href}">x</a>' for href in hrefs)
+
+
+def test_links_come_out_absolute_and_without_fragment_or_credentials():
+    text = anchors(" c#top ", "?p=2&amp;q=1", "//me:secret@other.example/") + '<link rel="next" href="/n">'
+    assert links(text) == [f"{SITE}/a/c", f"{SITE}/a/b?p=2&q=1", "http://other.example/", f"{SITE}/n"]
+
+
+def test_what_is_no_web_page_is_left_out():
+    hrefs = (
+        "#top",
+        "mailto:a@b",
+        "javascript:go()",
+        "file:///a",
+        "data:,x",
+        "/a.PDF",
+        "http://[",
+        "http://a:b/",
+    )
+    assert links(anchors(*hrefs) + "<!-- <a href=/old> -->") == []
+
+
+def test_the_base_element_counts():
+    assert links('<base href="/x/">' + anchors("y")) == [f"{SITE}/x/y"]
+
+
+def test_a_json_page_leads_to_its_next_page():
+    assert links('{"items": [], "next_page": "\\/api?page=2"}') == [f"{SITE}/api?page=2"]
+
+
+def test_a_known_link_is_dropped():
+    finder = LinkFinder()
+    assert links(anchors("/x", "/x"), "/1", finder) == [f"{SITE}/x"]
+    assert links(anchors("/x"), "/2/3", finder) == []
+
+
+PATHS = st.sampled_from(["/", "/a", "/a/", "/a/b", "/a/b?c=1", "/d/b"])
+HREFS = st.lists(st.sampled_from(["/x", "x", "../x", "./", "?p=2", "2", "x/y", f"{SITE}/z", "http:x"]))
+
+
+@given(st.lists(st.tuples(PATHS, HREFS)))
+def test_dropping_known_links_loses_none(pages):
+    finder = LinkFinder()
+    found = {url for path, hrefs in pages for url in links(anchors(*hrefs), path, finder)}
+    assert found == {urljoin(SITE + path, href) for path, hrefs in pages for href in hrefs}
+
+
+def test_recent_forgets_what_has_not_come_up_for_long():
+    recent = Recent(size=3)
+    assert [recent.add(member) for member in "abacdaefa"] == [1, 1, 0, 1, 1, 0, 1, 1, 0]
+    assert recent.add("b")

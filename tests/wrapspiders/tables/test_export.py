@@ -1,0 +1,54 @@
+import csv
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wrapspiders.tables.cells import to_cell, unquoted
+from wrapspiders.tables.export import CsvExporter
+
+
+def export(path, items, mode="wb", **options):
+    with path.open(mode) as file:
+        exporter = CsvExporter(file, **options)
+        for item in items:
+            exporter.export_item(item)
+        exporter.finish_exporting()
+    with path.open(newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.mark.parametrize(
+    "text", ["=cmd()", "+1+1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1", "-1-cmd|' /C'!A0"]
+)
+def test_a_formula_becomes_text(text):
+    assert to_cell(text) == f"'{text}"
+
+
+@pytest.mark.parametrize("value", ["-0.25", -0.25, "+3", "-1,299.00", "-15%", "-1e-5", "a=b", "'quoted'"])
+def test_numbers_and_plain_text_stay_as_they_are(value):
+    assert to_cell(value) == str(value)
+
+
+@given(st.text("'=-+@1. a"))
+def test_the_reader_undoes_the_quoting(text):
+    assert unquoted(to_cell(text)) == text
+
+
+def test_a_field_that_the_first_item_lacks_has_its_column(tmp_path):
+    items = [{"title": "a", "extra": 1}, {"title": "b", "=sale": "=1", "tags": ["x,y", "z"]}]
+    assert export(tmp_path / "out.csv", items, columns=["title", "=sale", "tags"]) == [
+        ["title", "'=sale", "tags", "extra"],
+        ["a", "", "", "1"],
+        ["b", "'=1", '["x,y", "z"]', ""],
+    ]
+
+
+def test_the_projects_own_choice_of_fields_wins(tmp_path):
+    rows = export(tmp_path / "out.csv", [{"a": 1, "b": 2}], columns=["a", "b"], fields_to_export={"b": "B"})
+    assert rows == [["B"], ["2"]]
+
+
+def test_appending_writes_no_second_header(tmp_path):
+    export(tmp_path / "out.csv", [{"a": 1}], "ab")
+    assert export(tmp_path / "out.csv", [{"a": 2}], "ab") == [["a"], ["1"], ["2"]]
