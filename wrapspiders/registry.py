@@ -60,6 +60,12 @@ class Registry:
             self._sources[key] = reference, self._read(reference)
         return self._sources[key][1]
 
+    def has(self, reference: str) -> bool:
+        try:
+            return reference in self._sources or bool(self._find(reference))
+        except (WrapperError, OSError, ValueError):
+            return False
+
     def files(self) -> dict[str, Traversable]:
         """The wrapper files in WRAP_WRAPPERS by name. An earlier folder hides a later one."""
         found: dict[str, Traversable] = {}

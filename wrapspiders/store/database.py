@@ -49,6 +49,9 @@ class Store:
         """The file, if this is SQLite."""
         return Path(self.engine.url.database or "") if self.engine.name == "sqlite" else None
 
+    def exists(self) -> bool:
+        return self.path is None or self.path.exists()
+
     def __str__(self) -> str:
         """Where the store is, without credentials."""
         url = self.engine.url

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+LEASE_SECONDS = 20
+"""How long a process may give no sign of life before others take over what it holds."""
+
 _formats = sa.Table(
     "wrap_formats",
     sa.MetaData(),

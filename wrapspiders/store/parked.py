@@ -1,0 +1,86 @@
+"""Responses that are held back, kept here so that memory stays flat and a resumed job still has them."""
+
+import pickle
+import time
+import zlib
+from typing import Any
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from wrapspiders.store.database import Store
+from wrapspiders.store.schema import LEASE_SECONDS, Schema
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+_tables = sa.MetaData()
+_parked = sa.Table(
+    "wrap_parked",
+    _tables,
+    sa.Column("token", sa.Text, primary_key=True),
+    # Set while the page waits for a verdict in a job that others can resume.
+    sa.Column("job", sa.Text, index=True),
+    sa.Column("holder", sa.Text, nullable=False, index=True),
+    sa.Column("holder_seen", sa.Double, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+SCHEMA = Schema("parked", _tables)
+
+
+class ParkedPages:
+    """The pages that one process holds. They are pickled, as in Scrapy's own queues."""
+
+    def __init__(self, store: Store) -> None:
+        store.prepare(SCHEMA)
+        self._store = store
+        self._holder = uuid4().hex
+
+    def put(self, content: dict[str, Any], job: str | None) -> str:
+        token = uuid4().hex
+        packed = zlib.compress(pickle.dumps(content, protocol=4), level=1)
+        row = {"token": token, "job": job, "holder": self._holder, "holder_seen": time.time()}
+        with self._store.write() as connection:
+            connection.execute(_parked.insert(), {**row, "content": packed})
+        return token
+
+    def get(self, token: str) -> dict[str, Any] | None:
+        with self._store.read() as connection:
+            packed = connection.scalar(sa.select(_parked.c.content).filter_by(token=token))
+        return None if packed is None else pickle.loads(zlib.decompress(packed))
+
+    def remove(self, token: str) -> None:
+        self._run(_parked.delete().filter_by(token=token))
+
+    def mark_queued(self, token: str) -> None:
+        """The scheduler now has the page's request, so whoever resumes the job must not queue it again."""
+        self._run(_parked.update().filter_by(token=token).values(job=None))
+
+    def adopt(self, job: str, only_abandoned: bool) -> list[str]:
+        """Take over the pages that other processes of a job have left waiting."""
+        now = time.time()
+        left = _parked.update().filter_by(job=job).where(_parked.c.holder != self._holder)
+        if only_abandoned:
+            left = left.where(_parked.c.holder_seen < now - LEASE_SECONDS)
+        with self._store.write() as connection:
+            taken = left.values(holder=self._holder, holder_seen=now).returning(_parked.c.token)
+            return list(connection.scalars(taken))
+
+    def waiting(self, job: str) -> bool:
+        with self._store.read() as connection:
+            return connection.scalar(sa.select(_parked.c.token).filter_by(job=job).limit(1)) is not None
+
+    def renew(self) -> None:
+        self._run(_parked.update().filter_by(holder=self._holder).values(holder_seen=time.time()))
+
+    def leave(self, resumable: bool) -> None:
+        """Hand this process's pages on or drop them, and drop those that nobody has come back for."""
+        self._run(_parked.delete().where(_parked.c.holder_seen < time.time() - _KEPT_SECONDS))
+        if resumable:
+            handed_on = _parked.update().values(holder_seen=time.time() - LEASE_SECONDS)
+            self._run(handed_on.filter_by(holder=self._holder))
+        else:
+            self._run(_parked.delete().filter_by(holder=self._holder))
+
+    def _run(self, statement: sa.Executable) -> None:
+        with self._store.write() as connection:
+            connection.execute(statement)

@@ -1,0 +1,128 @@
+"""How each wrapper fared in each run."""
+
+import time
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, TypeAlias, TypedDict
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from wrapspiders.store.database import Store
+from wrapspiders.store.schema import LEASE_SECONDS, Schema
+
+Outcome: TypeAlias = Literal["running", "killed", "healthy", "repaired", "broken", "accepted"]
+Cause: TypeAlias = Literal["layout", "blocked", "empty", "collapsed", "error"]
+
+_RUNS_COMPARED = 5
+
+_tables = sa.MetaData()
+_runs = sa.Table(
+    "wrap_runs",
+    _tables,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("spider", sa.Text, nullable=False),
+    sa.Column("arguments", sa.Text, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("started", sa.Double, nullable=False),
+    sa.Column("updated", sa.Double, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("cause", sa.Text),
+    sa.Column("report", sa.JSON, nullable=False),
+    sa.Column("complete", sa.Boolean, nullable=False),
+    sa.Column("pages", sa.BigInteger, nullable=False),
+    sa.Column("records", sa.BigInteger, nullable=False),
+    sa.Column("withheld", sa.BigInteger, nullable=False),
+    sa.Column("unusual", sa.BigInteger, nullable=False),
+    sa.Column("fields", sa.JSON, nullable=False),
+    sa.Column("listed", sa.JSON, nullable=False),
+    sa.Index("wrap_runs_by_name", "project", "name", "started"),
+)
+SCHEMA = Schema("runs", _tables)
+
+
+class ListedPage(TypedDict):
+    url: str
+    fate: str
+    reason: str
+
+
+@dataclass
+class Run:
+    """One wrapper in one crawl. A `complete` run went from start to end alone, on fresh pages."""
+
+    project: str
+    name: str
+    spider: str
+    arguments: str
+    version: int
+    id: str = field(default_factory=lambda: uuid4().hex)
+    started: float = field(default_factory=time.time)
+    updated: float = field(default_factory=time.time)
+    outcome: Outcome = "running"
+    cause: Cause | None = None
+    report: list[str] = field(default_factory=list)
+    complete: bool = False
+    pages: int = 0
+    records: int = 0
+    withheld: int = 0
+    unusual: int = 0
+    fields: dict[str, dict[str, float]] = field(default_factory=dict)
+    listed: list[ListedPage] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("broken", "killed")
+
+    def as_json(self) -> dict[str, object]:
+        """The run as `status --json` and the webhook show it."""
+        shown = {key: value for key, value in asdict(self).items() if key not in ("name", "arguments")}
+        times = {key: as_iso(shown[key]) for key in ("started", "updated")}
+        return {"wrapper": self.name, **shown, **times}
+
+
+def as_iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
+
+
+class Runs:
+    def __init__(self, store: Store) -> None:
+        store.prepare(SCHEMA)
+        self._store = store
+
+    def save(self, run: Run) -> None:
+        run.updated = time.time()
+        row = asdict(run)
+        insert = self._store.insert(_runs).values(row)
+        with self._store.write() as connection:
+            connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=row))
+
+    def latest(self, name: str, count: int) -> list[Run]:
+        """Newest first. A run that has stopped giving signs of life shows as killed."""
+        with self._store.read() as connection:
+            runs = [Run(**row) for row in connection.execute(self._newest(name, count)).mappings()]
+        for run in runs:
+            if run.outcome == "running" and run.updated < time.time() - 3 * LEASE_SECONDS:
+                run.outcome = "killed"
+        return runs
+
+    def usual_records(self, run: Run) -> list[int]:
+        """The counts of the last good runs like this one, back to any that the user accepted."""
+        query = (
+            self._newest(run.name, _RUNS_COMPARED)
+            .filter_by(spider=run.spider, arguments=run.arguments, complete=True)
+            .where(_runs.c.outcome.in_(["healthy", "repaired", "accepted"]))
+        )
+        counts = []
+        with self._store.read() as connection:
+            for earlier in connection.execute(query).all():
+                counts.append(earlier.records)
+                if earlier.outcome == "accepted":
+                    break
+        return counts
+
+    def _newest(self, name: str, count: int) -> sa.Select[*tuple[object, ...]]:
+        query = _runs.select().filter_by(project=self._store.project, name=name)
+        return query.order_by(_runs.c.started.desc()).limit(count)

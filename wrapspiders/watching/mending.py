@@ -1,0 +1,143 @@
+"""Get a version of a wrapper that fits: from another worker, from an earlier version, or by repair."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.asyncio import run_in_thread, sleep
+from wrappers.maintenance.following import absorb, known_urls
+from wrappers.maintenance.inspection import Inspection, inspect_page
+from wrappers.maintenance.layouts import combine
+from wrappers.maintenance.obstacles import name_obstacle
+from wrappers.maintenance.verification import judge
+
+import wrappers
+from wrappers.errors import RepairError
+from wrappers.pages import Page, as_page
+from wrapspiders.store.versions import Lineage
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from wrappers import Wrapper
+    from wrapspiders.registry import Source
+    from wrapspiders.watching.crawl import WatchedCrawl
+
+_MOST_REPAIRS = 5
+_POLL_SECONDS = 0.25
+# What belongs to one download, as opposed to how the spider downloads.
+_PASSING_META = ("redirect_", "retry_times", "download_latency", "playwright_page", "playwright_include_page")
+_PASSING_HEADERS = (b"If-Modified-Since", b"If-None-Match")
+
+
+class Mender:
+    """Holds the version in use. Of the jobs that share a store, one repairs at a time."""
+
+    def __init__(self, source: Source, crawl: WatchedCrawl) -> None:
+        self._crawl = crawl
+        self._lineage = Lineage.open(crawl.store, source)
+        current = self._lineage.current()
+        self.version, self.wrapper = current.number, current.wrapper
+        self._earlier = [source.wrapper] if self.version > 1 else []
+        self._holder = uuid4().hex
+        self._repairs = 0
+        self._has_turn = False
+        self._is_kept = True
+
+    async def mend(self, pages: list[Page], others: list[Page], keep: bool) -> str:
+        """Move to a version that fits the suspect pages, and say where it came from."""
+        if self._crawl.mode != "repair":
+            raise RepairError(f"WRAP_MODE is {self._crawl.mode!r}")
+        if self._repairs == _MOST_REPAIRS:
+            raise RepairError(f"it has been repaired {_MOST_REPAIRS} times in this run already")
+        if not pages:
+            raise RepairError("error and block pages are never learned from")
+        while not self._lineage.claim_repair(self._holder):
+            await sleep(_POLL_SECONDS)
+            self._check_running()
+        self._has_turn = True
+        try:
+            return await self._mend_in_turn(pages, others, keep)
+        finally:
+            self._end_turn()
+
+    def renew_turn(self) -> None:
+        if self._has_turn:
+            self._lineage.claim_repair(self._holder)
+
+    def close(self, healthy: Sequence[Inspection]) -> None:
+        """Let the stored profile follow a healthy run."""
+        self._end_turn()
+        if healthy and self._is_kept:
+            stored = self._lineage.version(self.version).wrapper
+            self._lineage.follow(self.version, absorb(stored, healthy))
+
+    async def _mend_in_turn(self, pages: list[Page], others: list[Page], keep: bool) -> str:
+        current = self._lineage.current()
+        if current.pinned:
+            raise RepairError(f"version {current.number} is pinned; see scrapy wrap status --help")
+        if current.number != self.version and _fits(current.wrapper, pages):
+            self._move_to(current.wrapper, current.number, is_kept=True)
+            return "repaired by another job"
+        wrapper, note = await run_in_thread(self._relearn, pages, others)
+        self._check_running()
+        if keep and self._is_kept:
+            self._move_to(wrapper, self._lineage.add(wrapper, note), is_kept=True)
+            return note
+        self._move_to(wrapper, self.version, is_kept=False)
+        return f"{note}, for this run only, since pages came from the HTTP cache"
+
+    def _relearn(self, pages: list[Page], others: list[Page]) -> tuple[Wrapper, str]:
+        for earlier in reversed(self._earlier):
+            if _fits(earlier, pages) and _fits(both := combine(self.wrapper, earlier), pages):
+                return both, "joined with an earlier layout that the site still serves"
+        repaired = wrappers.repair(self.wrapper, list({page.text: page for page in pages + others}.values()))
+        if not _fits(repaired, pages):
+            raise RepairError("the relearned wrapper does not fit the suspect pages")
+        return repaired, f"repaired in a crawl of spider {self._crawl.job.spider}"
+
+    def _move_to(self, wrapper: Wrapper, version: int, is_kept: bool) -> None:
+        self._earlier.append(self.wrapper)
+        self.wrapper, self.version, self._is_kept = wrapper, version, is_kept
+        self._repairs += 1
+
+    def _check_running(self) -> None:
+        if not self._crawl.crawler.engine.running:
+            raise RepairError("the crawl was stopped first")
+
+    def _end_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self._lineage.end_repair(self._holder)
+
+
+async def fetch_known_pages(crawler: Crawler, wrapper: Wrapper, like: Request | None) -> list[Page]:
+    """Download the wrapper's known pages anew, as the spider has downloaded `like` from the same site."""
+    if like is None or like.method != "GET":
+        return []
+    meta = {key: value for key, value in like.meta.items() if not str(key).startswith(_PASSING_META)}
+    headers = {name: values for name, values in like.headers.items() if name not in _PASSING_HEADERS}
+    pages = []
+    for url in known_urls(wrapper):
+        # The headers may hold credentials, and a wrapper file must not send a crawl elsewhere.
+        if urlsplit(url)[:2] == urlsplit(like.url)[:2]:
+            with suppress(Exception):  # a known page that is gone is only one witness fewer
+                request = Request(url, NO_CALLBACK, headers=headers, meta=meta | {"dont_cache": True})
+                response = await crawler.engine.download_async(request)
+                page = Page(as_page(response).text, url, as_page(response).plain)
+                if response.status == 200 and not (
+                    inspect_page(wrapper, page).suspect and name_obstacle(page)
+                ):
+                    pages.append(page)
+    return pages
+
+
+def _fits(wrapper: Wrapper, pages: list[Page]) -> bool:
+    passed = [found for page in pages if not (found := inspect_page(wrapper, page)).suspect]
+    return 2 * len(passed) > len(pages) and judge(wrapper, passed).ok
