@@ -15,7 +15,6 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-import wrappers
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Labels
 from wrappers.pages import Page
@@ -69,6 +68,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
+    from wrappers.induction.learning import induce
+
     output = output_path(args)
     labels, classes = _labels(args.examples), _classes(args.classes)
     with Fetcher(settings, args.spider) as fetcher:
@@ -83,7 +84,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     ]
     try:
         with progress(f"Learning from {counted(len(examples), 'labelled page')}"):
-            wrapper = wrappers.learn(examples, list(others.values()), args.method, classes)
+            wrapper = induce(examples, list(others.values()), args.method, classes)
     except WrapperError as error:
         raise WrapperError(_with_file_names(error, list(labelled))) from None
     if output:

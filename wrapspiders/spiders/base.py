@@ -53,7 +53,7 @@ class SafeSpider(Spider):
 
     @classmethod
     def add_defaults(cls, settings: BaseSettings) -> None:
-        """Not in `update_settings`: after that, `scrapy crawl` copies the project's dictionaries over ours."""
+        """Not `update_settings`, after which `scrapy crawl` copies the project's settings over ours."""
         apply_safe_defaults(settings, cookies=cls.keeps_cookies)
         exporters = {"csv": "wrapspiders.tables.export.CsvExporter", **settings.getdict("FEED_EXPORTERS")}
         settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)

@@ -12,7 +12,8 @@ def read(tmp_path, text):
 
 
 def test_a_cell_says_nothing_or_absent_or_several_values(tmp_path):
-    text = f'Page,title,sale,tags[],sizes\n{URL}1,A | B,,sf | 1965,"[""S"", ""M""]"\n{URL}2,[1],(absent),"a\nb",[]\n'
+    text = f'Page,title,sale,tags[],sizes\n{URL}1,A | B,,sf | 1965,"[""S"", ""M""]"\n'
+    text += f'{URL}2,[1],(absent),"a\nb",[]\n'
     assert read(tmp_path, text) == {
         f"{URL}1": {"title": "A | B", "tags": ["sf", "1965"], "sizes": ["S", "M"]},
         f"{URL}2": {"title": "[1]", "sale": None, "tags": ["a", "b"], "sizes": []},

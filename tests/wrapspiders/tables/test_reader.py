@@ -46,7 +46,7 @@ REFUSED = {
     "line 3: '299' is in column 3, which has no heading": b"title,price\nDune,9\nEmma,1,299\n",
     "line 1: there are two columns named 'tag'": b"Tag,tag\na,b\n",
     "line 2: a quotation mark opens a cell": b'title,price\n"Dune,9\nEmma,8\n',
-    "line 2: a spreadsheet has rewritten the value of 'isbn' as 9.78044E+12": b"title,isbn\nDune,9.78044E+12\n",
+    "a spreadsheet has rewritten the value of 'isbn' as 9.78044E+12": b"title,isbn\nDune,9.78044E+12\n",
     "save the sheet as CSV": b"PK\x03\x04\x14\x00",
     "line 2, column 2: not JSON": b'{"a": 1}\n{a: 2}\n',
     "line 2: expected a JSON object": b'{"a": 1}\n7\n',
