@@ -15,6 +15,7 @@ from wrappers.induction.document import Document
 from wrappers.induction.labels import Case, Label, Sample
 from wrappers.induction.locating import Occurrence
 from wrappers.induction.refining import Refiner, Route
+from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome, vote
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule, Steps, Verb
@@ -24,8 +25,8 @@ Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
 
 _SEED_CASES, _SEED_PLACES = 2, 7
-_ENDS_KEPT = 3
-_VOTERS, _VOTERS_A_PLACE = 36, 12
+_ENDS_KEPT = 4
+_VOTERS = 24
 _MOST_DISJUNCTS = 6
 
 
@@ -97,7 +98,12 @@ class Coverer:
             vote(voters, cases, samples, may_be_absent or bool(cover.chosen))
             best = min(voters, key=lambda voter: voter.score)
             outcomes = Counter(best.outcomes[case] for case in cases)
-            if cover.chosen and outcomes[Outcome.WRONG] >= outcomes[Outcome.RIGHT]:
+            is_far_fetched = outcomes[Outcome.RIGHT] == 1 and (
+                best.cost > 3.5 or len(uncovered) > _MOST_DISJUNCTS
+            )
+            if (cover.chosen and outcomes[Outcome.WRONG] >= outcomes[Outcome.RIGHT]) or (
+                is_far_fetched and len(self._cases) > 3
+            ):
                 break
             if not cover.chosen:
                 cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
@@ -116,15 +122,23 @@ class Coverer:
         """Good rules that never contradict the chosen ones, and find likely values where those find none."""
         if not unanswered:
             return
-        answers = [next(filter(None, column), None) for column in zip(*(c.answers for c in chosen), strict=True)]
+        answers = [
+            next(filter(None, column), None) for column in zip(*(c.answers for c in chosen), strict=True)
+        ]
         added = 0
         for candidate in sorted(self._candidates, key=lambda candidate: candidate.cost):
-            if not candidate.answers or candidate.cost > max(1.6, chosen[0].cost + 0.5) or Outcome.WRONG in candidate.outcomes:
+            if (
+                not candidate.answers
+                or candidate.cost > max(1.6, chosen[0].cost + 0.5)
+                or Outcome.WRONG in candidate.outcomes
+            ):
                 continue
-            both = [(own, other) for own, other in zip(candidate.answers, answers, strict=True) if own and other]
+            both = [
+                (own, other) for own, other in zip(candidate.answers, answers, strict=True) if own and other
+            ]
             gains = [sample for sample in unanswered if candidate.answers[sample]]
             agrees = all(own == other for own, other in both) and len(both) * 2 > sum(map(bool, answers))
-            if added < 2 and gains and agrees and all(candidate.likeness[sample] > 0.3 for sample in gains):
+            if added < 2 and gains and agrees and all(candidate.likeness[sample] > 0.12 for sample in gains):
                 unanswered, added = [sample for sample in unanswered if sample not in gains], added + 1
                 yield candidate
 
@@ -141,12 +155,10 @@ class Coverer:
                 return self._voters(
                     cases, [c for c in uncovered if c in self._seeded or len(self._seeded) < 5]
                 )
-        voters, places = [], Counter[Hashable]()
-        for candidate in useful:
-            places[candidate.place] += 1
-            if places[candidate.place] <= _VOTERS_A_PLACE and len(voters) < _VOTERS:
-                voters.append(candidate)
-                self._answer(candidate)
+        ranked = varied(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
+        voters = list(islice(ranked, _VOTERS))
+        for candidate in voters:
+            self._answer(candidate)
         return voters
 
     def _seed(self, number: int) -> None:
@@ -158,7 +170,7 @@ class Coverer:
             self._context, self._template, case.document, case.low, case.high, self._target.name
         )
         for place in _likeliest(case):
-            for steps, cost in refiner.promising(self._target.starts(refiner, place), 24):
+            for steps, cost in refiner.promising(self._target.starts(refiner, place), 14):
                 if steps not in self._tried:
                     self._tried.add(steps)
                     self._candidates += self._complete(steps, cost)
@@ -215,12 +227,21 @@ class Coverer:
             cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(pairs))
             if wrong + missed < len(pairs):
                 rated.append((cost + 5 * wrong + 2 * missed, (steps, cost, False)))
-            if len(steps) == 1 and wrong + missed - rescued < len(pairs) and pairs[0][1][1] - pairs[0][1][0] < 2000:
+            if (
+                len(steps) == 1
+                and wrong + missed - rescued < len(pairs)
+                and pairs[0][1][1] - pairs[0][1][0] < 2000
+            ):
                 rated.append((cost + 0.15 + 5 * (wrong + missed - rescued), (steps, cost + 0.15, True)))
-            if sum(rating < cost for rating, _ in rated) >= _ENDS_KEPT:
+            if sum(rating < cost - 0.5 for rating, _ in rated) >= _ENDS_KEPT:
                 break
-        rated.sort(key=lambda pair: pair[0])
-        return [ending for rating, ending in rated[: _ENDS_KEPT + 1] if rating < rated[0][0] + 3]
+        good = [pair for pair in rated if pair[0] < min(rating for rating, _ in rated) + 3]
+        ranked = varied(
+            good,
+            lambda pair: pair[0],
+            lambda pair: [([s.landmark[0] for s in pair[1][0]][:1] or [0])[0], pair[1][2]],
+        )
+        return [ending for _, ending in islice(ranked, _ENDS_KEPT)]
 
     def _outcome(self, candidate: Candidate, number: int) -> Outcome:
         stretch, place = self._stretches[number], candidate.landed[number]
@@ -239,6 +260,12 @@ class Coverer:
                 for span, sample in zip(found, self._samples, strict=True)
             ]
             candidate.likeness = self._target.judge(candidate, found, self._samples)
+
+
+def _traits(candidate: Candidate) -> tuple[Hashable, ...]:
+    rule = candidate.automata[0].rule
+    ending = candidate.place, rule.end, len(candidate.automata)
+    return rule.start[:1], rule.start, ending, (candidate.place, rule.start[-1:])
 
 
 def _likeliest(case: LabelCase) -> list[Occurrence]:

@@ -51,6 +51,7 @@ class Document:
         self.closing: list[bool] = []
         self.scripts: list[Span] = [(0, len(self.text))] if self.is_json else []
         self.texts: list[Span] = []  # what a person sees between the tags
+        self.data: set[int] = set()  # the starts of the texts that begin with a labelled value
         self._attributes: dict[int, dict[str, str]] = {}
         self._content_ends: dict[int, int] = {}
         if page.plain and not self.is_json:

@@ -44,9 +44,7 @@ def _delimiters(
     for rank, tag in enumerate(tags[:5]):
         if document.names[tag] != COMMENT_NAME:
             # An inline tag may turn up inside the value on another page.
-            cost = (
-                0.15 + 0.03 * rank + 0.15 * (document.names[tag] in INLINE_TAGS and not document.closing[tag])
-            )
+            cost = 0.25 + 0.03 * rank + 0.2 * (document.names[tag] in INLINE_TAGS)
             yield (document.token(tag),), cost
         for landmark, named in tag_landmarks(document, tag)[:1]:
             if named < 1.1:
@@ -61,7 +59,13 @@ def _delimiters(
         if isinstance(landmark[-1], Comment):
             break
         words = [token.text for token in landmark if isinstance(token, Text)]
-        cost = 0.3 + 0.02 * length + 0.4 * bool(tags) + 0.3 * "".join(words).isalpha() + any(map(str.isdecimal, words))
+        cost = (
+            0.3
+            + 0.02 * length
+            + 0.4 * bool(tags)
+            + 0.3 * "".join(words).isalpha()
+            + any(map(str.isdecimal, words))
+        )
         rarity = max((template.rarity((Text(word),)) for word in words), default=0)
         yield landmark, cost + (2.5 if rarity == 1 else 0.6 * rarity)
     for token in following[:1]:
@@ -88,5 +92,7 @@ def region_ends(
         for landmark, cost in variants:
             is_inline = document.names[tag] in INLINE_TAGS and cost > 1.4
             is_text = any(isinstance(token, Text) for token in landmark)
-            total = 0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)
+            total = (
+                0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)
+            )
             yield Route((Step(Verb.SKIP_TO, landmark),), total)

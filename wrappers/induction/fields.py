@@ -104,7 +104,7 @@ class _Judge:
         if candidate.cost < 0.45 or len(labelled) != 1 or usual[caption := min(labelled)] < 2:
             return likeness
         return [
-            like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.25)
+            like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.1)
             for like, other in zip(likeness, captions, strict=True)
         ]
 

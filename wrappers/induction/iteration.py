@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from wrappers.induction.context import Context
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -51,11 +51,27 @@ def probes(item: Labelled) -> list[Label]:
 
 def places_of(item: Labelled, low: int, high: int) -> list[Occurrence]:
     """Where the item may be: the places of its rarest label."""
+    own = [child for child in item.values() if isinstance(child, Label)] if isinstance(item, dict) else []
+    candidates = [label for label in own if label.occurrences] or probes(item)[:1]
     rarest = min(
-        filter(None, (list(islice(p.within(low, high), 200)) for p in probes(item))), key=len, default=[]
+        filter(None, (list(islice(label.within(low, high), 200)) for label in candidates)),
+        key=len,
+        default=[],
     )
     best = min((place.cost for place in rarest), default=0)
     return sorted((place for place in rarest if place.cost < best + 1.5), key=lambda place: place.cost)
+
+
+def _with_first(item: Labelled, places: list[Occurrence], low: int) -> Iterator[Occurrence]:
+    """Each place, and that of the item's label which stands furthest before it: the item begins there."""
+    for place in places:
+        yield place
+        before = (
+            list(probe.within(max(low, place.start - 3000), place.start))[-1:] for probe in probes(item)
+        )
+        yield from sorted(chain.from_iterable(before), key=lambda other: other.start)[
+            : isinstance(item, dict)
+        ]
 
 
 def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
@@ -66,7 +82,7 @@ def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
     votes, costs = Counter[Rule](), dict[Rule, float]()
     for case, item in seeds:
         suggested: dict[Rule, float] = {}
-        for place in places_of(item, case.low, case.high)[:_PLACES]:
+        for place in _with_first(item, places_of(item, case.low, case.high)[:_PLACES], case.low):
             for rule, cost in _suggestions(case.document, place, case.low, field, isinstance(item, dict)):
                 suggested.setdefault(rule, cost + place.cost / 2)
         votes.update(suggested.keys())
@@ -133,7 +149,13 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
         }:
             variants.append(Costed(first + own.landmark, min(cost, own.cost) + 0.25))
     words = tuple(placed.token for placed in document.tokens_before(document.starts[tag], low, 2))
-    if variants and words and isinstance(words[0], Text) and not isinstance(words[-1], Comment) and not document.closing[tag]:
+    if (
+        variants
+        and words
+        and isinstance(words[0], Text)
+        and not isinstance(words[-1], Comment)
+        and not document.closing[tag]
+    ):
         variants.append(Costed((*words, document.token(tag)), 1.4))
     return sorted(variants, key=lambda variant: (variant.cost, repr(variant)))
 

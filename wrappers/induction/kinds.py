@@ -6,14 +6,15 @@ from itertools import islice
 from statistics import quantiles
 
 from wrappers.induction.document import Document
-from wrappers.induction.labels import Case, Label, Labelled, leaves
+from wrappers.induction.labels import Case, Labelled, leaves
 from wrappers.induction.landmarks import caption_landmarks, tag_landmarks
-from wrappers.induction.locating import Occurrence
 from wrappers.pages import Page
 from wrappers.rules.landmarks import Landmark, finder
+from wrappers.tokens import Text
 
 _AROUND = 12  # tags on each side of a value
 _MARKS = 3
+_CHROME = frozenset({"html", "head", "body", "title", "meta", "link", "script", "input", "select", "option"})
 
 
 def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[float]:
@@ -21,9 +22,11 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
     surroundings, blank = [], []
     for case in cases:
         labels = [leaf for leaf in leaves(case.label) if leaf.occurrences]
-        starts = [_main_place(case.document, leaf) for leaf in labels[:20]]
+        starts = [min(leaf.occurrences, key=lambda place: place.cost).start for leaf in labels[:20]]
         if starts:
-            surroundings.append({finder(mark).literal for at in starts for mark, _ in _around(case.document, at)})
+            surroundings.append(
+                {finder(mark).literal for at in starts for mark, _ in _around(case.document, at)}
+            )
         elif case.label is None:
             blank.append(case.document.text)
     shared = set.intersection(*surroundings) if surroundings else set()
@@ -35,16 +38,6 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
     # One labelled page cannot tell its own data from the template, so the other pages set the scale.
     usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
     return [min(1.0, share / usual) for share in shares]
-
-
-def _main_place(document: Document, label: Label) -> int:
-    """A value that stands in many places is mostly meant where it is a heading, or else where it first shows."""
-
-    def rank(place: Occurrence) -> float:
-        holders = [document.names[tag] for tag in islice(document.ancestors(place.start), 3)]
-        return place.cost - ("h1" in holders) + ("title" in holders)
-
-    return min(label.occurrences[:20], key=rank).start
 
 
 def choose_marks(
@@ -65,12 +58,24 @@ def choose_marks(
     rated = []
     for mark, cost in costs.items():
         search = finder(mark)
-        if len(search.literal) > 2 and all(search.literal in document.text for document, _ in values):
+        # With few pages to go by, words may be one page's data.
+        cost += 2 * (len(values) + len(alike) < 3 and any(isinstance(token, Text) for token in mark))
+        if (
+            len(search.literal) > 2
+            and cost < 2.2
+            and all(search.literal in document.text for document, _ in values)
+        ):
             lacking = sum(search.literal not in page.text for page in alike) / (len(alike) or 1)
             elsewhere = sum(search.literal in page.text for page in others) / (len(others) or 1)
             misses = document.text.count(search.literal, 0, min(positions)) / 30
             if lacking < 0.15:
-                cost += 8 * lacking + 3 * elsewhere + 0.4 * (document.text.count(search.literal) > 1) + min(misses, 1) - 0.5 * (mark in holders)
+                cost += (
+                    8 * lacking
+                    + 3 * elsewhere
+                    + 0.4 * (document.text.count(search.literal) > 1)
+                    + min(misses, 1)
+                    - 0.5 * (mark in holders)
+                )
                 rated.append((cost - min(len(search.literal), 12) / 30, search))
     marks: list[Landmark] = []
     for _, search in sorted(rated, key=lambda pair: pair[0])[: 4 * _MARKS]:
@@ -86,7 +91,7 @@ def _around(document: Document, position: int) -> Iterator[tuple[Landmark, float
     middle = document.tag_before(position)
     near = range(max(0, middle - _AROUND), min(len(document.names), middle + _AROUND))
     for tag in dict.fromkeys([*islice(document.ancestors(position), 6), *near]):
-        if document.names[tag] in ("html", "head", "body", "meta", "link", "script"):
+        if document.names[tag] in _CHROME:
             continue
         distance = min(abs(tag - middle), _AROUND) / 20
         yield from ((mark, cost + distance) for mark, cost in tag_landmarks(document, tag)[:2] if cost < 1.5)

@@ -30,6 +30,7 @@ _TELLING_TAGS = {
 _ORDINARY_TAGS = (
     BLOCK_TAGS | INLINE_TAGS | {"meta", "link", "script", "input", "option", "select", "button", "svg"}
 )
+_CAPTION_TAGS = frozenset({"th", "dt", "label", "td", "b", "strong", "h2", "h3", "h4", "h5", "caption"})
 _USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,60}""")
 _GENERATED = re.compile(r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|:r\w+:")
 _STEM = re.compile(r"(.{3,}?(?:__|--|[-_]))(?=[\w-]*[\dA-Z])[\w-]{4,10}|(.*?[A-Za-z]{3}[-_]?)\d+")
@@ -63,7 +64,8 @@ def _variants(name: str, attributes: tuple[tuple[str, str], ...], field: str) ->
     bare = _TELLING_TAGS.get(name, BARE if name in _ORDINARY_TAGS else 0.6 - names_field(name, field) * 0.4)
     found = [Costed((Tag(name),), bare)]
     for key, value, cost in _conditions(attributes):
-        cost = min(cost, bare + 0.1) - 0.4 * names_field(value if value != "*" else key, field)
+        cost = min(cost, bare + 0.1)
+        cost -= min(0.4, cost - 0.05) * names_field(value if value != "*" else key, field)
         found.append(Costed((Tag(name, ((key, value),)),), cost + 0.02 * (len(value) < 5)))
     return sorted(found, key=lambda variant: variant.cost)
 
@@ -82,7 +84,7 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
                 yield key, " ".join(words), costs[0][0] + 0.15
         elif key in ("href", "src"):
             if (
-                folder := re.match(r"[a-z]+:(?!/)|(?:[^?#\d]*?[^/?#\d]{3}[/?])", value)
+                folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
             ) and _USABLE_VALUE.fullmatch(folder[0]):
                 yield key, folder[0] + "*", 1.15
         elif key.startswith("data-") and key not in _MEANINGFUL:
@@ -125,16 +127,20 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     start, end = document.text_before(tag)
     tokens = [placed.token for placed in document.tokens_before(end, max(low, start), 7)]
     words = [token.text for token in tokens if isinstance(token, Text)]
-    if not any(word.isalpha() for word in words) or tag >= len(document.names):
+    if start in document.data or not any(word.isalpha() for word in words) or tag >= len(document.names):
         return []
     cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
     cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii()) - 0.15 * (words[-1] in ":：")
     after = () if document.names[tag] == COMMENT_NAME or not document.closing[tag] else (document.token(tag),)
+    if words[-1] not in ":：" and document.names[tag] not in _CAPTION_TAGS:
+        cost += 0.6 if document.names[tag] in ("a", "button") else 0.25
     if len(tokens) == 7:
         return [Costed((*tokens[-3:], *after), cost + 0.8)]
     found = [Costed((*tokens, *after), cost + 0.3)]
     if tag and document.starts[tag - 1] >= low and document.names[tag - 1] != COMMENT_NAME:
-        found.append(Costed((document.token(tag - 1), *tokens, *after), cost + 0.25))
+        found = [Costed((document.token(tag - 1), *tokens, *after), cost + 0.25)]
+        if len(tokens) > 2 and len(words[0]) > 3:
+            found.append(Costed((document.token(tag - 1), tokens[0]), cost + 0.7))
     if len(tokens) > 2 and words[-2].isalpha():
         found.append(Costed((*tokens[-2:], *after), cost + 0.55))
     return found

@@ -19,7 +19,9 @@ _CAPTION_WINDOW = 300
 @lru_cache(maxsize=16384)
 def _outline(value: str) -> str:
     """The value with each number as 9, and each run of words as a or, with a capital, A."""
-    return _RUNS.sub(lambda run: "9" if run[1] else ("A" if run[2][0].isupper() else "a") if run[2] else "", value[:120])
+    return _RUNS.sub(
+        lambda run: "9" if run[1] else ("A" if run[2][0].isupper() else "a") if run[2] else "", value[:120]
+    )
 
 
 class ValueModel:

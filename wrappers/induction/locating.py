@@ -113,8 +113,9 @@ class _Index:
             0.5 * (not opens)
             + 0.5 * (not closes)
             + 1.5 * other_case
-            + (self._medium is not Medium.TEXT) * 0.4
+            + (self._medium is not Medium.TEXT) * 0.6
         )
+        cost += 0.1 * start / len(text)
         cost += 3 * bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))
         loosest = 0
         if not closes and self._folded[after : self._offsets[last + 1]].rstrip(_SEPARATOR) in _FINAL_SIGNS:
@@ -173,6 +174,11 @@ class Locator:
                     place for spelling in self._spellings.of(value) for place in self._find(spelling)
                 ]
                 found += [replace(place, cost=place.cost + 1.5 * bool(found)) for place in respelled]
+            self.document.data.update(
+                p.holder[0]
+                for p in found
+                if p.medium is Medium.TEXT and p.earliest <= p.holder[0] and p.cost < 1
+            )
             self._found[key] = sorted(found, key=lambda place: (place.start, place.cost))
         return self._found[key]
 
@@ -197,7 +203,7 @@ class Locator:
         )
 
     def _find(self, value: str) -> list[Occurrence]:
-        found = list(self._texts.find(value))
+        found = [self._weighed(place) for place in self._texts.find(value)]
         whole_only = bool(found) and len(value) < 8
         found += self._scripts.find(value, whole_only)
         links = self._find_link(value) if " " not in value or _LINK.match(value) else []
@@ -206,6 +212,24 @@ class Locator:
             place for place in self._attributes.find(value, whole_only) if place.holder not in taken
         ]
         return found + links + in_attributes
+
+    def _weighed(self, place: Occurrence) -> Occurrence:
+        """Of the places where a value shows, the page's heading is the likeliest to be meant, a menu the least."""
+        tag = self.document.tag_before(place.start)
+        if (
+            tag >= 0
+            and self.document.names[tag] == "option"
+            and "selected" not in self.document.attributes(tag)
+        ):
+            return replace(place, cost=place.cost + 1.2)
+        is_heading = any(start <= place.start < end for start, end in self._headings)
+        return replace(place, cost=place.cost - 0.4) if is_heading else place
+
+    @cached_property
+    def _headings(self) -> list[Span]:
+        document = self.document
+        tags = [tag for tag, name in enumerate(document.names) if name == "h1" and not document.closing[tag]]
+        return [(document.ends[tag], document.content_end(tag)) for tag in tags[:2]]
 
     def _find_link(self, value: str) -> list[Occurrence]:
         if not re.search(r"[/.?]", value):

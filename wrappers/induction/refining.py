@@ -6,7 +6,7 @@ until one candidate is perfect. This lists all up to a small depth, so that unla
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import log2
 from typing import NamedTuple
@@ -22,6 +22,8 @@ from wrappers.induction.landmarks import (
     wildcards,
 )
 from wrappers.induction.locating import Occurrence
+from wrappers.induction.variety import varied
+from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.tokens import Comment, Tag, Text, text_tokens
@@ -29,7 +31,8 @@ from wrappers.tokens import Comment, Tag, Text, text_tokens
 _TAGS_SEARCHED = 120  # back from the value, for anchors
 _ANCESTORS, _CAPTIONS, _NEIGHBOURS = 4, 3, 2
 _MOST_REPEATS = 24
-_ROUTES_KEPT = 12
+_ROUTES_KEPT = 8
+_CELL, _COLUMN = (Tag("td"),), 1.1
 _COLONS = (Text(":"), Text("："))
 
 
@@ -72,7 +75,7 @@ class Refiner:
 
     def to_text(self, place: Occurrence) -> Iterator[Route]:
         document = self.document
-        partial = 0
+        partial, has_whole = 0, False
         for depth, holder in enumerate(islice(self.holders(place.start, place.end), 5)):
             begins = document.ends[holder] >= place.earliest
             is_whole = begins and place.admits(document.content_end(holder))
@@ -81,14 +84,16 @@ class Refiner:
                 break
             routes = self.to_tag(holder, Verb.ENTER)
             if begins:
-                yield from (Route(steps, cost + 0.03 * depth) for steps, cost in routes)
+                has_whole |= is_whole
+                extra = 0.03 * depth + 0.4 * (has_whole and not is_whole)
+                yield from (Route(steps, cost + extra) for steps, cost in routes)
             else:
                 inner = self.inside(
                     place, document.ends[holder], min(self.high, document.content_end(holder))
                 )
-                yield from join(routes[:5], inner)
+                yield from join(routes[:4], inner)
         if self.low >= place.earliest:
-            yield Route((), 0.0 if place.admits(self.high) else 1.5)
+            yield Route((), 0.0 if place.admits(self.high) else 2.2)
         elif self.low:
             yield from (Route(steps, cost + 0.9) for steps, cost in self.inside(place, self.low, self.high))
         for point in self._landing_points(place):
@@ -110,13 +115,14 @@ class Refiner:
 
     def promising(self, routes: Iterable[Route], count: int) -> list[Route]:
         """The cheapest routes, but for those that lead nowhere on other pages."""
-        rated: list[tuple[float, Route]] = []
-        for route in cheapest(routes, 4 * count):
-            if sum(rating <= route.cost for rating, _ in rated) >= count:
-                break
-            automaton = self.context.automaton(Rule(route.steps))
-            rated.append((route.cost + 2.5 * self.template.failures(automaton), route))
-        return [route for _, route in sorted(rated, key=lambda pair: pair[0])[:count]]
+
+        def failures(route: Route) -> float:
+            return 2.5 * self.template.failures(self.context.automaton(Rule(route.steps)))
+
+        ranked = varied(
+            list(routes), lambda route: route.cost, lambda r: (r.steps[:1], r.steps[-1:]), failures
+        )
+        return list(islice(ranked, count))
 
     def _by_own_caption(self, tag: int, verb: Verb) -> Iterator[Route]:
         """An element that begins with its caption, as in <li><b>Phone:</b> 555</li>."""
@@ -131,7 +137,9 @@ class Refiner:
                     landmark = tokens[: colon + 1]
                     if self._count(landmark, self.low, placed[colon].end, 1):
                         steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
-                        yield Route(steps, self._rarity_cost(landmark) + 0.1)
+                        yield Route(steps, self._rarity_cost(landmark) + 0.25)
+                return
+            if document.names[later] not in INLINE_TAGS:
                 return
 
     def inside(self, place: Occurrence, low: int, high: int) -> list[Route]:
@@ -160,7 +168,9 @@ class Refiner:
             if isinstance(separator.token, Text) and not separator.token.text.isalnum():
                 routes += self._until(separator, openers[0].landmark, place.start, low)
         worded = [route for route in routes if _has_words(route.steps[0].landmark)]
-        return cheapest([*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8)
+        return cheapest(
+            [*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8
+        )
 
     def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
         """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
@@ -185,12 +195,16 @@ class Refiner:
 
     def _rarity_cost(self, landmark: Landmark) -> float:
         rarity = self.template.rarity(landmark)
-        return 2.5 if rarity == 1 else 0.6 * rarity
+        return 2.5 if rarity == 1 else (1.6 if self.low else 0.6) * rarity
 
     def _find_anchors(self, position: int) -> Iterator[Anchor]:
         document = self.document
         ancestors = set(islice(document.ancestors(position, self.low), 40))
-        wanted = {"ancestor": _ANCESTORS, "caption": _CAPTIONS, "neighbour": _NEIGHBOURS}
+        wanted = {
+            "ancestor": _ANCESTORS,
+            "caption": _CAPTIONS,
+            "neighbour": _NEIGHBOURS * (2 if self.low else 1),
+        }
         nearest = document.tag_after(position)
         texts = 0
         tags = list(range(nearest, max(-1, nearest - _TAGS_SEARCHED), -1))
@@ -209,7 +223,7 @@ class Refiner:
                 captions = caption_landmarks(document, tag, self.low, self.field) if wanted["caption"] else []
                 anchors = list(self._caption_anchors(captions, tag, texts, position))
                 wanted["caption"] -= bool(anchors)
-                texts += 1 if captions or not wanted["caption"] else 0
+                texts += any(map(str.isalnum, document.text[start:end].replace("&nbsp;", "")))
                 yield from anchors
             if not any(wanted.values()):
                 break
@@ -241,26 +255,43 @@ class Refiner:
     def _caption_anchors(
         self, captions: list[Costed], tag: int, texts: int, position: int
     ) -> Iterator[Anchor]:
-        document, found_one = self.document, False
-        for landmark, cost in self.common(captions, 3):
-            end = document.ends[tag] if isinstance(landmark[-1], Tag) else document.starts[tag]
-            if (cost > 2 and texts) or end > position:
-                continue
-            step, search = Step(Verb.SKIP_TO, landmark), self.context.finder(landmark)
-            if self._count(landmark, self.low, end, 1):
-                again = search.first(document.text, end, self.high)
-                yield Anchor((step,), cost + 0.3 * bool(again), end, self.high, texts, is_caption=True)
-                if found_one or texts:
-                    return
-                found_one = True
-            elif not texts and not found_one:
-                for outer in islice(document.ancestors(end, self.low), 10):
-                    anchor = self._tag_anchor(outer, True, 0)
-                    if anchor and anchor.bound > position and self._count(landmark, anchor.at, end, 1):
-                        cost += 0.2 + anchor.cost / 3
-                        yield Anchor((*anchor.steps, step), cost, end, anchor.bound, 0, is_caption=True)
-                        found_one = True
+        document, found = self.document, 0
+        for landmark, cost in self.common(captions, 4):
+            if (cost > 2 and texts) or found > (0 if texts else 2):
+                return
+            anchor = self._at_caption(landmark, cost, tag, Anchor((), 0, self.low, self.high, texts))
+            for outer in islice(
+                document.ancestors(document.starts[tag], self.low), 0 if anchor or texts or found else 10
+            ):
+                within = self._tag_anchor(outer, True, 0)
+                if within and within.bound > position:
+                    if anchor := self._at_caption(landmark, cost + 0.2 + within.cost / 3, tag, within):
                         break
+            if anchor and anchor.at <= position:
+                found += 1
+                yield from self._with_cell(anchor, position) if not texts else [anchor]
+
+    def _at_caption(self, landmark: Landmark, cost: float, tag: int, outer: Anchor) -> Anchor | None:
+        document, search = self.document, self.context.finder(landmark).first
+        found = search(document.text, outer.at, self.high)
+        if not found or not document.text_before(tag)[0] < found.end() <= document.ends[tag]:
+            return None
+        cost += 0.3 * bool(search(document.text, found.end(), outer.bound))
+        steps = (*outer.steps, Step(Verb.SKIP_TO, landmark))
+        return Anchor(steps, cost, found.end(), outer.bound, outer.texts_between, is_caption=True)
+
+    def _with_cell(self, anchor: Anchor, position: int) -> list[Anchor]:
+        """A value deep in the cell after its caption is sought in that cell only, not in the next one's."""
+        document = self.document
+        cells = list(document.ancestors(position, anchor.at))
+        bare = (document.token(cells[-1]),) if cells else ()
+        if not cells or not self._count(bare, anchor.at, document.ends[cells[-1]], 1):
+            return [anchor]
+        steps, bound = (*anchor.steps, Step(Verb.ENTER, bare)), document.content_end(cells[-1])
+        inside = replace(
+            anchor, steps=steps, cost=anchor.cost + 0.1, at=document.ends[cells[-1]], bound=bound
+        )
+        return [inside, replace(anchor, cost=anchor.cost + 0.3)]
 
     def _reach(self, variants: Sequence[Costed], end: int, verb: Verb) -> Iterator[Route]:
         """Routes whose last step matches one of the variants, ending at `end`."""
@@ -269,14 +300,20 @@ class Refiner:
         begins = document.starts[tag] if tag >= 0 and document.ends[tag] == end else end
         for landmark, cost in variants:
             again = self.context.finder(landmark).first(document.text, end, self.high)
+            if self.low and not again:
+                cost *= 0.7  # a record is small, and any tag that stands once in it is telling
             if count := self._count(landmark, self.low, end, _MOST_REPEATS if self.low else 3):
                 ambiguity = (0.3 if self.low else 0.8) * bool(again)
-                yield Route(_repeated(landmark, count, verb), cost + ambiguity + _repeating(count))
+                is_column = landmark == _CELL and self.low
+                total = _COLUMN + count / 100 if is_column else cost + ambiguity + _repeating(count)
+                yield Route(_repeated(landmark, count, verb), total)
             for anchor in self.anchors(begins):
                 if count := self._count(landmark, anchor.at, end, 16 if self.low else 6):
                     slides = again is not None and again.end() <= anchor.bound
                     gap = tag - document.tag_before(anchor.at)
                     total = _anchored(anchor, cost, slides, gap) + _repeating(count)
+                    if landmark == _CELL and self.low:  # a table's columns keep their places
+                        total = min(total, _COLUMN + anchor.cost / 3 + count / 100)
                     yield Route(anchor.steps + _repeated(landmark, count, verb), total)
 
     def _from_behind(self, tag: int, variant: Costed, verb: Verb) -> Iterator[Route]:
@@ -340,7 +377,11 @@ class Refiner:
             elif words or length == 2:
                 variants.append(Costed(landmark, 1.3 + 1.2 * any(map(str.isdecimal, words))))
         worded = [variant for variant in variants if _has_words(variant.landmark)]
-        if worded and tokens[-1] not in _COLONS and document.text[point : point + 200].lstrip().startswith("<br"):
+        last_word = next((p.start for p in placed[::-1] if _has_words((p.token,))), point)
+        is_data = document.text_before(document.tag_after(last_word))[0] in document.data
+        if tokens[-1] not in _COLONS and (
+            is_data or document.text[point : point + 200].lstrip().startswith("<br")
+        ):
             worded = [Costed(landmark, cost + 0.6) for landmark, cost in worded]  # likely the value before
         return self.common(worded, 3) + self.common([v for v in variants if not _has_words(v.landmark)], 3)
 

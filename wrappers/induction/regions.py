@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from wrappers.induction.context import Context
 from wrappers.induction.covering import Candidate, Cover, Coverer, Found, LabelCase, Target
@@ -13,6 +13,7 @@ from wrappers.induction.labels import Case, Label, Sample, leaves
 from wrappers.induction.likeness import markup_likeness, skeleton
 from wrappers.induction.locating import Occurrence
 from wrappers.induction.starts import region_starts
+from wrappers.induction.voting import Outcome
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
 from wrappers.rules.scanner import Cutter
@@ -58,43 +59,50 @@ class Iteration:
             self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 400))
         return self._cuts[key]
 
-    def _continuation(self, case: ListCase, alignment: Alignment) -> list[Span]:
+    def continue_loosely(self) -> bool:
+        """Take any items that look like the labelled for more of the list. False if there are none."""
+        self.continued = [
+            self._continuation(case, alignment, loosely=True) for case, alignment in self.aligned
+        ]
+        return any(self.continued)
+
+    def _continuation(self, case: ListCase, alignment: Alignment, loosely: bool = False) -> list[Span]:
         """The items after the last labelled one that nothing sets apart from the labelled."""
         document, last = case.document, alignment.spans[alignment.last]
         paths = {_path(document, alignment.spans[number][0]) for number in alignment.labels}
-        following = alignment.spans[alignment.last + 1 :]
-        if not any(_path(document, span[0]) in paths for span in following):
-            return []
-        has_gaps = any(
-            visible_text(document.text[a[1] : b[0]].rpartition("<")[0])
-            for a, b in zip(alignment.spans[: alignment.last][:20], alignment.spans[1:], strict=False)
-        )
+        labelled = alignment.spans[: alignment.last + 1][:20]
+        has_gaps = loosely or any(self._is_set_apart(document, *pair) for pair in pairwise(labelled))
         found: list[Span] = []
         others = 0
         for span in islice(
             self.cutter.iterate(document.text, alignment.opening, case.high), alignment.last + 1, None
         ):
-            if _path(document, span[0]) not in paths or self.likeness(document.text, span) < ALIKE:
-                if (others := others + 1) > 3:
+            if (loosely or _path(document, span[0]) in paths) and self.likeness(document.text, span) >= ALIKE:
+                if not has_gaps and self._is_set_apart(document, last, span):
                     break
-                continue
-            if self._is_set_apart(document, last, span, has_gaps):
+                found.append(last := span)
+                others = 0
+            elif (others := others + 1) > 3:
                 break
-            found.append(last := span)
-            others = 0
         return found
 
-    def _is_set_apart(self, document: Document, last: Span, span: Span, has_gaps: bool) -> bool:
+    def _is_set_apart(self, document: Document, last: Span, span: Span) -> bool:
         """Whether an item is in another container than the one before it, with words between the two."""
         earlier, later = self._element(document, last), self._element(document, span)
-        parents = [next(document.ancestors(document.starts[tag]), None) for tag in (earlier, later) if tag >= 0]
+        parents = [
+            next(document.ancestors(document.starts[tag]), None) for tag in (earlier, later) if tag >= 0
+        ]
         if len(set(parents)) < 2 or parents[0] is None:
             return False
         end = document.content_end(parents[0]) if self.runs_on else last[1]
-        return not has_gaps and any(map(str.isalpha, visible_text(document.text[end : document.starts[later]])))
+        return any(map(str.isalpha, visible_text(document.text[end : document.starts[later]])))
 
     def _element(self, document: Document, span: Span) -> int:
-        return document.tag_before(span[0]) if self.rule.start[0].verb is Verb.ENTER else min(document.tag_after(span[0]), len(document.starts) - 1)
+        return (
+            document.tag_before(span[0])
+            if self.rule.start[0].verb is Verb.ENTER
+            else min(document.tag_after(span[0]), len(document.starts) - 1)
+        )
 
     def region_cases(self, continues: bool, strictly: bool) -> list[LabelCase]:
         """For each case, the stretches that hold its items and no other; unless `strictly`, no other like them."""
@@ -173,7 +181,12 @@ def learn_region(
     for strictly in (True, False):
         cases = iteration.region_cases(continues, strictly)
         cover = Coverer(iteration.context, target, cases + absent * strictly, samples).cover()
-        cover.score += 3.0 * len(cover.failed) + 0.8 * (not strictly) + 100 * (not cover.chosen)
+        is_patchwork = len(cover.chosen) > 1 and any(
+            Outcome.MISSED in one.outcomes for one in cover.chosen[:1]
+        )
+        cover.score += (
+            3.0 * (len(cover.failed) + is_patchwork) + 0.8 * (not strictly) + 100 * (not cover.chosen)
+        )
         covers.append(cover)
         if cover.score < 2.0:
             break

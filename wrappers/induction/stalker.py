@@ -10,6 +10,7 @@ from typing import Any
 
 from wrappers.examples import LabelProblem
 from wrappers.induction.context import Context
+from wrappers.induction.covering import Cover
 from wrappers.induction.fields import Learned, learn_value, unlike
 from wrappers.induction.iteration import ListCase, align, iteration_rules, line_up
 from wrappers.induction.labels import Case, Label, Labelled, Sample, Shape, leaves
@@ -24,6 +25,7 @@ from wrappers.tokens import Tag
 _ITERATIONS_TRIED = 5
 _MOST_LISTS = 10
 _ERROR = 4.0
+_DOUBTFUL = 3.0
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,10 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
         child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
         learned = _learn_heading(context, task, child) or learn_node(context, child)
-        unsaid = [replace(case, label=[] if shape.is_list else None) for case in records if name not in case.label]
-        if learned and unsaid and records[0].low and any(scanner_for(learned.node).one(c.document.page, c.low, c.high) for c in unsaid):
-            # A record of a list that leaves a field out mostly lacks it, unless it takes a far-fetched rule to agree.
-            stricter = learn_node(context, replace(child, cases=cases + unsaid))
-            learned = stricter if stricter and _total(stricter) < _total(learned) + 2 else learned
+        if learned and records[0].low:
+            learned = _minding_gaps(
+                context, child, learned, [case for case in records if name not in case.label]
+            )
         if learned:
             fields.append((name, learned.node))
             score, problems = score + learned.score, problems + learned.problems
@@ -76,7 +77,25 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         return None
     own = {name for name, node in fields if not (isinstance(node, Value) and node.heading)}
     usual = min(sum(bool(case.label.get(name)) for name in own) for case in records)
-    return Learned(Group(tuple(fields), max(1, (usual + (not records[0].low)) // 2)), score / len(fields), problems)
+    return Learned(
+        Group(tuple(fields), max(1, (usual + (not records[0].low)) // 2)), score / len(fields), problems
+    )
+
+
+def _minding_gaps(
+    context: Context, field: Task, learned: Learned[Node], unsaid: list[Case[Any]]
+) -> Learned[Node]:
+    """A record of a list that leaves a field out mostly lacks it: surely so if the rule takes another's value."""
+    scanner = scanner_for(learned.node, in_script=field.in_script)
+    found = [
+        (case, value) for case in unsaid if (value := scanner.one(case.document.page, case.low, case.high))
+    ]
+    if not found:
+        return learned
+    absent = [replace(case, label=[] if field.shape.is_list else None) for case in unsaid]
+    stricter = learn_node(context, replace(field, cases=[*field.cases, *absent]))
+    steals = any(leaf.value == value for case, value in found for leaf in leaves(case.label))
+    return stricter if stricter and _total(stricter) < _total(learned) + (10 if steals else 2) else learned
 
 
 def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Value] | None:
@@ -106,7 +125,7 @@ def _learn_listing(context: Context, task: Task) -> Learned[Listing] | None:
     options: list[Learned[Listing]] = []
     for option in _listings(context, task, full, empty):
         options.append(option)
-        if task.shape.fields and not option.problems:
+        if task.shape.fields and not option.problems and option.score < 7:
             break
     if not options:
         return None
@@ -152,15 +171,13 @@ def _listings(
     for iteration, rating in _iterations(context, task, taught):
         if rating > best + 1.5:
             break
-        continues = task.is_root and sum(map(len, iteration.continued)) * 4 > sum(len(case.label) for case in taught)
-        for assumed in dict.fromkeys([continues, not continues] if any(iteration.continued) else [False]):
-            region = learn_region(iteration, task.name, empty[:4], samples, assumed)
+        for region, continues, doubt in _regions(task, iteration, empty[:4], samples):
             listing = Listing(Value(), region.rules, (iteration.rule,))
-            if region.chosen and (option := _with_items(context, task, listing, assumed)):
-                option.score += iteration.cost + region.score + 3.0 * (assumed and not continues)
+            if region.chosen and (option := _with_items(context, task, listing, continues)):
+                option.score += iteration.cost + region.score + doubt
                 best = min(best, _total(option))
                 yield option
-                if not option.problems and (task.is_root or region.score < 3):
+                if not option.problems:
                     break
     wholes = [
         (mark, [separated(context, mark, case) for case in taught + empty[:4]]) for mark in separators(taught)
@@ -174,6 +191,20 @@ def _listings(
             if option := _with_items(context, task, listing, task.is_root):
                 option.score += whole.score + 0.8
                 yield option
+
+
+def _regions(
+    task: Task, iteration: Iteration, empty: list[ListCase], samples: list[Sample]
+) -> Iterator[tuple[Cover, bool, float]]:
+    """Ways to bound the list: each with whether it goes on past the labels, and the doubt that this raises."""
+    labelled = sum(len(case.label) for case, _ in iteration.aligned)
+    expected = task.is_root and sum(map(len, iteration.continued)) * 4 > labelled
+    options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
+    if options[0][0].score > _DOUBTFUL and (expected or any(iteration.continued)):
+        options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, 2.0))
+    if min(region.score for region, _, _ in options) > _DOUBTFUL and iteration.continue_loosely():
+        options.append((learn_region(iteration, task.name, empty, samples, True), True, 2.5 - task.is_root))
+    return iter(sorted(options, key=lambda option: option[0].score + option[2]))
 
 
 def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tuple[Iteration, float]]:

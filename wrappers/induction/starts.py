@@ -76,7 +76,13 @@ def _to_attribute(refiner: Refiner, at: int) -> Iterator[Route]:
         name, refiner.field
     )
     for route in refiner.to_tag(tag, Verb.SKIP_TO):
-        if any(key == name and "*" not in value for key, value in getattr(route.steps[-1].landmark[-1], "attributes", ())) and name != "class":
+        if (
+            any(
+                key == name and "*" not in value
+                for key, value in getattr(route.steps[-1].landmark[-1], "attributes", ())
+            )
+            and name != "class"
+        ):
             continue  # the value cannot be its own landmark
         yield Route((*route.steps, Step(Verb.ATTRIBUTE, names=(name,))), route.cost + cost)
 

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from math import exp
 
 _WRONG, _MISSED = 5.0, 2.0  # the cost of contradicting a label, and of leaving it to another rule
-_CONSTANT = 1.5
+_CONSTANT = 2.0
 _DISSENT = 12.0  # of being outvoted everywhere
 
 
@@ -49,7 +49,7 @@ def vote(
             [ballot.answers[sample] for sample in samples if ballot.answers[sample]] for ballot in ballots
         ]
         if any(
-            len(set(answers)) > 2 and prior < min(priors) + 3
+            len(set(answers)) > 2 and prior < min(priors) + 4
             for answers, prior in zip(given, priors, strict=True)
         ):
             priors = [prior + _CONSTANT * (len(set(a)) == 1) for a, prior in zip(given, priors, strict=True)]

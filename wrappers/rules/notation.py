@@ -9,7 +9,7 @@ from wrappers.limits import RULE_CHARACTERS
 from wrappers.markup import ATTRIBUTES, attribute_spans
 from wrappers.rules.catalog import MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Text, Token, Wildcard, text_tokens
+from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, text_tokens
 
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
