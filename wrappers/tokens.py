@@ -8,16 +8,16 @@ from typing import TypeAlias
 from wrappers.markup import ENTITY, SPACE_ENTITY, TAG
 
 LETTER = r"[^\W\d_]"
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0xC0, 0x500))))
-_CAPITAL = f"[A-Z{_CAPITALS}]"
-_TEXT_TOKEN = re.compile(rf"{SPACE_ENTITY}|({ENTITY}|[^\W\d_{_UNSPACED}]+|\d+|\S)")
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+CAPITAL = f"[A-Z{_CAPITALS}]"
+_TEXT_TOKEN = re.compile(rf"{SPACE_ENTITY}|({ENTITY}|[^\W\d_{UNSPACED}]+|\d+|\S)")
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 
 BUILT_IN_CLASSES = {
     "Numeric": r"(?<!\d)\d++",
-    "AllCaps": rf"(?<!{LETTER}){_CAPITAL}++(?!{LETTER})",
-    "Capitalized": rf"(?<!{LETTER}){_CAPITAL}{LETTER}*+",
+    "AllCaps": rf"(?<!{LETTER}){CAPITAL}++(?!{LETTER})",
+    "Capitalized": rf"(?<!{LETTER}){CAPITAL}{LETTER}*+",
     "Alphabetic": rf"(?<!{LETTER}){LETTER}++",
     "AlphaNumeric": r"(?<![^\W_])[^\W_]++",
     "Word": r"(?<![^\W_])[^\W_]++(?:['’-][^\W_]++)*+",

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from wrappers.rules.landmarks import Landmark
+from wrappers.rules.whisk.patterns import TextRule
 
 
 class Verb(StrEnum):
@@ -56,6 +57,7 @@ class Value:
     second: Rule | None = None  # an independent way to the same value, for verification
     link: bool = False
     heading: bool = False  # stands above its record, and holds until the next one is found
+    whisk: tuple[TextRule, ...] = ()  # pick the value from the text that `rules` find
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,7 @@ class Listing:
     """A list: `rules` find it, and one of three ways cuts it into items.
 
     `each` is applied again and again, until `tail` comes between two items. `separator` stands between
-    items. With neither, the list is a JSON array.
+    items. With neither, the list is a JSON array, or `whisk` rules read the items from its text.
     """
 
     item: Value | Group
@@ -80,6 +82,7 @@ class Listing:
     tail: Landmark = ()
     separator: Landmark = ()
     second: Listing | None = None
+    whisk: tuple[TextRule, ...] = ()
 
 
 Node: TypeAlias = Value | Group | Listing

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
 from wrappers.rules.notation import Classes, write_landmark, write_steps
+from wrappers.rules.whisk.notation import write_rule
 
 
 def describe(layouts: Sequence[Layout], classes: Classes) -> str:
@@ -26,6 +27,8 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
     if isinstance(node, Group):
         return []
     lines = _rules(node.rules, classes)
+    if node.whisk:
+        return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
         return [f"above the record: {line}" for line in lines] if node.heading else lines
     lines += [f"each: {line}" for line in _rules(node.each, classes)]

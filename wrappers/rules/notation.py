@@ -34,7 +34,7 @@ def write_landmark(landmark: Landmark, classes: Classes | None = None) -> str:
 
 
 def _write_step(step: Step, classes: Classes | None) -> str:
-    names = (name if _BARE_NAME.fullmatch(name) else _quote(name) for name in step.names)
+    names = (name if _BARE_NAME.fullmatch(name) else quote(name) for name in step.names)
     return f"{step.verb}({write_landmark(step.landmark, classes)}{', '.join(names)})"
 
 
@@ -49,14 +49,14 @@ def _write_token(token: Token, classes: Classes) -> str:
     is_plain = (
         _BARE.fullmatch(token.text) and token.text not in BUILT_IN_CLASSES and token.text not in classes
     )
-    return token.text if is_plain else _quote(token.text)
+    return token.text if is_plain else quote(token.text)
 
 
 def _write_value(value: str) -> str:
     return value if _BARE_VALUE.fullmatch(value) else f'"{value}"' if "'" in value else f"'{value}'"
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 

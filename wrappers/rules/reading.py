@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from wrappers.errors import FormatError
-from wrappers.limits import ALTERNATIVES, NESTING
+from wrappers.limits import ALTERNATIVES, NESTING, TEXT_RULES
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value
 from wrappers.rules.notation import Classes, read_landmark, read_steps
+from wrappers.rules.whisk.notation import read_rule
+from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
 from wrappers.tokens import BUILT_IN_CLASSES
 
@@ -119,6 +121,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _node(entry: Entry, classes: Classes, depth: int) -> Node:
     if depth > NESTING:
         raise entry.error(f"fields are nested more than {NESTING} deep")
+    if isinstance(each := entry.data.get("each"), dict) and "whisk" in each:
+        return _text_listing(entry, classes, depth)
     if "each" in entry.data or "separator" in entry.data:
         return _listing(entry, classes, depth)
     if "fields" in entry.data:
@@ -130,16 +134,53 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
 
 
 def _value(entry: Entry, classes: Classes) -> Value:
-    entry.allow(_RULE_KEYS | {"second", "link", "heading", "each", "fields"})
+    entry.allow(_RULE_KEYS | {"second", "link", "heading", "whisk", "each", "fields"})
     second = None
     if "second" in entry.data:
         entry.child("second").allow({"start", "end"})
         second, *others = _rules(entry.child("second"), classes)
         if others:
             raise entry.child("second").error("expected one rule, without alternatives")
-    return Value(
-        _rules(entry, classes), second, entry.get("link", bool, False), entry.get("heading", bool, False)
+    link, heading = entry.get("link", bool, False), entry.get("heading", bool, False)
+    whisk = _text_rules(entry, classes) if "whisk" in entry.data else ()
+    if any(rule.output for rule in whisk):
+        raise entry.error('rules with an output make a list; expected them in "each": {"whisk": [...]}')
+    if whisk and (link or heading):
+        raise entry.error('"whisk" does not go with "link" or "heading"')
+    return Value(_rules(entry, classes), second, link, heading, whisk)
+
+
+def _text_rules(entry: Entry, classes: Classes) -> tuple[TextRule, ...]:
+    written = entry.strings("whisk")
+    if not 0 < len(written) <= TEXT_RULES:
+        raise entry.error(f'expected from 1 to {TEXT_RULES} rules in "whisk"')
+    rules = tuple(
+        entry.parse(f"whisk rule {number}", text, lambda text: read_rule(text, classes))
+        for number, text in enumerate(written, 1)
     )
+    makes_frames = any(rule.output or rule.pattern.count(Sign.OPEN) > 1 for rule in rules)
+    if makes_frames and not all(rule.output for rule in rules):
+        raise entry.error("expected every rule to have an output, or every rule to have one slot and none")
+    return rules
+
+
+def _text_listing(entry: Entry, classes: Classes, depth: int) -> Listing:
+    entry.allow(_RULE_KEYS | {"each", "fields", "second"})
+    entry.child("each").allow({"whisk"})
+    whisk = _text_rules(entry.child("each"), classes)
+    filled = dict.fromkeys(name for rule in whisk for name in rule.output)
+    names = entry.strings("fields") or tuple(filled)
+    if sorted(names) != sorted(filled):
+        raise entry.error('expected "fields" to list the fields of the outputs, in the order wanted')
+    item = Group(tuple((name, Value()) for name in names)) if names else Value()
+    return Listing(item, _rules(entry, classes), second=_second_listing(entry, classes, depth), whisk=whisk)
+
+
+def _second_listing(entry: Entry, classes: Classes, depth: int) -> Listing | None:
+    second = _node(entry.child("second"), classes, depth + 1) if "second" in entry.data else None
+    if second is not None and not isinstance(second, Listing):
+        raise entry.child("second").error('expected a list, with "each" or "separator"')
+    return second
 
 
 def _group(entry: Entry, classes: Classes, depth: int) -> Group:
@@ -163,9 +204,7 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         each = _rules(entry.child("each"), classes)
         if not all(rule.start and rule.start[0].landmark for rule in each):
             raise entry.child("each").error('expected a "start" that begins with a landmark')
-    second = _node(entry.child("second"), classes, depth + 1) if "second" in entry.data else None
-    if second is not None and not isinstance(second, Listing):
-        raise entry.child("second").error('expected a list, with "each" or "separator"')
+    second = _second_listing(entry, classes, depth)
     tail, separator = (
         entry.parse(key, entry.get(key, str, ""), lambda text: read_landmark(text, classes))
         if key in entry.data

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from wrappers.examples import Record
 from wrappers.pages import Page
@@ -11,23 +11,12 @@ from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.columns import Column, Items
 from wrappers.rules.landmarks import Finder, Landmark, finder
+from wrappers.rules.located import Located as Located
 from wrappers.rules.scripts import Span, Walker, content
+from wrappers.rules.whisk.scanner import TextScanner
 from wrappers.values import absolute_links, base_url, plain_text, script_text
 
 _FEW = 3  # records, for which running a rule on each is quicker than running it on all
-
-
-class Located(str):
-    """A value that knows where it stands in the page's text."""
-
-    start: int
-    end: int
-
-    @classmethod
-    def at(cls, value: str, start: int, end: int) -> Self:
-        located = cls(value)
-        located.start, located.end = start, end
-        return located
 
 
 class Scanner(Protocol):
@@ -40,6 +29,8 @@ class Scanner(Protocol):
 
 def scanner_for(node: Node, locates: bool = False, in_script: bool = False) -> Scanner:
     """With `locates`, every value is a `Located`."""
+    if not isinstance(node, Group) and node.whisk:
+        return TextScanner(node, locates, in_script)
     if isinstance(node, Value):
         return ValueScanner(node, locates, in_script)
     if isinstance(node, Group):
@@ -213,6 +204,8 @@ class LayoutScanner:
         return found if isinstance(found, list) else [found]
 
     def record_spans(self, page: Page) -> list[Span]:
+        if isinstance(self._root, TextScanner):
+            return self._root.frame_spans(page) if self.fits(page.text) else []
         if not isinstance(self._root, ListingScanner):
             return [(0, len(page.text))] * len(self.records(page))
         spans = self._root.cutter.spans(page.text, 0, len(page.text)) if self.fits(page.text) else []

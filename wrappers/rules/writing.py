@@ -7,6 +7,7 @@ from typing import Any
 
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
 from wrappers.rules.notation import Classes, write_landmark, write_steps
+from wrappers.rules.whisk.notation import write_rule
 
 FORMAT = 1
 _LINE = 110
@@ -38,6 +39,7 @@ def _node(node: Node, classes: Classes) -> dict[str, Any]:
         return {**({"least": node.least} if node.least > 1 else {}), "fields": fields}
     data = _rules(node.rules, classes)
     if isinstance(node, Value):
+        data |= {"whisk": list(map(write_rule, node.whisk))} if node.whisk else {}
         data |= {flag: True for flag in ("link", "heading") if getattr(node, flag)}
         return data | ({"second": _rules([node.second], classes)} if node.second else {})
     return data | _listing(node, classes)
@@ -45,13 +47,17 @@ def _node(node: Node, classes: Classes) -> dict[str, Any]:
 
 def _listing(listing: Listing, classes: Classes) -> dict[str, Any]:
     data: dict[str, Any] = {}
-    if listing.separator:
+    if listing.whisk:
+        data["each"] = {"whisk": list(map(write_rule, listing.whisk))}
+    elif listing.separator:
         data["separator"] = write_landmark(listing.separator, classes)
     else:
         data["each"] = _rules(listing.each, classes) if listing.each else "json"
     if listing.tail:
         data["tail"] = write_landmark(listing.tail, classes)
     item = _node(listing.item, classes)
+    if listing.whisk and item:
+        item = {"fields": list(item["fields"])}
     data |= item if isinstance(listing.item, Group) else {"item": item} if item else {}
     return data | ({"second": _node(listing.second, classes)} if listing.second else {})
 

@@ -1,0 +1,50 @@
+"""The semantic classes that WHISK rules know without being told, as regular expressions."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+
+from wrappers.lexicon import word_lists
+from wrappers.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
+
+_SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
+_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
+_NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+"
+_MERIDIEM = rf"(?i:[ap]\.?m|noon|midnight)(?!{LETTER})"
+_NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?:['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{_END}"
+_INITIAL = rf"{CAPITAL}(?:\.\s?+| )"
+_PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?:['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """Grouping by the first letter spares the search most of the words."""
+    groups = groupby(sorted(words), key=lambda word: word[0])
+    branches = (f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
+    return f"(?i:{'|'.join(branches)})(?!{LETTER})"
+
+
+@cache
+def text_classes() -> dict[str, str]:
+    words = {heading: _any_of(terms) for heading, terms in word_lists("names").items()}
+    title, month = rf"{words['title']}\.?\s?+", rf"{words['month']}\.?"
+    surname = rf"(?:{_INITIAL}){{0,3}}+(?:{words['particle']} ){{0,2}}{_NAME_WORD}"
+    day, year = rf"\d\d?(?:st|nd|rd|th)?{_END}", r"(?:,?\s\d{4}(?!\d))?"
+    return BUILT_IN_CLASSES | {
+        "Token": rf"(?:(?<!{_SPACED_LETTER}){_SPACED_LETTER}++|(?<!\d)\d++|(?!{_SPACED_LETTER})[^\s\d])",
+        "Lowercase": rf"(?<!{LETTER})(?!{CAPITAL}){LETTER}++",
+        "Digit": r"(?<!\d)\d(?!\d)",
+        "Number": _NUMBER,
+        "Money": rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{_NUMBER}(?:\s?(?i:[kmb]|[mb]illion){_END})?"
+        rf"|{_NUMBER} ?[€£])",
+        "Time": rf"(?<![\d.])(?<!\d:)(?:\d\d?(?::\d\d){{1,2}}(?!\d)(?:\s?{_MERIDIEM})?"
+        rf"|\d\d?(?:\.\d\d)?\s?{_MERIDIEM})",
+        "Date": rf"{_START}(?:\d{{1,4}}[-/.](?:\d\d?|{month})[-/.]\d{{1,4}}(?!\d)"
+        rf"|{day}\s(?:of\s)?{month}{year}(?<!\.)|{month}\s{day}{year})",
+        "Email": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}+",
+        "Url": rf"{_START}(?:https?://|www\.)[^\s<>\"]{{0,500}}[\w/]",
+        "Name": rf"{_START}(?={CAPITAL})(?:{title})?(?:{_INITIAL}){{0,3}}+{_NAME_WORD}(?: {surname}){{1,2}}+",
+        "Person": rf"{_START}(?={CAPITAL})(?:(?:{title}){{1,2}}{surname}(?: {surname})?"
+        rf"|(?:{_INITIAL})?{words['given']}(?: (?={CAPITAL}){words['given']}(?= {CAPITAL}))?\s{surname}"
+        rf"|{_NAME_WORD} (?={CAPITAL}\.){surname})",
+        "Phrase": rf"{_START}{_PHRASE_WORD}(?: (?:& )?{_PHRASE_WORD}){{0,11}}+",
+    }

@@ -1,0 +1,93 @@
+"""What a set of WHISK rules takes from a text: values by their points, or frames."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wrappers.rules.scripts import Span
+from wrappers.rules.whisk.patterns import ENOUGH, Matcher, Slots, TextRule, matcher, split_shared
+from wrappers.rules.whisk.prose import Prose
+from wrappers.values import fold
+
+
+class Frame(NamedTuple):
+    """The slots of one record by field, and the stretch that they cover without the shared ones."""
+
+    span: Span
+    slots: dict[str, Span]
+
+
+def matches(pattern: Matcher, prose: Prose) -> Iterator[Slots]:
+    return pattern.matches(prose.text) if all(map(prose.lowered.__contains__, pattern.literals)) else iter(())
+
+
+class Ballot:
+    """Each rule gives its points once to every value that it finds, however often and wherever that stands."""
+
+    def __init__(self, rules: Sequence[TextRule]) -> None:
+        by_points = sorted(rules, key=lambda rule: -rule.points)
+        self._rules = [(matcher(rule.pattern), rule.points) for rule in by_points]
+
+    def winners(self, prose: Prose) -> list[Span]:
+        """The values with enough points, best first. Of two that overlap, only the better is one."""
+        points: dict[str, int] = defaultdict(int)
+        places: dict[str, Span] = {}
+        for pattern, given in self._rules:
+            if given < 0 and max(points.values(), default=0) < ENOUGH:
+                return []
+            found: dict[str, Span] = {}
+            for [span] in matches(pattern, prose):
+                found.setdefault(fold(prose.text[span[0] : span[1]]), span)
+            for value, span in found.items():
+                points[value] += given
+                places.setdefault(value, span)
+        winners, taken = [], bytearray(len(prose.text))
+        for _, (start, end) in sorted((-n, places[value]) for value, n in points.items() if n >= ENOUGH):
+            if taken.find(1, start, end) < 0:
+                taken[start:end] = b"\1" * (end - start)
+                winners.append((start, end))
+        return winners
+
+
+def frames_of(rule: TextRule, prose: Prose) -> Iterator[Frame]:
+    head, body = split_shared(rule)
+    shared: Slots = ()
+    at = 0
+    for slots in matches(matcher(body), prose):
+        for found in matcher(head).matches(prose.text, at, slots[0][0]) if head else ():
+            shared = found
+        at = slots[-1][1]
+        if shared or not head:
+            yield Frame((slots[0][0], at), dict(zip(rule.output, shared + slots, strict=True)))
+
+
+def merged_frames(rules: Sequence[TextRule], prose: Prose) -> list[Frame]:
+    """The frames of all rules in the text's order. Where two overlap, the earlier rule's stands, and the
+    other adds the fields that it lacks if they agree on the rest."""
+    frames: list[Frame] = []
+    owners = [-1] * len(prose.text) if len(rules) > 1 else []
+    for rule in rules:
+        for frame in frames_of(rule, prose):
+            start, end = frame.span
+            overlapped = set(owners[start:end]) - {-1}
+            if len(overlapped) == 1 and _agree(frames[number := min(overlapped)], frame):
+                (low, high), slots = frames[number]
+                frames[number] = Frame((min(low, start), max(high, end)), slots | frame.slots)
+            elif overlapped:
+                continue
+            else:
+                number = len(frames)
+                frames.append(frame)
+            if owners:
+                owners[start:end] = [number] * (end - start)
+    return sorted(frames, key=lambda frame: frame.span)
+
+
+def _agree(one: Frame, other: Frame) -> bool:
+    common = one.slots.keys() & other.slots.keys()
+    added = [span for name, span in other.slots.items() if name not in common]
+    return (
+        bool(common)
+        and all(one.slots[name] == other.slots[name] for name in common)
+        and not any(start < high and low < end for start, end in added for low, high in one.slots.values())
+    )

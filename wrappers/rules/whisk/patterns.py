@@ -1,0 +1,170 @@
+"""What a WHISK rule is, and where its pattern fits a text.
+
+From Soderland, "Learning Information Extraction Rules for Semi-Structured and Free Text" (1999). As there, `*`
+skips to the next occurrence of what follows and never goes back, so time is linear in the text. Departures:
+
+- `~` skips within a line, `+` repeats a term, and `has` asks for a term within a slot.
+- A rule is applied again from the end of its last slot, so the context between two values serves both.
+- A frame that is still incomplete when the next one opens is dropped, not filled from its neighbour.
+- Leading slots may be shared: they hold for every frame up to their own next match.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from itertools import groupby
+from typing import TypeAlias
+
+from wrappers.rules.landmarks import NEWLINE, expression
+from wrappers.rules.scripts import Span
+from wrappers.rules.whisk.classes import text_classes
+from wrappers.tokens import Text, Wildcard
+
+ENOUGH = 100  # points, for a value to be extracted
+MOST_REPEATS = 12
+LONGEST_SKIP = 300  # characters, for `~`
+
+Word: TypeAlias = Text | Wildcard
+
+
+class Sign(StrEnum):
+    SKIP = "*"
+    SKIP_IN_LINE = "~"
+    OPEN = "("
+    CLOSE = ")"
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """A word, as often as it follows itself on one line."""
+
+    word: Word
+
+
+@dataclass(frozen=True, slots=True)
+class Has:
+    """A word that must stand somewhere in the slot."""
+
+    word: Word
+
+
+Term: TypeAlias = Word | Sign | Repeat | Has
+Pattern: TypeAlias = tuple[Term, ...]
+Slots: TypeAlias = tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TextRule:
+    """With `output`, the field of each slot, it makes frames. Without, it gives `points` to a value."""
+
+    pattern: Pattern
+    points: int = ENOUGH
+    output: tuple[str, ...] = ()
+    shared: int = 0  # leading slots
+
+
+def word_expression(word: Word) -> str:
+    return text_classes()[word.name] if isinstance(word, Wildcard) and not word.terms else expression((word,))
+
+
+class _Run:
+    """The terms between two `*`, as one regular expression. Its empty groups mark the edges of slots."""
+
+    def __init__(self, terms: Pattern) -> None:
+        self.size = sum(not isinstance(term, Sign | Has) for term in terms)
+        written, opening, ending = "", "", ""
+        previous: Term | None = None
+        for term in terms:
+            if term is Sign.OPEN or (term is Sign.CLOSE and opening):
+                opening += "()"
+            elif term is Sign.CLOSE:
+                written += "()"
+            elif not isinstance(term, Has):
+                written += _gap(previous, term) + opening
+                if term is Sign.SKIP_IN_LINE:
+                    written, ending = rf"{written}{ending}(?>[^\n]{{0,{LONGEST_SKIP}}}?", ")"
+                elif isinstance(term, Repeat):
+                    word = word_expression(term.word)
+                    written += f"(?>{word})(?: ?+(?>{word})){{0,{MOST_REPEATS - 1}}}+"
+                elif not isinstance(term, Sign):
+                    written += f"(?>{word_expression(term)})"
+                opening, previous = "", term
+        self.search = re.compile(
+            written + r"(?=\n)" * (previous is Sign.SKIP_IN_LINE) + opening + ending
+        ).search
+
+
+def _gap(before: Term | None, after: Term) -> str:
+    """Terms may stand on two lines, but `~` keeps to its own: an empty line does not yield the next."""
+    if before is None or before is Sign.SKIP_IN_LINE or after == NEWLINE:
+        return ""
+    return " ?+" if after is Sign.SKIP_IN_LINE and before != NEWLINE else r"\s{0,2}+"
+
+
+class Matcher:
+    """A pattern, ready to run on the text of a `Prose`."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        runs = [
+            tuple(run) for is_skip, run in groupby(pattern, lambda term: term is Sign.SKIP) if not is_skip
+        ]
+        self._runs = [_Run(run) for run in runs]
+        self._restarts = pattern.count(Sign.OPEN) > 1 and self._runs[0].size > 1
+        self.literals = [
+            term.text.lower() for term in pattern if isinstance(term, Text) and term.text.isascii()
+        ]
+        self._wanted = [
+            (pattern[:index].count(Sign.OPEN) - 1, re.compile(word_expression(term.word)).search)
+            for index, term in enumerate(pattern)
+            if isinstance(term, Has)
+        ]
+
+    def matches(self, text: str, at: int = 0, high: int | None = None) -> Iterator[Slots]:
+        """The slots of each application in turn."""
+        high = len(text) if high is None else high
+        while at < high and (edges := self._edges(text, at, high)):
+            slots = tuple(_trimmed(text, *span) for span in zip(edges[::2], edges[1::2], strict=True))
+            if all(start < end for start, end in slots) and all(
+                search(text[slice(*slots[slot])]) for slot, search in self._wanted
+            ):
+                yield slots
+            at = max(edges[-1], at + 1)
+
+    def _edges(self, text: str, at: int, high: int) -> list[int]:
+        edges: list[int] = []
+        for number, run in enumerate(self._runs):
+            if number and not run.size:  # `(*)` at the end of a pattern takes the rest
+                at = high if number == len(self._runs) - 1 and len(edges) % 2 else at
+            if not (found := run.search(text, at, high)):
+                return []
+            if number == 1 and self._restarts:
+                opening = self._runs[0].search
+                while (later := opening(text, at, found.start())) and later.end() > at:
+                    edges, at = [start for start, _ in later.regs[1:]], later.end()
+            edges += [start for start, _ in found.regs[1:]]
+            at = found.end()
+        return edges
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    while start < end and text[start] in " \n":
+        start += 1
+    while start < end and text[end - 1] in " \n":
+        end -= 1
+    return start, end
+
+
+@lru_cache(maxsize=4096)
+def matcher(pattern: Pattern) -> Matcher:
+    return Matcher(pattern)
+
+
+def split_shared(rule: TextRule) -> tuple[Pattern, Pattern]:
+    """The part of a pattern with the shared slots, and the rest. The first is empty if no `*` parts them."""
+    for index, term in enumerate(rule.pattern if rule.shared else ()):
+        head = rule.pattern[:index]
+        if term is Sign.SKIP and head.count(Sign.OPEN) == head.count(Sign.CLOSE) == rule.shared:
+            return head, rule.pattern[index + 1 :]
+    return (), rule.pattern
