@@ -21,7 +21,7 @@ from wrappers.pages import Page
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
 from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
-from wrapspiders.commands.support.reviewing import crawl_command, show_rules, show_samples
+from wrapspiders.commands.support.reviewing import crawl_command, show_rules, show_samples, show_suggestion
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
@@ -94,6 +94,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     for problem in wrapper.problems:
         remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
     _show_next_steps(output, labelled)
+    show_suggestion(wrapper, others, labelled.values())
 
 
 def _labels(words: list[str]) -> dict[str, Labels]:

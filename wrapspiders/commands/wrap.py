@@ -6,6 +6,7 @@ that Scrapy has not imported already.
 """
 
 import argparse
+import io
 import os
 import pkgutil
 import sys
@@ -67,6 +68,8 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from wrappers.errors import WrapperError
 
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a page's characters
         try:
             self.exitcode = self._module.run(opts, self.settings) or 0
             sys.stdout.flush()

@@ -23,20 +23,21 @@ from wrapspiders.tables.reader import Table, column_name, read_table
 _LIST_MARK = "[]"
 
 
-def read_examples(file: Traversable) -> dict[str, Labels]:
+def read_examples(file: Traversable, most_pages: int | None = None) -> dict[str, Labels]:
     """The labels of each page, in the file's order. A page is a URL, or a path that can be opened."""
-    examples = by_page(_labelled_rows(read_table(file), file))
+    examples = by_page(_labelled_rows(read_table(file), file), most_pages)
     if not examples:
         raise FormatError(f"{file} has no values; add a column for each field")
     return {_located(page, file): labels for page, labels in examples.items()}
 
 
-def by_page(rows: Iterable[tuple[str, Record]]) -> dict[str, Labels]:
-    """If any page has several records, all pages are lists."""
+def by_page(rows: Iterable[tuple[str, Record]], most_pages: int | None = None) -> dict[str, Labels]:
+    """If any page has several records, all pages are lists. Pages beyond `most_pages` are left out."""
     records: dict[str, list[Record]] = {}
     for page, record in rows:
-        records.setdefault(page, []).append(record)
-        if len(records) > EXAMPLES:
+        if page in records or most_pages is None or len(records) < most_pages:
+            records.setdefault(page, []).append(record)
+        if most_pages is None and len(records) > EXAMPLES:
             raise LimitError(f"there are more labelled pages than the limit of {EXAMPLES:,}")
     is_list = any(len(found) > 1 for found in records.values())
     return {page: found if is_list else found[0] for page, found in records.items()}

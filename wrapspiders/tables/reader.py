@@ -23,6 +23,8 @@ _ENCODINGS = (
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Comments at the top of a file, and the fence of a code block that it was pasted from.
+_WRAPPING = re.compile(r"\A(?:(?:```|# |//)[^\r\n]*\r?\n)+|^```\s*\Z", re.MULTILINE)
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+1\d")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)")
@@ -58,7 +60,7 @@ def read_table(file: Traversable) -> Table:
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=TABLE_BYTES)["encoding"]
     if encoding is None:
         raise FormatError(f"{file} is not a text file; save it as CSV or JSON Lines")
-    text = data.decode(encoding, errors="replace")
+    text = _WRAPPING.sub(lambda found: "\n" * found[0].count("\n"), data.decode(encoding, errors="replace"))
     try:
         table = _read_json(text) if re.match(r"\s*(\[\s*)?\{", text) else _read_csv(text)
     except FormatError as error:

@@ -29,11 +29,18 @@ def test_from_one_url_to_a_crawl_by_the_command_that_it_prints(scrapy, shop, tmp
     assert (run.code, run.err) == (0, "")
     assert "1 labelled page and 20 unlabelled" in run.out
     assert sum(book(number)["price"] in run.out for number in range(2, 30)) >= 5
-    variable, _, *words = shlex.split(run.out.splitlines()[-1])
+    variable, _, *words = shlex.split(next(line for line in run.out.splitlines() if "scrapy crawl" in line))
     assert scrapy(*words, "-s", "DOWNLOAD_DELAY=0", env=dict([variable.split("=")])).code == 0
     assert {item["title"] for item in read_jsonl(tmp_path / "books.jsonl")} == {
         book(n)["title"] for n in range(30)
     }
+
+
+def test_it_names_the_page_to_label_next(scrapy, shop):
+    shop.pages["/book/4"] = bookshop.detail_page({**book(4), "price": "Ask us for a quotation"})
+    others = [f"--unlabelled={shop.url(f'/book/{number}')}" for number in range(2, 12)]
+    run = scrapy.wrap("learn", shop.url("/book/1"), *labels(1), *others)
+    assert f"Label this page next: {shop.url('/book/4')}" in run.out
 
 
 def test_two_records_on_the_command_line_teach_a_list(scrapy, shop, tmp_path):

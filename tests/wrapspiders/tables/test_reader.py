@@ -37,6 +37,8 @@ SAVED = {
     "empty last column": CLEAN.replace("\n", ",\n").encode(),
     "row numbers": ',title,list_price\n0,Café crème,"£1,299.00"\n1,It’s Müller; again,€5\n'.encode(),
     "JSON Lines": "\r\n\r\n".join(JSON_ROWS).encode("utf-8-sig"),
+    "code block": f"```csv\n{CLEAN}```\n".encode(),
+    "comment": "\n".join(["// Books, old and new", *JSON_ROWS]).encode(),
     "JSON array": f"[\n{JSON_ROWS[0]},\n{JSON_ROWS[1]}\n]".encode(),
 }
 

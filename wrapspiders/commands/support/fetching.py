@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import threading
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -26,6 +27,7 @@ from wrapspiders.spiders.base import SafeSpider
 Fetched = tuple[str, Page | WrapperError]
 
 _READ_AHEAD = 16
+_RESOURCES = "resources"
 # A look at a few pages must not export, resume or end a crawl of the project's.
 _NOT_A_CRAWL = {
     name: value
@@ -47,6 +49,7 @@ class Fetcher:
         self._spider = _fetching_spider(settings, spider)
         self._crawler: Crawler | None = None
         self._opened: Future[None] = Future()
+        self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -83,10 +86,17 @@ class Fetcher:
         while pending:
             yield _outcome(*pending.popleft())
 
+    def resource(self, url: str) -> Future[Response]:
+        """A page's style sheet, image or font, of any status: guarded, but fetched at once."""
+        return submit(_fetch(self._running(), url, dont_obey_robotstxt=True, download_slot=_RESOURCES))
+
     def _download(self, url: str, *, own: bool) -> Future[Page]:
-        if self._crawler is None:
-            self._crawler = self._start()
-        return submit(_fetch(self._crawler, url, own=own))
+        return submit(_fetch_page(self._running(), url, own=own))
+
+    def _running(self) -> Crawler:
+        with self._starting:
+            self._crawler = self._crawler or self._start()
+        return self._crawler
 
     def _start(self) -> Crawler:
         crawler = create_crawler(self._settings, self._spider)
@@ -112,9 +122,10 @@ class _Fetching(SafeSpider):
     caps_own_sites = False
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        settings.setdict(_NOT_A_CRAWL, "cmdline")
+    def add_defaults(cls, settings: BaseSettings) -> None:
+        super().add_defaults(settings)
+        slots = {**settings.getdict("DOWNLOAD_SLOTS"), _RESOURCES: {"delay": 0, "concurrency": 6}}
+        settings.setdict({**_NOT_A_CRAWL, "DOWNLOAD_SLOTS": slots}, "cmdline")
 
     def prepare(self) -> None:
         pass
@@ -136,17 +147,22 @@ def _fetching_spider(settings: Settings, name: str | None) -> type[Spider]:
     return type("Fetching", (_Fetching, spiders.load(name)), {})
 
 
-async def _fetch(crawler: Crawler, url: str, *, own: bool) -> Page:
+async def _fetch_page(crawler: Crawler, url: str, *, own: bool) -> Page:
     if own:
         url = cast(SafeSpider, crawler.spider).own_sites.add(url)
-    try:
-        request = Request(url, NO_CALLBACK, meta={"allow_offsite": True})
-        response: Response = await crawler.engine.download_async(request)
-    except (Exception, asyncio.CancelledError) as error:
-        raise WrapperError(f"cannot fetch {url}: {str(error) or type(error).__name__}") from None
+    response = await _fetch(crawler, url)
     if not 200 <= response.status < 300:
         raise WrapperError(f"cannot fetch {url}: HTTP status {response.status}")
     return as_page(response)
+
+
+async def _fetch(crawler: Crawler, url: str, **meta: object) -> Response:
+    try:
+        return await crawler.engine.download_async(
+            Request(url, NO_CALLBACK, meta={"allow_offsite": True, **meta})
+        )
+    except (Exception, asyncio.CancelledError) as error:
+        raise WrapperError(f"cannot fetch {url}: {str(error) or type(error).__name__}") from None
 
 
 def _outcome(name: str, download: Future[Page]) -> Fetched:

@@ -22,7 +22,8 @@ GATHERED_PAGES = 20
 _TRIES_PER_PAGE = 3
 _MISSES_IN_A_ROW = 15
 _BATCH = 4
-_LEAST_LIKENESS = 0.6
+# A site's other pages share its header and footer, so one at an unlike address must share more.
+_LIKENESS_OF_A_SIBLING, _LIKENESS_OF_A_STRANGER = 0.45, 0.75
 # A start tag with its first class, less any number, or a key of a JSON object.
 _PART = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:[^<>]{0,200}?\bclass=["']?([a-zA-Z_-]*))?|"([a-zA-Z_]\w*+)":""")
 
@@ -46,15 +47,13 @@ class _Kind:
         self._skeletons = [_skeleton(page) for page in pages[:GATHERED_PAGES]]
         self._texts = {hash(page.text) for page in pages}
 
-    def admits(self, page: Page) -> bool:
+    def admits(self, page: Page, likeness: float) -> bool:
         """Whether a page is built like one of the given ones, and is no copy of an earlier one."""
         if hash(page.text) in self._texts:
             return False
         self._texts.add(hash(page.text))
         skeleton = _skeleton(page)
-        return any(
-            len(skeleton & known) >= _LEAST_LIKENESS * len(skeleton | known) for known in self._skeletons
-        )
+        return any(len(skeleton & known) >= likeness * len(skeleton | known) for known in self._skeletons)
 
 
 def _skeleton(page: Page) -> set[object]:
@@ -72,7 +71,7 @@ def _in_folders(like: Mapping[str, Page], kind: _Kind, count: int) -> Iterator[t
     others = {file for folder, suffix in places for file in folder.glob(f"*{suffix}")} - given
     for file in sorted(others, key=lambda file: (_scattered(file.name), file))[: count * _TRIES_PER_PAGE]:
         with suppress(WrapperError):
-            if file.is_file() and kind.admits(page := read_page(file)):
+            if file.is_file() and kind.admits(page := read_page(file), _LIKENESS_OF_A_SIBLING):
                 yield str(file), page
 
 
@@ -84,7 +83,8 @@ def _on_the_site(
     while tries < count * _TRIES_PER_PAGE and misses < _MISSES_IN_A_ROW and (urls := frontier.take()):
         for url, page in fetcher.attempts(urls, own=False):
             tries, misses = tries + 1, misses + 1
-            if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page):
+            likeness = _LIKENESS_OF_A_SIBLING if _shape(url) in frontier.given else _LIKENESS_OF_A_STRANGER
+            if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page, likeness):
                 misses = 0
                 frontier.reward(url)
                 yield page.url or url, page
@@ -99,7 +99,8 @@ class _Frontier:
         self._finder = LinkFinder()
         self._known = set(urls)
         self._waiting: defaultdict[_Shape, list[str]] = defaultdict(list)
-        self._hits = Counter(map(_shape, urls))
+        self.given = set(map(_shape, urls))
+        self._hits = Counter(self.given)
         self._tries: Counter[_Shape] = Counter()
         for page in pages:
             self.add_links(page)

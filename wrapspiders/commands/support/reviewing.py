@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,6 +37,18 @@ def show_samples(wrapper: Wrapper, pages: Mapping[str, Page], *, are_labelled: b
     for field in wrapper.field_names:
         if missing := sum(field not in record for record in records):
             say(f"{field} is absent from {missing:,} of {counted(len(records), 'record')}")
+
+
+def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Iterable[Page]) -> None:
+    from wrappers.induction.suggestion import review
+
+    reviews = review(wrapper, list(pages.values()), list(labelled))
+    if not reviews:
+        say("\nNo other page of this kind was found to try the rules on; name some with --unlabelled.")
+    elif reviews[0].doubts:
+        say(f"\nLabel this page next: {list(pages)[reviews[0].number]}\n  {reviews[0].doubts[0]}", "yellow")
+    else:
+        say("\nNone of these pages raises a doubt, so more labels are unlikely to change the rules.")
 
 
 def crawl_command(wrapper_file: Path, url: str) -> str:
