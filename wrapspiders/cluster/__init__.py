@@ -1,0 +1,1 @@
+"""Several workers on one crawl. They share its requests through Redis, and all else through the store."""

@@ -1,0 +1,112 @@
+"""The steps that change a shared crawl. Redis runs each whole, so a worker may die between any two.
+
+A crawl has these keys, after a prefix of its own:
+
+    state           hash: status, leader, the time of its start, the number of the last request
+    requests        scrapy-redis's priority queue
+    dupefilter      scrapy-redis's set of fingerprints
+    workers         sorted set: each worker, by the time when it will count as dead
+    leased:WORKER   the requests that a worker has taken from the queue and not finished
+    counts, firsts  hashes for `Worker.count` and `Worker.is_first`
+
+All times are the server's, so the workers' clocks need not agree.
+"""
+
+_COMMON = """
+local crawl, worker = KEYS[1], ARGV[1]
+local state, requests, workers = crawl .. 'state', crawl .. 'requests', crawl .. 'workers'
+local function now()
+    local time = redis.call('TIME')
+    return time[1] + time[2] / 1e6
+end
+local function dismiss(name)
+    local leased = redis.call('ZRANGE', crawl .. 'leased:' .. name, 0, -1, 'WITHSCORES')
+    for i = 1, #leased, 2 do redis.call('ZADD', requests, leased[i + 1], leased[i]) end
+    redis.call('DEL', crawl .. 'leased:' .. name)
+    redis.call('ZREM', workers, name)
+    return #leased / 2
+end
+local function unfinished()
+    local total = redis.call('ZCARD', requests)
+    for _, name in ipairs(redis.call('ZRANGE', workers, 0, -1)) do
+        total = total + redis.call('ZCARD', crawl .. 'leased:' .. name)
+    end
+    return total
+end
+local status = redis.call('HGET', state, 'status')
+if not status then return redis.error_reply('it no longer holds this crawl') end
+"""
+
+# KEYS: the job. ARGV: the worker, its timeout, whether to start afresh. Gives the crawl's prefix.
+JOIN = """
+local time = redis.call('TIME')
+local crawl = redis.call('GET', KEYS[1])
+if crawl and ARGV[3] == '1' then
+    redis.call('UNLINK', crawl .. 'state', crawl .. 'requests', crawl .. 'dupefilter')
+    redis.call('UNLINK', crawl .. 'counts', crawl .. 'firsts')
+    for _, name in ipairs(redis.call('ZRANGE', crawl .. 'workers', 0, -1)) do
+        redis.call('UNLINK', crawl .. 'leased:' .. name, crawl .. 'workers')
+    end
+end
+if not crawl or redis.call('HGET', crawl .. 'state', 'status') ~= 'running' then
+    crawl = KEYS[1] .. ':' .. ARGV[1] .. ':'
+    redis.call('SET', KEYS[1], crawl)
+    redis.call('HSET', crawl .. 'state', 'status', 'running', 'started', time[1] + time[2] / 1e6)
+end
+redis.call('ZADD', crawl .. 'workers', time[1] + 1 + ARGV[2], ARGV[1])
+return crawl
+"""
+
+# ARGV: the worker, the request, its score, its fingerprint or ''. The number keeps equals in order.
+PUSH = f"""{_COMMON}
+if status == 'cancelled' then return 0 end
+if ARGV[4] ~= '' and redis.call('SADD', crawl .. 'dupefilter', ARGV[4]) == 0 then return 0 end
+local number = string.format('%012d', redis.call('HINCRBY', state, 'number', 1))
+return redis.call('ZADD', requests, ARGV[3], number .. ARGV[2])
+"""
+NUMBER_DIGITS = 12
+
+# ARGV: the worker. One that was taken for dead gets nothing until its next beat.
+LEASE = f"""{_COMMON}
+if status == 'cancelled' or not redis.call('ZSCORE', workers, worker) then return false end
+local first = redis.call('ZPOPMIN', requests)
+if first[1] then redis.call('ZADD', crawl .. 'leased:' .. worker, first[2], first[1]) end
+return first[1] or false
+"""
+
+# ARGV: the worker, its timeout, then the requests that it has finished.
+BEAT = f"""{_COMMON}
+for i = 3, #ARGV do redis.call('ZREM', crawl .. 'leased:' .. worker, ARGV[i]) end
+redis.call('ZADD', workers, now() + ARGV[2], worker)
+local recovered = 0
+for _, name in ipairs(redis.call('ZRANGEBYSCORE', workers, 0, now())) do
+    recovered = recovered + dismiss(name)
+end
+local leader = redis.call('HGET', state, 'leader')
+if status == 'running' and not (leader and redis.call('ZSCORE', workers, leader)) then
+    leader = worker
+    redis.call('HSET', state, 'leader', leader)
+end
+local age = tostring(now() - redis.call('HGET', state, 'started'))
+local left = status == 'cancelled' and 0 or unfinished()
+return {{status, leader == worker and 1 or 0, redis.call('ZCARD', workers), left, recovered, age}}
+"""
+
+# KEYS: the crawl, the job. ARGV: the worker, and the status that it ends the crawl with or ''.
+LEAVE = f"""{_COMMON}
+dismiss(worker)
+if status == 'running' and ARGV[2] ~= '' then
+    status = ARGV[2]
+    redis.call('HSET', state, 'status', status)
+    redis.call('DEL', KEYS[2])
+end
+local left = unfinished()
+if status ~= 'running' then
+    -- The last worker deletes the keys. Should it be killed first, they expire.
+    local is_last = redis.call('ZCARD', workers) == 0
+    for _, key in ipairs({{'state', 'requests', 'dupefilter', 'workers', 'counts', 'firsts'}}) do
+        redis.call(unpack(is_last and {{'UNLINK', crawl .. key}} or {{'EXPIRE', crawl .. key, 86400}}))
+    end
+end
+return status == 'running' and left or 0
+"""
