@@ -71,12 +71,12 @@ def make_page(records: list[dict], kilobytes: int, random: Random) -> str:
         )
 
     cards = "".join(
-        f'<article class="book"><h2>{book["title"]}</h2><p>by <span class="author">{book["author"]}</span></p>'
+        f'<article class="book"><h2>{book["title"]}</h2> by <span class="author">{book["author"]}</span>'
         f'<p class="price">{book["price"]}</p><p class="stock">In stock: <b>{book["stock"]}</b></p>'
         f"<div>{''.join(f'<a class=tag>{tag}</a> ' for tag in book['tags'])}</div></article>\n"
         for book in records
     )
-    return f"<html><body><nav><ul>{links()}</ul></nav><main>{cards}</main><ul>{links()}</ul></body></html>"
+    return f"<html><body><nav><ul>{links()}</ul></nav><main>{cards}</main><ul>{links()}</ul></body>"
 
 
 def compare(records_per_page: int, kilobytes: int, attributes: dict) -> tuple[float, float]:

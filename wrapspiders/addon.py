@@ -2,15 +2,19 @@
 
 from scrapy.settings import BaseSettings
 
+from wrapspiders.cluster.sharing import share_crawl
+from wrapspiders.tables.keeping import TableKeeper
 from wrapspiders.watching.callbacks import CallbackMiddleware
 from wrapspiders.watching.middleware import WatchMiddleware
 
 
 class Addon:
-    """Install the middlewares. They do nothing for a spider that uses no wrapper."""
+    """Install the components. They do nothing until a spider uses a wrapper, or a setting asks."""
 
     def update_settings(self, settings: BaseSettings) -> None:
         # After retries, redirects and decompression.
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", WatchMiddleware, 540)
         # Next to the spider, so that no other middleware meets an interrupted callback.
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", CallbackMiddleware, 10_000)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", TableKeeper, 0)
+        share_crawl(settings)

@@ -40,9 +40,8 @@ class ItemPlan(dict[str, FieldPlan]):
 
     def require(self, learned: Iterable[str]) -> None:
         if self.names is not None and (lacking := [name for name in learned if name not in self.names]):
-            raise UnusableWrapper(
-                f"{self._class.__name__} has no field {', '.join(map(repr, lacking))}, which the wrapper extracts"
-            )
+            named = ", ".join(map(repr, lacking))
+            raise UnusableWrapper(f"{self._class.__name__} has no field {named}, which the wrapper extracts")
 
     def fill(self, item: Any, values: dict[str, Any]) -> None:
         if self._has_attributes:

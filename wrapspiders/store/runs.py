@@ -76,11 +76,21 @@ class Run:
     def failed(self) -> bool:
         return self.outcome in ("broken", "killed")
 
+    def as_row(self) -> dict[str, object]:
+        """The run as tables show it."""
+        outcome = f"{self.outcome} ({self.cause})" if self.cause else self.outcome
+        counts = {key: getattr(self, key) for key in ("version", "pages", "records", "withheld")}
+        return {"started": as_local_time(self.started), "outcome": outcome, **counts}
+
     def as_json(self) -> dict[str, object]:
         """The run as `status --json` and the webhook show it."""
         shown = {key: value for key, value in asdict(self).items() if key not in ("name", "arguments")}
         times = {key: as_iso(shown[key]) for key in ("started", "updated")}
         return {"wrapper": self.name, **shown, **times}
+
+
+def as_local_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def as_iso(moment: float) -> str:

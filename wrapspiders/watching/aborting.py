@@ -16,7 +16,7 @@ def abort_crawl(crawler: Crawler, error: Exception) -> None:
 
 
 def has_aborted(crawler: Crawler) -> bool:
-    return _middleware(crawler)._aborted
+    return _middleware(crawler).has_aborted
 
 
 def _middleware(crawler: Crawler) -> WatchMiddleware:

@@ -53,7 +53,10 @@ class WatchedCrawl:
         self._heartbeat = create_looping_call(self._beat)
         self._heartbeat.start(LEASE_SECONDS / 4, now=False)
         crawler.signals.connect(self._close, signals.spider_closed)
-        crawler.signals.connect(self._set_exit_code, signals.engine_stopped)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.mode != "watch" and any(watch.ledger.run.failed for watch in self._watches)
 
     def start_watching(self, source: Source) -> Watch:
         self._watches.append(Watch(source, self))
@@ -121,11 +124,6 @@ class WatchedCrawl:
             self.store.close()
         for watch in self._watches if self._webhook else ():
             await post_outcome(self._webhook, watch.ledger.run)
-
-    def _set_exit_code(self) -> None:
-        causes = {watch.ledger.run.cause for watch in self._watches} - {None}
-        if "error" in causes or (causes and self.mode != "watch"):
-            self.crawler.stats.set_value("finish_reason_error", True)
 
 
 def _finish_reason(cause: Cause) -> str:

@@ -51,9 +51,10 @@ class WatchMiddleware:
         self._job = Job(crawler)
         self._statuses: Counter[int] = Counter()
         self._watches: dict[str, Watch] = {}
-        self._aborted = self._spider_has_asked = False
+        self.has_aborted = self._spider_has_asked = False
         crawler.signals.connect(self._resume, signals.engine_started)
         crawler.signals.connect(self._conclude, signals.spider_idle)
+        crawler.signals.connect(self._set_exit_code, signals.engine_stopped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -139,8 +140,8 @@ class WatchMiddleware:
 
     def abort(self, error: Exception) -> None:
         """End the crawl with one line and a non-zero exit."""
-        if not self._aborted:
-            self._aborted = True
+        if not self.has_aborted:
+            self.has_aborted = True
             logger.error("%s", one_line(str(error)), extra={"spider": self._crawler.spider})
             for watch in self._watches.values():
                 watch.ledger.fail_with(error)
@@ -184,6 +185,11 @@ class WatchMiddleware:
         except WrapperError as error:
             self.abort(error)
             raise DontCloseSpider from None
+
+    def _set_exit_code(self) -> None:
+        """A failure may show only when the spider is closing already, for a reason that is no error."""
+        if self.has_aborted or (self._watches and self._crawl.has_failed):
+            self._crawler.stats.set_value("finish_reason_error", True)
 
 
 def _has_content(response: Response) -> bool:

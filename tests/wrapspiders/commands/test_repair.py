@@ -1,0 +1,40 @@
+import pytest
+
+import wrappers
+from tests.support.changing_shop import NEW, WITHOUT_PRICES, Shop, book
+
+
+@pytest.fixture
+def shop(site, tmp_path):
+    shop = Shop(site)
+    shop.learn().save(tmp_path / "books.json")
+    return shop
+
+
+def test_a_repair_is_shown_and_becomes_the_version_in_use(scrapy, shop, tmp_path):
+    learned = (tmp_path / "books.json").read_bytes()
+    shop.design = NEW
+    run = scrapy.wrap("repair", "books.json")
+    assert run.code == 0, run.err
+    for shown in ("Old rules", "New rules", book(0)["isbn"], "version 2"):
+        assert shown in run.out
+    assert (tmp_path / "books.json").read_bytes() == learned
+    assert scrapy.wrap("extract", "books.json", shop.url(50)).records == [book(50)]
+    assert "nothing to repair" in scrapy.wrap("repair", "books.json").out
+
+
+def test_saved_pages_are_repaired_from_without_the_network(scrapy, shop, tmp_path):
+    (tmp_path / "pages").mkdir()
+    for number in range(15):
+        (tmp_path / "pages" / f"{number}.html").write_text(NEW.page(book(number)))
+    assert scrapy.wrap("repair", "books.json", "pages", "-o", "new.json").code == 0
+    assert wrappers.load(tmp_path / "new.json").extract(NEW.page(book(50))) == [book(50)]
+    assert shop.site.visits == []
+
+
+def test_without_proof_nothing_is_written(scrapy, shop, tmp_path):
+    shop.design = WITHOUT_PRICES
+    error = scrapy.wrap("repair", "books.json", "-o", "new.json").error
+    assert "books is broken and is not repaired" in error
+    assert "price" in error
+    assert not (tmp_path / "new.json").exists()

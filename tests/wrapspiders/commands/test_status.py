@@ -1,0 +1,69 @@
+import pytest
+from parsel import Selector
+
+from tests.support.bookshop import book_wrapper, row_wrapper
+from wrapspiders.registry import Source
+from wrapspiders.store.database import Store
+from wrapspiders.store.runs import Run, Runs
+from wrapspiders.store.versions import Lineage
+
+SCRAPED = "<script>alert(1)</script>\x1b[2J"
+
+
+@pytest.fixture
+def status(scrapy, tmp_path):
+    with Store(tmp_path / "store.db", "scrapybot") as store:
+        Lineage.open(store, Source("books", book_wrapper())).add(row_wrapper(), "repaired")
+        Lineage.open(store, Source("rows", row_wrapper()))
+        runs = Runs(store)
+        for name, outcome in (
+            ("rows", "healthy"),
+            ("books", "healthy"),
+            ("books", "broken"),
+            ("books", "running"),
+        ):
+            run = Run("scrapybot", name, "wrapper", "", 1, outcome=outcome, records=7)
+            run.fields = {SCRAPED: {"presence": 0.5, "length": 12.5}}
+            if outcome == "broken":
+                run.report, run.listed = (
+                    [SCRAPED],
+                    [{"url": SCRAPED, "fate": "withheld", "reason": "no record"}],
+                )
+            runs.save(run)
+    return lambda *words: scrapy.wrap("status", "-s", "WRAP_STORE=store.db", *words)
+
+
+def test_the_exit_code_and_json_tell_a_monitor_what_is_broken(status):
+    run = status("--json")
+    outcomes = {wrapper["name"]: wrapper["outcome"] for wrapper in run.records[0]["wrappers"]}
+    assert (run.code, run.records[0]["ok"], outcomes) == (1, False, {"books": "broken", "rows": "healthy"})
+    assert status("rows").code == 0
+
+
+def test_one_wrappers_runs_versions_and_report(status):
+    shown = status("wrappers/books.json").out
+    for text in ("healthy", "broken", "the file", "repaired", "withheld: <script>"):
+        assert text in shown
+    assert "\x1b" not in shown
+
+
+def test_the_page_is_self_contained_and_scraped_text_stays_text(status, tmp_path):
+    status("--html", "health.html")
+    page = Selector((tmp_path / "health.html").read_text())
+    assert not page.css("script, link, [src], [href]")
+    assert page.css("section:first-of-type p.report::text").get().startswith("<script>alert(1)")
+    [field] = page.css("section")[0].xpath(".//tr[td[1][starts-with(., '<script>')]][.//svg]")
+    assert field.css("figcaption::text").getall() == ["50%", "12.5"]
+    assert field.css("svg")[0].css("circle::attr(class)").getall() == ["healthy", "broken", "running"]
+    assert "health.html exists" in status("--html", "health.html").error
+
+
+def test_mistakes_get_one_line(status):
+    assert "there is books, rows" in status("boks").error
+    assert "no version 9" in status("books", "--rollback", "9").error
+
+
+def test_asking_creates_no_store(scrapy, tmp_path):
+    run = scrapy.wrap("status", "-s", "WRAP_STORE=none.db")
+    assert (run.code, list(tmp_path.iterdir())) == (0, [])
+    assert "has run yet" in run.out

@@ -1,0 +1,96 @@
+"""Relearn a broken wrapper from the site as it is now, with no new labels.
+
+  scrapy wrap repair books.json                    from the pages it knows, and others like them
+  scrapy wrap repair books.json URL... saved-pages/ -o repaired.json
+
+Without -o, the result is kept in the store as a new version, which crawls then use; the wrapper's file
+stays as it is. A repair that cannot be shown to be right is refused, with exit code 1.
+"""
+
+import argparse
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from scrapy.settings import Settings
+
+import wrappers
+from wrappers import Wrapper
+from wrappers.errors import RepairError
+from wrappers.pages import Page
+from wrapspiders.commands.support.choosing import add_wrapper_arguments, chosen_wrapper
+from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
+from wrapspiders.commands.support.files import add_output_arguments, output_path
+from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
+from wrapspiders.commands.support.terminal import print_table, progress, say
+from wrapspiders.registry import Registry
+
+_MOST_PAGES = 60
+_SAMPLE_RECORDS = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_wrapper_arguments(parser)
+    parser.add_argument("pages", nargs="*", metavar="PAGE", help="a URL, a file or a folder")
+    add_output_arguments(parser, "the repaired wrapper")
+    add_fetch_arguments(parser)
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    from wrapspiders.commands.support.upkeep import Checkup, given_or_known_pages
+
+    output, old, name = output_path(args), chosen_wrapper(args, settings), Path(args.wrapper).stem
+    with Fetcher(settings, args.spider) as fetcher:
+        pages = dict(islice(given_or_known_pages(fetcher, old, args.pages), _MOST_PAGES))
+        checkup = Checkup(old, pages.items())
+        if checkup.barrier:
+            raise RepairError(f"{name} is not repaired: {checkup.barrier}")
+        if checkup.verdict.ok:
+            checkup.print(name)
+            say("There is nothing to repair.")
+            if output:
+                _save(old, output)
+            return
+        pages = {source: page for source, page in pages.items() if source not in checkup.obstacles}
+        pages |= _more_pages(fetcher, old, pages)
+    try:
+        with progress("Repairing"):
+            new = wrappers.repair(old, list(pages.values()))
+    except RepairError as error:
+        raise RepairError(f"{name} is broken and is not repaired: {error}") from None
+    checkup.print(name)
+    for title, wrapper in (("Old rules", old), ("New rules", new)):
+        say(f"\n{title}", "bold")
+        say(wrapper)
+    sample = (record for page in pages.values() for record in new.extract(page)[:2])
+    print_table(list(islice(sample, _SAMPLE_RECORDS)), new.field_names, "\nWhat the new rules extract")
+    if output:
+        _save(new, output)
+    else:
+        _keep(new, args.wrapper, settings)
+
+
+def _more_pages(fetcher: Fetcher, wrapper: Wrapper, given: dict[str, Page]) -> dict[str, Page]:
+    """The known pages on the same sites, whose stored values are the best proof, and others of the kind."""
+    from wrappers.maintenance.following import known_urls
+
+    sites = {urlsplit(page.url)[:2] for page in given.values() if page.url}
+    urls = [url for url in known_urls(wrapper) if urlsplit(url)[:2] in sites and url not in given]
+    known = {url: page for url, page in fetcher.attempts(urls, own=False) if isinstance(page, Page)}
+    return known | gather(fetcher, given | known, max(GATHERED_PAGES - len(given), 0))
+
+
+def _save(wrapper: Wrapper, output: Path) -> None:
+    wrapper.save(output)
+    say(f"\nSaved to {output}")
+
+
+def _keep(wrapper: Wrapper, reference: str, settings: Settings) -> None:
+    from wrapspiders.store.database import Store
+    from wrapspiders.store.versions import Lineage
+
+    source = Registry.from_settings(settings).get(reference)
+    with Store.from_settings(settings) as store:
+        number = Lineage.open(store, source).add(wrapper, "repaired by scrapy wrap repair", overrule_pin=True)
+    say(f"\nKept as version {number} in {store}; crawls use it from now on.")
+    say(f"To write it to a file: scrapy wrap status {source.name} -o FILE")

@@ -1,0 +1,155 @@
+"""Show how each wrapper has fared in its runs, and manage its versions.
+
+  scrapy wrap status                        every wrapper's last run
+  scrapy wrap status books                  its runs, its versions and the last run's report
+  scrapy wrap status --html health.html     one page, with a plot of each field's history
+  scrapy wrap status books -o books-2.json  write the current version to a file
+  scrapy wrap status books --rollback 1     go back to a version, and stay there
+
+The exit code is 1 if the last run of a wrapper that is shown ended broken or was killed.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.settings import Settings
+
+from wrappers.errors import WrapperError
+from wrappers.files import write_atomically
+from wrapspiders.commands.support.files import add_output_arguments, output_path, writable_path
+from wrapspiders.commands.support.terminal import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from wrapspiders.store.health import Health
+    from wrapspiders.store.runs import Runs
+    from wrapspiders.store.versions import Lineage
+
+_LISTED_PAGES = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="WRAPPER", help="a wrapper's name, or its file")
+    parser.add_argument(
+        "--runs", type=int, default=30, metavar="N", help="show the last N runs (default: 30)"
+    )
+    actions = parser.add_mutually_exclusive_group()
+    actions.add_argument("--json", action="store_true", help="print the status as JSON")
+    actions.add_argument("--html", metavar="FILE", help="write the status as one self-contained page")
+    actions.add_argument("--rollback", type=int, metavar="N", help="use version N, and never repair it")
+    actions.add_argument("--unpin", action="store_true", help="allow repairs again after a rollback")
+    actions.add_argument("--accept", action="store_true", help="take the last run as right, and as the norm")
+    add_output_arguments(parser, "a version of the wrapper")
+    parser.add_argument(
+        "--export", type=int, metavar="N", help="the version for -o (default: the current one)"
+    )
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    from wrapspiders.store.database import Store
+    from wrapspiders.store.health import read_health
+    from wrapspiders.store.runs import Runs
+    from wrapspiders.store.versions import Lineage
+
+    output = output_path(args)
+    is_change = args.rollback is not None or args.unpin or args.accept
+    is_export = output is not None or args.export is not None
+    if (is_change or is_export) and not args.name:
+        raise WrapperError("name the wrapper, as in: scrapy wrap status books --rollback 1")
+    if args.runs < 1:
+        raise WrapperError("--runs takes a number, 1 or more")
+    with Store.from_settings(settings) as store:
+        lineages = Lineage.last_used(store) if store.exists() else {}
+        if args.name:
+            name = _known_name(args.name, list(lineages), f"project {store.project} in {store}")
+            lineages = {name: lineages[name]}
+            if is_change:
+                _change(name, lineages[name], Runs(store), args)
+            if is_export:
+                _export(lineages[name], args.export, output)
+            if is_change or is_export:
+                return 0
+        healths = [read_health(store, name, lineages[name], args.runs) for name in sorted(lineages)]
+    if args.json:
+        is_ok = not any(health.failed for health in healths)
+        print_json({"project": store.project, "ok": is_ok, "wrappers": [h.as_json() for h in healths]})
+    elif args.html:
+        _write_report(store.project, healths, args)
+    elif args.name:
+        _print_history(healths[0])
+    elif healths:
+        _print_overview(healths)
+    else:
+        say(f"No wrapper of project {store.project} has run yet. The store is {store}.")
+    return int(any(health.failed for health in healths))
+
+
+def _known_name(given: str, names: list[str], where: str) -> str:
+    for name in (given, Path(given.rpartition(":")[2]).stem):
+        if name in names:
+            return name
+    raise WrapperError(f"no wrapper {given} has run for {where}; there is {', '.join(names) or 'none'}")
+
+
+def _change(name: str, lineage: Lineage, runs: Runs, args: argparse.Namespace) -> None:
+    if args.rollback is not None:
+        lineage.pin(args.rollback)
+        say(f"{name} is pinned to version {args.rollback}: crawls use it, and stop rather than repair it.")
+    elif args.unpin:
+        lineage.unpin()
+        say(f"{name} stays at version {lineage.current().number}, and crawls may repair it again.")
+    else:
+        last = next(iter(runs.latest(name, 1)), None)
+        if last is None or not last.failed:
+            raise WrapperError(f"the last run of {name} has not failed, so there is nothing to accept")
+        last.outcome = "accepted"
+        runs.save(last)
+        say(f"The last run of {name}, with {last.records:,} records, now counts as right.")
+
+
+def _export(lineage: Lineage, number: int | None, output: Path | None) -> None:
+    version = lineage.current() if number is None else lineage.version(number)
+    if output is None:
+        raise WrapperError("--export needs -o FILE")
+    version.wrapper.save(output)
+    say(f"Saved version {version.number} to {output}")
+
+
+def _write_report(project: str, healths: list[Health], args: argparse.Namespace) -> None:
+    from wrapspiders.commands.support.report import render_report
+
+    path = writable_path(args.html, replace=args.force)
+    write_atomically(path, render_report(project, healths))
+    say(f"Saved to {path}")
+
+
+def _print_overview(healths: list[Health]) -> None:
+    print_table(
+        [
+            {
+                "wrapper": health.name,
+                **(health.last.as_row() if health.last else {}),
+                "version": health.version,
+            }
+            for health in healths
+        ]
+    )
+    for health in healths:
+        if health.last and health.failed:
+            say(f"\n{health.name}: {'; '.join(health.last.report) or health.last.outcome}", "red")
+
+
+def _print_history(health: Health) -> None:
+    if health.runs:
+        print_table([run.as_row() for run in health.runs], title=f"Runs of {health.name}")
+    print_table(health.version_rows(), title="\nVersions")
+    if (last := health.last) and (last.report or last.listed):
+        say("\nLast run", "bold")
+        for line in last.report:
+            say(f"  {line}")
+        for page in last.listed[:_LISTED_PAGES]:
+            say(f"  {page['fate']}: {page['url']}: {page['reason']}")
+        if len(last.listed) > _LISTED_PAGES:
+            say("  --json and --html list more.")

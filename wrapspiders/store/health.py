@@ -1,0 +1,60 @@
+"""A wrapper's runs and versions together, as `scrapy wrap status` shows them."""
+
+from dataclasses import dataclass
+
+from wrapspiders.store.database import Store
+from wrapspiders.store.runs import Run, Runs, as_iso, as_local_time
+from wrapspiders.store.versions import Lineage, Version
+
+
+@dataclass(frozen=True)
+class Health:
+    name: str
+    runs: list[Run]  # oldest first
+    versions: list[Version]
+
+    @property
+    def last(self) -> Run | None:
+        """A run that has only begun does not hide how the one before it ended."""
+        ended = [run for run in self.runs if run.outcome != "running"] or self.runs
+        return ended[-1] if ended else None
+
+    @property
+    def failed(self) -> bool:
+        return self.last is not None and self.last.failed
+
+    @property
+    def current(self) -> Version:
+        return next(version for version in self.versions if version.current)
+
+    @property
+    def version(self) -> str:
+        return f"{self.current.number} (pinned)" if self.current.pinned else str(self.current.number)
+
+    def version_rows(self) -> list[dict[str, object]]:
+        return [
+            {
+                "version": version.number,
+                "made": as_local_time(version.created),
+                "origin": version.note,
+                "in use": "pinned" if version.pinned else "yes" if version.current else "",
+            }
+            for version in self.versions
+        ]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "outcome": self.last.outcome if self.last else None,
+            "version": self.current.number,
+            "pinned": self.current.pinned,
+            "runs": [run.as_json() for run in self.runs],
+            "versions": [
+                {"version": version.number, "created": as_iso(version.created), "note": version.note}
+                for version in self.versions
+            ],
+        }
+
+
+def read_health(store: Store, name: str, lineage: Lineage, runs: int) -> Health:
+    return Health(name, Runs(store).latest(name, runs)[::-1], lineage.versions())
