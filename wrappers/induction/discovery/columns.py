@@ -1,0 +1,259 @@
+"""Line up the cells of several pages, or several records, into columns.
+
+As in Arasu and Garcia-Molina, "Extracting Structured Data from Web Pages" (ExAlg, 2003), a value's role is told
+by the template around it. Departure: each cell has several addresses (its caption, a named element, the last
+text of the template), and the addresses that make the most convincing columns take their cells first.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise, takewhile
+
+from wrappers.induction.discovery.outline import Cell, Element, Stretch
+from wrappers.induction.discovery.template import word_parts
+from wrappers.induction.likeness import ValueModel
+from wrappers.markup import INLINE_TAGS
+
+_LONGEST_CAPTION = 40
+_CAPTION_WORDS = frozenset({"label", "key", "caption", "term"})
+_TELLING_TAGS = frozenset({"h1", "h2", "h3", "title", "time", "address", "cite", "del", "ins", "blockquote"})
+_MOST_POSITIONS = 8
+
+
+@dataclass(eq=False)
+class Column:
+    """One field: for each stretch, its cells."""
+
+    cells: list[list[Cell]]
+    trust: float  # in the address that gathered the cells
+    caption: str = ""
+    is_list: bool = False
+    covers: Sequence[Cell] = ()  # the cells that its own were joined from
+    part_of: Column | None = field(default=None, repr=False)
+
+    @property
+    def all_cells(self) -> list[Cell]:
+        return list(chain.from_iterable(self.cells))
+
+    @property
+    def first(self) -> Cell:
+        return next(chain.from_iterable(self.cells))
+
+    @property
+    def support(self) -> float:
+        return sum(map(bool, self.cells)) / len(self.cells)
+
+    @property
+    def variety(self) -> int:
+        return len({tuple(cell.text for cell in own) for own in self.cells if own})
+
+
+def captioned_columns(stretches: Sequence[Stretch]) -> tuple[list[Column], set[Cell]]:
+    """The values that follow a caption of their own, and all the cells that they and the captions take."""
+    spread = _spread(stretches)
+    found: dict[Hashable, dict[int, list[tuple[Cell, list[Cell]]]]] = defaultdict(lambda: defaultdict(list))
+    for number, stretch in enumerate(stretches):
+        texts = [cell for cell in stretch.cells if not cell.attribute]
+        headed = _headed_tables(stretch)
+        is_value = False
+        for index, (cell, value) in enumerate(pairwise(texts)):
+            share = spread[cell.text] / len(stretches) if spread[cell.text] > 1 else 0.0
+            is_value = (not is_value or cell.has_colon) and _is_caption(
+                cell, value, share, headed, stretch.low
+            )
+            if is_value and (share or len(stretches) < 4):
+                values = [
+                    value,
+                    *takewhile(lambda one: _continues(value, one), texts[index + 2 : index + 40]),
+                ]  # noqa: B023
+                found[cell.text, cell.holder.block.place][number].append((cell, values))
+    columns, taken = [], set[Cell]()
+    for pairs in found.values():
+        if sum(len(own) == 1 for own in pairs.values()) >= 0.8 * len(pairs):
+            cells = [pairs[number][0][1] if number in pairs else [] for number in range(len(stretches))]
+            captions = [own[0][0] for own in pairs.values()]
+            is_list = sum(len(own) > 1 for own in cells) > 0.15 * len(pairs)
+            cells = [own[: None if is_list else 1] for own in cells]
+            columns.append(Column(cells, 1.0 + 0.2 * captions[0].has_colon, captions[0].text, is_list))
+            taken.update(captions, *cells)
+    return _without_twins(columns), taken
+
+
+def _without_twins(columns: list[Column]) -> list[Column]:
+    """One caption in other markup on other pages is still one field."""
+    kept: list[Column] = []
+    for column in columns:
+        for twin in kept:
+            if twin.caption == column.caption and not any(
+                map(all, zip(twin.cells, column.cells, strict=True))
+            ):
+                twin.cells = [one or other for one, other in zip(twin.cells, column.cells, strict=True)]
+                twin.is_list |= column.is_list
+                break
+        else:
+            kept.append(column)
+    return kept
+
+
+def _spread(stretches: Sequence[Stretch]) -> Counter[str]:
+    return Counter(
+        text for stretch in stretches for text in {c.text for c in stretch.cells if not c.attribute}
+    )
+
+
+def _headed_tables(stretch: Stretch) -> set[int]:
+    """The places of the rows that stand under column headers: their first cell is data, and no caption."""
+    heads = (one for one in stretch.elements if one.name == "th" and one.column == 3)
+    return {outer.start for head in heads for outer in [_enclosing(head, "table")] if outer}
+
+
+def _enclosing(element: Element, *names: str) -> Element | None:
+    return next((one for one in element.lineage(most=6) if one.name in names), None)
+
+
+def _is_caption(cell: Cell, value: Cell, share: float, headed: set[int], low: int) -> bool:
+    if len(cell.text) > _LONGEST_CAPTION or value.has_colon or not any(map(str.isalpha, cell.text)):
+        return False
+    box, value_box = cell.holder.block, value.holder.block
+    if value.line != cell.line:
+        row = _enclosing(box, "td", "th") if box.name != "dt" else None
+        if row and value.start > row.end:
+            beside = next((one for one in value_box.lineage() if one.parent is row.parent), None)
+            table = _enclosing(row, "table")
+            is_pair = bool(beside and beside.column == row.column + 1 and beside.name == "td")
+            return is_pair and (cell.has_colon or (share >= 0.4 and not (table and table.start in headed)))
+        if not box.parent or value.start > box.parent.end:
+            return False
+    if cell.has_colon:
+        return True
+    own = list(cell.holder.lineage(max(low, box.start)))
+    if any(one.name == "dt" or not _CAPTION_WORDS.isdisjoint(word_parts(" ".join(one.words))) for one in own):
+        return share >= 0.2
+    is_bold = any(one.name in ("b", "strong") and one.end <= value.start for one in own)
+    return is_bold and value.line == cell.line and share >= 0.6
+
+
+def _continues(first: Cell, cell: Cell) -> bool:
+    """Whether a cell is one more of the values that `first` begins, each in an element of its own."""
+    if cell.kind != first.kind or cell.holder is first.holder or cell.has_colon:
+        return False
+    item = first.holder.block
+    return cell.line == first.line or (item.name == "li" and cell.holder.block.parent is item.parent)
+
+
+def addressed_columns(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Column]:
+    """The columns among the cells that are not yet taken."""
+    spread = _spread(stretches)
+    found: dict[tuple[float, Hashable], dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    for number, stretch in enumerate(stretches):
+        once = Counter(cell.text for cell in stretch.cells if not cell.attribute)
+        anchor = ""
+        for cell in stretch.cells:
+            if (
+                cell not in taken
+                and not cell.holder.is_aside
+                and (cell.weight or stretch.low or _is_telling(cell))
+            ):
+                for address in _addresses(cell, anchor, stretch.low):
+                    found[address][number].append(cell)
+            if (
+                not cell.attribute
+                and once[cell.text] == 1
+                and spread[cell.text] >= max(2, 0.9 * len(stretches))
+            ):
+                anchor = cell.text
+    candidates = [
+        column
+        for (trust, _), cells in found.items()
+        if len(cells) >= min(len(stretches), max(2, 0.1 * len(stretches)))
+        for column in _readings(stretches, [cells.get(number, []) for number in range(len(stretches))], trust)
+    ]
+    columns, taken = [], set(taken)
+    for column in sorted(candidates, key=_merit, reverse=True):
+        cells = column.covers or column.all_cells
+        if sum(cell in taken for cell in cells) <= 0.2 * len(cells):
+            column.cells = [[cell for cell in own if cell not in taken] for own in column.cells]
+            columns.append(column)
+            taken.update(cells)
+    return columns
+
+
+def _is_telling(cell: Cell) -> bool:
+    return any(one.itemprop or one.name == "h1" for one in cell.holder.lineage(most=2))
+
+
+def _addresses(cell: Cell, anchor: str, low: int) -> Iterator[tuple[float, Hashable]]:
+    """Each with the trust that it deserves."""
+    lineage = list(cell.holder.lineage(low, 8))
+    way: tuple[Hashable, ...] = (cell.attribute,)
+    named = 0
+    for depth, element in enumerate(lineage):
+        if named < 2 and (element.words or element.name in _TELLING_TAGS):
+            trust = 0.9 - 0.1 * min(depth, 4) - 0.1 * named
+            if element.name in _TELLING_TAGS:
+                yield trust - 0.05, (element.name, way)
+            for word in element.words[:3]:
+                yield trust + 0.2 * (word == element.itemprop), (element.name, word, way)
+            named += 1
+        if element.name != "font":
+            way += (element.name, element.column * (element.start > low))
+    blocks = tuple(
+        (one.name, one.column * (one.start > low)) for one in lineage if one.name not in INLINE_TAGS
+    )
+    yield 0.5, (anchor, way)
+    if low:
+        yield 0.45, way
+        yield 0.3, (blocks, cell.attribute, any(one.name == "a" for one in lineage))
+    else:
+        yield 0.35, (cell.kind, blocks)
+
+
+def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: float) -> Iterator[Column]:
+    """Several cells at one address are several fields if their number is fixed, and else a list or a text."""
+    counts = Counter(len(own) for own in cells if own)
+    usual, often = counts.most_common(1)[0]
+    if counts[1] >= 0.9 * counts.total():
+        yield Column([own[:1] for own in cells], trust - 0.2 * (len(counts) > 1))
+        return
+    first = next(own for own in cells if len(own) > 1)
+    is_linked = any(one.name == "a" for one in first[0].holder.lineage(most=2))
+    if often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS):
+        yield from (Column([own[at : at + 1] for own in cells], trust - 0.15) for at in range(usual))
+    elif not first[0].attribute and all(map(_are_adjacent, stretches, cells)):
+        if first[0].holder is first[1].holder or first[0].holder.name == "p":
+            texts = zip(stretches, cells, strict=True)
+            if not any(_has_link_between(stretch, own) for stretch, own in texts):
+                joined = [
+                    [own[0].through(s.document.text, own[-1])] if own else []
+                    for s, own in zip(stretches, cells, strict=True)
+                ]
+                yield Column(joined, trust - 0.1, covers=list(chain.from_iterable(cells)))
+                return
+        yield Column(cells, trust - 0.1, is_list=True)
+    elif min(counts) >= 1 and stretches[0].low:
+        yield Column([own[:1] for own in cells], trust - 0.4)
+
+
+def _between(stretch: Stretch, cells: list[Cell]) -> Iterator[Cell]:
+    own = set(cells)
+    if len(cells) > 1:
+        inside = stretch.cells[stretch.cells.index(cells[0]) : stretch.cells.index(cells[-1])]
+        yield from (cell for cell in inside if cell not in own and not cell.attribute)
+
+
+def _are_adjacent(stretch: Stretch, cells: list[Cell]) -> bool:
+    return len({cell.text for cell in _between(stretch, cells)}) <= 1
+
+
+def _has_link_between(stretch: Stretch, cells: list[Cell]) -> bool:
+    return any(_between(stretch, cells))
+
+
+def _merit(column: Column) -> float:
+    values = [cell.text for cell in column.all_cells[:24]]
+    model = ValueModel(values[::2])
+    likeness = sum(map(model, values[1::2])) / max(1, len(values[1::2]))
+    return column.trust + column.support + 0.3 * likeness

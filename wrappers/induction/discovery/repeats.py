@@ -1,0 +1,173 @@
+"""Find the records of a list: the repeated piece of markup that holds the most data.
+
+After Liu, Grossman and Zhai, "Mining Data Records in Web Pages" (2003). Departures: a record runs from one tag
+to the next of its sort, so it needs no element of its own, and records are compared by their kinds of cell.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from wrappers.induction.discovery.outline import Cell, Element, Stretch
+
+_START = attrgetter("start")
+_NEAR_BEST = 0.93
+_MOST_TRIED = 60
+
+
+class _Segment(NamedTuple):
+    """From an element to the next of its sort, or else to the end of their parent."""
+
+    opener: Element
+    high: int
+    cells: Sequence[Cell]
+    is_last: bool
+
+
+@dataclass
+class Repeat:
+    records: list[list[Stretch]]  # for each stretch that was searched
+    weight: float
+
+    @property
+    def all_records(self) -> list[Stretch]:
+        return list(chain.from_iterable(self.records))
+
+
+def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
+    """Of the ways to cut that hold about as much data, the one with the largest records."""
+    sorts: dict[Hashable, dict[int, list[Element]]] = defaultdict(lambda: defaultdict(list))
+    starts = [[cell.start for cell in stretch.cells] for stretch in stretches]
+    sums = [list(accumulate((cell.weight for cell in stretch.cells), initial=0.0)) for stretch in stretches]
+    for number, stretch in enumerate(stretches):
+        for element in stretch.elements:
+            if not element.is_aside:
+                first = bisect_left(starts[number], element.start)
+                for sort in _sorts(element, stretch.cells[first : first + 1]):
+                    sorts[sort][number].append(element)
+    cuts = {}
+    for openers in sorts.values():
+        if any(len(own) > 1 for own in openers.values()):
+            cut = tuple(
+                (
+                    number,
+                    opener,
+                    high,
+                    bisect_left(starts[number], opener.start),
+                    bisect_left(starts[number], high),
+                )
+                for number, own in openers.items()
+                for opener, high in _extents(own, stretches[number].high)
+            )
+            cuts[cut] = sum(sums[number][last] - sums[number][first] for number, _, _, first, last in cut)
+    rated: list[tuple[float, list[list[_Segment]]]] = []
+    for cut in sorted(cuts, key=cuts.__getitem__, reverse=True)[:_MOST_TRIED]:
+        if cuts[cut] <= _NEAR_BEST * max((weight for weight, _ in rated), default=0):
+            break
+        segments: list[list[_Segment]] = [[] for _ in stretches]
+        for (number, opener, high, first, last), following in pairwise([*cut, None]):
+            is_last = not following or following[0] != number or following[1].start != high
+            segments[number].append(_Segment(opener, high, stretches[number].cells[first:last], is_last))
+        rated.append(_rate(_without_tails(segments)))
+    best = max((weight for weight, _ in rated), default=0)
+    if not best:
+        return None
+    weight, segments = min(
+        (option for option in rated if option[0] >= _NEAR_BEST * best), key=lambda option: _fineness(*option)
+    )
+    return Repeat(
+        [[_record(s, one) for one in own] for s, own in zip(stretches, segments, strict=True)], weight
+    )
+
+
+def _fineness(weight: float, segments: list[list[_Segment]]) -> tuple[float, int]:
+    first = next(own[0] for own in segments if own)
+    return sum(map(len, segments)) / weight**2, first.opener.start
+
+
+def _sorts(element: Element, first_cell: Sequence[Cell]) -> Iterator[Hashable]:
+    assert element.parent
+    sort = element.parent.place, element.name
+    yield sort
+    if element.word:
+        yield *sort, element.word
+    # Rows that take turns, as a title's and a summary's do, differ in what they begin with.
+    if first_cell and first_cell[0].start < element.end:
+        yield *sort, first_cell[0].kind
+
+
+def _extents(openers: list[Element], high: int) -> Iterator[tuple[Element, int]]:
+    for opener, following in pairwise([*openers, None]):
+        assert opener
+        parent = next((one for one in opener.lineage() if one is not opener and one.name != "p"), None)
+        end = min(high, parent.block.end if parent else high)
+        yield opener, min(end, following.start) if following else end
+
+
+def _without_tails(segments: list[list[_Segment]]) -> list[list[_Segment]]:
+    """What follows a list is not part of its last record."""
+    inner = [segment for own in segments for segment in own if not segment.is_last]
+    overruns = sum(bool(one.cells) and one.cells[-1].start >= one.opener.end for one in inner)
+    is_element = overruns <= 0.25 * len(inner)
+    counts = Counter(kind for segment in inner for kind in {cell.kind for cell in segment.cells})
+    usual = {kind for kind, count in counts.items() if count > len(inner) / 10}
+    longest = max((len(segment.cells) for segment in inner), default=0)
+
+    def trimmed(segment: _Segment) -> _Segment:
+        opener, high, cells, is_last = segment
+        if is_element:
+            high = min(high, opener.end)
+        elif is_last:
+            strangers = (
+                cell.start
+                for number, cell in enumerate(cells)
+                if cell.start >= opener.end
+                and (cell.kind not in usual or (number >= longest and len(inner) > 30))
+            )
+            high = next(strangers, high)
+        return _Segment(opener, high, cells[: bisect_left(cells, high, key=_START)], is_last)
+
+    return [list(map(trimmed, own)) for own in segments]
+
+
+def _rate(segments: list[list[_Segment]]) -> tuple[float, list[list[_Segment]]]:
+    """The segments that are alike, and the weight of the data that they hold in like places."""
+    kinds = [[{cell.kind for cell in segment.cells} for segment in own] for own in segments]
+    counts, repeated = Counter[int](), Counter[int]()
+    filled = 0
+    for own, own_kinds in zip(segments, kinds, strict=True):
+        with_data = [k for one, k in zip(own, own_kinds, strict=True) if any(c.weight for c in one.cells)]
+        filled += len(with_data)
+        here = Counter(chain.from_iterable(with_data))
+        counts.update(here)
+        repeated.update({kind: count for kind, count in here.items() if count > 1})
+    core = {kind for kind, count in counts.items() if count * 2 > filled}
+    total, kept = 0.0, list[list[_Segment]]()
+    for own, own_kinds in zip(segments, kinds, strict=True):
+        alike = [
+            one for one, k in zip(own, own_kinds, strict=True) if core and len(k & core) * 2 >= len(core)
+        ]
+        with_data_at = [number for number, one in enumerate(alike) if _has_data(one)]
+        kept.append(alike[with_data_at[0] : with_data_at[-1] + 1] if with_data_at else [])
+        for segment in kept[-1]:
+            total += sum(
+                cell.weight * min(1.0, 0.3 + 1.5 * counts[cell.kind] / filled)
+                for cell in segment.cells
+                if repeated[cell.kind] * 2 > counts[cell.kind]
+            )
+    return (total if any(len(own) > 1 for own in kept) else 0.0), kept
+
+
+def _has_data(segment: _Segment) -> bool:
+    texts = [cell for cell in segment.cells if not cell.attribute]
+    return any(cell.weight for cell in texts or segment.cells)
+
+
+def _record(stretch: Stretch, segment: _Segment) -> Stretch:
+    low, high = segment.opener.start, segment.high
+    first, last = (bisect_left(stretch.elements, edge, key=_START) for edge in (low, high))
+    return Stretch(stretch.document, low, high, stretch.elements[first + 1 : last], list(segment.cells))

@@ -1,0 +1,190 @@
+"""Decide what the records of some pages are, and which of their columns are worth a field."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import TypeAlias
+
+from wrappers.induction.discovery.columns import Column, addressed_columns, captioned_columns
+from wrappers.induction.discovery.outline import Cell, Stretch
+from wrappers.induction.discovery.parts import refined
+from wrappers.induction.discovery.repeats import Repeat, best_repeat
+from wrappers.values import fold
+
+MOST_FIELDS = 32
+_MOST_DEPTH = 3
+_MOST_VALUE_LISTS = 3
+
+
+@dataclass(eq=False)
+class Table:
+    """A list of records: for each stretch its records, and the fields of all those records in turn."""
+
+    records: list[list[Stretch]]
+    fields: list[Field]
+
+    @property
+    def all_records(self) -> list[Stretch]:
+        return [record for own in self.records for record in own]
+
+
+Field: TypeAlias = Column | Table
+
+
+def find_schema(pages: Sequence[Stretch]) -> Table | list[Field]:
+    """The list that the pages are, or else the fields of their one record each."""
+    captioned, taken = captioned_columns(pages)
+    repeat = best_repeat(_without(pages, taken))
+    if repeat and _is_list_page(pages, repeat, captioned) and (table := _table(repeat, 1)):
+        return table
+    return _fields(pages, 0)
+
+
+def _weight(stretches: Sequence[Stretch]) -> float:
+    return sum(cell.weight for stretch in stretches for cell in stretch.cells)
+
+
+def _is_list_page(pages: Sequence[Stretch], repeat: Repeat, captioned: Sequence[Column]) -> bool:
+    """A page about one thing may have a long list too, but it also has captions, and data of its own."""
+    share = _weight(repeat.all_records) / _weight(pages)
+    own = sum(column.support > 0.5 and (column.variety > 1 or len(pages) == 1) for column in captioned)
+    import os
+
+    if os.environ.get("DBG"):
+        print("   share", round(share, 2), own, [len(r) for r in repeat.records])
+    is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
+    return is_everywhere and share >= min(0.92, (0.25 if len(pages) == 1 else 0.5) + 0.08 * own)
+
+
+def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
+    return [replace(one, cells=[cell for cell in one.cells if cell not in taken]) for one in stretches]
+
+
+def _table(repeat: Repeat, depth: int) -> Table | None:
+    fields = _fields(repeat.all_records, depth)
+    if len(fields) == 1 and isinstance(inner := fields[0], Table):  # the rows of a grid are no records
+        rows = iter(inner.records)
+        return Table([[item for _ in own for item in next(rows)] for own in repeat.records], inner.fields)
+    return Table(repeat.records, fields) if fields else None
+
+
+def _fields(stretches: Sequence[Stretch], depth: int) -> list[Field]:
+    columns, taken = captioned_columns(stretches)
+    tables = []
+    if depth < _MOST_DEPTH and (table := _inner_table(_without(stretches, taken), depth)):
+        tables.append(table)
+        taken.update(cell for record in table.all_records for cell in record.cells)
+    columns += addressed_columns(stretches, taken)
+    columns = [part for column in columns if _is_data(column, depth) for part in refined(column, stretches)]
+    room = MOST_FIELDS - sum(len(table.fields) for table in tables)
+    chosen = list(_distinct(sorted(columns, key=_Importance(stretches), reverse=True)))[: max(room, 8)]
+    return sorted([*chosen, *tables], key=_Position(stretches))
+
+
+def _inner_table(stretches: Sequence[Stretch], depth: int) -> Table | None:
+    """Markup that repeats a fixed number of times, as the cells of a row do, is so many fields and no list."""
+    repeat = best_repeat(stretches)
+    if repeat is None:
+        return None
+    share = repeat.weight / _weight(stretches)
+    records = repeat.all_records
+    counts = Counter(len(own) for own in repeat.records if own)
+    is_fixed = max(counts.values()) >= 0.7 * counts.total()
+    linked = sum(any(cell.attribute == "href" for cell in one.cells) for one in records) >= 0.95 * len(
+        records
+    )
+    sizes = median(sum(not cell.attribute for cell in record.cells) for record in records)
+    if (
+        is_fixed
+        and not ((linked or sizes > 1) and share > 0.9 and _are_uniform(records))
+        and (depth or sizes < 2)
+    ):
+        return None
+    if share < 0.2 or (sizes < 2 and not (linked and share > 0.7)):
+        return None
+    table = _table(repeat, depth + 1)
+    return table and replace(table, fields=table.fields[:12])
+
+
+def _are_uniform(records: Sequence[Stretch]) -> bool:
+    shapes = Counter(tuple((cell.kind, cell.text[0].isdigit()) for cell in one.cells) for one in records)
+    return max(shapes.values()) >= 0.8 * len(records)
+
+
+def _is_data(column: Column, depth: int) -> bool:
+    cells, first = column.all_cells, column.first
+    if column.support < (0.1 if depth else 0.25) or (first.holder.is_aside and column.variety < 2):
+        return False
+    if first.attribute:
+        is_named = bool(first.holder.itemprop) or first.attribute == "datetime"
+        return column.variety > 1 and (
+            bool(depth) or is_named or (first.holder.name == "img" and first.is_link)
+        )
+    if sum(cell.has_colon for cell in cells) * 2 > len(cells):
+        return False
+    if column.variety > 1 or len(column.cells) == 1:
+        return True
+    # The same on every page, such as "In stock", it is a value only if something says so.
+    is_link = any(one.name in ("a", "label") for one in first.holder.lineage(most=2))
+    return bool(column.caption) or (column.trust >= 0.85 and not is_link)
+
+
+class _Position:
+    """Where a field stands in its stretches, from 0 to 1."""
+
+    def __init__(self, stretches: Sequence[Stretch]) -> None:
+        self._stretches = stretches
+
+    def __call__(self, field: Field) -> float:
+        starts = (
+            [own[0].start if own else 0 for own in field.cells]
+            if isinstance(field, Column)
+            else [own[0].low if own else 0 for own in field.records]
+        )
+        pairs = zip(starts, self._stretches, strict=True)
+        return median((start - one.low) / (one.high - one.low) for start, one in pairs if start)
+
+
+class _Importance:
+    def __init__(self, stretches: Sequence[Stretch]) -> None:
+        self._position = _Position(stretches)
+        self._is_record = bool(stretches[0].low)
+        headings = [
+            next((cell.start / one.high for cell in one.cells if _is_heading(cell) and cell.weight), None)
+            for one in stretches
+        ]
+        self._heading = median([at for at in headings if at is not None] or [0.2])
+
+    def __call__(self, column: Column) -> float:
+        first = column.first
+        variety = min(1.0, (column.variety - 1) / 3)
+        importance = column.trust + 1.5 * column.support + variety**0.5 - 0.5 * bool(first.attribute)
+        if self._is_record:
+            return importance
+        distance = self._position(column) - self._heading
+        importance += 2 * _is_heading(first) - 0.5 * first.holder.is_aside - 0.3 * column.is_list
+        return importance - 1.5 * abs(distance) - 0.3 * (distance < 0)
+
+
+def _is_heading(cell: Cell) -> bool:
+    return not cell.attribute and any(one.name == "h1" for one in cell.holder.lineage(most=4))
+
+
+def _distinct(columns: Sequence[Column]) -> Iterator[Column]:
+    """A value that stands in several places, or is cut short in one, is one field."""
+    kept: list[list[str]] = []
+    lists = 0
+    for column in columns:
+        values = [fold(" ".join(cell.text for cell in own)) for own in column.cells]
+        values = [f"{column.first.is_link}{value}" if value else "" for value in values]
+        is_known = any(
+            all(not own or own == other for own, other in zip(values, known, strict=True)) for known in kept
+        )
+        if (not is_known or (column.caption and column.variety < 3)) and (
+            lists := lists + column.is_list
+        ) * column.is_list <= _MOST_VALUE_LISTS:
+            kept.append(values)
+            yield column

@@ -1,0 +1,213 @@
+"""Tell a site's template from its data, and its navigation and adverts from both.
+
+As in ExAlg, what the pages share is the template. The cells are first recut to what a person would call one
+value: a caption is parted from what follows it, and a sentence with a word in bold is joined again.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from wrappers.induction.discovery.outline import Cell, Element, Stretch
+from wrappers.markup import INLINE_TAGS
+
+_SHARED = 0.7  # of the pages, for a text to be the template's
+_CAPTION = re.compile(
+    r"(?:^|(?<=[,;|(] )|(?<= )(?=[A-Z]\w+:))([^\W\d_][\w /#.'’-]{1,30}?) ?[:：](?:\s|&nbsp;)"
+)
+_SEPARATOR = r"(?:[:：|,;·•»>]|[-–—/](?!\S)|&(?:gt|raquo|middot|bull|[nm]dash|nbsp|#160);|\s)"
+_LEADING = re.compile(f"{_SEPARATOR}*+")
+_TRAILING = re.compile(r"(?:[:：|,·•»]|\s[-–—/>]|&(?:raquo|middot|bull|nbsp|#160);|\s){1,12}\Z")
+_CURRENCY = frozenset("$£€¥₹")
+_CONTROLS = frozenset(
+    {"nav", "select", "button", "textarea", "noscript", "svg", "iframe", "template", "dialog"}
+)
+_FRAME = frozenset({"header", "footer", "aside"})
+_FRAME_WORDS = re.compile(
+    r"(?:sub|top|main|site)?(?:nav|navbar|navigation|menu)|footer|contentinfo|sidebar|masthead|banner"
+)
+_ASIDE_WORDS = re.compile(
+    r"ads?|advert\w*|sponsor\w*|promo|promos|(?:bread)?crumbs?|pager|pagination|paging|related|recommend\w*"
+    r"|similar|share|sharing|social|cookies?|newsletter|login|toolbar"
+)
+_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+
+def separate(pages: Sequence[Stretch]) -> None:
+    """Recut the cells of some pages of one kind, and give each its kind and weight."""
+    _place_elements(pages)
+    _weigh(pages)
+    emphases, captions = _emphases(pages), _inline_captions(pages)
+    for page in pages:
+        source = page.document.text
+        joined = _joined(source, page.cells, emphases)
+        parts = (part for cell in joined for part in _parted(source, cell, captions))
+        page.cells = sorted(_trimmed(source, parts), key=lambda cell: cell.start)
+    _weigh(pages)
+    _set_aside(pages)
+
+
+def _place_elements(pages: Sequence[Stretch]) -> None:
+    spread = Counter(word for page in pages for word in {w for one in page.elements for w in one.words})
+    uses = Counter(word for page in pages for element in page.elements for word in element.words)
+    for page in pages:
+        for element in page.elements:
+            if shared := [word for word in element.words if spread[word] >= 0.6 * len(pages)]:
+                element.word = max(shared, key=uses.__getitem__)
+            assert element.parent
+            is_passed_over = element.name in INLINE_TAGS or element.name in ("p", "center", "form", "tbody")
+            outer = element.parent.place
+            element.place = outer if is_passed_over else hash((outer, element.name, element.word))
+
+
+def _weigh(pages: Sequence[Stretch]) -> None:
+    kinds: dict[Element, int] = {}
+    for page in pages:
+        for cell in page.cells:
+            if cell.holder not in kinds:
+                block = cell.holder.block
+                inline = [(one.name, one.word) for one in cell.holder.lineage(block.start + 1, 4)]
+                kinds[cell.holder] = hash((block.place, block.name, *inline))
+            cell.kind = hash((kinds[cell.holder], cell.attribute))
+    spread = Counter(key for page in pages for key in {(cell.kind, cell.text) for cell in page.cells})
+    most = max(2, _SHARED * len(pages))
+    for page in pages:
+        repeats = Counter((cell.kind, cell.text) for cell in page.cells)
+        for cell in page.cells:
+            key = cell.kind, cell.text
+            size = 1.0 if cell.attribute else min(len(cell.text), 150) ** 0.5
+            cell.weight = 0.0 if spread[key] >= most else size / (spread[key] * repeats[key]) ** 0.5
+
+
+def _lines(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
+    texts = (cell for cell in cells if not cell.attribute)
+    return (list(line) for _, line in groupby(texts, key=lambda cell: cell.line))
+
+
+def _emphases(pages: Sequence[Stretch]) -> set[int]:
+    """The kinds of cell that mostly stand within a sentence, such as a search's highlighted word."""
+    uses, inside = Counter[int](), Counter[int]()
+    for page in pages:
+        for line in _lines(page.cells):
+            uses.update(cell.kind for cell in line)
+            for before, cell, after in zip(line, line[1:], line[2:], strict=False):
+                if before.holder is after.holder is not cell.holder and not before.text.endswith(":"):
+                    words = [len(side.text.split()) * (side.weight > 1) for side in (before, after)]
+                    inside[cell.kind] += min(words) > 0 and sum(words) > 3
+    return {kind for kind, count in inside.items() if count >= 0.25 * uses[kind]}
+
+
+def _joined(source: str, cells: Sequence[Cell], emphases: set[int]) -> Iterator[Cell]:
+    yield from (cell for cell in cells if cell.attribute)
+    for line in _lines(cells):
+        first = line[0]
+        for before, cell in pairwise(line):
+            if not _run_on(source, before, cell, emphases):
+                yield first if first is before else first.through(source, before)
+                first = cell
+        yield first if first is line[-1] else first.through(source, line[-1])
+
+
+def _run_on(source: str, before: Cell, cell: Cell, emphases: set[int]) -> bool:
+    if before.text in _CURRENCY or cell.text in _CURRENCY:
+        return (cell if before.text in _CURRENCY else before).text[0].isdigit()
+    if before.text[-1].isdigit() and re.fullmatch(r"[.,]\d\d", cell.text):
+        return True
+    if before.text.endswith(":") or "\n" in source[before.end : cell.start] and before.holder is cell.holder:
+        return False
+    return any(
+        inner.kind in emphases and (outer.kind in emphases or outer.holder in inner.holder.lineage(most=4))
+        for inner, outer in ((before, cell), (cell, before))
+    )
+
+
+def _inline_captions(pages: Sequence[Stretch]) -> set[tuple[int, str]]:
+    """The captions, with their kind of cell, that share a text with their value: `Size: 2 kB`."""
+    uses = Counter(cell.kind for page in pages for cell in page.cells)
+    found: dict[tuple[int, str], list[Stretch]] = defaultdict(list)
+    for page in pages:
+        for cell in page.cells:
+            if not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text):
+                for caption in _CAPTION.finditer(page.document.text[cell.start : cell.end]):
+                    found[cell.kind, caption[1]].append(page)
+    return {
+        key
+        for key, holders in found.items()
+        if len(holders) >= max(3, 0.3 * uses[key[0]])
+        or len(set(holders)) == len(holders) >= max(2, 0.5 * len(pages))
+    }
+
+
+def _parted(source: str, cell: Cell, captions: set[tuple[int, str]]) -> Iterator[Cell]:
+    cuts = [cell.start]
+    if not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text):
+        for caption in _CAPTION.finditer(source[cell.start : cell.end]):
+            if (cell.kind, caption[1]) in captions:
+                cuts += [cell.start + caption.start(), cell.start + caption.end()]
+    if len(cuts) == 1:
+        yield cell
+    else:
+        yield from (
+            cell.part(source, start, end) for start, end in pairwise([*cuts, cell.end]) if start < end
+        )
+
+
+def _trimmed(source: str, cells: Iterator[Cell]) -> Iterator[Cell]:
+    """The cells without the separators at their edges. A colon marks the caption that it follows."""
+    before: Cell | None = None
+    for cell in cells:
+        if not cell.attribute:
+            if before and cell.text.startswith((":", "：")):
+                before.has_colon = True
+            if not any(map(str.isalnum, cell.text)):
+                continue
+            if not (cell.text[0].isalnum() and cell.text[-1].isalnum()):
+                has_colon = cell.text.endswith((":", "："))
+                leading = _LEADING.match(source, cell.start, cell.end)
+                start = leading.end() if leading else cell.start
+                trailing = _TRAILING.search(source, max(start, cell.end - 40), cell.end)
+                cell = cell.part(source, start, trailing.start() if trailing else cell.end)
+                cell.has_colon = has_colon
+            before = cell
+        if cell.text:
+            yield cell
+
+
+def _set_aside(pages: Sequence[Stretch]) -> None:
+    """Names mislead at times: what holds the main heading or most of the data is never navigation."""
+    for page in pages:
+        held = Counter[Element]()
+        for cell in page.cells:
+            held[cell.holder] += cell.weight
+        headed = {one for element in page.elements if element.name == "h1" for one in element.lineage()}
+        signatures, uses = Counter[Hashable](), Counter[Hashable]()
+        total = held.total()
+        for element in page.elements[::-1]:
+            assert element.parent
+            held[element.parent] += held[element]
+            signatures[element.name, element.words] += held[element]
+            uses[element.name, element.words] += 1
+        for element in page.elements:
+            assert element.parent
+            signature = element.name, element.words
+            element.is_aside = element.parent.is_aside or (
+                _sounds_aside(*signature, is_repeated=uses[signature] > 2)
+                and element not in headed
+                and (element.name in _CONTROLS or signatures[signature] <= 0.6 * total)
+            )
+        for cell in page.cells:
+            cell.weight *= not cell.holder.is_aside
+
+
+@lru_cache(maxsize=4096)
+def _sounds_aside(name: str, words: tuple[str, ...], is_repeated: bool) -> bool:
+    """A footer that repeats is a record's own."""
+    parts = word_parts(" ".join(words))
+    is_frame = name in _FRAME or any(map(_FRAME_WORDS.fullmatch, parts))
+    return name in _CONTROLS or any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_repeated)
+
+
+def word_parts(name: str) -> list[str]:
+    return [part.lower() for part in _WORD_PARTS.findall(name)]
