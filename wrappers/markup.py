@@ -4,16 +4,19 @@ Every repetition is possessive or bounded, so that no page makes a search go bac
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?){0,400}+"""
+# The first branch is the quick one: a ">" that follows a closing quote is not inside a value.
+ATTRIBUTES = r"""(?>[^>']{0,300}+(?<=[^=]")(?=>)|[^<>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){0,400}+)"""
 NAME_END = r"(?=[\s/>])"
-TAG = rf"</?[A-Za-z][\w:.-]*+{NAME_END}{ATTRIBUTES}>"
+TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
+TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"
 # Old pages open a comment at the top of a script and never close it.
-COMMENT = r"<!--(?s:.*?)(?:-->|(?=</(?i:script))|\Z)"
+COMMENT = r"<!--[^<-]*+(?:(?:-(?!->)|<(?!/(?ai:script)))[^<-]*+)*+(?:-->|)"
 ENTITY = r"&#?[A-Za-z0-9]{1,31};"
 SPACE_ENTITY = r"&(?:nbsp|#160|#x[Aa]0);"
-ATTRIBUTE_VALUE = r"""(?:"[^"]*+"|'[^']*+'|[^\s>]*+)"""
+ATTRIBUTE_VALUE = r"""(?>"[^"]*+"|'[^']*+'|[^\s>]*+)"""
 
 INLINE_TAGS = frozenset(
     "a abbr acronym b bdi bdo big blink cite code data del dfn em font i img ins kbd label mark nobr q s"
@@ -35,3 +38,12 @@ def attribute_spans(text: str, start: int, end: int) -> Iterator[tuple[str, int,
     for found in _ATTRIBUTE.finditer(text, name.end() if name else start, end - 1):
         group = found.lastindex or 1
         yield found[1].lower(), *(found.span(group) if group > 1 else (found.end(), found.end()))
+
+
+def any_of(names: Iterable[str]) -> str:
+    """Matches one of the names in any letter case. Branching on the first letter makes a mismatch quick."""
+    branches = []
+    for first, group in groupby(sorted(names), key=lambda name: name[0]):
+        rests = "|".join(re.escape(name[1:]) for name in sorted(group, key=len, reverse=True))
+        branches.append(f"[{re.escape(first + first.upper())}](?ai:{rests})")
+    return f"(?:{'|'.join(branches)})"

@@ -31,7 +31,7 @@ BUILT_IN_CLASSES = {
 class Tag:
     """A tag with this name and at least these attributes.
 
-    `class` lists words that must be among the tag's classes, or with `!` must not. A value that ends in
+    `class` lists words that must be among the tag's classes, or with `!` must not; `a|b` is either. A value that ends in
     `*` is a prefix, so `*` alone asks only that the attribute is there.
     """
 

@@ -3,7 +3,8 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from html import unescape
 from urllib.parse import urljoin
 
@@ -15,6 +16,8 @@ from wrappers.markup import (
     INLINE_TAGS,
     NAME_END,
     TAG,
+    TAG_END,
+    any_of,
     attribute_spans,
 )
 from wrappers.pages import Page, without_credentials
@@ -22,15 +25,17 @@ from wrappers.pages import Page, without_credentials
 Decoder = Callable[[str], str]
 
 _UNSEEN = re.compile(
-    rf"<(?:/?(?i:{'|'.join(sorted(INLINE_TAGS, key=lambda name: (len(name), name)))}){NAME_END}{ATTRIBUTES}>"
-    rf"|{COMMENT[1:]}|(?i:(script|style){NAME_END}(?s:.*?)(?:</\1\s*>|\Z)))"
+    rf"<(?:/?+{any_of(INLINE_TAGS)}{TAG_END}|{COMMENT[1:]}|[sS](?ai:(cript|tyle){NAME_END}(?s:.*?)(?:</s\1\s*>|\Z)))"
 )
 _TAG = re.compile(TAG)
 _HTML_TAG = re.compile(rf"</?(?:{'|'.join(sorted(INLINE_TAGS | BLOCK_TAGS))}){NAME_END}{ATTRIBUTES}>")
 _ENTITY = re.compile(ENTITY)
+_LOOSE_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
+_unescape = lru_cache(maxsize=1024)(unescape)
+_RUNS_ON = re.compile(r"<(?:!(?!--[^\0>]*+(?<=--)>)|[sS](?ai:cript|tyle))")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
-_BASE = re.compile(rf"<(?i:base){NAME_END}{ATTRIBUTES}>|{COMMENT}|<(?i:body){NAME_END}")
+_BASE = re.compile(rf"<(?:[bB](?ai:(ase){TAG_END}|(ody){NAME_END})|{COMMENT[1:]})")
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:")
 _LOOK_ALIKES = {
@@ -51,15 +56,19 @@ def visible_text(markup: str) -> str:
     if "<" in markup:
         if "<![CDATA[" in markup:
             markup = _CDATA.sub(r"\1", markup)
-        markup = _UNSEEN.sub("", markup)
+        markup = _UNSEEN.sub("", markup.replace("<br>", " "))
         if "<" in markup:
             markup = _TAG.sub(" ", markup)
-    return " ".join((unescape(markup) if "&" in markup else markup).split())
+    return " ".join((_LOOSE_ENTITY.sub(_character, markup) if "&" in markup else markup).split())
 
 
 def attribute_text(raw: str) -> str:
     """Only whole entities are decoded, or the `&copy=1` of a link would turn into a sign."""
-    return " ".join((_ENTITY.sub(lambda entity: unescape(entity[0]), raw) if "&" in raw else raw).split())
+    return " ".join((_ENTITY.sub(_character, raw) if ";" in raw else raw).split())
+
+
+def _character(entity: re.Match[str]) -> str:
+    return _unescape(entity[0])
 
 
 def script_text(raw: str) -> str:
@@ -78,6 +87,25 @@ def _unescape_script(escape: re.Match[str]) -> str:
     return str(json.loads(f'"{code}"')).encode(errors="replace").decode()
 
 
+def decode_all(raws: Sequence[str], decode: Decoder) -> list[str]:
+    """Decode a column of values in one go, unless the markup of one might run on into the next."""
+    joined = " ".join(raws)
+    if (
+        "<" not in joined
+        and "&" not in joined
+        and "\\" not in joined
+        and "  " not in joined
+        and joined.isprintable()
+    ):
+        return list(raws) if joined == joined.strip() else [raw.strip() for raw in raws]
+    joined = "\0".join(raws)
+    if "<" not in joined or not _RUNS_ON.search(joined):
+        values = decode(joined).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
+        if len(values) == len(raws):
+            return values
+    return list(map(decode, raws))
+
+
 def fold(value: str) -> str:
     """Make equal the spellings that a person cannot tell apart, or types differently from the page."""
     if not value.isascii():
@@ -87,21 +115,26 @@ def fold(value: str) -> str:
 
 def base_url(page: Page) -> str:
     """The address that the page's links are relative to."""
-    url = without_credentials(page.url or "")
-    for found in _BASE.finditer(page.text):
-        if found[0][:5].lower() == "<body":
-            break
-        if found[0][1] != "!":
-            for name, start, end in attribute_spans(page.text, *found.span()):
-                if name == "href":
-                    return _join(url, attribute_text(page.text[start:end]))
+    url, text = without_credentials(page.url or ""), page.text
+    found = _BASE.search(text)
+    while found and found.lastindex is None:
+        found = _BASE.search(text, found.end())
+    for name, start, end in attribute_spans(text, *found.span()) if found and found.lastindex == 1 else ():
+        if name == "href":
+            return _join(url, attribute_text(text[start:end]))
     return url
 
 
-def absolute_links(links: list[str], base: str) -> list[str]:
-    """Resolve links; the common forms skip urljoin, which costs more than all the rest of an extraction."""
+def absolute_links(links: list[str], base: Page | str) -> list[str]:
+    """Resolve links. The common forms skip urljoin, which costs more than all the rest of an extraction."""
+    joined = "\0".join(["", *links])
+    if joined.count("\0http://") + joined.count("\0https://") == len(links):
+        return links
+    base = base if isinstance(base, str) else base_url(base)
     origin = _ORIGIN.match(base)
-    root, folder = (origin[0], _join(base, ".")) if origin else ("", "")
+    root, folder = (origin[0], _folder(base)) if origin else ("", "")
+    if root and joined.count("\0/") == len(links) and "\0//" not in joined and "/." not in joined:
+        return [root + link for link in links]
     return [
         link
         if not link or link.startswith(("http://", "https://"))
@@ -110,6 +143,11 @@ def absolute_links(links: list[str], base: str) -> list[str]:
         else (root if link[0] == "/" else folder) + link
         for link in links
     ]
+
+
+@lru_cache(maxsize=64)
+def _folder(base: str) -> str:
+    return _join(base, ".")
 
 
 def _join(base: str, link: str) -> str:

@@ -1,12 +1,15 @@
 """What all the steps of one learning share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from wrappers.induction.labels import Sample
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule
 from wrappers.rules.landmarks import Finder, Landmark, Match, finder
+from wrappers.rules.searching import holds
 from wrappers.tokens import Wildcard
 
 
@@ -17,14 +20,14 @@ class _RememberingFinder(Finder):
         super().__init__(landmark)
         self._seen: dict[tuple[int, int, int], Match | None] = {}
 
-    @property
-    def pattern(self):  # type: ignore[no-untyped-def]
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
         return finder(self.landmark).pattern
 
-    def first(self, text: str, start: int, end: int) -> Match | None:
+    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
         key = (id(text), start, end)
         if key not in self._seen:
-            self._seen[key] = finder(self.landmark).first(text, start, end)
+            self._seen[key] = super().first(text, start, end)
         return self._seen[key]
 
 
@@ -62,6 +65,6 @@ class Template:
         if len(self._stretches) < 2 or not literal:
             return 0.0
         if literal not in self._shares:
-            lacking = sum(page.text.find(literal, low, high) < 0 for page, low, high in self._stretches)
+            lacking = sum(not holds(page.text, literal, low, high) for page, low, high in self._stretches)
             self._shares[literal] = lacking / (len(self._stretches) - 1)
         return self._shares[literal]

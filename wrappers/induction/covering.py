@@ -18,7 +18,7 @@ from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome, vote
 from wrappers.rules.automata import Automaton
-from wrappers.rules.catalog import Rule, Steps, Verb
+from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Steps, Verb
 from wrappers.rules.scripts import Span
 
 Found = tuple[int, int, int] | None
@@ -193,6 +193,10 @@ class Coverer:
             rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
             if not end and self._target.runs_on and not automaton.ends_itself and not self._cases[0].low:
                 end_cost += 1.0  # it would run to the end of the page
+            steps = start + end
+            end_cost += 0.06 * len(set(steps)) + 0.15 * any(
+                step.verb in BACKWARD_VERBS for step in steps
+            )  # slower
             total = cost + end_cost + sum(place.cost for place in places) / len(places)
             where = next((n, place.start) for n, place in enumerate(landed) if place)
             automata = [self._context.automaton(rule, self._target.in_script) for rule in rules]

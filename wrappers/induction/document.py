@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from wrappers.markup import ATTRIBUTES, BLOCK_TAGS, COMMENT, NAME_END, attribute_spans
+from wrappers.markup import ATTRIBUTES, BLOCK_TAGS, COMMENT, INLINE_TAGS, NAME_END, attribute_spans
 from wrappers.pages import Page
 from wrappers.rules.elements import RAW_TEXT_TAGS, closer
 from wrappers.rules.landmarks import GAP
@@ -91,8 +91,13 @@ class Document:
                     if popped == name:
                         break
             elif name != COMMENT_NAME:
-                while stack[-1] >= 0 and self.names[stack[-1]] in _ENDED_BY_OPENING.get(name, ()):
-                    open_names[self.names[stack.pop()]] -= 1
+                ended = _ENDED_BY_OPENING.get(name, ())
+                for depth in range(len(stack) - 1, max(0, len(stack) - 12), -1) if ended else ():
+                    if self.names[stack[depth]] in ended:
+                        open_names.subtract(self.names[tag] for tag in stack[depth:])
+                        del stack[depth:]
+                    elif self.names[stack[depth]] not in INLINE_TAGS:
+                        break
                 self._parents[index] = stack[-1]
                 if name not in void and not self.text.endswith(('"/>', " />"), 0, self.ends[index]):
                     stack.append(index)

@@ -88,7 +88,40 @@ def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
         votes.update(suggested.keys())
         costs = suggested | costs
     most = max(votes.values(), default=0)
-    return {rule: cost for rule, cost in costs.items() if votes[rule] >= most * 0.66}
+    return {rule: cost for rule, cost in costs.items() if votes[rule] >= most * 0.66} | _either_class(cases)
+
+
+def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
+    """A disjunction by sequential covering, for values whose elements are of two or three classes."""
+    uncovered = []
+    for case in cases[:3]:
+        for item in case.label[:60] if isinstance(case.label[0], Label) else ():
+            tags = [
+                case.document.tag_before(place.start)
+                for place in places_of(item, case.low, case.high)[:20]
+                if place.cost < 0.5
+            ]
+            uncovered.append(
+                {
+                    (case.document.names[tag], word)
+                    for tag in tags
+                    if tag >= 0
+                    for word in case.document.attributes(tag).get("class", "").split()[:1]
+                }
+            )
+    chosen: list[tuple[str, str]] = []
+    while uncovered and len(chosen) < 3 and (counts := Counter(chain.from_iterable(map(sorted, uncovered)))):
+        chosen.append(counts.most_common(1)[0][0])
+        uncovered = [options for options in uncovered if chosen[-1] not in options]
+    names, words = {name for name, _ in chosen}, [word for _, word in chosen]
+    if (
+        uncovered
+        or len(chosen) < 2
+        or len(names) > 1
+        or not all(word.replace("-", "_").isidentifier() for word in words)
+    ):
+        return {}
+    return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): 1.2}
 
 
 def _suggestions(
@@ -156,7 +189,7 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
         and not isinstance(words[-1], Comment)
         and not document.closing[tag]
     ):
-        variants.append(Costed((*words, document.token(tag)), 1.4))
+        variants.append(Costed((*words, document.token(tag)), 1.9))
     return sorted(variants, key=lambda variant: (variant.cost, repr(variant)))
 
 

@@ -1,7 +1,7 @@
 """Tell pages of the labelled kind from others: a site's index, its error page, another site."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from statistics import quantiles
 
@@ -9,7 +9,10 @@ from wrappers.induction.document import Document
 from wrappers.induction.labels import Case, Labelled, leaves
 from wrappers.induction.landmarks import caption_landmarks, tag_landmarks
 from wrappers.pages import Page
-from wrappers.rules.landmarks import Landmark, finder
+from wrappers.rules.catalog import Layout
+from wrappers.rules.landmarks import Finder, Landmark, finder
+from wrappers.rules.scanner import LayoutScanner
+from wrappers.rules.searching import holds
 from wrappers.tokens import Text
 
 _AROUND = 12  # tags on each side of a value
@@ -34,57 +37,71 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
     literals = sorted(literals, key=lambda literal: (-len(literal), literal))[:24]
     if len(literals) < 3 and not (literals and blank):
         return [1.0] * len(pages)
-    shares = [sum(literal in page.text for literal in literals) / len(literals) for page in pages]
+    shares = [sum(holds(page.text, literal) for literal in literals) / len(literals) for page in pages]
     # One labelled page cannot tell its own data from the template, so the other pages set the scale.
     usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
     return [min(1.0, share / usual) for share in shares]
 
 
-def choose_marks(
-    values: Sequence[tuple[Document, Sequence[int]]], alike: Sequence[Page], others: Sequence[Page]
-) -> tuple[Landmark, ...]:
-    """Landmarks close to the values, on all the pages of the kind and on few others."""
-    costs: dict[Landmark, float] = {}
+def with_marks(
+    layout: Layout,
+    values: Sequence[tuple[Document, Sequence[int]]],
+    alike: Sequence[Page],
+    others: Sequence[Page],
+) -> Layout:
+    """Add landmarks close to the values, that are on all the pages of the kind and on few others."""
+    pages = [*(document.page for document, _ in values), *alike]
     document, positions = values[0]
+    chosen: list[Finder] = []
+    start = None
+    for search in _ranked(document, positions, pages, others)[: 5 * _MARKS]:
+        if any(search.literal == other.literal for other in chosen) or (len(chosen) == _MARKS and start):
+            continue
+        found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
+        if all(found[: len(values)]) and sum(map(bool, found)) >= 0.85 * len(pages):
+            comes_first = found[0] and found[0].start() < min(positions)
+            if not start and comes_first and _may_resume(layout, search.landmark, pages):
+                start, chosen = search, [search, *chosen[: _MARKS - 1]]
+            elif len(chosen) < _MARKS:
+                chosen.append(search)
+    chosen.sort(
+        key=lambda search: (search is not start, document.text.find(search.literal, min(positions) // 2))
+    )
+    return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _may_resume(layout: Layout, mark: Landmark, pages: Sequence[Page]) -> bool:
+    """Whether the rules find just the same when they begin at the mark, which saves each the way there."""
+    whole, resuming = LayoutScanner(layout), LayoutScanner(replace(layout, marks=(mark,), resumes=True))
+    return all(resuming.records(page) == whole.records(page) for page in pages if resuming.fits(page.text))
+
+
+def _ranked(
+    document: Document, positions: Sequence[int], pages: Sequence[Page], others: Sequence[Page]
+) -> list[Finder]:
+    costs: dict[Landmark, float] = {}
     for position in positions:
         for mark, cost in _around(document, position):
             costs[mark] = min(cost, costs.get(mark, cost))
-    holders = Counter(
+    holders = {
         mark.landmark
         for position in positions
         for tag in islice(document.ancestors(position), 1, 6)
         for mark in tag_landmarks(document, tag)[:2]
-    )
+    }
     rated = []
-    for mark, cost in costs.items():
-        search = finder(mark)
-        # With few pages to go by, words may be one page's data.
-        cost += 2 * (len(values) + len(alike) < 3 and any(isinstance(token, Text) for token in mark))
-        if (
-            len(search.literal) > 2
-            and cost < 2.2
-            and all(search.literal in document.text for document, _ in values)
-        ):
-            lacking = sum(search.literal not in page.text for page in alike) / (len(alike) or 1)
-            elsewhere = sum(search.literal in page.text for page in others) / (len(others) or 1)
-            misses = document.text.count(search.literal, 0, min(positions)) / 30
-            if lacking < 0.15:
-                cost += (
-                    8 * lacking
-                    + 3 * elsewhere
-                    + 0.4 * (document.text.count(search.literal) > 1)
-                    + min(misses, 1)
-                    - 0.5 * (mark in holders)
-                )
-                rated.append((cost - min(len(search.literal), 12) / 30, search))
-    marks: list[Landmark] = []
-    for _, search in sorted(rated, key=lambda pair: pair[0])[: 4 * _MARKS]:
-        if len(marks) < _MARKS and all(search.literal != finder(mark).literal for mark in marks):
-            on_labelled = all(search.first(document.text, 0, len(document.text)) for document, _ in values)
-            found = sum(search.first(page.text, 0, len(page.text)) is not None for page in alike)
-            if on_labelled and found >= 0.85 * len(alike):
-                marks.append(search.landmark)
-    return tuple(marks)
+    for mark, cost in sorted(costs.items(), key=lambda pair: pair[1] - (pair[0] in holders))[:40]:
+        literal = finder(mark).literal
+        is_unproven = len(pages) < 3 and any(isinstance(token, Text) for token in mark)  # it may be data
+        lacking = sum(not holds(page.text, literal) for page in pages) / len(pages)
+        if len(literal) > 2 and lacking < 0.15 and not is_unproven:
+            cost += 8 * lacking + 3 * sum(holds(page.text, literal) for page in others) / (len(others) or 1)
+            cost += 0.4 * (document.text.count(literal) > 1) - 0.5 * (mark in holders)
+            slowness = (
+                min(1, document.text.count(literal, 0, min(positions)) / 15) - min(len(literal), 12) / 30
+            )
+            rated.append((cost + slowness, finder(mark)))
+    return [search for _, search in sorted(rated, key=lambda pair: pair[0])]
 
 
 def _around(document: Document, position: int) -> Iterator[tuple[Landmark, float]]:

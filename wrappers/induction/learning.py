@@ -10,7 +10,7 @@ from wrappers.examples import Example, LabelProblem
 from wrappers.induction.context import Context
 from wrappers.induction.delimiters import learn_delimiters
 from wrappers.induction.document import Document
-from wrappers.induction.kinds import choose_marks, kinship
+from wrappers.induction.kinds import kinship, with_marks
 from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.locating import Locator
 from wrappers.induction.stalker import Task, learn_node
@@ -26,6 +26,7 @@ from wrappers.tokens import Wildcard
 
 METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
 _VOTING_PAGES = 60
+_OTHER_KIND, _SAME_KIND = 0.55, 0.7  # of kinship; a page between the two may vote, but sets no marks
 
 
 def learn(
@@ -67,7 +68,7 @@ def induce(
     cases = [_case(name, example, shape, problems) for name, example in named]
     _require_labels(shape, [case.label for case in cases], problems)
     kin = dict(zip(pages, kinship(cases, pages), strict=True))
-    alike = [page for page in pages if kin[page] >= 0.55]
+    alike = [page for page in pages if kin[page] >= _OTHER_KIND]
     if method in ("lr", "hlrt"):
         layout = learn_delimiters(method, shape, cases)
     else:
@@ -80,20 +81,28 @@ def induce(
         layout = Layout(learned.node)
     _require_rules(shape, layout, problems)
 
+    documents = [case.document for case in cases if any(leaves(case.label))]
+    others = [case.document.page for case in cases if case.document not in documents]
+    others += [page for page in pages if kin[page] < _OTHER_KIND]
+    wrapper = finish(layout, documents, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
+    return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+
+
+def finish(
+    layout: Layout,
+    documents: Sequence[Document],
+    alike: Sequence[Page],
+    others: Sequence[Page],
+    classes: Classes,
+) -> Wrapper:
+    """Add to learned rules what tells their kind of page: its marks, its addresses and its profile."""
     scanner = LayoutScanner(layout, locates=True)
-    alike = [page for page in alike if kin[page] >= 0.7 and scanner.records(page)]
-    values = [
-        (case.document, list(_starts(scanner.records(case.document.page)[:2])))
-        for case in cases
-        if case.label
-    ]
-    blank = [case.document.page for case in cases if not any(leaves(case.label))]
-    if values := [(document, starts) for document, starts in values if starts]:
-        layout = replace(
-            layout, marks=choose_marks(values, alike, blank + [page for page in pages if kin[page] < 0.55])
-        )
-    urls = generalise(page.url for page in [*(document.page for document, _ in values), *alike] if page.url)
-    return Wrapper((layout,), urls, terms, problems=tuple(dict.fromkeys(problems)))
+    alike = [page for page in alike if scanner.records(page)]
+    values = [(document, list(_starts(scanner.records(document.page)[:2]))) for document in documents]
+    pages = [document.page for document in documents]
+    if (values := [(document, starts) for document, starts in values if starts]) and not pages[0].plain:
+        layout = with_marks(layout, values, alike, others)
+    return Wrapper((layout,), generalise(page.url for page in [*pages, *alike] if page.url), classes)
 
 
 def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:

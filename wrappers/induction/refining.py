@@ -105,6 +105,8 @@ class Refiner:
         """Routes whose last step passes or enters the tag."""
         document = self.document
         variants = self.common(tag_landmarks(document, tag, self.field), 3)
+        if not variants:
+            return []
         variants += self._lengthened(tag, variants[0])
         routes = [
             *self._reach(variants, document.ends[tag], verb),
@@ -301,7 +303,9 @@ class Refiner:
         for landmark, cost in variants:
             again = self.context.finder(landmark).first(document.text, end, self.high)
             if self.low and not again:
-                cost *= 0.7  # a record is small, and any tag that stands once in it is telling
+                cost = min(
+                    cost * 0.7, 0.75 if _is_bare(landmark) else cost
+                )  # a record is small, and any tag that stands once in it is telling
             if count := self._count(landmark, self.low, end, _MOST_REPEATS if self.low else 3):
                 ambiguity = (0.3 if self.low else 0.8) * bool(again)
                 is_column = landmark == _CELL and self.low

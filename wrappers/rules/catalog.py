@@ -95,6 +95,7 @@ class Layout:
     root: Group | Listing
     marks: tuple[Landmark, ...] = ()
     method: str = "stalker"
+    resumes: bool = False  # whether the rules begin at the first mark, where the page has it
 
     @property
     def record(self) -> Group:

@@ -1,24 +1,36 @@
 """Find where an element ends, in markup that may leave out or mistype its closing tags."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 
-from wrappers.markup import BLOCK_TAGS, COMMENT, NAME_END
+from wrappers.markup import BLOCK_TAGS, COMMENT, NAME_END, any_of
 
-_HEADINGS = "h[1-6]"
-_BLOCKS = "|".join(sorted(BLOCK_TAGS - {"br", "center"}))
-# For tags that do not nest in themselves: the tags that nest them, and the tags that end them.
-_ENDINGS = {
-    "li": ("[uo]l", "/?li"),
-    **dict.fromkeys(["dt", "dd"], ("dl", "/?d[td]")),
-    **dict.fromkeys(["td", "th"], ("table", "/?t[dhr]")),
-    "tr": ("table", "/?tr"),
-    "p": ("", f"/?(?:{_BLOCKS})"),
-    "option": ("", "/?option|/select"),
-    **{f"h{level}": ("", f"/?{_HEADINGS}") for level in range(1, 7)},
-    **{name: ("", f"/?{name}") for name in ("a", "b", "i", "u", "tt")},
-}
 RAW_TEXT_TAGS = ("script", "style", "textarea")
+_HEADINGS = [f"h{level}" for level in range(1, 7)]
+# For tags that do not nest in themselves: the tags that nest them, and those that end them, opening or closing.
+_ENDINGS: dict[str, tuple[Collection[str], Collection[str]]] = {
+    "li": (["ul", "ol"], ["li"]),
+    **{name: (["dl"], ["dt", "dd"]) for name in ("dt", "dd")},
+    **{name: (["table"], ["td", "th", "tr"]) for name in ("td", "th")},
+    "tr": (["table"], ["tr"]),
+    "p": ([], BLOCK_TAGS - {"br", "center"}),
+    "option": ([], ["option", "select"]),
+    **{name: ([], _HEADINGS) for name in _HEADINGS},
+    **{name: ([], [name]) for name in ("a", "b", "i", "u", "tt", *RAW_TEXT_TAGS)},
+}
+
+
+def passing(names: Collection[str], closing: Collection[str] = (), also: str = "") -> str:
+    """Matches up to the next tag of these names, or closing tag of those. `also` is more to pass after "<"."""
+    letters, last_letters = (
+        "".join(sorted({n[0] + n[0].upper() for n in group})) for group in (names, {*names, *closing})
+    )
+    stops = [f"{slash}{any_of(group)}" for slash, group in (("", names), ("/", {*names, *closing})) if group]
+    # Most tags are told by their first letter, which is much quicker than looking ahead.
+    quick = f"[^{letters}!/<]|/[^{last_letters}<]" if last_letters else "[^!<]"
+    careful = f"(?!(?:{'|'.join(stops)}){NAME_END})" if stops else ""
+    return f"[^<]*+(?:<(?:{quick}|{COMMENT[1:]}|{careful}{also})[^<]*+)*+"
 
 
 class Closer:
@@ -26,35 +38,27 @@ class Closer:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._nests, self._ends = _ENDINGS.get(name, (re.escape(name), ""))
+        self.nests, self.ends = _ENDINGS.get(name, ([name], []))
+        self.nested_opening = f"<{any_of(self.nests)}{NAME_END}" if self.nests else "(?!)"
 
-    def content_expression(self, depth: int) -> str:
+    def content_expression(self, depth: int = 0) -> str:
         """Matches content up to the element's end, or up to an element nested more than `depth` deep."""
         if self._name in RAW_TEXT_TAGS:
-            return rf"(?:[^<]++|<(?!/(?i:{self._name}){NAME_END}))*+"
-        stops = "|".join(filter(None, [self._nests and f"/?{self._nests}", self._ends]))
-        return self._content(stops, depth if self._nests else 0)
-
-    def _content(self, stops: str, depth: int) -> str:
+            return rf"[^<]*+(?:<(?!/(?ai:{self._name}){NAME_END})[^<]*+)*+"
         nested = ""
-        if depth:
-            inner = self._content(f"/?{self._nests}", depth - 1)
-            nested = f"|{self.nested_opening}{inner}</(?i:{self._nests}){NAME_END}"
-        return rf"[^<]*+(?:(?:<(?!!--|(?i:{stops}){NAME_END})|{COMMENT}{nested})[^<]*+)*+"
-
-    @property
-    def nested_opening(self) -> str:
-        nests = self._nests and self._name not in RAW_TEXT_TAGS
-        return f"<(?i:{self._nests}){NAME_END}" if nests else "(?!)"
+        for _ in range(depth if self.nests else 0):
+            name = f"{any_of(self.nests)}{NAME_END}"
+            nested = f"|{name}{passing(self.nests, also=nested)}</{name}"
+        return passing([*self.nests, *self.ends], also=nested)
 
     @cached_property
     def _shallow(self) -> re.Pattern[str]:
-        return re.compile(f"{self.content_expression(0)}(?=({self.nested_opening})?)")
+        return re.compile(f"{self.content_expression()}(?=({self.nested_opening})?)")
 
     @cached_property
     def _nesting(self) -> re.Pattern[str]:
-        ends = f"|({self._ends})" if self._ends else ""
-        return re.compile(rf"<(?:(?i:({self._nests})|(/{self._nests}){ends}){NAME_END}|{COMMENT[1:]})")
+        nests, ends = any_of(self.nests), f"|(/?{any_of(self.ends)})" if self.ends else ""
+        return re.compile(rf"<(?:(?:({nests})|(/{nests}){ends}){NAME_END}|{COMMENT[1:]})")
 
     def end(self, text: str, start: int, limit: int) -> int:
         """Where the content that begins at `start` ends, or `limit` if it does not end before."""

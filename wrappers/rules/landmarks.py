@@ -4,14 +4,12 @@ The search jumps to a literal that every match must hold and confirms it with an
 """
 
 import re
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
-import stringzilla
-
-from wrappers.markup import ATTRIBUTE_VALUE, ATTRIBUTES, COMMENT, ENTITY, NAME_END, SPACE_ENTITY, TAG
+from wrappers.markup import ATTRIBUTE_VALUE, ATTRIBUTES, COMMENT, ENTITY, SPACE_ENTITY, TAG, TAG_END, any_of
+from wrappers.rules.searching import find_ascii, find_wide, rfind_ascii, rfind_wide
 from wrappers.tokens import (
     BUILT_IN_CLASSES,
     LETTER,
@@ -37,11 +35,6 @@ _ENTITY = re.compile(ENTITY)
 _GAP = re.compile(GAP)
 _NEAR = 200  # characters that a regular expression searches sooner than a jump is set up
 
-# StringZilla counts bytes, which are the positions of characters only in ASCII text.
-_find_ascii: Callable[[str, str, int, int], int] = stringzilla.find
-_rfind_ascii: Callable[[str, str, int, int], int] = stringzilla.rfind
-_find_ascii_any_case: Callable[[str, str, int, int], int] = stringzilla.utf8_uncased_search
-
 
 def expression(landmark: Landmark) -> str:
     """The regular expression that matches a landmark."""
@@ -54,7 +47,7 @@ def expression(landmark: Landmark) -> str:
 def attribute_prefix(name: str) -> str:
     """Matches from just after a tag's name up to the value of its attribute."""
     return (
-        rf"(?:[^<>=]*+=\s*+{ATTRIBUTE_VALUE}){{0,200}}?[^<>=]*?(?<=[\s\"'/])(?i:{re.escape(name)})\s*+=\s*+"
+        rf"(?:[\s/]*+[^\s=<>]++(?:\s*+=\s*+{ATTRIBUTE_VALUE}|)){{0,200}}?\s*+(?ai:{re.escape(name)})\s*+=\s*+"
     )
 
 
@@ -65,7 +58,12 @@ def begins_with_markup(landmark: Landmark) -> bool:
 def _token_expression(token: Token) -> str:
     if isinstance(token, Tag):
         conditions = "".join(_attribute_expression(*attribute) for attribute in token.attributes)
-        return f"<{'/' * token.closing}(?i:{re.escape(token.name)}){NAME_END}{conditions}{ATTRIBUTES}>"
+        ending = rf"(?=\s){conditions}{ATTRIBUTES}>" if token.attributes else TAG_END
+        if token.attributes and all(
+            word[0] == "!" for _, value in token.attributes for word in value.split()
+        ):
+            ending = conditions + TAG_END
+        return f"<{'/' * token.closing}{any_of([token.name])}{ending}"
     if isinstance(token, Comment):
         return r"<!--\s*+" + r"\s++".join(map(re.escape, token.text.split())) + r"\s*+-->"
     if isinstance(token, Text):
@@ -83,8 +81,10 @@ def _attribute_expression(name: str, value: str) -> str:
         wanted = rf"[\"']?{literal}" if value.endswith("*") else rf"(?:[\"']{literal}[\"']|{literal}[\s>])"
         return f"(?={prefix}{wanted})"
     return "".join(
-        rf"(?{'!' if word[0] == '!' else '='}{prefix}(?:[\"'](?:[^\"']*\s)?)?"
-        + re.escape(word.removeprefix("!").removesuffix("*"))
+        rf"(?{'!' if word[0] == '!' else '='}{prefix}(?:[\"'](?:[^\"'\s]*+\s)*?|)"
+        + "(?:"
+        + "|".join(map(re.escape, word.removeprefix("!").removesuffix("*").split("|")))
+        + ")"
         + (")" if word.endswith("*") else r"[\s\"'>])")
         for word in value.split()
     )
@@ -109,7 +109,7 @@ def _literal_of(token: Token) -> str:
             word
             for name, value in token.attributes
             for word in (value.split() if name == "class" else [value])
-            if not word.startswith("!")
+            if not word.startswith("!") and not (name == "class" and "|" in word)
         ]
         return max((word.removesuffix("*") for word in words if "<" not in word), key=len, default="")
     if isinstance(token, Comment):
@@ -123,28 +123,66 @@ class Finder:
     def __init__(self, landmark: Landmark) -> None:
         self.landmark = landmark
         self._in_text = not begins_with_markup(landmark)
-        self.literal, self._tags_back = "", 0
-        for index, token in enumerate(landmark):
+        self.literal, self._tags_back = "", range(0)  # a match begins at so many "<" before its literal
+        tags = 0
+        for token in landmark:
+            tags += not isinstance(token, Text)
             if len(literal := _literal_of(token)) > len(self.literal):
-                self.literal, self._tags_back = literal, index + (not isinstance(token, Text))
-            if not isinstance(token, Tag) or token.attributes:
+                self.literal, self._tags_back = literal, range(tags)
+            if (
+                self._in_text
+                or not isinstance(token, Tag | Text)
+                or token == Text("<")
+                or getattr(token, "attributes", ())
+                and len(self.literal) > 3
+            ):
                 break
+        self._target = self.literal if len(self.literal) > 2 else ""
         first = landmark[0]
-        self._opening = f"<{'/' * first.closing}{first.name}" if isinstance(first, Tag) else ""
+        is_heading = isinstance(first, Tag) and not first.closing and re.fullmatch(r"h\d", first.name)
+        self._openings = (
+            (f"<{first.name}", f"<{first.name.upper()}") if is_heading and isinstance(first, Tag) else ()
+        )
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(expression(self.landmark))
 
-    def first(self, text: str, start: int, end: int) -> Match | None:
-        """The first match that lies wholly in text[start:end]."""
-        while True:
-            found = self._search(text, start, end)
-            if found is None:
-                return None
+    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
+        """The first match that lies wholly in text[start:end]; or that of a pattern which begins as this does."""
+        while found := self.anywhere(text, start, end, pattern):
             at = found.start()
-            if at == start or not (start := self._end_of_cover(text, start, at, end)):
-                return found
+            if not self._in_text:
+                comment = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at)
+                if comment < 0 or text.find("-->", comment + 4, at) >= 0:
+                    return found
+            if not (start := _end_of_markup(text, start, at, end, self._in_text)):
+                break
+        return found
+
+    def anywhere(
+        self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None
+    ) -> Match | None:
+        """As `first`, but also inside a comment, a tag or an entity."""
+        pattern, literal, floor = pattern or self.pattern, self._target, start
+        find = find_ascii if text.isascii() else find_wide
+        if not literal or end - start < _NEAR:
+            limit = end
+            for opening in self._openings:
+                if (hit := find(text, opening, floor, limit)) >= 0:
+                    start = limit = hit
+            return None if self._openings and limit == end else pattern.search(text, start, end)
+        while (at := find(text, literal, start, end)) >= 0:
+            start = at + 1
+            for _ in self._tags_back:
+                at = text.rfind("<", floor, at) if at > 0 else -1
+            if at >= 0:
+                if found := pattern.match(text, at, end):
+                    return found
+                floor = at + 1
+            elif (start := text.find("<", start, end)) < 0:
+                break  # no further match can begin before the next tag
+        return None
 
     def last(self, text: str, start: int, end: int) -> Match | None:
         """The last match that lies wholly in text[start:end], sought in ever wider windows."""
@@ -165,56 +203,19 @@ class Finder:
         gap = _GAP.match(text, start, end)
         return self.pattern.match(text, gap.end() if gap else start, end)
 
-    def _search(self, text: str, start: int, end: int) -> Match | None:
-        if end - start < _NEAR:
-            return self.pattern.search(text, start, end)
-        literal = self.literal
-        if len(literal) < 3 and self._opening and text.isascii():
-            while (at := _find_ascii_any_case(text, self._opening, start, end)) >= 0:
-                if found := self.pattern.match(text, at, end):
-                    return found
-                start = at + 1
-            return None
-        if len(literal) < 3:
-            return self.pattern.search(text, start, end)
-        find = _find_ascii if text.isascii() else str.find
-        floor = start
-        while (hit := find(text, literal, start, end)) >= 0:
-            at = hit
-            for _ in range(self._tags_back):
-                if (at := text.rfind("<", floor, at)) < 0:
-                    break
-            else:
-                if found := self.pattern.match(text, at, end):
-                    return found
-                floor = at + 1
-            if at < 0 and self._tags_back == 1:
-                floor = hit
-            start = hit + 1
-            if at < 0 and (start := text.find("<", start, end)) < 0:
-                break  # no match can begin before the next tag
-        return None
 
-    def _end_of_cover(self, text: str, start: int, at: int, end: int) -> int:
-        """Where the comment, tag or entity that covers a match ends; 0 if there is none."""
-        if self._in_text:
-            return _end_of_markup(text, start, at, end)
-        return _end_of_comment(text, start, at, end)
-
-
-def _end_of_comment(text: str, start: int, at: int, end: int) -> int:
-    opening = (_rfind_ascii if text.isascii() else str.rfind)(text, "<!--", start, at + 3)
-    if opening >= 0 and (comment := _COMMENT.match(text, opening, end)) and comment.end() > at:
+def _end_of_markup(text: str, start: int, at: int, end: int, in_text: bool = True) -> int:
+    """Where the comment, or `in_text` also the tag or entity, that covers a position ends; 0 if none does."""
+    opening = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at + 3)
+    may_be_open = opening >= 0 and text.find("-->", opening + 4, at) < 0
+    if may_be_open and (comment := _COMMENT.match(text, opening, end)) and comment.end() > at:
         return comment.end()
-    return 0
-
-
-def _end_of_markup(text: str, start: int, at: int, end: int) -> int:
-    if after := _end_of_comment(text, start, at, end):
-        return after
-    for sign, pattern, floor in (("<", _TAG, start), ("&", _ENTITY, max(start, at - 33))):
-        opening = text.rfind(sign, floor, at)
-        if opening >= 0 and (found := pattern.match(text, opening, end)) and found.end() > at:
+    if in_text:
+        opening = text.rfind("<", start, at)
+        if opening >= 0 and (found := _TAG.match(text, opening, end)) and found.end() > at:
+            return found.end()
+        opening = text.rfind("&", max(start, at - 33), at)
+        if opening >= 0 and (found := _ENTITY.match(text, opening, end)) and found.end() > at:
             return found.end()
     return 0
 

@@ -100,12 +100,12 @@ def read_layouts(top: Entry, classes: Classes) -> tuple[Layout, ...]:
             entry.parse("marks", mark, lambda text: read_landmark(text, classes))
             for mark in entry.strings("marks")
         ]
-        method = entry.get("method", str, "stalker")
-        entry.data = {key: value for key, value in data.items() if key not in ("marks", "method")}
+        method, resumes = entry.get("method", str, "stalker"), entry.get("resumes", bool, False)
+        entry.data = {key: value for key, value in data.items() if key not in ("marks", "method", "resumes")}
         root = _node(entry, classes, 0)
         if isinstance(root, Value) or (isinstance(root, Listing) and not isinstance(root.item, Group)):
             raise entry.error('expected "fields"')
-        layouts.append(Layout(root, tuple(marks), method))
+        layouts.append(Layout(root, tuple(marks), method, resumes))
     return tuple(layouts)
 
 
@@ -128,8 +128,6 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
     if "fields" in entry.data:
         entry.allow(_GROUP_KEYS | {"each"})
         return _group(entry, classes, depth)
-    if depth and not entry.data:
-        raise entry.error('expected "start", "end" or "each"')
     return _value(entry, classes)
 
 

@@ -1,22 +1,22 @@
 """The one scanner that runs every class of wrapper: the catalog tree, compiled."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, Protocol
 
 from wrappers.examples import Record
 from wrappers.pages import Page
 from wrappers.rules.automata import Automaton
-from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
-from wrappers.rules.columns import Column, Items
-from wrappers.rules.landmarks import Finder, Landmark, finder
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.cutting import Cutter as Cutter
+from wrappers.rules.landmarks import Match, finder
 from wrappers.rules.located import Located as Located
-from wrappers.rules.scripts import Span, Walker, content
+from wrappers.rules.scripts import Span
+from wrappers.rules.shortcuts import shortcut
 from wrappers.rules.whisk.scanner import TextScanner
-from wrappers.values import absolute_links, base_url, plain_text, script_text
-
-_FEW = 3  # records, for which running a rule on each is quicker than running it on all
+from wrappers.values import absolute_links, decode_all, plain_text
 
 
 class Scanner(Protocol):
@@ -42,36 +42,70 @@ class ValueScanner:
     def __init__(self, value: Value, locates: bool, in_script: bool) -> None:
         self._value, self._locates = value, locates
         self._automata = [Automaton(rule, in_script=in_script) for rule in value.rules]
-
-    def one(self, page: Page, low: int, high: int) -> str:
-        text = page.text
-        for automaton in self._automata:
-            if found := automaton.run(text, low, high):
-                raw = text[found[0] : found[1]]
-                if value := plain_text(raw) if page.plain else automaton.decode(raw):
-                    if self._value.link:
-                        [value] = absolute_links([value], base_url(page))
-                    return Located.at(value, found[0], found[1]) if self._locates else value
-        return ""
+        self._decode = self._automata[0].decode
+        self._is_whole = value.rules[0] == Rule()
 
     @cached_property
-    def _column(self) -> Column:
-        return Column(self._automata[0])
+    def _leap(self) -> tuple[Callable[..., Match | None], re.Pattern[str]] | None:
+        """The search for the first rule's first landmark, and the shortcut from there."""
+        rule = self._value.rules[0]
+        source = None if self._locates or self._value.link else shortcut(rule, at_landmark=True)
+        return (finder(rule.start[0].landmark).first, re.compile(source)) if source else None
+
+    @cached_property
+    def shortcut(self) -> str | None:
+        return None if self._locates or self._value.heading else shortcut(self._value.rules[0])
+
+    @cached_property
+    def _match(self) -> Callable[[str, int, int], Match | None]:
+        return re.compile(self.shortcut or "(?!)").match
+
+    def one(self, page: Page, low: int, high: int) -> str:
+        automata = self._automata
+        if leap := self._leap:
+            found = leap[0](page.text, low, high, leap[1])
+            if found is None:
+                automata = automata[1:]
+            elif found[1] and (value := plain_text(found[1]) if page.plain else self._decode(found[1])):
+                return value
+        value = self._by_automata(automata, page, low, high)
+        if value and self._value.link:
+            [link] = absolute_links([value], page)
+            return Located.at(link, value.start, value.end) if isinstance(value, Located) else link
+        return value
 
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[str]:
         if self._value.heading:
             found = (self.one(page, *gap) for gap in pairwise([0, *starts]))
             return list(accumulate(found, lambda earlier, heading: heading or earlier))
-        if self._locates or len(starts) < _FEW:
-            return [self.one(page, low, high) for low, high in zip(starts, ends, strict=True)]
-        values = self._column.values(
-            page.text, starts, ends, plain_text if page.plain else self._automata[0].decode
-        )
-        if self._value.link:
-            values = absolute_links(values, base_url(page))
-        if len(self._automata) > 1:
-            return [value or self.one(page, *span) for value, *span in zip(values, starts, ends, strict=True)]
-        return values
+        if self._locates:
+            return list(map(self.one, repeat(page), starts, ends))
+        text = page.text
+        if self._is_whole:
+            raws = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        else:
+            raws = [found[1] if found else "" for found in map(self._match, repeat(text), starts, ends)]
+        return self.complete(page, raws, starts, ends)
+
+    def complete(
+        self, page: Page, raws: Sequence[str], starts: Sequence[int], ends: Sequence[int]
+    ) -> list[str]:
+        """The values of what the shortcut found in each stretch, and the automata's where it found nothing."""
+        values = decode_all(raws, plain_text if page.plain else self._decode)
+        if not all(values):
+            values = [
+                value or self._by_automata(self._automata, page, start, end)
+                for value, start, end in zip(values, starts, ends, strict=True)
+            ]
+        return absolute_links(values, page) if self._value.link else values
+
+    def _by_automata(self, automata: list[Automaton], page: Page, low: int, high: int) -> str:
+        for automaton in automata:
+            if found := automaton.run(page.text, low, high):
+                raw = page.text[found[0] : found[1]]
+                if value := plain_text(raw) if page.plain else automaton.decode(raw):
+                    return Located.at(value, found[0], found[1]) if self._locates else value
+        return ""
 
 
 class GroupScanner:
@@ -81,6 +115,17 @@ class GroupScanner:
         self._headings = {name for name, node in group.fields if isinstance(node, Value) and node.heading}
         self._least = group.least
 
+    @cached_property
+    def _joined(self) -> tuple[dict[str, ValueScanner], Callable[[str, int, int], Match | None]]:
+        """The fields that have shortcuts, and one expression that takes them all from a record."""
+        values = {
+            name: scanner
+            for name, scanner in self._fields
+            if isinstance(scanner, ValueScanner) and scanner.shortcut
+        }
+        joined = values if len(values) > 1 else {}
+        return joined, re.compile("".join(f"(?={scanner.shortcut}|)" for scanner in joined.values())).match
+
     def one(self, page: Page, low: int, high: int) -> Record:
         record = {}
         for name, scanner in self._fields:
@@ -89,7 +134,19 @@ class GroupScanner:
         return record if len(record) >= self._least else {}
 
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Record]:
-        columns = [scanner.many(page, starts, ends) for _, scanner in self._fields]
+        joined, match = self._joined
+        rows = (
+            [found.groups("") for found in map(match, repeat(page.text), starts, ends) if found]
+            if joined
+            else []
+        )
+        raws = dict(zip(joined, zip(*rows, strict=True), strict=False))
+        columns = [
+            joined[name].complete(page, raws[name], starts, ends)
+            if name in raws
+            else scanner.many(page, starts, ends)
+            for name, scanner in self._fields
+        ]
         records: list[Record] = [{self._names[0]: value} for value in columns[0]]
         for name, column in zip(self._names[1:], columns[1:], strict=True):
             for record, value in zip(records, column, strict=True):
@@ -101,70 +158,6 @@ class GroupScanner:
     def _without_gaps(self, record: Record) -> Record:
         present = {name: value for name, value in record.items() if value}
         return present if len(present.keys() - self._headings) >= self._least else {}
-
-
-class Cutter:
-    """Finds a list in its parent and cuts it into items."""
-
-    def __init__(self, listing: Listing, finders: Callable[[Landmark], Finder] = finder) -> None:
-        self._regions = [Automaton(rule, finders) for rule in listing.rules]
-        self._each = [Automaton(rule, finders) for rule in listing.each]
-        self._tail = finders(listing.tail) if listing.tail else None
-        self._separator = finders(listing.separator) if listing.separator else None
-        is_simple = listing.each and not listing.tail and finders is finder and Items.can_find(listing.each)
-        self._items = Items(listing.each[0].start[0]) if is_simple else None
-        self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
-
-    def spans(self, text: str, low: int, high: int) -> list[Span]:
-        for region in self._regions:
-            if (found := region.run(text, low, high)) and (spans := self.cut(text, found[0], found[1])):
-                return spans
-        return []
-
-    def cut(self, text: str, low: int, high: int) -> list[Span]:
-        if self._items and (spans := self._items.spans(text, low, high)) is not None:
-            return spans
-        if self._each:
-            return list(self.iterate(text, low, high))
-        if self._separator:
-            return list(self._split(self._separator, text, low, high))
-        if low and text[low - 1] in "\"'":
-            return [(low, high)]  # one string where an array could stand
-        return [span for item in Walker(text, high).items(low) if (span := content(text, item))]
-
-    def iterate(self, text: str, at: int, high: int) -> Iterator[Span]:
-        """An item ends where its rule says, or else where the next one opens."""
-        upcoming = {automaton: automaton.run(text, at, high) for automaton in self._each}
-        tail = self._tail and self._tail.first(text, at, high)
-        unended: int | None = None
-        while upcoming := {automaton: found for automaton, found in upcoming.items() if found}:
-            automaton, (start, end, opening) = min(upcoming.items(), key=lambda pair: pair[1][2])  # type: ignore[index,misc]
-            if self._tail and tail and tail.start() < at:
-                tail = self._tail.first(text, at, high)
-            if tail and tail.start() < opening:
-                high = tail.start()
-                break
-            if unended is not None:
-                yield unended, opening
-            unended = None if automaton.ends_itself else start
-            if unended is None:
-                yield start, end
-            at = max(end if unended is None else start, automaton.past_opening(text, opening, high), at + 1)
-            for other, found in upcoming.items():
-                if found and (other is automaton or found[2] < at):
-                    upcoming[other] = other.run(text, at, high)
-        else:
-            if self._tail and unended is not None and (tail := self._tail.first(text, at, high)):
-                high = tail.start()
-        if unended is not None:
-            yield unended, high
-
-    @staticmethod
-    def _split(separator: Finder, text: str, at: int, high: int) -> Iterator[Span]:
-        while found := separator.first(text, at, high):
-            yield at, found.start()
-            at = found.end()
-        yield at, high
 
 
 class ListingScanner:
@@ -188,25 +181,35 @@ class ListingScanner:
 class LayoutScanner:
     def __init__(self, layout: Layout, locates: bool = False) -> None:
         self._root = scanner_for(layout.root, locates)
-        self._marks = [finder(mark).first for mark in layout.marks]
+        self._marks = [finder(mark).anywhere for mark in layout.marks]
+        self._resumes = layout.resumes
 
     def fits(self, text: str) -> bool:
-        needed = (len(self._marks) + 1) // 2
+        return self._start(text) >= 0
+
+    def _start(self, text: str) -> int:
+        """Where the rules begin; -1 on a page of another kind."""
+        needed, near, start = (len(self._marks) + 1) // 2, 0, 0
         for mark in self._marks:
-            if mark(text, 0, len(text)) and not (needed := needed - 1):
-                break
-        return not needed
+            # Marks stand close together, so the next is sought after this one first.
+            if found := mark(text, near, len(text)) or (near and mark(text, 0, len(text))):
+                near, needed = found.start(), needed - 1
+                if self._resumes and mark is self._marks[0]:
+                    start = near
+                if not needed:
+                    break
+        return -1 if needed else start
 
     def records(self, page: Page) -> list[Record]:
-        found = self._root.one(page, 0, len(page.text))
-        if not found or not self.fits(page.text):
-            return []
-        return found if isinstance(found, list) else [found]
+        start = self._start(page.text)
+        found = start >= 0 and self._root.one(page, start, len(page.text))
+        return [] if not found else found if isinstance(found, list) else [found]
 
     def record_spans(self, page: Page) -> list[Span]:
         if isinstance(self._root, TextScanner):
             return self._root.frame_spans(page) if self.fits(page.text) else []
         if not isinstance(self._root, ListingScanner):
             return [(0, len(page.text))] * len(self.records(page))
-        spans = self._root.cutter.spans(page.text, 0, len(page.text)) if self.fits(page.text) else []
+        start = self._start(page.text)
+        spans = self._root.cutter.spans(page.text, start, len(page.text)) if start >= 0 else []
         return [span for span, record in zip(spans, self._root.items(page, spans), strict=True) if record]

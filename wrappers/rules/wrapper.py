@@ -74,7 +74,7 @@ class Wrapper:
         for layout in self.layouts:
             root = _by_second_rules(layout.root)
             assert not isinstance(root, Value)
-            layouts.append(replace(layout, root=root))
+            layouts.append(replace(layout, root=root, resumes=False))
         return Wrapper(tuple(layouts), self.urls, self.classes)
 
     def dumps(self) -> str:

@@ -15,7 +15,8 @@ _LINE = 110
 
 def write_layout(layout: Layout, classes: Classes) -> dict[str, Any]:
     marks = {"marks": [write_landmark(mark, classes) for mark in layout.marks]} if layout.marks else {}
-    return {"method": layout.method, **marks, **_node(layout.root, classes)}
+    resumes = {"resumes": True} if layout.resumes else {}
+    return {"method": layout.method, **marks, **resumes, **_node(layout.root, classes)}
 
 
 def as_text(data: Any, margin: str = "", taken: int = 0) -> str:

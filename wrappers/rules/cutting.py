@@ -1,0 +1,150 @@
+"""Find a list in its parent, and cut it into items."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from wrappers.markup import COMMENT
+from wrappers.rules.automata import Automaton, entered_name
+from wrappers.rules.catalog import Listing, Rule, Step, Verb
+from wrappers.rules.elements import closer
+from wrappers.rules.landmarks import Finder, Landmark, expression, finder
+from wrappers.rules.scripts import Span, Walker, content
+from wrappers.rules.searching import rfind_ascii, rfind_wide
+from wrappers.rules.shortcuts import shortcut
+from wrappers.tokens import Tag
+from wrappers.values import script_text
+
+_NESTING_FOLLOWED = 4
+_LONG = 2000  # characters, from which it pays to find the first and the last item by their literal
+
+
+class Cutter:
+    """Finds a list in its parent and cuts it into items."""
+
+    def __init__(self, listing: Listing, finders: Callable[[Landmark], Finder] = finder) -> None:
+        self._regions = [Automaton(rule, finders) for rule in listing.rules]
+        self._each = [Automaton(rule, finders) for rule in listing.each]
+        self._tail = finders(listing.tail) if listing.tail else None
+        self._separator = finders(listing.separator) if listing.separator else None
+        is_simple = (
+            listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
+        )
+        self._items = _OnePass(listing.each[0]) if is_simple else None
+        self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
+
+    def spans(self, text: str, low: int, high: int) -> list[Span]:
+        for region in self._regions:
+            if (
+                found := region.run(text, low, high) if region.rule.start or region.rule.end else (low, high)
+            ) and (spans := self.cut(text, found[0], found[1])):
+                return spans
+        return []
+
+    def cut(self, text: str, low: int, high: int) -> list[Span]:
+        if self._items and (spans := self._items.spans(text, low, high)) is not None:
+            return spans
+        if self._each:
+            return list(self.iterate(text, low, high))
+        if self._separator:
+            return list(self._split(self._separator, text, low, high))
+        if low and text[low - 1] in "\"'":
+            return [(low, high)]  # one string where an array could stand
+        return [span for item in Walker(text, high).items(low) if (span := content(text, item))]
+
+    def iterate(self, text: str, at: int, high: int) -> Iterator[Span]:
+        """An item ends where its rule says, or else where the next one opens."""
+        upcoming = [automaton.run(text, at, high) for automaton in self._each]
+        tail = self._tail.first(text, at, high) if self._tail else None
+        unended: int | None = None
+        while True:
+            if self._tail and tail and tail.start() < at:
+                tail = self._tail.first(text, at, high)
+            coming = [(found[2], number, found) for number, found in enumerate(upcoming) if found]
+            opening, number, (start, end, _) = min(coming) if coming else (high, -1, (high, high, high))
+            if tail and tail.start() < opening:
+                opening, number = tail.start(), -1
+            if unended is not None:
+                yield unended, opening
+            if number < 0:
+                return
+            automaton = self._each[number]
+            unended = None if automaton.ends_itself else start
+            if unended is None:
+                yield start, end
+            at = end if unended is None else start
+            if at <= opening:
+                at = max(automaton.past_opening(text, opening, high), opening + 1)
+            for other, found in enumerate(upcoming):
+                if found and (other == number or found[2] < at):
+                    upcoming[other] = self._each[other].run(text, at, high)
+
+    @staticmethod
+    def _split(separator: Finder, text: str, at: int, high: int) -> Iterator[Span]:
+        while found := separator.first(text, at, high):
+            yield at, found.start()
+            at = found.end()
+        yield at, high
+
+
+class _OnePass:
+    """Finds all the items with one expression, where each begins with a tag."""
+
+    def __init__(self, rule: Rule) -> None:
+        [self._step] = rule.start
+        self._end = rule.end
+        self._finder = finder(self._step.landmark)
+        self._ends_itself = bool(rule.end) or self._step.verb is Verb.ENTER
+
+    @staticmethod
+    def can_find(rules: tuple[Rule, ...]) -> bool:
+        if len(rules) != 1 or len(rules[0].start) != 1:
+            return False
+        [step], end = rules[0].start, rules[0].end
+        first = step.landmark[0] if step.landmark else None
+        if not isinstance(first, Tag):
+            return False
+        closing = (Step(Verb.SKIP_UNTIL, (Tag(first.name, closing=True),)),)
+        is_element = (
+            step.verb is Verb.SKIP_UNTIL and end == closing and len(step.landmark) == 1 and not first.closing
+        )
+        return is_element or (not end and step.verb in (Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Its first group is the item, and its second marks markup that is beyond it."""
+        landmark, item = expression(self._step.landmark)[1:], "()"
+        if self._step.verb is Verb.ENTER:
+            element = closer(entered_name(self._step))
+            item = f"(?<!/>)({element.content_expression(_NESTING_FOLLOWED)})(?!{element.nested_opening})"
+        elif self._end:
+            item = shortcut(Rule((), self._end)) or "(?!)"
+        # Comments are matched so as to be passed over. All begins with "<", which keeps the search quick.
+        return re.compile(f"<(?:{landmark}(?:{item}|()(?s:.*))|{COMMENT[1:]})")
+
+    def spans(self, text: str, low: int, high: int) -> list[Span] | None:
+        """None where the markup is beyond the expression."""
+        matches = self._matches(text, low, high)
+        if not matches:
+            return []
+        if self._ends_itself:
+            if matches[-1].lastindex == 2 or matches[-1].end() == len(text):
+                return None
+            return [found.span() for found in matches] if self._end else [found.span(1) for found in matches]
+        openings = [found.start() for found in matches]
+        starts = [found.end() for found in matches] if self._step.verb is Verb.SKIP_TO else openings
+        return list(zip(starts, [*openings[1:], high], strict=True))
+
+    def _matches(self, text: str, low: int, high: int) -> list[re.Match[str]]:
+        literal = self._finder.literal
+        if high - low < _LONG or len(literal) < 3:
+            return [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
+        first = self._finder.first(text, low, high)
+        last = (rfind_ascii if text.isascii() else rfind_wide)(text, literal, low, high)
+        matches = []
+        for found in self._pattern.finditer(text, first.start(), high) if first else ():
+            if found.lastindex:
+                matches.append(found)
+                if found.end() > last:
+                    break
+        return matches

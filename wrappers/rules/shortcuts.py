@@ -1,0 +1,124 @@
+"""Join a rule that only goes forward into one regular expression.
+
+A shortcut is never wrong, but it gives up on what an expression cannot count, such as nested elements. Where it
+finds nothing, the rule's automaton has the last word.
+"""
+
+import re
+from collections.abc import Collection
+
+from wrappers.markup import COMMENT, ENTITY, NAME_END, TAG, any_of
+from wrappers.rules.automata import entered_name
+from wrappers.rules.catalog import Rule, Step, Verb
+from wrappers.rules.elements import RAW_TEXT_TAGS, Closer, closer, passing
+from wrappers.rules.landmarks import ANY_TAG, GAP, attribute_prefix, begins_with_markup, expression
+from wrappers.tokens import Tag, Text
+
+_FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)
+_ATTRIBUTE_VALUE = r"""["']?+((?<=")[^"]*+|(?<=')[^']*+|[^\s>]*+)"""
+
+
+def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
+    """An expression whose one group is what the rule finds.
+
+    It matches from the start of the parent or, `at_landmark`, from the rule's first landmark. Then it matches
+    wherever that landmark does, and its group is None where it gives up.
+    """
+    steps = list(rule.start)
+    attribute = steps.pop().names[0] if steps and steps[-1].verb is Verb.ATTRIBUTE else ""
+    if any(step.verb not in _FORWARD for step in (*steps, *rule.end)) or (attribute and rule.end):
+        return None
+    if at_landmark and (not steps or steps[0].verb is Verb.NEXT_LANDMARK):
+        return None
+    entered: list[Closer] = []
+    parts = []
+    for number, step in enumerate(steps):
+        is_last = number == len(steps) - 1
+        if _may_leave(step, entered) or (step.verb is Verb.ENTER and entered_name(step) in RAW_TEXT_TAGS):
+            return None
+        runs_to_its_end = (
+            not rule.end and not attribute and Verb.ENTER not in [s.verb for s in steps[number:]]
+        )
+        skip = "" if at_landmark and not number else _skip(step, entered, runs_to_its_end)
+        landmark = expression(step.landmark)
+        if is_last and attribute:
+            if step.verb is not Verb.SKIP_TO or len(step.landmark) > 1:
+                return None
+            parts += [
+                f"(?>{skip}(?={landmark}))",
+                f"<[^\\s/>]++{attribute_prefix(attribute)}{_ATTRIBUTE_VALUE}",
+            ]
+        else:
+            consumes = step.verb in (Verb.SKIP_TO, Verb.ENTER)
+            parts.append(f"(?>{skip}{landmark if consumes else f'(?={landmark})'})")
+        if step.verb is Verb.ENTER:
+            entered.append(closer(entered_name(step)))
+            parts.append("(?<!/>)")
+    if any(_may_leave(step, entered) for step in rule.end):
+        return None
+    if not attribute:
+        parts.append(f"({_to_end(rule, entered)})")
+    return _from_landmark(steps[0], parts) if at_landmark else "".join(parts)
+
+
+def _from_landmark(first: Step, parts: list[str]) -> str:
+    landmark, rest = expression(first.landmark), "".join(parts[1:])
+    if parts[0] == f"(?>{landmark})":
+        return f"{landmark}(?:{rest}|)"
+    return f"(?={landmark})(?:{rest}|)"
+
+
+def _to_end(rule: Rule, entered: list[Closer]) -> str:
+    if rule.end:
+        *before, final = rule.end
+        source = ""
+        for step in before:
+            landmark = expression(step.landmark)
+            source += (
+                f"(?>{_skip(step, entered)}{landmark if step.verb is Verb.SKIP_TO else f'(?={landmark})'})"
+            )
+        landmark = expression(final.landmark)
+        return f"{source}(?>{_skip(final, entered)}{f'(?={landmark})' if final.verb is Verb.SKIP_TO else landmark})"
+    if not entered:
+        return "(?s:.*)"
+    *outer, inner = entered
+    opening, closing = _bounds(outer)
+    ending = "|".join(
+        f"{slash}{any_of(names)}" for slash, names in (("/?", inner.ends), ("/", inner.nests)) if names
+    )
+    # The end of the parent ends an element too, but the end of the page does not.
+    return f"{passing({*opening, *inner.nests, *inner.ends}, closing)}(?=<(?:{ending}){NAME_END})"
+
+
+def _bounds(entered: Collection[Closer], nested_too: bool = False) -> tuple[set[str], set[str]]:
+    """The tags, and the further closing tags, that may end an entered element."""
+    ends = {name for element in entered for name in element.ends}
+    nests = {name for element in entered for name in element.nests}
+    return (ends | nests, set()) if nested_too else (ends, nests)
+
+
+def _may_leave(step: Step, entered: list[Closer]) -> bool:
+    """Whether the step's own landmark may hold the end of an entered element."""
+    opening, closing = _bounds(entered, nested_too=step.verb is not Verb.ENTER)
+    return bool(entered) and any(
+        token == ANY_TAG
+        or (isinstance(token, Tag) and (token.name in opening or (token.closing and token.name in closing)))
+        for token in step.landmark
+    )
+
+
+def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
+    """Passes over as little as it can: a comment, a tag or an entity only as a whole, and no element's end."""
+    if step.verb is Verb.NEXT_LANDMARK:
+        return GAP
+    opening, closing = _bounds(entered, nested_too)
+    stops = [f"{slash}{any_of(names)}" for slash, names in (("/?", opening), ("/", closing)) if names]
+    within = f"(?!<(?:{'|'.join(stops)}){NAME_END})" if stops else ""
+    first = step.landmark[0]
+    if isinstance(first, Tag):
+        onward = passing(opening if first.closing else {*opening, first.name}, {*closing, first.name})
+        return f"{onward}(?:{within}<{onward})*?"
+    if begins_with_markup(step.landmark):
+        return f"[^<]*+(?:{within}<(?>{COMMENT[1:]}|)[^<]*+)*?"
+    others = f"[^<&{re.escape(first.text[0])}]*+" if isinstance(first, Text) and not first.any_case else ""
+    return f"{others}(?:{within}(?>{COMMENT}|{TAG}|{ENTITY}|(?s:.)){others})*?"
