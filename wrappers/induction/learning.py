@@ -15,7 +15,7 @@ from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, loc
 from wrappers.induction.locating import Locator
 from wrappers.induction.stalker import Task, learn_node
 from wrappers.limits import EXAMPLES
-from wrappers.pages import PageLike, as_page, without_credentials
+from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.rules.catalog import Layout, Value, walk
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
