@@ -1,0 +1,1 @@
+"""Notice that a site has changed, and mend its wrapper."""

@@ -1,0 +1,38 @@
+"""One wrapper for a site that serves two layouts at once."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from wrappers.maintenance.inspection import profile_of
+from wrappers.profile.model import Field
+from wrappers.rules.wrapper import Wrapper
+
+
+def combine(new: Wrapper, old: Wrapper) -> Wrapper:
+    """A wrapper that tries the layouts of `new`, then those of `old`, and expects the pages of either."""
+    both = replace(
+        new,
+        layouts=tuple(dict.fromkeys(new.layouts + old.layouts)),
+        urls=tuple(dict.fromkeys(new.urls + old.urls)),
+        classes={**old.classes, **new.classes},
+    )
+    profile = profile_of(new)
+    earlier = {field.path: field for field in profile_of(old).fields}
+    fields = tuple(_either(field, earlier.get(field.path, field)) for field in profile.fields)
+    return structs.replace(profile, fields=fields).attached_to(both)
+
+
+def _either(new: Field, old: Field) -> Field:
+    return structs.replace(
+        new,
+        presence=min(new.presence, old.presence),
+        values=new.values.towards(old.values),
+        captions=tuple(dict.fromkeys(new.captions + old.captions)) if new.captions and old.captions else (),
+        holders=tuple(dict.fromkeys(new.holders + old.holders)),
+        struck=new.struck or old.struck,
+        tallies={tag: extra for tag, extra in new.tallies.items() if tag in old.tallies},
+        faults={
+            kind: max(new.faults.get(kind, 0), old.faults.get(kind, 0)) for kind in new.faults | old.faults
+        },
+    )

@@ -1,0 +1,45 @@
+"""Name the pages that a site serves in place of its content."""
+
+import re
+
+from wrappers.pages import Page
+from wrappers.values import visible_text
+
+_SIGNS = {
+    "block": r"access (?:is |has been )?denied|are you (?:a )?(?:human|robot)|not a robot|captcha"
+    r"|verif\w+ (?:that )?you are (?:a )?human|just a moment|attention required|checking your browser"
+    r"|unusual traffic|too many requests|rate limit|(?:been|request|access|are|is) blocked|403 forbidden"
+    r"|pardon our interruption|robot check|zugriff verweigert|accès refusé|acceso denegado",
+    "maintenance": r"(?:under(?:going)?|for|scheduled|planned|site|en) maintenance|maintenance (?:mode|in progress)"
+    r"|^maintenance$|(?:temporarily|service) unavailable|be (?:right )?back (?:soon|shortly)|be right back"
+    r"|wartungsarbeiten|en mantenimiento",
+    "login": r"(?:please|must|need to) (?:log|sign) ?in|(?:log|sign) ?in (?:to (?:continue|view|see)|required)"
+    r"|session (?:has )?expired|^(?:log|sign) ?in\b",
+    "error": r"(?:page|product|item|file|404) not found|^not found|^404\b|error 404|no longer (?:available|exists)"
+    r"|(?:does not|doesn.t) exist|something went wrong|internal server error|an error (?:has )?occurred"
+    r"|nicht gefunden|page introuvable",
+}
+_PATTERNS = {name: re.compile(signs, re.IGNORECASE) for name, signs in _SIGNS.items()}
+_HEADLINE = re.compile(r"<(?:title|h1)\b[^<>]*>((?s:.){0,300}?)</(?:title|h1)", re.IGNORECASE)
+_FURNITURE = re.compile(r"<(nav|header|footer|aside)\b(?s:.*?)(?:</\1|\Z)", re.IGNORECASE)
+_PASSWORD = re.compile(r"""type\s*=\s*["']?password""", re.IGNORECASE)
+_READ = 300_000
+_SHORT, _BARE = 500, 120  # characters of text
+
+
+def name_obstacle(page: Page) -> str | None:
+    """ "block", "maintenance", "login" or "error"; None for a page that may be content.
+
+    Any page may have a login box or mention an error, so only its headlines count, unless it says little else.
+    """
+    markup = page.text[:_READ]
+    main = _FURNITURE.sub("<", markup)
+    text = visible_text(main)
+    said = [visible_text(headline) for headline in _HEADLINE.findall(markup)[:3]]
+    for name, pattern in _PATTERNS.items():
+        in_text = len(text) < _SHORT and (name in ("block", "maintenance") or len(text) < _BARE)
+        if any(map(pattern.search, said)) or (in_text and pattern.search(text)):
+            return name
+    return (
+        "login" if len(text) < _BARE and not any(map(str.isdigit, text)) and _PASSWORD.search(main) else None
+    )

@@ -1,0 +1,193 @@
+"""Learn a profile from pages on which a wrapper works."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from statistics import median_low
+
+from msgspec import structs
+
+from wrappers.examples import Record
+from wrappers.pages import Page, without_credentials
+from wrappers.profile.checking import Checker, Fault
+from wrappers.profile.model import Field, Path, Profile, rule_digests
+from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
+from wrappers.profile.patterns import Patterns
+from wrappers.profile.surroundings import (
+    as_caption,
+    as_echo,
+    caption_of,
+    echoes_of,
+    edges_of,
+    holder_of,
+    is_struck,
+    names_around,
+    opening_tags,
+)
+from wrappers.rules.located import Located
+from wrappers.rules.wrapper import Wrapper
+
+KNOWN_CHARACTERS = 70
+_MOST_PAGES, _KNOWN_PAGES, _KNOWN_VALUES = 40, 8, 24
+_CLOSELY_READ = 6
+_TEMPLATE_TAGS = 6
+_SECRET = re.compile(
+    r"[?&;#][\w.-]*(?:token|key|secret|pass|pwd|auth|sig|sess|sid|jwt)[\w.-]*=", re.IGNORECASE
+)
+
+_Sighting = tuple[Observation, Located]
+
+
+def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
+    """The wrapper with a profile of these pages. The first of them become its known pages."""
+    observations = map(Observer(wrapper).observe, pages)
+    seen = list(islice((found for found in observations if found.records), _MOST_PAGES))
+    if not seen:
+        return wrapper
+    known, repeated = seen[:_KNOWN_PAGES], repeated_paths(wrapper)
+    fields = []
+    for path in rule_digests(wrapper):
+        field = _with_surroundings(measure(path, [found.records for found in seen]), seen, path in repeated)
+        fields.append(with_known(field, {n: found.records for n, found in enumerate(known)}, len(known)))
+    addresses = tuple(storable_url(found.page.url) for found in known)
+    profile = Profile(len(seen), _template(seen, fields), _frame(wrapper, seen), addresses, tuple(fields))
+    checker = Checker(profile)
+    faults = list(map(checker.faults, seen))
+    calibrated = tuple(structs.replace(field, faults=fault_shares(field, faults)) for field in fields)
+    return structs.replace(profile, fields=calibrated).attached_to(wrapper)
+
+
+def measure(path: Path, pages: Sequence[Sequence[Record]]) -> Field:
+    """What can be told of a field from its values alone."""
+    found = [cells(records, path) for records in pages]
+    values = list(map(flatten, found))
+    counts = sorted(filter(None, map(len, values))) or [1]
+    return Field(
+        path,
+        presence=round(sum(bool(cell) for page in found for cell in page) / (sum(map(len, found)) or 1), 3),
+        count=(counts[len(counts) // 4], median_low(counts)),
+        values=Patterns.of([_storable(value) for page in values for value in page]),
+    )
+
+
+def with_known(field: Field, pages: dict[int, list[Record]], page_count: int) -> Field:
+    """The field with its values on some of the known pages, given by their numbers."""
+    known, counts = dict(enumerate(field.known)), dict(enumerate(field.known_counts))
+    most = max(4, _KNOWN_VALUES // (page_count or 1))
+    for number, records in pages.items():
+        values = values_of(records, field.path)
+        picked = sorted({n * (len(values) - 1) // (most - 1) for n in range(most)}) if values else []
+        known[number] = tuple(_storable(values[n])[:KNOWN_CHARACTERS] for n in picked)
+        counts[number] = len(values)
+    numbers = range(page_count)
+    return structs.replace(
+        field,
+        known=tuple(known.get(number, ()) for number in numbers),
+        known_counts=tuple(counts.get(n, 0) for n in numbers) if max(counts.values(), default=0) > 1 else (),
+    )
+
+
+def fault_shares(field: Field, pages: Sequence[Sequence[Fault]]) -> dict[str, float]:
+    """On which share of healthy pages each check fails, so that it is not trusted beyond its worth."""
+    kinds = Counter(kind for faults in pages for kind in {f.kind for f in faults if f.field == field.name})
+    return {str(kind): round(count / len(pages), 3) for kind, count in sorted(kinds.items())}
+
+
+def storable_url(url: str | None) -> str:
+    """An address that may carry a secret is not kept; its page is then known by its values alone."""
+    return "" if not url or _SECRET.search(url) else without_credentials(url)
+
+
+def _storable(value: str) -> str:
+    secret = _SECRET.search(value) if "=" in value else None
+    return without_credentials(value[: secret.start()] if secret else value)
+
+
+def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: bool) -> Field:
+    places = [(found, place) for found in seen if (place := found.place(field.path))]
+    if not places:
+        return field
+    close = places[:: len(places) // _CLOSELY_READ + 1]
+    edges = [edges_of(found.page, place.start, place.end) for found, place in close]
+    holders = _usual([holder_of(found.page.text, place.start) for found, place in places], 0.3)
+    names = [name for found, place in close for name in sorted(names_around(found.page.text, place.start))]
+    return structs.replace(
+        field,
+        captions=_captions(places),
+        holders=tuple(tag for tag in holders if opening_tags(tag, 0, len(tag)) and len(places) > 1),
+        names=" ".join(_usual(names, 0.5, len(close))[:8]),
+        edges=(_edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])),
+        echoes=() if is_repeated else _echoes(close),
+        struck=any(is_struck(found.page.text, place.start) for found, place in places),
+        tallies=_tallies(field.path, places) if is_repeated else {},
+    )
+
+
+def _usual(found: Sequence[str], share: float, total: int = 0) -> list[str]:
+    return [item for item, count in Counter(found).most_common() if count >= share * (total or len(found))]
+
+
+def _edge(characters: Sequence[str]) -> str:
+    """The sign that always parts the value from the rest of its text; a space for a word."""
+    usual = _usual([" " if character.isalnum() else character for character in characters], 0.6)
+    return usual[0] if usual else ""
+
+
+def _captions(places: Sequence[_Sighting]) -> tuple[str, ...]:
+    """The words that usually stand before the value, unless they are themselves a value."""
+    captions = []
+    for found, place in places:
+        caption, is_set_apart = caption_of(found.page, place.start, found.is_list)
+        values = {as_caption(value) for value in found.first.values() if isinstance(value, str)}
+        if caption and caption not in values and (is_set_apart or len(places) >= 3):
+            captions.append(caption)
+    counts = Counter(captions)
+    usual = [caption for caption, count in counts.most_common(3) if count >= min(2, len(places))]
+    return tuple(usual) if sum(map(counts.__getitem__, usual)) >= 0.75 * len(places) else ()
+
+
+def _echoes(places: Sequence[_Sighting]) -> tuple[str, ...]:
+    repeats = [
+        name
+        for found, place in places
+        for name, words in echoes_of(found.page).items()
+        if as_echo(place).strip() and as_echo(place) in words
+    ]
+    return tuple(_usual(repeats, 0.8, len(places)))
+
+
+def _tallies(path: Path, places: Sequence[_Sighting]) -> dict[str, int]:
+    """A tag that stands once for each value, and how often it stands on a page besides."""
+    found, place = places[0]
+    counts = [(seen.page.text, len(values_of(seen.records, path))) for seen, _ in places[:12]]
+    if len(counts) < 2 or max(count for _, count in counts) < 3:
+        return {}
+    for tag in opening_tags(found.page.text, place.start - 150, place.start)[::-1][:2]:
+        extra = counts[0][0].count(tag) - counts[0][1]
+        if 0 <= extra <= 2 and all(text.count(tag) - count == extra for text, count in counts[1:]):
+            return {tag: extra}
+    return {}
+
+
+def _template(seen: Sequence[Observation], fields: Sequence[Field]) -> tuple[str, ...]:
+    """Tags near the values that every page has; on a list page, from outside the records."""
+    first = seen[0]
+    starts = [place.start for field in fields if (place := first.place(field.path))]
+    text = first.page.text
+    tags = dict.fromkeys(tag for start in starts for tag in opening_tags(text, start - 800, start + 200))
+    kept = [
+        tag
+        for tag in list(tags)[:40]
+        if not (first.is_list and text.count(tag) >= len(first.records))
+        and all(tag in found.page.text for found in seen[:: len(seen) // _CLOSELY_READ + 1])
+    ]
+    return tuple(kept[:: len(kept) // (_TEMPLATE_TAGS + 1) + 1])
+
+
+def _frame(wrapper: Wrapper, seen: Sequence[Observation]) -> int:
+    """The length of a list page without its records."""
+    if not wrapper.is_list:
+        return 0
+    spans = ((found.page, wrapper.record_spans(found.page)) for found in seen[:3])
+    return min((len(page.text) - found[-1][1] + found[0][0] for page, found in spans if found), default=0)

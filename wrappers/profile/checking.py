@@ -1,0 +1,177 @@
+"""The ways in which one page can depart from a profile."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from wrappers.pages import Page
+from wrappers.profile.model import Field, Profile
+from wrappers.profile.observing import Observation, cells, flatten
+from wrappers.profile.patterns import words_of
+from wrappers.profile.surroundings import as_caption, caption_of, holder_of, is_struck
+from wrappers.rules.located import Located
+from wrappers.values import fold
+
+_QUOTED = 60
+_SAMPLED = 3
+_SIGHTINGS = 20
+
+
+class Kind(StrEnum):
+    NO_RECORD = "no record"
+    DISAGREEMENT = "rules disagree"
+    MISPLACED = "misplaced"
+    SKIPPED = "records skipped"
+    EMPTY = "empty list"
+    MISSING = "missing"
+    ODD = "odd value"
+    RECAPTIONED = "other caption"
+
+
+GRAVE = frozenset({Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED})
+
+
+class Fault(NamedTuple):
+    kind: Kind
+    field: str
+    expected: str
+    seen: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: expected {self.expected}, saw {self.seen}"
+
+
+def quote(value: str) -> str:
+    return repr(value[:_QUOTED] + "…" * (len(value) > _QUOTED))
+
+
+def expected_values(field: Field) -> str:
+    example = next((values[0] for values in field.known if values), None)
+    return f"values like {quote(example)}" if example else str(field.values)
+
+
+class Checker:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._captions = {caption for field in profile.fields for caption in field.captions}
+        self._known = {url: number for number, url in enumerate(profile.known) if url}
+
+    def faults(self, seen: Observation) -> list[Fault]:
+        if not seen.records:
+            names = ", ".join(field.name for field in self.profile.fields)
+            if self._is_empty_list(seen.page):
+                return [Fault(Kind.EMPTY, names, "records", "an empty list")]
+            return [Fault(Kind.NO_RECORD, names, "a record", "none")]
+        return [fault for field in self.profile.fields for fault in self._field_faults(field, seen)]
+
+    def is_intact(self, page: Page) -> bool:
+        """Whether the tags that stood around the values are still on the page."""
+        template = self.profile.template
+        return sum(tag in page.text for tag in template) >= 0.8 * len(template)
+
+    def _is_empty_list(self, page: Page) -> bool:
+        """A page that is no longer than a list page without its records has none to miss."""
+        template, frame = self.profile.template, self.profile.frame
+        if not frame * 0.5 < len(page.text) < frame + 120:
+            return False
+        return bool(template) and 2 * sum(tag in page.text for tag in template) >= len(template)
+
+    def _field_faults(self, field: Field, seen: Observation) -> Iterator[Fault]:
+        found = cells(seen.records, field.path)
+        values, place = flatten(found), seen.place(field.path)
+        absent = found.count(None)
+        if absent and (not values or absent >= (1.35 - field.presence) * len(found) and absent > 1):
+            where = "none" if not values else f"none in {absent} of {len(found)} records"
+            yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
+        is_vouched = False
+        if place and field.captions:
+            caption, is_set_apart = caption_of(seen.page, place.start, seen.is_list)
+            is_vouched = caption in field.captions
+            if not is_vouched and is_set_apart and caption:
+                yield from self._caption_faults(field, seen.page, place, caption)
+        if seen.seconds:
+            yield from self._disagreements(field, seen, found, is_vouched)
+        if values:
+            yield from self._value_faults(field, values)
+            if place and field.values.seen and not field.struck and is_struck(seen.page.text, place.start):
+                yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
+            if not seen.is_list and seen.page.url in self._known:
+                yield from self._swaps(field, values[0], self._known[seen.page.url or ""])
+        for tag, extra in field.tallies.items():
+            wanted = seen.page.text.count(tag) - extra
+            if values and wanted - len(values) >= max(2, wanted / 4):
+                yield Fault(
+                    Kind.SKIPPED, field.name, f"{wanted} values, one for each {tag}>", str(len(values))
+                )
+                break
+
+    def _value_faults(self, field: Field, values: Sequence[str]) -> Iterator[Fault]:
+        sample = values if len(values) <= _SAMPLED else values[:: len(values) // _SAMPLED]
+        if self._captions and all(as_caption(value) in self._captions for value in sample[:2]):
+            yield Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
+        odd = [value for value in sample if field.values.is_odd(value)]
+        if 2 * len(odd) >= len(sample):
+            yield Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))
+
+    def _caption_faults(self, field: Field, page: Page, place: Located, caption: str) -> Iterator[Fault]:
+        expected = f"the value after {quote(field.captions[0])}"
+        seen = f"{quote(place)} after {quote(caption)}"
+        is_in_own_tag = holder_of(page.text, place.start) in field.holders
+        if is_in_own_tag and page.text.count(field.holders[0]) == 1 and caption not in self._captions:
+            return
+        if caption in self._captions or any(_stands_alone(own, page) for own in field.captions):
+            if not is_in_own_tag or field.count[1] > 1 or page.text.count(field.holders[0]) > 1:
+                yield Fault(Kind.MISPLACED, field.name, expected, seen)
+            else:
+                yield Fault(Kind.RECAPTIONED, field.name, expected, seen)
+        elif not is_in_own_tag or not set(words_of(caption)) & set(words_of(field.captions[0])):
+            yield Fault(Kind.RECAPTIONED, field.name, expected, seen)
+
+    def _disagreements(
+        self, field: Field, seen: Observation, found: list[Any], is_vouched: bool
+    ) -> Iterator[Fault]:
+        """A second rule that finds nothing, or something less credible, has itself gone astray."""
+        seconds = cells(seen.seconds, field.path)
+        if seconds == found or len(seconds) != len(found):
+            return
+        for first, second in zip(found, seconds, strict=True):
+            if not second or first == second:
+                continue
+            own, other = flatten([first]), flatten([second])
+            if field.values.is_odd(other[0]) or (len(own) > len(other) and set(other) <= set(own)):
+                continue
+            if field.captions and isinstance(other[0], Located):
+                if caption_of(seen.page, other[0].start)[0] not in field.captions and (is_vouched or not own):
+                    continue
+            elif is_vouched and not field.values.is_odd(own[0] if own else ""):
+                continue
+            said = _list(own) if own else "nothing"
+            yield Fault(Kind.DISAGREEMENT, field.name, f"{_list(other)} by the second rule", said)
+            return
+
+    def _swaps(self, field: Field, value: str, page_number: int) -> Iterator[Fault]:
+        def was(other: Field) -> str:
+            return fold(next(iter(other.known[page_number]), "")) if page_number < len(other.known) else ""
+
+        # Numbers are left out: after a sale, a price may well be what the reduced price was.
+        if was(field) not in ("", fold(value)) and field.values.digits[0] < 0.5:
+            for other in self.profile.fields:
+                if was(other) == fold(value):
+                    own = quote(field.known[page_number][0])
+                    yield Fault(Kind.MISPLACED, field.name, own, f"{quote(value)}, the page's {other.name}")
+
+
+def _list(values: Sequence[str]) -> str:
+    return quote(values[0]) if len(values) == 1 else f"{len(values)} values from {quote(values[0])}"
+
+
+def _stands_alone(caption: str, page: Page) -> bool:
+    """Whether the page has this caption as the whole text between two tags, or at the start of a line."""
+    text, at = page.text.casefold(), -1
+    for _ in range(_SIGHTINGS):
+        if (at := text.find(caption, at + 1)) < 0:
+            break
+        before, after = text[max(0, at - 80) : at].rstrip(" \t"), text[at + len(caption) :][:80].lstrip()
+        if before.endswith((">", "\n")) and after.startswith(("<", ":")):
+            return True
+    return False

@@ -1,0 +1,98 @@
+"""The profile as it stands in a wrapper file."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+import msgspec
+from msgspec import Struct, structs
+
+from wrappers.errors import FormatError
+from wrappers.profile.patterns import Amount, Count, Patterns, Share
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Value, walk
+from wrappers.rules.wrapper import Wrapper
+from wrappers.rules.writing import write_layout
+
+Path: TypeAlias = tuple[str, ...]
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """What is known of one field that holds text. Each key is described in docs/verification.md."""
+
+    path: Path
+    rules: str = ""
+    presence: Share = 0.0
+    count: tuple[Amount, Amount] = (1.0, 1.0)
+    values: Patterns = Patterns()
+    captions: tuple[str, ...] = ()
+    holders: tuple[str, ...] = ()
+    names: str = ""
+    edges: tuple[str, str] = ("", "")
+    echoes: tuple[str, ...] = ()
+    struck: bool = False
+    tallies: dict[str, Count] = {}
+    faults: dict[str, Share] = {}
+    known: tuple[tuple[str, ...], ...] = ()
+    known_counts: tuple[Count, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+
+class Profile(Struct, frozen=True, omit_defaults=True):
+    pages: Count = 0
+    template: tuple[str, ...] = ()
+    frame: Count = 0
+    known: tuple[str, ...] = ()
+    fields: tuple[Field, ...] = ()
+
+    @classmethod
+    def of(cls, wrapper: Wrapper) -> Profile:
+        """The wrapper's profile, with one entry for each field that it has now.
+
+        A person may have edited the file. A renamed field is known by its rules; of a field with new
+        rules, only what does not depend on them is kept.
+        """
+        try:
+            stored = msgspec.convert(wrapper.profile, cls)
+        except msgspec.ValidationError as error:
+            raise FormatError(f"the wrapper's profile is damaged: {error}; mend it or delete it") from None
+        digests = rule_digests(wrapper)
+        by_path = {field.path: field for field in stored.fields}
+        by_rules = {field.rules: field for field in stored.fields}
+        fields = []
+        for path, digest in digests.items():
+            named = by_path.get(path, Field(path))
+            if same := (named if named.rules == digest else by_rules.get(digest)):
+                fields.append(structs.replace(same, path=path))
+            else:
+                fields.append(Field(path, digest, named.presence, named.count))
+        return structs.replace(stored, fields=tuple(fields))
+
+    def attached_to(self, wrapper: Wrapper) -> Wrapper:
+        digests = rule_digests(wrapper)
+        fields = tuple(structs.replace(field, rules=digests[field.path]) for field in self.fields)
+        data = msgspec.to_builtins(structs.replace(self, fields=fields))
+        return replace(wrapper, profile=json.loads(json.dumps(data)))  # lists for tuples, as in a loaded file
+
+
+def leaf_nodes(layout: Layout) -> Iterator[tuple[Path, Node]]:
+    """Each field that holds text: a value or a list of values."""
+    for path, group in walk(layout.root):
+        for name, node in group.fields if isinstance(group, Group) else ():
+            if isinstance(node.item if isinstance(node, Listing) else node, Value):
+                yield (*path, name), node
+
+
+def rule_digests(wrapper: Wrapper) -> dict[Path, str]:
+    sums: dict[Path, int] = {}
+    for layout in wrapper.layouts:
+        for path, node in leaf_nodes(layout):
+            written = write_layout(Layout(Group((("", node),))), wrapper.classes)["fields"]
+            sums[path] = zlib.crc32(json.dumps(written, sort_keys=True).encode(), sums.get(path, 0))
+    return {path: f"{total:08x}" for path, total in sums.items()}

@@ -1,0 +1,113 @@
+"""Run a wrapper's first and second rules on a page, and note where they land."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wrappers.examples import Record
+from wrappers.pages import Page
+from wrappers.profile.model import Path, leaf_nodes
+from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
+from wrappers.rules.located import Located
+from wrappers.rules.scanner import Cutter, scanner_for
+from wrappers.rules.wrapper import Wrapper
+
+
+@dataclass(slots=True)
+class Observation:
+    page: Page
+    records: list[Record]
+    first: Record  # the first record, with located values
+    seconds: list[Record]  # by the second rules alone; located, unless the page is a list
+    is_list: bool = False
+
+    def place(self, path: Path) -> Located | None:
+        return first_located(self.first, path)
+
+
+class Observer:
+    def __init__(self, wrapper: Wrapper) -> None:
+        self._layouts = [_LayoutObserver(layout) for layout in wrapper.layouts]
+
+    def observe(self, page: Page) -> Observation:
+        for layout in self._layouts:
+            if observation := layout.observe(page):
+                return observation
+        return Observation(page, [], {}, [])
+
+
+class _LayoutObserver:
+    def __init__(self, layout: Layout) -> None:
+        root = layout.root
+        self._wrapper = Wrapper((layout,))
+        self._is_list = isinstance(root, Listing)
+        self._cutter = Cutter(root) if isinstance(root, Listing) and not root.whisk else None
+        self._record = self._cutter and scanner_for(layout.record, True, self._cutter.yields_script)
+        self._second = None
+        if isinstance(root, Group):
+            if fields := tuple((name, node) for name, node in root.fields if _has_second(node)):
+                self._second = Wrapper((Layout(Group(fields)),)).second
+        elif _has_second(root):
+            self._second = Wrapper((replace(layout, marks=()),)).second
+
+    def observe(self, page: Page) -> Observation | None:
+        if self._cutter and self._record:  # locating all the records of a list would cost several times more
+            if not (records := self._wrapper.extract(page)):
+                return None
+            spans = self._cutter.spans(page.text, 0, len(page.text))
+            first: Record = next(filter(None, (self._record.one(page, *span) for span in spans)), {})
+        else:
+            if not (located := self._wrapper.locate(page)):
+                return None
+            records, first = _plain(located), located[0]
+        second = self._second and (self._second.extract if self._is_list else self._second.locate)
+        return Observation(page, records, first, second(page) if second else [], self._is_list)
+
+
+def cells(records: Iterable[Record], path: Path) -> list[Any]:
+    """What each record that could hold a field has for it: a value, a list of values, or None."""
+    for name in path[:-1]:
+        inner = (record.get(name) or () for record in records)
+        records = [item for found in inner for item in ([found] if isinstance(found, dict) else found)]
+    name = path[-1]
+    return [record.get(name) for record in records]
+
+
+def flatten(found: Sequence[Any]) -> list[Any]:
+    return [value for cell in found if cell for value in ((cell,) if isinstance(cell, str) else cell)]
+
+
+def values_of(records: Iterable[Record], path: Path) -> list[Any]:
+    return flatten(cells(records, path))
+
+
+def first_located(record: Record, path: Path) -> Located | None:
+    found: Any = record
+    for name in path:
+        found = found.get(name)
+        if not found:
+            return None
+        if type(found) is list:
+            found = found[0]
+    return found if isinstance(found, Located) else None
+
+
+def repeated_paths(wrapper: Wrapper) -> set[Path]:
+    """The fields of which one page may hold many values."""
+    lists = {
+        path for layout in wrapper.layouts for path, node in walk(layout.root) if isinstance(node, Listing)
+    }
+    paths = (path for layout in wrapper.layouts for path, _ in leaf_nodes(layout))
+    return {path for path in paths if any(path[:depth] in lists for depth in range(len(path) + 1))}
+
+
+def _has_second(node: Node) -> bool:
+    return any(not isinstance(inner, Group) and inner.second for _, inner in walk(node))
+
+
+def _plain(found: Any) -> Any:
+    if type(found) is dict:
+        return {
+            name: str(inner) if isinstance(inner, str) else _plain(inner) for name, inner in found.items()
+        }
+    return [str(inner) if isinstance(inner, str) else _plain(inner) for inner in found]

@@ -1,0 +1,170 @@
+"""A statistical description of a field's values.
+
+After Lerman, Minton and Knoblock, "Wrapper Maintenance: A Machine Learning Approach" (2003), and Kushmerick,
+"Wrapper Verification" (2000). Departure: in place of a search for significant token sequences, a value has a
+few fixed traits, whose frequencies can be averaged as the site's content moves on.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from math import exp, expm1, log1p, sqrt
+from statistics import fmean
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, Struct
+
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
+
+MEMORY = 300  # observations; with more, a profile would stop following its site
+_MOST_VALUES, _MOST_TRAITS, _MOST_WORDS = 200, 6, 40
+_NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
+_WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
+_CURRENCY = re.compile(r"[$£¥\u20a0-\u20bf]")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
+_WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[^\W\d_]+")
+
+
+@lru_cache(maxsize=4096)
+def shape_of(value: str) -> str:
+    """The start of a value, with each number as 9, each run of words as a, and any currency as $."""
+    return _CURRENCY.sub("$", _NUMBER.sub("9", _WORDS.sub("a", value[:60]))).replace(" ", "")[:10]
+
+
+def traits_of(value: str) -> dict[str, str]:
+    opening, closing = _TOKEN.findall(value[:40]) or [""], _TOKEN.findall(value[-20:]) or [""]
+    return {
+        "shape": shape_of(value),
+        "tokens": " ".join(map(_token_class, opening[:3])),
+        "first": "9" if opening[0].isdigit() else opening[0],
+        "last": "9" if closing[-1].isdigit() else closing[-1],
+    }
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, and with names such as `salePrice` taken apart."""
+    return [word.casefold() for word in _WORD.findall(text)]
+
+
+def digit_share(value: str) -> float:
+    start = value[:40]
+    return sum(map(str.isdigit, start)) / (sum(map(str.isalnum, start)) or 1)
+
+
+def _token_class(token: str) -> str:
+    if token.isdigit():
+        return "9"
+    if not token.isalpha():
+        return token
+    return "A" if token.isupper() else "Aa" if token[0].isupper() else "a"
+
+
+class Patterns(Struct, frozen=True, omit_defaults=True):
+    """`length` and `digits` are a mean and a deviation; the length is that of log(1 + characters)."""
+
+    seen: Count = 0
+    variety: Share = 0.0
+    length: tuple[Annotated[float, Meta(ge=0, le=20)], Amount] = (0.0, 0.0)
+    digits: tuple[Share, Share] = (0.0, 0.0)
+    traits: dict[str, dict[str, Share]] = {}
+    words: str = ""
+
+    @classmethod
+    def of(cls, values: Sequence[str]) -> Patterns:
+        if not values:
+            return cls()
+        sample = values[:: len(values) // _MOST_VALUES + 1]
+        traits = list(map(traits_of, sample))
+        words = Counter(word for value in sample for word in dict.fromkeys(words_of(value[:200])))
+        return cls(
+            len(sample),
+            round(len(set(sample)) / len(sample), 2),
+            _moments([log1p(len(value)) for value in sample]),
+            _moments(list(map(digit_share, sample))),
+            {name: _shares(found[name] for found in traits) for name in traits[0]},
+            " ".join(word for word, _ in words.most_common(_MOST_WORDS)),
+        )
+
+    def towards(self, newer: Patterns) -> Patterns:
+        if not (self.seen and newer.seen):
+            return self if self.seen else newer
+        weight = newer.seen / (self.seen + newer.seen)
+        return Patterns(
+            min(self.seen + newer.seen, MEMORY),
+            mix(self.variety, newer.variety, weight),
+            _mixed_moments(self.length, newer.length, weight),
+            _mixed_moments(self.digits, newer.digits, weight),
+            {
+                name: _commonest(mixed_shares(self.traits.get(name, {}), shares, weight))
+                for name, shares in newer.traits.items()
+            },
+            newer.words if newer.seen >= 20 else self.words,
+        )
+
+    def novelty(self, trait: str) -> float:
+        """The chance that the next value has a trait that is not listed (after Witten and Bell)."""
+        shares = self.traits.get(trait, {})
+        listed = self.seen / (self.seen + len(shares) or 1)
+        return max(1 - listed * sum(shares.values()), 0.01)
+
+    def length_deviation(self, value: str) -> float:
+        return (log1p(len(value)) - self.length[0]) / self.length_spread
+
+    @property
+    def length_spread(self) -> float:
+        return self.length[1] + 0.15 + 0.5 / sqrt(self.seen or 1)
+
+    def is_odd(self, value: str) -> bool:
+        """Whether the value is of another sort altogether, which new content seldom is."""
+        if not self.seen:
+            return False
+        if abs(self.length_deviation(value)) > 4:
+            return True
+        shape = shape_of(value)
+        if shape in self.traits.get("shape", ()):
+            return False
+        is_formatted = self.digits[0] > 0.3 and self.novelty("shape") < 0.3
+        return is_formatted or abs(digit_share(value) - self.digits[0]) > 0.45 + 3 * self.digits[1]
+
+    def likeness(self, value: str) -> float:
+        """From near 0, for a value unlike those seen, to 1 for one that is typical in every way."""
+        product = exp(-min(self.length_deviation(value) ** 2, 25) / 2)
+        for name, trait in traits_of(value).items():
+            product *= 1 if trait in self.traits.get(name, ()) else self.novelty(name)
+        return float(product**0.5)
+
+    def __str__(self) -> str:
+        return f"values of about {expm1(self.length[0]):.0f} characters"
+
+
+def mix(old: float, new: float, weight: float) -> float:
+    return round(old + weight * (new - old), 3)
+
+
+def mixed_shares(old: Mapping[str, float], new: Mapping[str, float], weight: float) -> dict[str, float]:
+    shares = {key: mix(old.get(key, 0), new.get(key, 0), weight) for key in {**old, **new}}
+    return {key: share for key, share in shares.items() if share > 0.004}
+
+
+def _moments(numbers: Sequence[float]) -> tuple[float, float]:
+    mean = fmean(numbers)
+    return round(mean, 2), round(sqrt(fmean((number - mean) ** 2 for number in numbers)), 2)
+
+
+def _mixed_moments(old: tuple[float, float], new: tuple[float, float], weight: float) -> tuple[float, float]:
+    between = weight * (1 - weight) * (old[0] - new[0]) ** 2
+    return mix(old[0], new[0], weight), round(sqrt(mix(old[1] ** 2, new[1] ** 2, weight) + between), 2)
+
+
+def _shares(traits: Iterable[str]) -> dict[str, float]:
+    counts = Counter(traits)
+    return _commonest({trait: round(count / counts.total(), 2) for trait, count in counts.items()})
+
+
+def _commonest(shares: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(shares.items(), key=lambda pair: -pair[1])[:_MOST_TRAITS])

@@ -1,0 +1,146 @@
+"""What stands around a value on its page: its caption, its tag, and the other places that repeat it."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+from wrappers.markup import BLOCK_TAGS
+from wrappers.pages import Page
+from wrappers.profile.patterns import words_of
+from wrappers.values import visible_text
+
+_WINDOW = 400
+_LONGEST_CAPTION = 60
+_TITLING_TAG = re.compile(r"<(?:t[hd]|dt|label|h[1-6]|b|strong)\b|label|caption|key|term", re.IGNORECASE)
+_JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
+_CELL = re.compile(r"<t([dh])\b[^>]*>", re.IGNORECASE)
+_ROW = re.compile(r"<tr\b", re.IGNORECASE)
+_STRUCK = re.compile(
+    r"<(?:del|s|strike)[\s>]|line-through|[\s\"'_=-](?:old|was|struck|strike\w*|crossed)[\s\"'_>-]",
+    re.IGNORECASE,
+)
+_NAMING_ATTRIBUTE = re.compile(
+    r"""\s(?:class|id|itemprop|property|name|data-test\w*|data-field)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,300}>")
+_TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
+_BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
+
+
+def caption_of(page: Page, position: int, in_list: bool = False) -> tuple[str, bool]:
+    """A value's column heading or else the words before it, and whether those are set like a caption."""
+    text = page.text
+    low = max(0, position - _WINDOW)
+    if page.plain:
+        words = text[low:position].rstrip().rpartition("\n")[2].strip()
+        return _tidy(words), words.endswith(":")
+    if text[position - 1 : position] in "\"'" and (
+        key := _JSON_KEY.search(text, max(0, position - 50), position)
+    ):
+        return _tidy(key[1]), True
+    end = position
+    while (opening := text.rfind("<", low, end)) >= 0:
+        closing = text.find(">", opening, end)
+        if closing >= 0 and (words := text[closing + 1 : end].strip()) and (caption := _tidy(words)):
+            break
+        end = opening
+    else:
+        caption, words, opening, closing = "", "", low, low
+    if end < position and (heading := _column_heading(text, position, opening, in_list)):
+        return heading, True
+    return caption, words.endswith(":") or _TITLING_TAG.search(text, opening, closing) is not None
+
+
+@lru_cache(maxsize=2048)
+def _tidy(markup: str) -> str:
+    words = visible_text(markup).strip(" :：*#¶-–|").casefold()
+    return words[-_LONGEST_CAPTION:] if any(map(str.isalpha, words)) else ""
+
+
+def as_caption(value: str) -> str:
+    """A value, spelled as it would be if it were a caption."""
+    return _tidy(value) if len(value) <= _LONGEST_CAPTION else ""
+
+
+def _column_heading(text: str, position: int, caption_at: int, in_list: bool) -> str:
+    if not _CELL.search(text, max(0, position - 200), position):
+        return ""
+    table = max(text.rfind("<table", 0, position), text.rfind("<TABLE", 0, position))
+    if table < 0 or not (first := _ROW.search(text, table, position)):
+        return ""
+    if not (second := _ROW.search(text, first.end(), position)):
+        return ""
+    row = max(text.rfind("<tr", table, position), text.rfind("<TR", table, position))
+    headings = _headings(text[first.start() : second.start()], in_list)
+    column = len(_CELL.findall(text, row, position)) - 1
+    is_outside = text.find("</table", max(row, caption_at), position) >= 0
+    return headings[column] if 0 <= column < len(headings) and not is_outside else ""
+
+
+@lru_cache(maxsize=64)
+def _headings(row: str, in_list: bool) -> list[str]:
+    parts = _CELL.split(row)[1:]
+    kinds = {kind.lower() for kind in parts[::2]}
+    is_header = kinds == {"h"} or (in_list and not any(map(str.isdigit, visible_text(row))))
+    return list(map(_tidy, parts[1::2])) if is_header and len(parts) > 2 else []
+
+
+def holder_of(text: str, position: int) -> str:
+    """The tag that a value stands in or directly after."""
+    opening = text.rfind("<", max(0, position - _WINDOW), position)
+    return text[opening : min(text.find(">", opening) + 1 or position, position)] if opening >= 0 else ""
+
+
+def is_struck(text: str, position: int) -> bool:
+    """Whether a value is crossed out, as a former price is."""
+    opened = text[max(0, position - 160) : position].rpartition("</")[2]
+    if text.startswith(("<del", "<s>", "<s ", "<strike"), position):
+        return True
+    return (
+        any(_STRUCK.search(tag[0]) for tag in _OPENING.finditer(opened)) if _STRUCK.search(opened) else False
+    )
+
+
+def names_around(text: str, position: int) -> set[str]:
+    """The words with which the markup names a value: in the tags opened just before it, or as its key."""
+    window = text[max(0, position - _WINDOW) : position]
+    if key := _JSON_KEY.search(window[-50:]):
+        return set(words_of(key[1]))
+    if window.rfind("<") > window.rfind(">"):
+        window += text[position : position + _WINDOW].partition(">")[0] + ">"
+        tags = list(_OPENING.finditer(window))[-1:]
+    else:
+        tags = list(_OPENING.finditer(window.rpartition("</")[2]))[-3:]
+    names = {tag[1].lower() for tag in tags if tag[1].lower() in ("h1", "time", "pre", "address")}
+    return names.union(*(words_of(name) for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0])))
+
+
+def edges_of(page: Page, start: int, end: int) -> tuple[str, str]:
+    """The text that shares a value's line, before it and after it."""
+    before, after = page.text[max(0, start - 200) : start], page.text[end : end + 200]
+    if page.plain:
+        return before.rpartition("\n")[2].strip(), after.partition("\n")[0].strip()
+    before, after = _BLOCK_EDGE.split(before)[-1], _BLOCK_EDGE.split(after)[0]
+    return visible_text(before.rpartition(">")[2]), visible_text(after.partition("<")[0])
+
+
+def echoes_of(page: Page) -> dict[str, str]:
+    """The words of the places that repeat a page's main values and outlive most redesigns."""
+    title = _TITLE.search(page.text)
+    places = {
+        "url": unquote(page.url or "").partition("//")[2],
+        "title": visible_text(title[1]) if title else "",
+    }
+    return {name: as_echo(text) for name, text in places.items()}
+
+
+def as_echo(text: str) -> str:
+    return " " + " ".join(re.findall(r"[^\W_]+", text[:500].casefold())) + " "
+
+
+def opening_tags(text: str, start: int, end: int) -> list[str]:
+    """The tags with a class or an id in a stretch, each up to the end of that attribute."""
+    tags = _OPENING.finditer(text, max(0, start), end)
+    named = ((tag[0], _NAMING_ATTRIBUTE.search(tag[0])) for tag in tags)
+    return [tag[: name.end()] for tag, name in named if name and name.end() < 100]
