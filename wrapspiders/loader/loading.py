@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from functools import cache, partial
+from functools import partial
 from types import MethodType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -44,6 +44,15 @@ class WrapperLoader(ItemLoader):
     default_item_class: type = dict
     default_input_processor = _UNPROCESSED
     default_output_processor = _UNPROCESSED
+    _inherits_input = _inherits_output = True
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Methods may be gone round only if the subclass has left them as they are."""
+        super().__init_subclass__(**options)
+        cls._inherits_input, cls._inherits_output = (
+            all(getattr(cls, name) is getattr(WrapperLoader, name) for name in methods)
+            for methods in (_WAYS_IN, _WAYS_OUT)
+        )
 
     def __init__(
         self,
@@ -53,6 +62,7 @@ class WrapperLoader(ItemLoader):
         parent: itemloaders.ItemLoader | None = None,
         **context: Any,
     ) -> None:
+        self._selector: Selector | None = None
         self._find_selector: Callable[[], Selector] | None = None
         self._plan = plan_for(self.default_item_class if item is None else type(item))
         self._lists: set[str] = set()
@@ -67,7 +77,8 @@ class WrapperLoader(ItemLoader):
         elif self._plan.is_built_last:
             item = {}
         # Given the response, ItemLoader would parse it at once.
-        super().__init__(item, selector, None, parent, **context)
+        super().__init__(item, None, None, parent, **context)
+        self._selector = self.context["selector"] = selector
         self.context["response"] = response
         if parent:
             self.context["item"] = parent.item
@@ -140,7 +151,7 @@ class WrapperLoader(ItemLoader):
 
     def load_item(self) -> Any:
         plan, loaded = self._plan, {}
-        is_direct = self.default_output_processor is _UNPROCESSED and _inherits(type(self), _WAYS_OUT)
+        is_direct = self.default_output_processor is _UNPROCESSED and self._inherits_output
         for name, values in tuple(self._values.items()):
             field = plan[name]
             if is_direct and not (field.output_processor or hasattr(self, field.output_attribute)):
@@ -158,15 +169,12 @@ class WrapperLoader(ItemLoader):
     def _add_record(self, record: Record) -> None:
         """A learned value takes the place of one that the partial item has."""
         plan, collected = self._plan, self._values
-        is_direct, has_default = (
-            _inherits(type(self), _WAYS_IN),
-            self.default_input_processor is not _UNPROCESSED,
-        )
+        has_default = self.default_input_processor is not _UNPROCESSED
         for name, value in record.items():
             field = plan[name]
             if is_list := type(value) is list:
                 self._lists.add(name)
-            if not is_direct:
+            if not self._inherits_input:
                 collected.pop(name, None)
                 self.add_value(name, value)
             elif has_default or field.input_processor or hasattr(self, field.input_attribute):
@@ -197,9 +205,3 @@ class WrapperLoader(ItemLoader):
 
 def _unbound(processor: Callable[..., Any]) -> Callable[..., Any]:
     return itemloaders.unbound_method(processor) if type(processor) is MethodType else processor
-
-
-@cache
-def _inherits(loader: type, methods: tuple[str, ...]) -> bool:
-    """Whether a subclass has left these methods as they are, so that going round them changes nothing."""
-    return all(getattr(loader, name) is getattr(WrapperLoader, name) for name in methods)

@@ -79,7 +79,7 @@ class Run:
     def as_row(self) -> dict[str, object]:
         """The run as tables show it."""
         outcome = f"{self.outcome} ({self.cause})" if self.cause else self.outcome
-        counts = {key: getattr(self, key) for key in ("version", "pages", "records", "withheld")}
+        counts = {key: getattr(self, key) for key in ("version", "records", "withheld")}
         return {"started": as_local_time(self.started), "outcome": outcome, **counts}
 
     def as_json(self) -> dict[str, object]:

@@ -143,16 +143,14 @@ class Lineage:
 
     def _select(self, condition: sa.ColumnElement[bool]) -> list[Version]:
         current = _versions.c.number == _lineages.c.number
+        state = current.label("current"), (current & _lineages.c.pinned).label("pinned")
         query = (
-            sa.select(
-                *_versions.c["number", "text", "note", "created"], current, current & _lineages.c.pinned
-            )
-            .where(_versions.c.lineage == self.key, _lineages.c.lineage == self.key, condition)
-            .where(_versions.c.lineage == _lineages.c.lineage)
+            sa.select(*_versions.c["number", "text", "note", "created"], *state)
+            .where(_lineages.c.lineage == self.key, _versions.c.lineage == _lineages.c.lineage, condition)
             .order_by(_versions.c.number)
         )
         with self._store.read() as connection:
-            return [Version(*row) for row in connection.execute(query)]
+            return [Version(**row) for row in connection.execute(query).mappings()]
 
 
 def current_wrapper(settings: BaseSettings, reference: Reference) -> Wrapper:

@@ -14,6 +14,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 
 from wrappers.errors import LimitError, WrapperError
+from wrappers.maintenance.inspection import inspect_page
 from wrappers.pages import as_page
 from wrapspiders.safety.text import one_line
 from wrapspiders.store.database import Store
@@ -74,7 +75,7 @@ class WatchedCrawl:
                 watch.ledger.count("oversized")
                 records[watch.name] = []
             return False
-        inspections = {watch: watch.inspect(page) for watch in watches}
+        inspections = {watch: inspect_page(watch.wrapper, page) for watch in watches}
         yielding = [name for name in records if records[name]]
         yielding += [watch.name for watch, inspection in inspections.items() if inspection.records]
         self._sharing_pages.update(permutations(yielding, 2))

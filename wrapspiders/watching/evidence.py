@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -56,7 +57,11 @@ class Held:
 class Evidence:
     """The recent past of one version of a wrapper."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_proven: bool = False) -> None:
+        self.is_proven = is_proven
+        """Some page has shown that it works."""
+        self.is_in_doubt = False
+        """Pages that passed one by one look wrong together, so all are held until the next verdict."""
         self.pages = 0
         self.streak = 0
         """The suspect pages in a row, up to now."""
@@ -81,9 +86,6 @@ class Evidence:
             return []
         return [str(change) for change in verdict.changes] or ["the values do not fit the profile"]
 
-    def forget_passed(self) -> None:
-        self._recent.clear()
-
 
 class UrlShapes:
     """Tells whether an address looks like one that has given records."""
@@ -105,7 +107,9 @@ def are_few(suspects: list[Held], earlier: int, pages: int) -> bool:
     return not is_burst and len(suspects) + earlier <= max(FEW_PAGES, _FEW_SHARE * pages)
 
 
-def describe(suspects: list[Held], pages: int) -> Failure:
+def describe(suspects: list[Held], pages: int, drift: Sequence[str] = (), others: int = 0) -> Failure:
+    if drift:
+        return Failure("layout", ["the pages, taken together, do not fit", *drift])
     barriers = Counter(held.obstacle for held in suspects if held.obstacle in _BARRIERS)
     if 2 * barriers.total() > len(suspects):
         [(kind, number)] = barriers.most_common(1)
@@ -115,7 +119,7 @@ def describe(suspects: list[Held], pages: int) -> Failure:
         )
     examples = {re.sub(r"""(['"]).*\1|\d+""", "", held.reason): held for held in reversed(suspects)}
     reasons = [f"{held.url}: {held.reason}" for held in list(examples.values())[:_REPORTED_REASONS]]
-    return Failure("layout", [f"{len(suspects):,} of {pages:,} pages do not fit", *reasons])
+    return Failure("layout", [f"{len(suspects) + others:,} of {pages:,} pages do not fit", *reasons])
 
 
 def _shape(url: str) -> tuple[object, ...]:

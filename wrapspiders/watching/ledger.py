@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from wrappers import Wrapper
     from wrapspiders.watching.crawl import WatchedCrawl
+    from wrapspiders.watching.visits import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -65,12 +66,13 @@ class Ledger:
         if not (cached or self._is_saved):
             self.save()
 
-    def delivered(self, inspection: Inspection, cached: bool) -> None:
+    def deliver(self, inspection: Inspection, progress: Progress) -> None:
+        progress.records[self.run.name] = inspection.records
         self.count("pages")
         self.count("records", len(inspection.records))
         for field, number in Counter(chain.from_iterable(inspection.records)).items():
             self.count(f"fields/{field}", number)
-        if not cached:
+        if not (progress.cached or inspection.suspect):
             self._sampled_from += 1
             if len(self.sample) < _SAMPLED_PAGES:
                 self.sample.append(inspection)
@@ -96,6 +98,7 @@ class Ledger:
         self._send(signals.wrapper_repaired, wrapper=wrapper, version=version)
 
     def announce(self, failure: Failure) -> None:
+        self.log(logging.WARNING, failure.report[0])
         self._send(signals.wrapper_broken, cause=failure.cause, report=list(map(one_line, failure.report)))
 
     def fail(self, failure: Failure) -> None:
@@ -108,10 +111,6 @@ class Ledger:
 
     def fail_with(self, error: Exception) -> None:
         self.fail(Failure("error", [str(error)]))
-
-    def log_failure(self, failure: Failure) -> None:
-        for line in failure.report:
-            self.log(logging.ERROR, line)
 
     def foresee(self, failure: Failure | None) -> Cause | None:
         """Put the outcome in the stats before the spider closes, which is when monitors read them."""
@@ -160,7 +159,11 @@ class Ledger:
         run.fields = summarize(wrapper, self.sample) if self.sample else {}
         self._set("outcome", run.outcome)
         totals = ", ".join(f"{key}: {counts[key]:,}" for key in ("pages", "records", "withheld", "unusual"))
-        self.log(logging.ERROR if run.cause else logging.INFO, f"{run.outcome} ({totals})")
+        if run.cause in (None, "error"):  # an error has had its line already
+            self.log(logging.INFO, f"{run.outcome} ({totals})")
+        else:
+            for line in (f"{run.outcome} ({totals})", *run.report):
+                self.log(logging.ERROR, line)
         if self._is_saved or (run.cause and not counts["from_cache"]):
             self.save()
 

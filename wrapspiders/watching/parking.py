@@ -31,6 +31,7 @@ class Parking:
         self._crawler = crawler
         self._pages = ParkedPages(store)
         self._job = job
+        self.is_resumable = job is not None
 
     def park(self, arrival: Arrival) -> str:
         content = {"response": arrival.response.to_dict(), "progress": arrival.progress}
@@ -83,4 +84,4 @@ class Parking:
             self._pages.renew()
 
     def close(self) -> None:
-        self._pages.leave(resumable=self._job is not None)
+        self._pages.leave(self.is_resumable)

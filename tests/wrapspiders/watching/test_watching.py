@@ -94,6 +94,6 @@ def test_collapsed_and_empty_runs_fail_until_accepted(project, shop):
 
 def test_a_mistake_ends_the_crawl_with_one_line(scrapy, shop):
     run = Project(scrapy, shop, SPIDER.replace('wrapper = "books"', 'wrapper = "boks"')).crawl()
-    [line] = [line for line in run.err.splitlines() if "ERROR" in line]
+    [line] = [line for line in run.err.splitlines() if "] ERROR: " in line]
     assert run.code == 1
     assert "no wrapper boks" in line
