@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.running import ScrapyRunner
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.servers"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -26,7 +28,7 @@ def private_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
     monkeypatch.setenv("TLDEXTRACT_CACHE", str(home / "tldextract"))
     for name in list(os.environ):
-        if name.startswith(("SCRAPY_", "WRAP_")) or name.lower().endswith("_proxy"):
+        if name.startswith("SCRAPY_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
 
 

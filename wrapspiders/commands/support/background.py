@@ -18,6 +18,14 @@ from wrappers.errors import WrapperError
 
 T = TypeVar("T")
 
+_NO_OUTPUT: dict[str, Any] = {
+    "FEEDS": {},
+    "FEED_URI": None,
+    "WRAP_TABLE": None,
+    "WRAP_REDIS": None,
+    "LOG_STDOUT": False,
+}
+
 _started: Future[tuple[AsyncCrawlerProcess, asyncio.AbstractEventLoop]] = Future()
 _starting = threading.Lock()
 
@@ -28,12 +36,12 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 
 def create_crawler(settings: Settings, spider: type[Spider]) -> Crawler:
-    """A crawler that logs only if the command line asked for a log, and exports no feed."""
+    """A crawler that logs only if the command line asked for a log, and exports and shares nothing."""
     settings = settings.copy()
     if SETTINGS_PRIORITIES["cmdline"] not in map(settings.getpriority, ("LOG_ENABLED", "LOG_LEVEL")):
         settings.setdict({"LOG_ENABLED": False, "LOG_FILE": None}, "cmdline")
         logging.root.addHandler(logging.NullHandler())
-    settings.setdict({"FEEDS": {}, "FEED_URI": None, "LOG_STDOUT": False}, "cmdline")
+    settings.setdict(_NO_OUTPUT, "cmdline")
     crawler = Crawler(spider, settings)
     if _starting.acquire(blocking=False):
         threading.Thread(target=_run, args=(crawler.settings,), daemon=True).start()
