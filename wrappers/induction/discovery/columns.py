@@ -31,6 +31,7 @@ class Column:
     trust: float  # in the address that gathered the cells
     caption: str = ""
     is_list: bool = False
+    importance: float = 0.0
     covers: Sequence[Cell] = ()  # the cells that its own were joined from
     part_of: Column | None = field(default=None, repr=False)
 
@@ -77,9 +78,19 @@ def captioned_columns(stretches: Sequence[Stretch]) -> tuple[list[Column], set[C
             captions = [own[0][0] for own in pairs.values()]
             is_list = sum(len(own) > 1 for own in cells) > 0.15 * len(pairs)
             cells = [own[: None if is_list else 1] for own in cells]
-            columns.append(Column(cells, 1.0 + 0.2 * captions[0].has_colon, captions[0].text, is_list))
+            column = Column(cells, 1.0 + 0.2 * captions[0].has_colon, captions[0].text, is_list)
+            if column.variety > 1 or _may_be_constant(captions[0], column):
+                columns.append(column)
             taken.update(captions, *cells)
     return _without_twins(columns), taken
+
+
+def _may_be_constant(caption: Cell, column: Column) -> bool:
+    """A few pages may well share a brand, but a sentence or a row of links that they share is template."""
+    value = column.first
+    is_plain = value.kind != caption.kind and not _enclosing(value.holder, "a")
+    is_short = len(value.text) <= _LONGEST_CAPTION and not column.is_list
+    return len(column.cells) == 1 or (is_short and (caption.has_colon or is_plain))
 
 
 def _without_twins(columns: list[Column]) -> list[Column]:
@@ -155,7 +166,7 @@ def addressed_columns(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Co
             if (
                 cell not in taken
                 and not cell.holder.is_aside
-                and (cell.weight or stretch.low or _is_telling(cell))
+                and (not cell.is_constant or stretch.low or _is_telling(cell))
             ):
                 for address in _addresses(cell, anchor, stretch.low):
                     found[address][number].append(cell)
@@ -240,7 +251,7 @@ def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: floa
 def _between(stretch: Stretch, cells: list[Cell]) -> Iterator[Cell]:
     own = set(cells)
     if len(cells) > 1:
-        inside = stretch.cells[stretch.cells.index(cells[0]) : stretch.cells.index(cells[-1])]
+        inside = stretch.cells_within(cells[0].start, cells[-1].start)
         yield from (cell for cell in inside if cell not in own and not cell.attribute)
 
 

@@ -1,31 +1,61 @@
 """Discover a wrapper: outline the pages, separate their template, find the schema, and learn its rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wrappers.errors import LearningError
-from wrappers.induction.discovery.outline import outline
-from wrappers.induction.discovery.schema import Table, find_schema
+from wrappers.induction.discovery.outline import Stretch, outline
+from wrappers.induction.discovery.schema import find_schema
 from wrappers.induction.discovery.teaching import Teacher
 from wrappers.induction.discovery.template import separate
 from wrappers.induction.document import Document
-from wrappers.induction.labels import Sample
-from wrappers.pages import PageLike, as_page
+from wrappers.induction.learning import finish
+from wrappers.pages import Page, PageLike, as_page
 from wrappers.rules.catalog import Layout
-from wrappers.rules.urls import generalise
 from wrappers.rules.wrapper import Wrapper
+
+_STUDIED_PAGES = 10
+_STUDIED_CHARACTERS = 3_000_000
+_SAME_KIND = 0.45  # of two pages' sorts of element, the share that both must have
 
 
 def discover(pages: Iterable[PageLike]) -> Wrapper:
-    given = list({page.text: page for page in map(as_page, pages)}.values())
-    outlines = [outline(Document(page)) for page in given[:10]]
-    separate(outlines)
-    schema = find_schema(outlines)
-    teacher = Teacher(outlines)
-    bounds = {number: Sample(one.document.page, one.low, one.high) for number, one in enumerate(outlines)}
-    if isinstance(schema, Table):
-        root = teacher.listing("", schema, outlines, bounds)
-    else:
-        root = teacher.group(schema, outlines, bounds)
+    """Find the records and fields of some pages of one site, or of one list page, and learn their rules.
+
+    Of pages of several kinds, the commonest is taken. Pages without data raise LearningError.
+    """
+    given = [pages] if isinstance(pages, Page | str) or hasattr(pages, "url") else pages
+    distinct = {page.text: page for page in map(as_page, given)}  # type: ignore[arg-type]
+    if not distinct:
+        raise LearningError("there are no pages to discover a wrapper from")
+    ordered = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
+    studied, others = _commonest_kind([outline(Document(page)) for page in _sample(ordered)])
+    separate(studied)
+    root = Teacher(studied).root(find_schema(studied))
     if root is None:
-        raise LearningError("found no data")
-    return Wrapper((Layout(root),), generalise(page.url for page in given if page.url))
+        raise LearningError(
+            "found no data: the pages do not differ, and hold no list"
+            if len(studied) > 1
+            else "found no list on the page; give several pages of its kind, or label some values"
+        )
+    documents = [page.document for page in studied]
+    seen = {*(document.page for document in documents), *others}
+    return finish(Layout(root), documents, [page for page in ordered if page not in seen], others, {})
+
+
+def _sample(pages: Sequence[Page]) -> Sequence[Page]:
+    size = sum(len(page.text) for page in pages) // len(pages)
+    count = min(len(pages), _STUDIED_PAGES, max(3, _STUDIED_CHARACTERS // (size + 1)))
+    return [pages[number * len(pages) // count] for number in range(count)]
+
+
+def _commonest_kind(pages: Sequence[Stretch]) -> tuple[list[Stretch], list[Page]]:
+    """The pages that are built like most, and the others."""
+    sorts = [
+        {(one.parent and one.parent.name, one.name, one.words[:1]) for one in page.elements} for page in pages
+    ]
+    alike = [[len(own & other) >= _SAME_KIND * len(own | other) for other in sorts] for own in sorts]
+    _, belongs = max(zip(pages, alike, strict=True), key=lambda pair: (sum(pair[1]), len(pair[0].cells)))
+    return (
+        [page for page, is_alike in zip(pages, belongs, strict=True) if is_alike],
+        [page.document.page for page, is_alike in zip(pages, belongs, strict=True) if not is_alike],
+    )

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Self
 
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -18,7 +20,7 @@ _NAMING = re.compile(
     r"""\s(?i:(itemprop|data-testid|class|id|role))\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
 )
 _PASSING = re.compile(
-    r"(?i:(?:.*[-_])?(?:odd|even|alt|alternate|first|last|active|selected|current|clearfix))|.?"
+    r"(?i:(?:.*[-_])?(?:odd(?:row)?|even(?:row)?|alt|alternate|first|last|active|selected|current|clearfix))|.?"
 )
 _NUMBER = re.compile(r"[-_]*\d+")
 _SEEN = re.compile(rf"(?:\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
@@ -30,6 +32,7 @@ _DATA_ATTRIBUTES = {
     "time": ("datetime",),
     "meta": ("content",),
 }
+START = attrgetter("start")
 LINK_ATTRIBUTES = ("href", "src", "data-src")
 _NOT_AN_ADDRESS = ("#", "javascript:", "data:")
 
@@ -73,6 +76,7 @@ class Cell:
     attribute: str = ""
     has_colon: bool = False
     kind: int = 0  # equal for cells in the same markup
+    is_constant: bool = False  # on all the pages
     weight: float = 0.0  # how much data it holds; 0 for the template's own text
 
     def part(self, source: str, start: int, end: int) -> Self:
@@ -113,6 +117,9 @@ class Stretch:
     high: int
     elements: list[Element]
     cells: list[Cell]
+
+    def cells_within(self, low: int, high: int) -> list[Cell]:
+        return self.cells[bisect_left(self.cells, low, key=START) : bisect_left(self.cells, high, key=START)]
 
 
 def seen_span(source: str, start: int, end: int) -> tuple[int, int]:

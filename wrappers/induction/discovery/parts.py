@@ -1,4 +1,4 @@
-"""Find the template within a column's texts: the words that all of them begin with, end with or are parted by."""
+"""Find the template within a column's texts: the words that all begin with, end with or are parted by."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from dataclasses import replace
 from wrappers.induction.discovery.columns import Column
 from wrappers.induction.discovery.outline import Cell, Stretch
 
-_WORD = re.compile(r"[(\[]|[)\]]|(?:(?!&nbsp;|&#160;)[^\s()\[\]])+")
-_DELIMITER = re.compile(
-    r",\s+|(?:\s|&nbsp;)+(?:[-–—|/·•=]|&[nm]dash;|&middot;|&bull;)(?:\s|&nbsp;)+|(?<=\d)&nbsp;"
-)
+_WORD = re.compile(r"(?:(?!&nbsp;|&#160;)\S)+|(&nbsp;|&#160;)")
+_SIGN = r"(?:[-–—|/·•=]|&[nm]dash;|&middot;|&bull;)"
+_DELIMITER = re.compile(rf",\s+(?!\d{{4}}\b)|(?:\s|&nbsp;)+{_SIGN}(?:\s|&nbsp;)+|(?<=\d)&nbsp;")
+_BRACKETED = re.compile(r"\([^()]+\)|\[[^\[\]]+\]")
 _NEARLY_ALL = 0.9
 _LONGEST = 300  # characters of a value that may have parts
 _MOST_PARTS = 4
@@ -23,36 +23,51 @@ def refined(column: Column, stretches: Sequence[Stretch]) -> Iterator[Column]:
         yield column
         return
     sources = [stretch.document.text for stretch in stretches]
-    column = _without_affixes(column, sources)
+    column = _stripped(_unbracketed(column, sources), sources)
     yield column
-    if not column.is_list:
-        for part in _parts(column, sources):
-            yield _without_affixes(part, sources)
+    if column.is_list or column.support < 0.5:
+        return
+    if parts := list(_parts(column, sources)):
+        yield from (_stripped(part, sources) for part in parts if part.variety > 1)
+    elif (core := _stripped(column, sources, boldly=True)) is not column:
+        yield replace(core, trust=column.trust - 0.6, caption="", part_of=column)
 
 
 def _words(source: str, cell: Cell) -> list[re.Match[str]]:
     is_simple = cell.end - cell.start < _LONGEST and source.find("<", cell.start, cell.end) < 0
-    return list(_WORD.finditer(source, cell.start, cell.end)) if is_simple else []
+    return [word for word in _WORD.finditer(source, cell.start, cell.end) if not word[1]] if is_simple else []
 
 
-def _without_affixes(column: Column, sources: Sequence[str]) -> Column:
-    words = {
-        cell: _words(source, cell) for source, own in zip(sources, column.cells, strict=True) for cell in own
-    }
+def _unbracketed(column: Column, sources: Sequence[str]) -> Column:
+    def inside(source: str, cell: Cell) -> Cell:
+        is_bracketed = _BRACKETED.fullmatch(source, cell.start, cell.end)
+        return cell.part(source, cell.start + 1, cell.end - 1) if is_bracketed else cell
+
+    cells = column.all_cells
+    if sum(bool(_BRACKETED.fullmatch(cell.text)) for cell in cells) < _NEARLY_ALL * len(cells):
+        return column
+    pairs = zip(sources, column.cells, strict=True)
+    return replace(column, cells=[[inside(source, cell) for cell in own] for source, own in pairs])
+
+
+def _stripped(column: Column, sources: Sequence[str], boldly: bool = False) -> Column:
+    """Values may share a brand, a year or a unit and mean it, so such words go only `boldly`."""
+    pairs = list(zip(sources, column.cells, strict=True))
+    words = {cell: _words(source, cell) for source, own in pairs for cell in own}
     distinct = list({cell.text: [word[0] for word in own] for cell, own in words.items()}.values())
     prefix = _shared_start(distinct)
     suffix = _shared_start([own[len(prefix) :][::-1] for own in distinct])[::-1]
-    if not _is_template(prefix, len(distinct)):
-        prefix = []
-    ends_in_number = all(own[-len(suffix) - 1][-1].isdigit() for own in distinct if len(own) > len(suffix))
-    has_unit = ends_in_number and len(suffix) == 1 and suffix[0] not in ")]"
-    is_unpaired = suffix[:1] in ([")"], ["]"]) and prefix[-1:] not in (["("], ["["])
-    if has_unit or is_unpaired or not (suffix[:1] in ([")"], ["]"]) or _is_template(suffix, len(distinct))):
-        suffix = []
+    if boldly and len(distinct) < 5:
+        return column
+    if not boldly:
+        while prefix and not (_is_sign(prefix[-1][-1]) or (prefix[-1].islower() and prefix[-1].isalpha())):
+            prefix.pop()
+        while suffix and not (_is_sign(suffix[0][0]) and len(suffix) > 1):
+            suffix.pop(0)
     if not prefix and not suffix:
         return column
 
-    def stripped(source: str, cell: Cell) -> Cell:
+    def core(source: str, cell: Cell) -> Cell:
         own = words[cell]
         if [word[0] for word in own[: len(prefix)]] == prefix:
             own = own[len(prefix) :]
@@ -60,11 +75,13 @@ def _without_affixes(column: Column, sources: Sequence[str]) -> Column:
             own = own[: -len(suffix)]
         return cell.part(source, own[0].start(), own[-1].end()) if own else cell
 
-    cells = [
-        [stripped(source, cell) for cell in own] for source, own in zip(sources, column.cells, strict=True)
-    ]
+    cells = [[core(source, cell) for cell in own] for source, own in pairs]
     caption = " ".join(word for word in prefix if word.isalpha()) if len(prefix) < 4 else ""
     return replace(column, cells=cells, caption=column.caption or caption * (len(caption) > 2))
+
+
+def _is_sign(character: str) -> bool:
+    return character in "#:|-–—·•»/"
 
 
 def _shared_start(values: list[list[str]]) -> list[str]:
@@ -77,14 +94,6 @@ def _shared_start(values: list[list[str]]) -> list[str]:
         values = [own for own in values if own[len(shared) : len(shared) + 1] == [word]]
         shared.append(word)
     return shared
-
-
-def _is_template(affix: list[str], variety: int) -> bool:
-    """A few values may share a brand or a year by chance. They do not share a sign or a small word so."""
-    return bool(affix) and (
-        any(not word[0].isalnum() or word.endswith(":") or word.islower() for word in (affix[0], affix[-1]))
-        or variety >= 15
-    )
 
 
 def _parts(column: Column, sources: Sequence[str]) -> Iterator[Column]:

@@ -9,12 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
-from wrappers.induction.discovery.outline import Cell, Element, Stretch
+from wrappers.induction.discovery.outline import START, Cell, Element, Stretch
 
-_START = attrgetter("start")
 _NEAR_BEST = 0.93
 _MOST_TRIED = 60
 
@@ -32,6 +30,14 @@ class _Segment(NamedTuple):
 class Repeat:
     records: list[list[Stretch]]  # for each stretch that was searched
     weight: float
+    is_row: bool  # its records are the cells of table rows
+
+    @property
+    def usual_count(self) -> int:
+        """How many records most stretches have; 0 if that varies."""
+        counts = Counter(len(own) for own in self.records if own)
+        count, often = counts.most_common(1)[0]
+        return count if often >= 0.7 * counts.total() else 0
 
     @property
     def all_records(self) -> list[Stretch]:
@@ -76,17 +82,18 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     best = max((weight for weight, _ in rated), default=0)
     if not best:
         return None
-    weight, segments = min(
-        (option for option in rated if option[0] >= _NEAR_BEST * best), key=lambda option: _fineness(*option)
+    near = [option for option in rated if option[0] >= _NEAR_BEST * best]
+    fewest = min(sum(map(len, segments)) for _, segments in near)
+    weight, segments = max(
+        (option for option in near if sum(map(len, option[1])) <= 1.2 * fewest),
+        key=lambda option: (round(option[0], 6), -next(own[0].opener.start for own in option[1] if own)),
     )
-    return Repeat(
-        [[_record(s, one) for one in own] for s, own in zip(stretches, segments, strict=True)], weight
-    )
-
-
-def _fineness(weight: float, segments: list[list[_Segment]]) -> tuple[float, int]:
-    first = next(own[0] for own in segments if own)
-    return sum(map(len, segments)) / weight**2, first.opener.start
+    records = [
+        [_record(stretch, one) for one in own] for stretch, own in zip(stretches, segments, strict=True)
+    ]
+    openers = (segment.opener for own in segments for segment in own[:8])
+    boxes = (next((box.column for box in opener.lineage(most=3) if box.column), 0) for opener in openers)
+    return Repeat(records, weight, len(set(boxes)) > 1)
 
 
 def _sorts(element: Element, first_cell: Sequence[Cell]) -> Iterator[Hashable]:
@@ -129,7 +136,7 @@ def _without_tails(segments: list[list[_Segment]]) -> list[list[_Segment]]:
                 and (cell.kind not in usual or (number >= longest and len(inner) > 30))
             )
             high = next(strangers, high)
-        return _Segment(opener, high, cells[: bisect_left(cells, high, key=_START)], is_last)
+        return _Segment(opener, high, cells[: bisect_left(cells, high, key=START)], is_last)
 
     return [list(map(trimmed, own)) for own in segments]
 
@@ -169,5 +176,5 @@ def _has_data(segment: _Segment) -> bool:
 
 def _record(stretch: Stretch, segment: _Segment) -> Stretch:
     low, high = segment.opener.start, segment.high
-    first, last = (bisect_left(stretch.elements, edge, key=_START) for edge in (low, high))
+    first, last = (bisect_left(stretch.elements, edge, key=START) for edge in (low, high))
     return Stretch(stretch.document, low, high, stretch.elements[first + 1 : last], list(segment.cells))

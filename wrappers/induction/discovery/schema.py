@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import median
 from typing import TypeAlias
 
@@ -15,8 +16,9 @@ from wrappers.induction.discovery.repeats import Repeat, best_repeat
 from wrappers.values import fold
 
 MOST_FIELDS = 32
+_MOST_INNER_FIELDS = 8
 _MOST_DEPTH = 3
-_MOST_VALUE_LISTS = 3
+_MOST_VALUE_LISTS = 2
 
 
 @dataclass(eq=False)
@@ -56,7 +58,10 @@ def _is_list_page(pages: Sequence[Stretch], repeat: Repeat, captioned: Sequence[
     if os.environ.get("DBG"):
         print("   share", round(share, 2), own, [len(r) for r in repeat.records])
     is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
-    return is_everywhere and share >= min(0.92, (0.25 if len(pages) == 1 else 0.5) + 0.08 * own)
+    is_few = len(pages) > 2 and 0 < repeat.usual_count < 3
+    return (
+        is_everywhere and not is_few and share >= min(0.92, (0.25 if len(pages) == 1 else 0.5) + 0.08 * own)
+    )
 
 
 def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
@@ -65,7 +70,8 @@ def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
 
 def _table(repeat: Repeat, depth: int) -> Table | None:
     fields = _fields(repeat.all_records, depth)
-    if len(fields) == 1 and isinstance(inner := fields[0], Table):  # the rows of a grid are no records
+    own = [field for field in fields if isinstance(field, Table) or field.support > 0.5]
+    if len(own) == 1 and isinstance(inner := own[0], Table):  # the rows of a grid are no records
         rows = iter(inner.records)
         return Table([[item for _ in own for item in next(rows)] for own in repeat.records], inner.fields)
     return Table(repeat.records, fields) if fields else None
@@ -80,7 +86,10 @@ def _fields(stretches: Sequence[Stretch], depth: int) -> list[Field]:
     columns += addressed_columns(stretches, taken)
     columns = [part for column in columns if _is_data(column, depth) for part in refined(column, stretches)]
     room = MOST_FIELDS - sum(len(table.fields) for table in tables)
-    chosen = list(_distinct(sorted(columns, key=_Importance(stretches), reverse=True)))[: max(room, 8)]
+    importance = _Importance(stretches)
+    for column in columns:
+        column.importance = importance(column)
+    chosen = list(islice(_distinct(sorted(columns, key=lambda column: -column.importance)), room))
     return sorted([*chosen, *tables], key=_Position(stretches))
 
 
@@ -91,22 +100,14 @@ def _inner_table(stretches: Sequence[Stretch], depth: int) -> Table | None:
         return None
     share = repeat.weight / _weight(stretches)
     records = repeat.all_records
-    counts = Counter(len(own) for own in repeat.records if own)
-    is_fixed = max(counts.values()) >= 0.7 * counts.total()
-    linked = sum(any(cell.attribute == "href" for cell in one.cells) for one in records) >= 0.95 * len(
-        records
-    )
-    sizes = median(sum(not cell.attribute for cell in record.cells) for record in records)
-    if (
-        is_fixed
-        and not ((linked or sizes > 1) and share > 0.9 and _are_uniform(records))
-        and (depth or sizes < 2)
-    ):
-        return None
-    if share < 0.2 or (sizes < 2 and not (linked and share > 0.7)):
-        return None
-    table = _table(repeat, depth + 1)
-    return table and replace(table, fields=table.fields[:12])
+    is_linked = sum(any(cell.is_link for cell in one.cells) for one in records) >= 0.95 * len(records)
+    has_fields = median(sum(not cell.attribute for cell in record.cells) for record in records) > 1
+    if repeat.is_row or (repeat.usual_count and (depth or repeat.usual_count < 4)):
+        is_list = is_linked and share > 0.8 and _are_uniform(records)
+    else:
+        is_list = share > 0.2 if has_fields else is_linked and share > 0.6
+    table = _table(repeat, depth + 1 if depth else _MOST_DEPTH) if is_list else None
+    return table and replace(table, fields=table.fields[:_MOST_INNER_FIELDS])
 
 
 def _are_uniform(records: Sequence[Stretch]) -> bool:

@@ -3,117 +3,164 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import TypeAlias
 
 from wrappers.induction.context import Context
 from wrappers.induction.discovery.columns import Column
 from wrappers.induction.discovery.naming import Namer
 from wrappers.induction.discovery.outline import Cell, Stretch
 from wrappers.induction.discovery.schema import Field, Table
-from wrappers.induction.fields import unlike
-from wrappers.induction.labels import Case, Label, Labelled, Sample, Shape
+from wrappers.induction.discovery.shortcut import quick_value
+from wrappers.induction.fields import learn_value, unlike
+from wrappers.induction.labels import Case, L, Label, Sample, Shape
 from wrappers.induction.stalker import Task, learn_node
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.scanner import Cutter, scanner_for
 
+# For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
+Bounds: TypeAlias = dict[int, Sample]
+
 _TAUGHT_LISTS = 3
-_TAUGHT_RECORDS = 80
-_MOST_FAULTS = 0.35  # of a field's labels, that its rules may contradict
+_TAUGHT_RECORDS = 100
+_THOROUGH_FIELDS = 3  # that may go to the full learner, when no single rule fits them
+_MOST_FAULTS = 0.3  # of a field's labels, that its rules may contradict
 
 
 class Teacher:
-    """A field that no rule finds is left out: it was a chance likeness, and not part of the template."""
+    """A field that no rule finds is left out: it was a chance likeness, and no part of the template."""
 
     def __init__(self, pages: Sequence[Stretch]) -> None:
+        self._pages = pages
         self._context = Context()
         self._namer = Namer(pages)
+        self._thorough = 0
 
-    def group(
-        self, fields: Sequence[Field], stretches: Sequence[Stretch], bounds: dict[int, Sample]
+    def root(self, schema: Table | list[Field]) -> Group | Listing | None:
+        bounds = {n: Sample(page.document.page, page.low, page.high) for n, page in enumerate(self._pages)}
+        if isinstance(schema, Table):
+            return self._listing("", schema, self._pages, bounds)
+        return self._group(schema, self._pages, bounds, [])
+
+    def _group(
+        self, fields: Sequence[Field], stretches: Sequence[Stretch], bounds: Bounds, strays: list[Sample]
     ) -> Group | None:
-        """`bounds` says, for some of the stretches by number, where the scanner will cut them."""
-        nodes = []
-        for name, field in self._namer.name(fields, stretches).items():
-            node = (
-                self.listing(name, field, stretches, bounds)
-                if isinstance(field, Table)
-                else self._column(name, field, stretches, bounds)
-            )
-            if node:
-                nodes.append((name, node))
-        if not nodes:
+        """`strays` are cut out with the records, as a table's header is, but are none."""
+        named = self._namer.name(fields, stretches)
+        nodes: dict[str, Node | None] = dict.fromkeys(named)
+        for name, field in sorted(named.items(), key=lambda pair: -getattr(pair[1], "importance", 0)):
+            if isinstance(field, Table):
+                nodes[name] = self._listing(name, field, stretches, bounds)
+            elif field.is_list:
+                nodes[name] = self._values(name, field, stretches, bounds)
+            else:
+                nodes[name] = self._value(name, field, stretches, bounds)
+        group = Group(tuple((name, node) for name, node in nodes.items() if node))
+        if not group.fields:
             return None
-        scanner = scanner_for(Group(tuple(nodes)))
+        scanner = scanner_for(group)
         fewest = min(len(scanner.one(*bound)) for bound in bounds.values())
-        return Group(tuple(nodes), max(1, (fewest + 1) // 2))
+        most_astray = max((len(scanner.one(*stray)) for stray in strays[:_TAUGHT_RECORDS]), default=0)
+        return replace(group, least=max(1, (fewest + 1) // 2, min(fewest, most_astray + 1)))
 
-    def _column(
-        self, name: str, column: Column, stretches: Sequence[Stretch], bounds: dict[int, Sample]
-    ) -> Node | None:
-        cases: list[Case[Labelled]] = []
-        for number, (_, low, high) in bounds.items():
-            labels: list[Labelled] = [
-                _label(c) for c in column.cells[number] if low <= c.start and c.end <= high
-            ]
-            label = labels if column.is_list else next(iter(labels), None)
-            cases.append(Case(stretches[number].document, low, high, label))
-        learned = learn_node(self._context, Task(name, Shape(column.is_list, has_value=True), cases, ()))
-        wanted = sum(len(column.cells[number]) for number in bounds)
-        return learned.node if learned and len(learned.problems) <= _MOST_FAULTS * wanted else None
+    def _value(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
+        cases = [
+            replace(case, label=next(iter(case.label), None)) for case in _cases(column, stretches, bounds)
+        ]
+        labelled = sum(bool(case.label) for case in cases)
+        value, faults = quick_value(self._context, name, cases) or (None, labelled)
+        is_worth_it = column.support > 0.5 and faults > labelled / 50
+        if is_worth_it and self._thorough < _THOROUGH_FIELDS * (1 + bool(stretches[0].low)):
+            self._thorough += 1
+            learned = learn_value(self._context, name, cases, ())
+            if learned and len(learned.problems) < faults:
+                value, faults = learned.node, len(learned.problems)
+        return value if faults <= _MOST_FAULTS * labelled else None
 
-    def listing(
-        self, name: str, table: Table, stretches: Sequence[Stretch], bounds: dict[int, Sample]
+    def _values(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
+        cases = _cases(column, stretches, bounds)
+        few = _telling(cases, _TAUGHT_LISTS * (3 if stretches[0].low else 1))
+        learned = learn_node(self._context, Task(name, Shape(is_list=True, has_value=True), few, ()))
+        if learned is None:
+            return None
+        scanner = scanner_for(learned.node)
+        faults = sum(
+            scanner.one(case.document.page, case.low, case.high) != [label.value for label in case.label]
+            for case in cases
+        )
+        return learned.node if faults <= _MOST_FAULTS * sum(bool(case.label) for case in cases) else None
+
+    def _listing(
+        self, name: str, table: Table, stretches: Sequence[Stretch], bounds: Bounds
     ) -> Listing | None:
         """The list is learned from the edges of its records alone, which is quicker; then their fields."""
-        records = table.all_records
         edges = _edges(table)
-        firsts = [0]
-        for own in table.records:
-            firsts.append(firsts[-1] + len(own))
-        is_root = not name
-        fullest = sorted(
-            (n for n in bounds if table.records[n]), key=lambda n: -min(len(table.records[n]), 8)
-        )
-        taught = fullest[:_TAUGHT_LISTS] if is_root else list(bounds)[:20]
+        numbers = [range(*pair) for pair in pairwise(accumulate(map(len, table.records), initial=0))]
         cases = []
-        for number in taught:
-            labels = [
+        for number, (_, low, high) in bounds.items():
+            labels = (
                 {key: _label(cells[record][0]) for key, cells in edges.items() if cells[record]}
-                for record in range(firsts[number], firsts[number + 1])
-            ]
-            cases.append(Case(stretches[number].document, *bounds[number][1:], list(filter(None, labels))))
-        shape = Shape(True, fields={key: Shape(has_value=True) for key in edges})
-        samples = [bound for number, bound in bounds.items() if number not in taught]
-        learned = learn_node(self._context, Task(name or "records", shape, cases, samples, is_root))
+                for record in numbers[number]
+            )
+            cases.append(Case(stretches[number].document, low, high, list(filter(None, labels))))
+        few = _telling(
+            [case for case in cases if case.label or name], _TAUGHT_LISTS * (3 if stretches[0].low else 1)
+        )
+        samples = [Sample(case.document.page, case.low, case.high) for case in cases if not name]
+        shape = Shape(is_list=True, fields={key: Shape(has_value=True) for key in edges})
+        learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
         if not (learned and isinstance(learned.node, Listing)):
             return None
         cutter = Cutter(learned.node, self._context.finder)
-        inner: dict[int, Sample] = {}
+        inner: Bounds = {}
+        strays = []
         for number, (page, low, high) in bounds.items():
             spans = cutter.spans(page.text, low, high)
-            for record in range(firsts[number], firsts[number + 1]):
+            unmatched = dict(enumerate(spans))
+            for record in numbers[number]:
                 at = next((cells[record][0].start for cells in edges.values() if cells[record]), -1)
                 index = bisect_right(spans, at, key=lambda span: span[0]) - 1
-                if index >= 0 and at < spans[index][1]:
-                    inner[record] = Sample(page, *spans[index])
-        numbers = list(inner)
-        few = {
-            numbers[index]: inner[numbers[index]] for index in unlike(list(inner.values()), _TAUGHT_RECORDS)
-        }
-        group = self.group(table.fields, records, few) if few else None
+                if index in unmatched and at < spans[index][1]:
+                    inner[record] = Sample(page, *unmatched.pop(index))
+            strays += [Sample(page, *span) for span in unmatched.values()]
+        if len(inner) * 2 < sum(len(numbers[number]) for number in bounds) or not inner:
+            return None
+        pairs = list(inner.items())
+        taught = dict(pairs[index] for index in unlike(list(inner.values()), _TAUGHT_RECORDS))
+        group = self._group(table.fields, table.all_records, taught, strays)
         return group and replace(learned.node, item=group)
 
 
-def _edges(table: Table) -> dict[str, list[list[Cell]]]:
-    """The first and the last field that nearly all records have, and the first text."""
-    columns = [
-        field
-        for field in table.fields
-        if isinstance(field, Column) and not field.is_list and not field.part_of
+def _cases(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> list[Case[list[Label]]]:
+    return [
+        Case(
+            stretches[number].document,
+            low,
+            high,
+            [_label(cell) for cell in column.cells[number] if low <= cell.start and cell.end <= high],
+        )
+        for number, (_, low, high) in bounds.items()
     ]
+
+
+def _telling(cases: Sequence[Case[list[L]]], count: int) -> list[Case[list[L]]]:
+    """A few lists with enough items to show how they repeat, and the shortest."""
+    ranked = sorted(cases, key=lambda case: -min(len(case.label), 8))
+    return ranked[:count] + ranked[count:][-1:]
+
+
+def _edges(table: Table) -> dict[str, list[list[Cell]]]:
+    """The first and the last field that nearly all records have; of a list in them, its first item."""
+    columns = [field for field in table.fields if isinstance(field, Column) and not field.part_of]
     most = max((column.support for column in columns), default=0)
-    usual = [column for column in columns if column.support >= 0.9 * most]
-    edges = {"first": usual[0].cells, "last": usual[-1].cells} if usual else {}
-    return edges or {"first": [record.cells[:1] for record in table.all_records]}
+    usual = [column.cells for column in columns if column.support >= 0.9 * most and not column.is_list]
+    if not usual:
+        return {"first": [record.cells[:1] for record in table.all_records]}
+    if isinstance(last := table.fields[-1], Table):
+        usual.append([own[0].cells[:1] if own else [] for own in last.records])
+    elif last.is_list:
+        usual.append(last.cells)
+    return {"first": usual[0]} | ({"last": usual[-1]} if len(usual) > 1 else {})
 
 
 def _label(cell: Cell) -> Label:

@@ -20,6 +20,8 @@ _CAPTION = re.compile(
 _SEPARATOR = r"(?:[:：|,;·•»>]|[-–—/](?!\S)|&(?:gt|raquo|middot|bull|[nm]dash|nbsp|#160);|\s)"
 _LEADING = re.compile(f"{_SEPARATOR}*+")
 _TRAILING = re.compile(r"(?:[:：|,·•»]|\s[-–—/>]|&(?:raquo|middot|bull|nbsp|#160);|\s){1,12}\Z")
+_LOOKS_ONLY = frozenset({"font", "nobr"})
+_CENTS = re.compile(r"[.,]\d\d")
 _CURRENCY = frozenset("$£€¥₹")
 _CONTROLS = frozenset(
     {"nav", "select", "button", "textarea", "noscript", "svg", "iframe", "template", "dialog"}
@@ -68,8 +70,9 @@ def _weigh(pages: Sequence[Stretch]) -> None:
         for cell in page.cells:
             if cell.holder not in kinds:
                 block = cell.holder.block
-                inline = [(one.name, one.word) for one in cell.holder.lineage(block.start + 1, 4)]
-                kinds[cell.holder] = hash((block.place, block.name, *inline))
+                inline = cell.holder.lineage(block.start + 1, 4)
+                names = ((one.name, one.word) for one in inline if one.word or one.name not in _LOOKS_ONLY)
+                kinds[cell.holder] = hash((block.place, block.word, *names))
             cell.kind = hash((kinds[cell.holder], cell.attribute))
     spread = Counter(key for page in pages for key in {(cell.kind, cell.text) for cell in page.cells})
     most = max(2, _SHARED * len(pages))
@@ -77,6 +80,7 @@ def _weigh(pages: Sequence[Stretch]) -> None:
         repeats = Counter((cell.kind, cell.text) for cell in page.cells)
         for cell in page.cells:
             key = cell.kind, cell.text
+            cell.is_constant = spread[key] == len(pages) > 1
             size = 1.0 if cell.attribute else min(len(cell.text), 150) ** 0.5
             cell.weight = 0.0 if spread[key] >= most else size / (spread[key] * repeats[key]) ** 0.5
 
@@ -86,39 +90,44 @@ def _lines(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
     return (list(line) for _, line in groupby(texts, key=lambda cell: cell.line))
 
 
-def _emphases(pages: Sequence[Stretch]) -> set[int]:
-    """The kinds of cell that mostly stand within a sentence, such as a search's highlighted word."""
-    uses, inside = Counter[int](), Counter[int]()
+def _emphases(pages: Sequence[Stretch]) -> set[Cell]:
+    """The cells that stand within a sentence, and those of a kind that mostly does, as a search's word."""
+    inside = set[Cell]()
     for page in pages:
         for line in _lines(page.cells):
-            uses.update(cell.kind for cell in line)
             for before, cell, after in zip(line, line[1:], line[2:], strict=False):
                 if before.holder is after.holder is not cell.holder and not before.text.endswith(":"):
-                    words = [len(side.text.split()) * (side.weight > 1) for side in (before, after)]
-                    inside[cell.kind] += min(words) > 0 and sum(words) > 3
-    return {kind for kind, count in inside.items() if count >= 0.25 * uses[kind]}
+                    words = [
+                        sum(map(str.isalpha, side.text.split())) * (side.weight > 1)
+                        for side in (before, after)
+                    ]
+                    if min(words) > 0 and sum(words) > 3:
+                        inside.add(cell)
+    data = [cell for page in pages for cell in page.cells if cell.weight]
+    uses, within = Counter(cell.kind for cell in data), Counter(cell.kind for cell in inside)
+    return inside | {cell for cell in data if within[cell.kind] >= 0.25 * uses[cell.kind]}
 
 
-def _joined(source: str, cells: Sequence[Cell], emphases: set[int]) -> Iterator[Cell]:
+def _joined(source: str, cells: Sequence[Cell], emphases: set[Cell]) -> Iterator[Cell]:
     yield from (cell for cell in cells if cell.attribute)
     for line in _lines(cells):
         first = line[0]
         for before, cell in pairwise(line):
-            if not _run_on(source, before, cell, emphases):
+            if not _run_on(before, cell, emphases):
                 yield first if first is before else first.through(source, before)
                 first = cell
         yield first if first is line[-1] else first.through(source, line[-1])
 
 
-def _run_on(source: str, before: Cell, cell: Cell, emphases: set[int]) -> bool:
+def _run_on(before: Cell, cell: Cell, emphases: set[Cell]) -> bool:
     if before.text in _CURRENCY or cell.text in _CURRENCY:
         return (cell if before.text in _CURRENCY else before).text[0].isdigit()
-    if before.text[-1].isdigit() and re.fullmatch(r"[.,]\d\d", cell.text):
+    if before.text[-1].isdigit() and _CENTS.fullmatch(cell.text):
         return True
-    if before.text.endswith(":") or "\n" in source[before.end : cell.start] and before.holder is cell.holder:
+    if before.text.endswith(":") and not before.weight:
         return False
     return any(
-        inner.kind in emphases and (outer.kind in emphases or outer.holder in inner.holder.lineage(most=4))
+        inner in emphases and (outer in emphases or outer.holder in inner.holder.lineage(most=4))
         for inner, outer in ((before, cell), (cell, before))
     )
 
@@ -129,29 +138,30 @@ def _inline_captions(pages: Sequence[Stretch]) -> set[tuple[int, str]]:
     found: dict[tuple[int, str], list[Stretch]] = defaultdict(list)
     for page in pages:
         for cell in page.cells:
-            if not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text):
-                for caption in _CAPTION.finditer(page.document.text[cell.start : cell.end]):
-                    found[cell.kind, caption[1]].append(page)
+            for caption in _captions_in(page.document.text, cell):
+                found[cell.kind, caption[1]].append(page)
     return {
         key
         for key, holders in found.items()
-        if len(holders) >= max(3, 0.3 * uses[key[0]])
+        if len(holders) >= max(3, 0.15 * uses[key[0]])
         or len(set(holders)) == len(holders) >= max(2, 0.5 * len(pages))
     }
 
 
+def _captions_in(source: str, cell: Cell) -> Iterator[re.Match[str]]:
+    """A colon in a link or a heading is part of a title."""
+    may_have = not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text)
+    if may_have and not any(one.name in ("a", "h1", "title") for one in cell.holder.lineage(most=2)):
+        yield from _CAPTION.finditer(source[cell.start : cell.end])
+
+
 def _parted(source: str, cell: Cell, captions: set[tuple[int, str]]) -> Iterator[Cell]:
-    cuts = [cell.start]
-    if not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text):
-        for caption in _CAPTION.finditer(source[cell.start : cell.end]):
-            if (cell.kind, caption[1]) in captions:
-                cuts += [cell.start + caption.start(), cell.start + caption.end()]
-    if len(cuts) == 1:
-        yield cell
+    known = (found for found in _captions_in(source, cell) if (cell.kind, found[1]) in captions)
+    if cuts := [cell.start + edge for found in known for edge in found.span()]:
+        edges = pairwise([cell.start, *cuts, cell.end])
+        yield from (cell.part(source, start, end) for start, end in edges if start < end)
     else:
-        yield from (
-            cell.part(source, start, end) for start, end in pairwise([*cuts, cell.end]) if start < end
-        )
+        yield cell
 
 
 def _trimmed(source: str, cells: Iterator[Cell]) -> Iterator[Cell]:

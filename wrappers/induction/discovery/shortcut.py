@@ -1,0 +1,91 @@
+"""Learn a value whose exact place is known in many cases, several times sooner than the full learner.
+
+That learner must weigh many rules, as a few labels fit them all. With this many, the cheapest that fits will do.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from wrappers.induction.context import Context, Template
+from wrappers.induction.covering import LabelCase
+from wrappers.induction.endings import value_ends
+from wrappers.induction.labels import Sample
+from wrappers.induction.refining import Refiner, cheapest
+from wrappers.induction.starts import value_starts
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import Rule, Value
+
+_STARTS, _ENDS, _SECONDS = 24, 5, 5
+
+
+class Trial(NamedTuple):
+    faults: int  # the cases that the rule gets wrong
+    rule: Rule
+
+
+class _UncheckedTemplate(Template):
+    """Routes are tried on the cases one by one, so they need no sifting first."""
+
+    def failures(self, automaton: Automaton) -> float:
+        return 0.0
+
+
+def quick_value(context: Context, name: str, cases: Sequence[LabelCase]) -> tuple[Value, int] | None:
+    """The best value, with the number of cases that it gets wrong. Each label has one occurrence."""
+    labelled = [case for case in cases if case.label]
+    if not labelled:
+        return None
+    seed = labelled[0]
+    assert seed.label
+    trials = _trials(context, name, seed, cases)
+    best = None
+    for trial in trials:
+        best = trial if best is None or trial.faults < best.faults else best
+        if not best.faults:
+            break
+    if best is None:
+        return None
+    own = {step.landmark for step in best.rule.start}
+    others = (trial.rule for trial in islice(trials, _SECONDS) if not trial.faults)
+    second = next((rule for rule in others if rule.start and rule.start[0].landmark not in own), None)
+    return Value((best.rule,), second, seed.label.occurrences[0].is_link), best.faults
+
+
+def _trials(context: Context, name: str, seed: LabelCase, cases: Sequence[LabelCase]) -> Iterator[Trial]:
+    """The cheapest start rules in turn, each with its best end, but for those worse than an earlier one."""
+    assert seed.label
+    document, place = seed.document, seed.label.occurrences[0]
+    labelled = [Sample(case.document.page, case.low, case.high) for case in cases if case.label]
+    template = _UncheckedTemplate(labelled[:: len(labelled) // 10 + 1])
+    refiner = Refiner(context, template, document, seed.low, seed.high, name)
+    allowed = len(labelled) // 2
+    for start, _ in cheapest(dict.fromkeys(value_starts(refiner, place)), _STARTS):
+        automaton = context.automaton(Rule(start))
+        stop = automaton.run(document.text, seed.low, seed.high)
+        if not stop or (least := _faults(automaton, cases, allowed, is_whole=False)) > allowed:
+            continue
+        ends = cheapest(value_ends(context, template, document, place, stop[0], stop[1]), _ENDS)
+        for end, _ in ends:
+            rule = Rule(start, end)
+            if (faults := _faults(context.automaton(rule), cases, allowed, is_whole=True)) <= allowed:
+                allowed = faults
+                yield Trial(faults, rule)
+                if faults <= least:
+                    break
+
+
+def _faults(automaton: Automaton, cases: Sequence[LabelCase], allowed: int, is_whole: bool) -> int:
+    """Counting stops past `allowed`. A start rule alone is only asked to arrive at the labels."""
+    faults = 0
+    for case in cases:
+        if case.label:
+            place = case.label.occurrences[0]
+            found = automaton.run(case.document.text, case.low, case.high)
+            arrives = found is not None and place.earliest <= found[0] <= place.start
+            faults += not (found and arrives and (place.admits(found[1]) or not is_whole))
+        elif is_whole:
+            faults += bool(automaton.value(case.document.text, case.low, case.high))
+        if faults > allowed:
+            break
+    return faults
