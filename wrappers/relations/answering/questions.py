@@ -1,0 +1,167 @@
+"""Read a question: the terms to search for, the kind of answer, and the statements that would answer it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from wrappers.relations.answering.words import (
+    GRAMMAR,
+    Word,
+    cut,
+    looks_like_verb,
+    related_words,
+    stem,
+    stemmed_lists,
+)
+
+_ASKING = ("who", "whom", "whose", "when", "where", "why", "how", "what", "which")
+_BE, _DO = ("is", "are", "was", "were", "'s"), ("do", "does", "did")
+ARTICLES = ("a", "an", "the")
+_PREPOSITIONS = {
+    "date": ("in", "on", "since"),
+    "year": ("in", "since"),
+    "place": ("in", "at", "near", "from"),
+}
+_NAMING = ("called", "named", "as", "nicknamed", "dubbed", "born", "name")
+
+
+class Rewrite(NamedTuple):
+    """The stems that stand just before and just after the answer in a statement, without articles."""
+
+    before: tuple[str, ...]
+    after: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Question:
+    terms: tuple[Word, ...]
+    kind: str  # a heading of the lexicon's "asking", or "name", "thing", "reason" or "expansion"
+    focus: str  # the stem of the noun that names what is asked for, if there is one
+    verb: str  # the stem of the main verb, if there is one
+    rewrites: frozenset[Rewrite]
+
+
+def read_question(text: str) -> Question:
+    words = [word for word in cut(text)[0] if any(map(str.isalnum, word.text))]
+    lowered = [word.lowered for word in words]
+    asking = next((n for n, word in enumerate(lowered) if word in _ASKING), 0)
+    opener, rest = "".join(lowered[asking : asking + 1]), words[asking + 1 :]
+    if opener not in (*_ASKING, "name"):
+        opener, rest = "what", words
+    kind, focus, spent = _expected(opener, rest)
+    content = [word for word in words if not word.is_function and word not in spent]
+    terms = [word for word in content if word.is_capitalised or word.lowered not in GRAMMAR["vague"]]
+    terms = [word for word in terms if not (word is words[0] and opener == "name")] or content
+    verb = _main_verb(rest, terms, focus)
+    rewrites = frozenset(_rewrites(kind, rest, verb, focus, lowered[:asking]))
+    return Question(tuple({word.stem: word for word in terms}.values()), kind, focus, verb, rewrites)
+
+
+def _expected(opener: str, rest: Sequence[Word]) -> tuple[str, str, Sequence[Word]]:
+    """The kind of answer, the focus, and the words that only serve to ask."""
+    lowered = [word.lowered for word in rest]
+    stems = {word.stem for word in rest}
+    if opener in ("who", "whom", "whose"):
+        is_definition = len(rest) > 1 and lowered[0] in _BE and all(word.is_capitalised for word in rest[1:])
+        focus = next(_focus_nouns(rest), None) if lowered[:1] and lowered[0] in _BE else None
+        return "occupation" if is_definition else "person", focus.stem if focus else "", ()
+    if opener in ("when", "where", "why"):
+        return {"when": "date", "where": "place", "why": "reason"}[opener], "", ()
+    if opener == "how":
+        return _expected_of_how(rest)
+    if "stand" in stems and lowered[-1] == "for":
+        return "expansion", "", [word for word in rest if word.stem == "stand"]
+    if "die" in stems and lowered[-1] in ("of", "from"):
+        return "disease", "", ()
+    for noun in _focus_nouns(rest):
+        kind = _kind_named(noun)
+        if kind in ("organisation", "title", "person", "place") and {"kind", "type", "sort"} & stems:
+            kind = ""
+        if kind in ("year", "date"):
+            return kind, "", [noun]
+        return kind or ("name" if stems & {"name", "call"} else "thing"), noun.stem, ()
+    return "name" if stems & {"name", "call"} else "thing", "", ()
+
+
+def _expected_of_how(rest: Sequence[Word]) -> tuple[str, str, Sequence[Word]]:
+    degree = rest[0].lowered if rest else ""
+    stems = {word.stem for word in rest}
+    if degree == "many":
+        nouns = _noun_run(rest[1:])
+        return "count", nouns[-1].stem if nouns else "", ()
+    if degree == "much":
+        return "weight" if "weigh" in stems else "amount" if _noun_run(rest[1:]) else "money", "", ()
+    if degree == "long":
+        return "length or duration" if rest[1:2] and rest[1].lowered in _BE else "duration", "", rest[:1]
+    if rest and (kind := _kind_named(rest[0])):
+        return kind, "", rest[:1]
+    return "disease" if "die" in stems else "thing", "", ()
+
+
+def _kind_named(noun: Word) -> str:
+    return next((kind for kind, nouns in stemmed_lists("asking").items() if noun.stem in nouns), "")
+
+
+def _noun_run(words: Sequence[Word]) -> list[Word]:
+    """The words of the noun phrase that these begin with."""
+    run = list(takewhile(lambda word: not word.is_function, words))
+    return run[:1] + list(takewhile(lambda word: word.is_capitalised or not looks_like_verb(word), run[1:]))
+
+
+def _focus_nouns(rest: Sequence[Word]) -> Iterator[Word]:
+    """`What city ...`, `What is the capital of ...`, `What is Peru's capital`, `What kind of animal ...`"""
+    words = [word for word in rest if word.lowered not in ARTICLES]
+    if not words or words[0].lowered in _DO or looks_like_verb(words[0]):
+        return
+    is_copula = words[0].lowered in _BE
+    words = words[is_copula:]
+    while words[1:] and words[0].lowered in GRAMMAR["vague"] and words[1].lowered == "of":
+        words = words[2:]
+    run = _noun_run(words)
+    owned = words[len(run) :]
+    if is_copula and "'s" in (lowered := [word.lowered for word in owned]) and "of" not in lowered[:1]:
+        run = _noun_run(owned[lowered.index("'s") + 1 :])
+    common = [word for word in run if not word.is_capitalised or word.text == "CEO"]
+    yield from (word for word in (common[::-1] if is_copula else common) if _kind_named(word))
+    yield from (word for word in (common[-1:] if is_copula else common[:2][::-1]) if word.lowered != "name")
+
+
+def _main_verb(rest: Sequence[Word], terms: Sequence[Word], focus: str) -> str:
+    plain = [word for word in rest if word in terms and not word.is_capitalised and word.stem != focus]
+    plain = [word for word in plain if not word.is_number]
+    verbs = [word for word in plain if looks_like_verb(word) or word.lowered == "born"]
+    if not verbs and plain and any(word.lowered in _DO for word in rest):
+        after_names = [word for word in plain if rest[rest.index(word) - 1].is_capitalised]
+        verbs = after_names or plain[-1:]
+    verbs = verbs or [word for word in plain if word is rest[0]]
+    return verbs[0].stem if verbs else ""
+
+
+def _rewrites(
+    kind: str, rest: Sequence[Word], verb: str, focus: str, fronted: Sequence[str]
+) -> Iterator[Rewrite]:
+    """`Who wrote Dune` becomes `_ wrote Dune`, `written by _` and `Dune by _`, and so on."""
+    words = [word for word in rest if word.lowered not in ARTICLES]
+    content = [word.stem for word in words if not word.is_function]
+    if not content:
+        return
+    verbs = [verb, *map(stem, related_words(verb))] if verb else []
+    prepositions = [*fronted[-1:], *(word.lowered for word in words[-1:] if word.is_function)]
+    prepositions += _PREPOSITIONS.get("place" if kind in ("city", "country", "state") else kind, ())
+    for subject in [*verbs, content[-1]]:
+        yield from (Rewrite((subject, stem(preposition))) for preposition in prepositions)
+    for other in verbs:
+        yield Rewrite((other,))
+        if kind == "person":
+            yield from (Rewrite((other, "by")), Rewrite((content[-1], "by")), Rewrite((), (other,)))
+            yield Rewrite((), (",", "who", other))
+    if (words[0].lowered in _BE and not verb) or kind in ("name", "expansion", "thing", "title"):
+        for link in (*map(stem, _BE[:4]), ",", "(", ":"):
+            yield from (Rewrite((content[-1], link)), Rewrite((), (link, content[0])))
+        yield Rewrite((content[-1],))
+    if kind in ("name", "title"):
+        yield from (Rewrite((stem(naming),)) for naming in _NAMING)
+    if focus:
+        yield from (Rewrite((focus, *link)) for link in ((), ("of",), (",",), ("is",), ("was",), (":",)))
+        yield from (Rewrite((), (*link, focus)) for link in ((), (",",), ("is",), ("was",)))
