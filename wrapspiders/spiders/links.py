@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from mmap import mmap
 from urllib.parse import urljoin, urlsplit
 
 import frostwork
@@ -23,25 +24,24 @@ _NOT_PAGES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
 
 
 class Recent:
-    """A set that forgets its oldest members, so that memory stays flat however long a crawl is."""
+    """A set of fixed size, so that memory stays flat: a new member may push out an old one."""
 
-    def __init__(self, size: int = 25_000) -> None:
-        self._size = size
-        self._new: set[int] = set()
-        self._old: set[int] = set()
+    def __init__(self, slots: int = 2**21) -> None:
+        # The system hands out mapped memory only as it is touched, so a small crawl pays for little.
+        self._hashes = memoryview(mmap(-1, 8 * slots)).cast("q")
+        self._slots = slots
 
     def lacks(self, member: Hashable) -> bool:
-        return hash(member) not in self._new and hash(member) not in self._old
+        key = hash(member)
+        return self._hashes[key % self._slots] != key
 
     def add(self, member: Hashable) -> bool:
         """Say whether the member is new."""
         key = hash(member)
-        if key in self._new:
+        if self._hashes[slot := key % self._slots] == key:
             return False
-        if len(self._new) >= self._size:
-            self._old, self._new = self._new, set()
-        self._new.add(key)
-        return key not in self._old
+        self._hashes[slot] = key
+        return True
 
 
 class LinkFinder:

@@ -61,7 +61,7 @@ def test_dropping_known_links_loses_none(pages):
     assert found == {urljoin(SITE + path, href) for path, hrefs in pages for href in hrefs}
 
 
-def test_recent_forgets_what_has_not_come_up_for_long():
-    recent = Recent(size=3)
-    assert [recent.add(member) for member in "abacdaefa"] == [1, 1, 0, 1, 1, 0, 1, 1, 0]
-    assert recent.add("b")
+def test_recent_forgets_rather_than_grows():
+    recent = Recent(slots=1)
+    assert [recent.add(member) for member in "aaba"] == [True, False, True, True]
+    assert recent.lacks("b") and not recent.lacks("a")
