@@ -33,6 +33,9 @@ _ENTITY = re.compile(ENTITY)
 _LOOSE_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
 _unescape = lru_cache(maxsize=1024)(unescape)
 _RUNS_ON = re.compile(r"<(?:!(?!--[^\0>]*+(?<=--)>)|[sS](?ai:cript|tyle))")
+_WRAPPED_TEXT = re.compile(
+    r"(?:\s*+<(?!(?ai:script|style))[a-zA-Z][^>]*+>)*+([^<>]*+)(?:</[a-zA-Z]++>\s*+)*+"
+)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
 _BASE = re.compile(rf"<(?:[bB](?ai:(ase){TAG_END}|(ody){NAME_END})|{COMMENT[1:]})")
@@ -54,21 +57,27 @@ def plain_text(raw: str) -> str:
 def visible_text(markup: str) -> str:
     """Decode entities, drop inline tags, count other tags as a space, and collapse white space."""
     if "<" in markup:
-        if "<![CDATA[" in markup:
-            markup = _CDATA.sub(r"\1", markup)
-        markup = _UNSEEN.sub("", markup.replace("<br>", " "))
-        if "<" in markup:
-            markup = _TAG.sub(" ", markup)
-    return " ".join((_LOOSE_ENTITY.sub(_character, markup) if "&" in markup else markup).split())
+        if wrapped := _WRAPPED_TEXT.fullmatch(markup):
+            markup = wrapped[1]
+        else:
+            if "<![CDATA[" in markup:
+                markup = _CDATA.sub(r"\1", markup)
+            markup = _UNSEEN.sub("", markup.replace("<br>", " "))
+            if "<" in markup:
+                markup = _TAG.sub(" ", markup)
+    return " ".join((_decoded(markup, _LOOSE_ENTITY) if "&" in markup else markup).split())
 
 
 def attribute_text(raw: str) -> str:
     """Only whole entities are decoded, or the `&copy=1` of a link would turn into a sign."""
-    return " ".join((_ENTITY.sub(_character, raw) if ";" in raw else raw).split())
+    return " ".join((_decoded(raw, _ENTITY) if ";" in raw else raw).split())
 
 
-def _character(entity: re.Match[str]) -> str:
-    return _unescape(entity[0])
+def _decoded(text: str, entity: re.Pattern[str]) -> str:
+    text = text.replace("&nbsp;", " ")
+    if text.count("&") == text.count("&amp;"):
+        return text.replace("&amp;", "&")
+    return entity.sub(lambda found: _unescape(found[0]), text)
 
 
 def script_text(raw: str) -> str:

@@ -57,6 +57,7 @@ class Target:
     read: Callable[[Automaton, Sample, Span], Hashable]  # the answer that a stretch gives; falsy for none
     judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
     in_script: bool = False
+    reads_values: bool = True
     runs_on: bool = True  # whether it matters that the stretch has an end
 
 
@@ -187,22 +188,42 @@ class Coverer:
         if key not in self._endings:
             self._endings[key] = self._best_ends(stops, landed)
         places = [place for place in landed if place]
+        ways = (
+            (case, stop, place)
+            for case, stop, place in zip(self._cases, stops, landed, strict=True)
+            if stop and place
+        )
+        slowness = next((self._slowness(start, case, stop[2], place.end) for case, stop, place in ways), 0.0)
         for end, end_cost, is_optional in self._endings[key]:
             if is_optional and not automaton.ends_itself:
                 continue
             rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
             if not end and self._target.runs_on and not automaton.ends_itself and not self._cases[0].low:
                 end_cost += 1.0  # it would run to the end of the page
-            steps = start + end
-            end_cost += 0.06 * len(set(steps)) + 0.15 * any(
-                step.verb in BACKWARD_VERBS for step in steps
-            )  # slower
+            end_cost += (
+                slowness
+                + 0.06 * len({*start, *end})
+                + 0.2 * any(s.verb in BACKWARD_VERBS for s in start + end)
+            )
             total = cost + end_cost + sum(place.cost for place in places) / len(places)
             where = next((n, place.start) for n, place in enumerate(landed) if place)
             automata = [self._context.automaton(rule, self._target.in_script) for rule in rules]
             candidate = Candidate(total, where, [], automata=automata, cases=self._cases, landed=landed)
             candidate.outcomes = [self._outcome(candidate, number) for number in range(len(self._cases))]
             yield candidate
+
+    def _slowness(self, start: Steps, case: LabelCase, opening: int, end: int) -> float:
+        """A small cost for the scanner's work: false hits of the first literal, and tags on the way."""
+        text, first = case.document.text, start[0].landmark if start else ()
+        literal = self._context.finder(first).literal if first else "..."
+        is_heading = first and getattr(first[0], "name", "") == "h1"
+        hits = (
+            text.count(literal, case.low, opening)
+            if len(literal) > 2
+            else (opening - case.low) / (20_000 if is_heading else 600)
+        )
+        tags = case.document.tag_before(end) - case.document.tag_before(opening)
+        return min(0.35, 0.015 * hits + (0.012 if self._target.reads_values else 0.0) * tags)
 
     def _best_ends(
         self, stops: Sequence[Found], landed: Sequence[Occurrence | None]

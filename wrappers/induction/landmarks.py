@@ -32,7 +32,9 @@ _ORDINARY_TAGS = (
 )
 _CAPTION_TAGS = frozenset({"th", "dt", "label", "td", "b", "strong", "h2", "h3", "h4", "h5", "caption"})
 _USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,60}""")
-_GENERATED = re.compile(r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|:r\w+:")
+_GENERATED = re.compile(
+    r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|[&=?]|:r\w+:"
+)
 _STEM = re.compile(r"(.{3,}?(?:__|--|[-_]))(?=[\w-]*[\dA-Z])[\w-]{4,10}|(.*?[A-Za-z]{3}[-_]?)\d+")
 _LOOKS = re.compile(
     r"[:\[/]|^-?(?:[mp][trblxyse]?|[wh]|col|row|gap|text|font|bg|border|flex|grid|items|justify|align|d|u|is|has|js"

@@ -158,7 +158,7 @@ class Refiner:
                 routes.append(Route((Step(Verb.SKIP_UNTIL, landmark),), cost))
         for point in self._landing_points(place) if place.earliest < place.holder[0] else [place.earliest]:
             for landmark, cost in self._before(point, low) if point > low else ():
-                step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * 0.4
+                step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
                 if count := self._count(landmark, low, point):
                     routes.append(Route((step,) * count, cost + _repeating(count)))
                 last = self.context.finder(landmark).last(text, low, high) if count != 1 else None
@@ -373,9 +373,9 @@ class Refiner:
             if any(isinstance(token, Comment) for token in landmark):
                 break
             if any(word.isalpha() for word in words):
-                is_bounded = isinstance(landmark[0], Tag) or words[-1] in ":："
+                is_bounded = isinstance(landmark[0], Tag) + (words[-1] in ":：")
                 cost = (
-                    0.5 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), self.field)
+                    0.7 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), self.field)
                 )
                 variants.append(Costed(landmark, cost + 1.2 * any(map(str.isdecimal, words))))
             elif words or length == 2:

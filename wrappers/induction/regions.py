@@ -175,7 +175,9 @@ def learn_region(
             likeness.append(max(0.05, min(edges, default=0.0)))
         return likeness
 
-    target = Target(name, region_starts, region_ends, read, judge, runs_on=iteration.runs_on)
+    target = Target(
+        name, region_starts, region_ends, read, judge, reads_values=False, runs_on=iteration.runs_on
+    )
     absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
     covers = []
     for strictly in (True, False):

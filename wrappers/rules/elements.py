@@ -37,14 +37,14 @@ class Closer:
     """Finds the end of the elements of one name."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.name = name
         self.nests, self.ends = _ENDINGS.get(name, ([name], []))
         self.nested_opening = f"<{any_of(self.nests)}{NAME_END}" if self.nests else "(?!)"
 
     def content_expression(self, depth: int = 0) -> str:
         """Matches content up to the element's end, or up to an element nested more than `depth` deep."""
-        if self._name in RAW_TEXT_TAGS:
-            return rf"[^<]*+(?:<(?!/(?ai:{self._name}){NAME_END})[^<]*+)*+"
+        if self.name in RAW_TEXT_TAGS:
+            return rf"[^<]*+(?:<(?!/(?ai:{self.name}){NAME_END})[^<]*+)*+"
         nested = ""
         for _ in range(depth if self.nests else 0):
             name = f"{any_of(self.nests)}{NAME_END}"

@@ -8,7 +8,17 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
-from wrappers.markup import ATTRIBUTE_VALUE, ATTRIBUTES, COMMENT, ENTITY, SPACE_ENTITY, TAG, TAG_END, any_of
+from wrappers.markup import (
+    ATTRIBUTE_VALUE,
+    ATTRIBUTES,
+    COMMENT,
+    ENTITY,
+    NAME_END,
+    SPACE_ENTITY,
+    TAG,
+    TAG_END,
+    any_of,
+)
 from wrappers.rules.searching import find_ascii, find_wide, rfind_ascii, rfind_wide
 from wrappers.tokens import (
     BUILT_IN_CLASSES,
@@ -58,12 +68,10 @@ def begins_with_markup(landmark: Landmark) -> bool:
 def _token_expression(token: Token) -> str:
     if isinstance(token, Tag):
         conditions = "".join(_attribute_expression(*attribute) for attribute in token.attributes)
-        ending = rf"(?=\s){conditions}{ATTRIBUTES}>" if token.attributes else TAG_END
-        if token.attributes and all(
-            word[0] == "!" for _, value in token.attributes for word in value.split()
-        ):
-            ending = conditions + TAG_END
-        return f"<{'/' * token.closing}{any_of([token.name])}{ending}"
+        general = f"{any_of([token.name])}{NAME_END}{conditions}{ATTRIBUTES}>"
+        if not token.attributes:
+            general = any_of([token.name]) + TAG_END
+        return f"<{'/' * token.closing}(?:{_usual_spelling(token)}{general})"
     if isinstance(token, Comment):
         return r"<!--\s*+" + r"\s++".join(map(re.escape, token.text.split())) + r"\s*+-->"
     if isinstance(token, Text):
@@ -72,6 +80,14 @@ def _token_expression(token: Token) -> str:
         return BUILT_IN_CLASSES[token.name]
     terms = (tuple(part for part, _, _ in text_tokens(term)) for term in sorted(token.terms, key=len)[::-1])
     return f"(?i:{'|'.join(expression(term) for term in terms if term)})"
+
+
+def _usual_spelling(tag: Tag) -> str:
+    """A branch for the tag as most sites write it, which matches many times quicker than the general one."""
+    if len(tag.attributes) != 1 or re.search(r"[!|]|\*.", (value := tag.attributes[0][1])):
+        return ""
+    written = re.escape(f'{tag.name} {tag.attributes[0][0]}="{value.removesuffix("*")}')
+    return written + ('[^"]*+"' if value.endswith("*") else '"') + f"(?:>|{ATTRIBUTES}>)|"
 
 
 def _attribute_expression(name: str, value: str) -> str:

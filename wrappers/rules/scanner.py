@@ -46,11 +46,15 @@ class ValueScanner:
         self._is_whole = value.rules[0] == Rule()
 
     @cached_property
-    def _leap(self) -> tuple[Callable[..., Match | None], re.Pattern[str]] | None:
-        """The search for the first rule's first landmark, and the shortcut from there."""
-        rule = self._value.rules[0]
-        source = None if self._locates or self._value.link else shortcut(rule, at_landmark=True)
-        return (finder(rule.start[0].landmark).first, re.compile(source)) if source else None
+    def _ways(self) -> list[tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]]:
+        """For each rule: the search for its first landmark and the shortcut from there, and its automaton."""
+        sources = [None if self._locates else shortcut(rule, at_landmark=True) for rule in self._value.rules]
+        return [
+            (finder(automaton.rule.start[0].landmark).first, re.compile(source), automaton)
+            if source
+            else (None, None, automaton)
+            for source, automaton in zip(sources, self._automata, strict=True)
+        ]
 
     @cached_property
     def shortcut(self) -> str | None:
@@ -60,19 +64,23 @@ class ValueScanner:
     def _match(self) -> Callable[[str, int, int], Match | None]:
         return re.compile(self.shortcut or "(?!)").match
 
-    def one(self, page: Page, low: int, high: int) -> str:
-        automata = self._automata
-        if leap := self._leap:
-            found = leap[0](page.text, low, high, leap[1])
-            if found is None:
-                automata = automata[1:]
-            elif found[1] and (value := plain_text(found[1]) if page.plain else self._decode(found[1])):
-                return value
-        value = self._by_automata(automata, page, low, high)
-        if value and self._value.link:
-            [link] = absolute_links([value], page)
-            return Located.at(link, value.start, value.end) if isinstance(value, Located) else link
-        return value
+    def one(self, page: Page, low: int, high: int, resolves: bool = True) -> str:
+        text = page.text
+        for search, pattern, automaton in self._ways:
+            raw = None
+            if search:
+                if (found := search(text, low, high, pattern)) is None:
+                    continue
+                raw = found[1]
+            if raw is None:
+                if (span := automaton.run(text, low, high)) is None:
+                    continue
+                raw = text[span[0] : span[1]]
+            if value := plain_text(raw) if page.plain else automaton.decode(raw):
+                if self._value.link and resolves:
+                    [value] = absolute_links([value], page)
+                return Located.at(value, span[0], span[1]) if self._locates and span else value
+        return ""
 
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[str]:
         if self._value.heading:
@@ -94,18 +102,10 @@ class ValueScanner:
         values = decode_all(raws, plain_text if page.plain else self._decode)
         if not all(values):
             values = [
-                value or self._by_automata(self._automata, page, start, end)
+                value or self.one(page, start, end, resolves=False)
                 for value, start, end in zip(values, starts, ends, strict=True)
             ]
         return absolute_links(values, page) if self._value.link else values
-
-    def _by_automata(self, automata: list[Automaton], page: Page, low: int, high: int) -> str:
-        for automaton in automata:
-            if found := automaton.run(page.text, low, high):
-                raw = page.text[found[0] : found[1]]
-                if value := plain_text(raw) if page.plain else automaton.decode(raw):
-                    return Located.at(value, found[0], found[1]) if self._locates else value
-        return ""
 
 
 class GroupScanner:

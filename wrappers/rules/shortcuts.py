@@ -44,10 +44,7 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
         if is_last and attribute:
             if step.verb is not Verb.SKIP_TO or len(step.landmark) > 1:
                 return None
-            parts += [
-                f"(?>{skip}(?={landmark}))",
-                f"<[^\\s/>]++{attribute_prefix(attribute)}{_ATTRIBUTE_VALUE}",
-            ]
+            parts += _to_attribute(step, attribute, skip)
         else:
             consumes = step.verb in (Verb.SKIP_TO, Verb.ENTER)
             parts.append(f"(?>{skip}{landmark if consumes else f'(?={landmark})'})")
@@ -61,11 +58,25 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     return _from_landmark(steps[0], parts) if at_landmark else "".join(parts)
 
 
+def _to_attribute(step: Step, name: str, skip: str) -> list[str]:
+    [tag] = step.landmark
+    assert isinstance(tag, Tag)
+    reached = (
+        f"(?={expression(step.landmark)})<[^\\s/>]++"
+        if tag.attributes
+        else f"<{any_of([tag.name])}{NAME_END}"
+    )
+    return [
+        f"(?>{skip}{reached})",
+        f"(?: (?ai:{re.escape(name)})=(?=\\S)|{attribute_prefix(name)}){_ATTRIBUTE_VALUE}",
+    ]
+
+
 def _from_landmark(first: Step, parts: list[str]) -> str:
     landmark, rest = expression(first.landmark), "".join(parts[1:])
     if parts[0] == f"(?>{landmark})":
         return f"{landmark}(?:{rest}|)"
-    return f"(?={landmark})(?:{rest}|)"
+    return f"(?={landmark})(?:{''.join(parts)}|)"
 
 
 def _to_end(rule: Rule, entered: list[Closer]) -> str:
@@ -87,7 +98,8 @@ def _to_end(rule: Rule, entered: list[Closer]) -> str:
         f"{slash}{any_of(names)}" for slash, names in (("/?", inner.ends), ("/", inner.nests)) if names
     )
     # The end of the parent ends an element too, but the end of the page does not.
-    return f"{passing({*opening, *inner.nests, *inner.ends}, closing)}(?=<(?:{ending}){NAME_END})"
+    content = passing({*opening, *inner.nests, *inner.ends}, closing)
+    return f"[^<]*+(?=</{re.escape(inner.name)}>)|{content}(?=<(?:{ending}){NAME_END})"
 
 
 def _bounds(entered: Collection[Closer], nested_too: bool = False) -> tuple[set[str], set[str]]:
@@ -117,7 +129,7 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
     first = step.landmark[0]
     if isinstance(first, Tag):
         onward = passing(opening if first.closing else {*opening, first.name}, {*closing, first.name})
-        return f"{onward}(?:{within}<{onward})*?"
+        return f"(?:[^<]*+|{onward}(?:{within}<{onward})*?)"
     if begins_with_markup(step.landmark):
         return f"[^<]*+(?:{within}<(?>{COMMENT[1:]}|)[^<]*+)*?"
     others = f"[^<&{re.escape(first.text[0])}]*+" if isinstance(first, Text) and not first.any_case else ""

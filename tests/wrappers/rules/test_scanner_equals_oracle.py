@@ -1,0 +1,131 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import oracle
+from tests.support.oracle import Piece
+from wrappers import Wrapper, loads
+from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Value, Verb
+from wrappers.tokens import Comment, Tag, Text, Wildcard
+
+NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
+WORDS = ["Price", "price", "NEW", "amp", "12", "7", ":", "(", ",", "&amp;", "Größe"]
+CLASSES = ["price", "price old", "priced", "note"]
+WILDCARDS = ["Numeric", "Alphabetic", "AllCaps", "Capitalized", "AlphaNumeric", "Symbol", "HtmlTag"]
+TERMS = {"Label": ("price", "new")}
+
+
+def some_piece(draw):
+    kind = draw.choices(["open", "close", "text", "comment"], [6, 5, 7, 1])[0]
+    if kind == "text":
+        word = draw.choice(WORDS)
+        return Piece(
+            word, kind, word, space=draw.choice([" ", "\n  ", "&nbsp;"] + [""] * (not word.isalnum()))
+        )
+    space = draw.choice(["", "", " ", "\n" + " " * draw.choice([2, 90])])
+    if kind == "comment":
+        text = draw.choice(["list", '<span class="price">Price 12</span>'])
+        return Piece(f"<!-- {text} -->", kind, text, space=space)
+    name = draw.choice(NAMES)
+    written = draw.choice([name, name, name.upper()])
+    if kind == "close":
+        return Piece(f"</{written}>", kind, name, space=space)
+    options = {"class": CLASSES, "href": ["/book/1", "/help"], "title": ["Price > 12", "class=price"]}
+    attributes = {
+        key: draw.choice(options[key]) for key in draw.sample(sorted(options), draw.choice([0, 1, 1, 2]))
+    }
+    for key, value in attributes.items():
+        quote = draw.choice(['"', '"', "'"] + [""] * value.isalpha())
+        written += f" {draw.choice([key, key.upper()])}{draw.choice(['=', '=', ' = '])}{quote}{value}{quote}"
+    return Piece(f"<{written}>", kind, name, attributes, space)
+
+
+def some_tag(draw):
+    conditions = [("class", word) for word in ("price", "price old", "price !old", "pri*", "note|old")]
+    attributes = draw.choice([None] * 6 + conditions + [("href", "/book/*"), ("href", "/help")])
+    return Tag(draw.choice(NAMES), (attributes,) if attributes else ())
+
+
+def some_token(draw):
+    return draw.choice(
+        [some_tag(draw), some_tag(draw), Tag(draw.choice(NAMES), closing=True), Text(draw.choice(WORDS))] * 3
+        + [Wildcard(draw.choice(WILDCARDS))] * 3
+        + [Wildcard("Label", TERMS["Label"]), Comment("list")]
+    )
+
+
+def some_step(draw, verbs):
+    verb = draw.choice(verbs)
+    leading = (some_token(draw),) * (draw.random() < 0.15)
+    return Step(verb, (*leading, some_tag(draw) if verb is Verb.ENTER else some_token(draw)))
+
+
+def some_rule(draw):
+    moves = [Verb.SKIP_TO] * 5 + [Verb.SKIP_UNTIL] * 2 + [Verb.NEXT_LANDMARK, Verb.BACK_TO, Verb.BACK_UNTIL]
+    start = tuple(
+        some_step(draw, moves + [Verb.ENTER] * 8) for _ in range(draw.choice([0, 1, 1, 1, 2, 2, 3]))
+    )
+    if draw.random() < 0.15:
+        return Rule(
+            (*start[:1], Step(Verb.SKIP_TO, (some_tag(draw),)), Step(Verb.ATTRIBUTE, names=("href",)))
+        )
+    return Rule(start, tuple(some_step(draw, moves) for _ in range(draw.choice([0, 0, 1, 1, 2]))))
+
+
+def some_fields(draw):
+    return {f"f{n}": tuple(some_rule(draw) for _ in range(draw.choice([1, 1, 2]))) for n in range(4)}
+
+
+def some_pages(draw):
+    for size in (25, 60, 400):
+        pieces = [some_piece(draw) for _ in range(size)]
+        if draw.random() < 0.5:
+            pieces = [piece for piece in pieces if piece.written.isascii()]
+        wide = Piece(draw.choice("#£€😀"), "text", "", space=" ")
+        wide.name = wide.written
+        yield [*pieces, wide]
+
+
+def expected_record(fields, pieces, low, high):
+    record = {name: oracle.value(rules, pieces, low, high) for name, rules in fields.items()}
+    return {name: value for name, value in record.items() if value}
+
+
+def group(fields):
+    return Group(tuple((name, Value(rules)) for name, rules in fields.items()))
+
+
+def assert_extracts(root, pieces, expected):
+    wrapper = Wrapper((Layout(root),), classes=TERMS)
+    page = oracle.render(pieces)
+    assert wrapper.extract(page) == [record for record in expected if record], f"{wrapper}\n{page}"
+    assert wrapper.locate(page) == wrapper.extract(page)
+    assert loads(wrapper.dumps()).dumps() == wrapper.dumps()
+
+
+@settings(max_examples=40)
+@given(st.integers())
+def test_a_record_is_what_the_interpreter_finds(seed):
+    draw = random.Random(seed)
+    fields = some_fields(draw)
+    for pieces in some_pages(draw):
+        assert_extracts(group(fields), pieces, [expected_record(fields, pieces, 0, len(pieces))])
+
+
+@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, "element"])
+@settings(max_examples=12)
+@given(st.integers())
+def test_a_list_is_what_the_interpreter_finds(verb, seed):
+    draw = random.Random(seed)
+    fields, tag = some_fields(draw), some_tag(draw)
+    closing = Step(Verb.SKIP_UNTIL, (Tag(tag.name, closing=True),))
+    each = (
+        Rule((Step(Verb.SKIP_UNTIL, (tag,)),), (closing,))
+        if verb == "element"
+        else Rule((Step(verb, (tag,)),))
+    )
+    for pieces in some_pages(draw):
+        expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+        assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
