@@ -1,0 +1,85 @@
+"""Rename and drop the fields of a finished wrapper. A field of a nested list is named as `reviews.author`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import TypeAlias
+
+from msgspec import structs
+
+from wrappers.errors import WrapperError
+from wrappers.profile.model import Path, Profile
+from wrappers.rules.catalog import Group, Listing, Node, Value, walk
+from wrappers.rules.wrapper import Wrapper
+
+_Naming: TypeAlias = Callable[[Path], str | None]  # a field's new name; None to drop it
+
+
+def rename_fields(wrapper: Wrapper, names: Mapping[str, str]) -> Wrapper:
+    """The wrapper with other names for some fields. All change at once, so two may swap."""
+    for old, new in names.items():
+        if not isinstance(new, str) or not new.strip():
+            raise WrapperError(f"{old}: a field's name must be text, not {new!r}")
+    renamed = {path: new.strip() for path, new in zip(_paths(wrapper, names), names.values(), strict=True)}
+    return _edited(wrapper, lambda path: renamed.get(path, path[-1]))
+
+
+def drop_fields(wrapper: Wrapper, names: Iterable[str]) -> Wrapper:
+    """The wrapper without these fields."""
+    dropped = set(_paths(wrapper, names))
+    return _edited(wrapper, lambda path: None if path in dropped else path[-1])
+
+
+def keep_fields(wrapper: Wrapper, names: Iterable[str]) -> Wrapper:
+    """The wrapper with only these fields."""
+    kept = _paths(wrapper, names)
+    return _edited(
+        wrapper,
+        lambda path: path[-1] if any(path[: len(one)] == one[: len(path)] for one in kept) else None,
+    )
+
+
+def _paths(wrapper: Wrapper, names: Iterable[str]) -> list[Path]:
+    known = {".".join(path): path for layout in wrapper.layouts for path, _ in walk(layout.root) if path}
+    wanted = [names] if isinstance(names, str) else list(names)
+    for name in wanted:
+        if name not in known:
+            close = get_close_matches(str(name), known, 1)
+            hint = f"did you mean {close[0]}?" if close else f"it has {', '.join(known)}"
+            raise WrapperError(f"the wrapper has no field {name!r}; {hint}")
+    return [known[name] for name in wanted]
+
+
+def _edited(wrapper: Wrapper, naming: _Naming) -> Wrapper:
+    roots = ((layout, _node(layout.root, (), naming)) for layout in wrapper.layouts)
+    layouts = tuple(replace(layout, root=root) for layout, root in roots if isinstance(root, Group | Listing))
+    if not layouts:
+        raise WrapperError("that would leave the wrapper without a field")
+    edited = replace(wrapper, layouts=layouts)
+    if not wrapper.profile:
+        return edited
+    profile, fields = Profile.of(wrapper), []
+    for field in profile.fields:
+        names = [naming(field.path[: depth + 1]) for depth in range(len(field.path))]
+        if None not in names:
+            fields.append(structs.replace(field, path=tuple(filter(None, names))))
+    return structs.replace(profile, fields=tuple(fields)).attached_to(edited)
+
+
+def _node(node: Node, path: Path, naming: _Naming) -> Node | None:
+    """None for a record or a list that is left with no field."""
+    if isinstance(node, Value):
+        return node
+    if isinstance(node, Listing):
+        item, second = _node(node.item, path, naming), node.second and _node(node.second, path, naming)
+        assert not isinstance(item, Listing) and isinstance(second, Listing | None)
+        return item and replace(node, item=item, second=second)
+    fields: dict[str, Node] = {}
+    for old, child in node.fields:
+        if (new := naming((*path, old))) and (edited := _node(child, (*path, old), naming)):
+            if new in fields:
+                raise WrapperError(f"two fields would be named {new!r}")
+            fields[new] = edited
+    # A record that had just enough fields may have had all those that are dropped.
+    least = max(1, node.least - (len(node.fields) - len(fields)))
+    return Group(tuple(fields.items()), least) if fields else None

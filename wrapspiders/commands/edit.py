@@ -1,0 +1,49 @@
+"""Rename and drop a wrapper's fields.
+
+  scrapy wrap edit books.json --rename text=summary --drop image_url,number
+  scrapy wrap edit books.json --keep title,price,reviews.author -o slim.json
+
+Fields go by the names that they have in the file. The file is changed in place, unless -o names another.
+"""
+
+import argparse
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+import wrappers
+from wrappers.errors import WrapperError
+from wrapspiders.commands.support.files import add_output_arguments, output_path, writable_path
+from wrapspiders.commands.support.terminal import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("wrapper", metavar="FILE", help="a wrapper file")
+    for option, metavar, meaning in (
+        ("--rename", "OLD=NEW,...", "give fields other names"),
+        ("--drop", "FIELD,...", "remove these fields"),
+        ("--keep", "FIELD,...", "remove all fields but these"),
+    ):
+        parser.add_argument(option, action="extend", type=_listed, default=[], metavar=metavar, help=meaning)
+    add_output_arguments(parser, "the changed wrapper")
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    from wrappers.editing import drop_fields, keep_fields, rename_fields
+
+    if not (args.rename or args.drop or args.keep):
+        raise WrapperError("say what to change, with --rename, --drop or --keep")
+    if unpaired := [pair for pair in args.rename if "=" not in pair]:
+        raise WrapperError(f"--rename {unpaired[0]} has no new name; write --rename {unpaired[0]}=NEW")
+    names = {old.strip(): new for old, _, new in (pair.partition("=") for pair in args.rename)}
+    wrapper = wrappers.load(Path(args.wrapper).expanduser())
+    output = output_path(args) or writable_path(args.wrapper, replace=True)
+    if args.keep:
+        wrapper = keep_fields(wrapper, [*args.keep, *names, *args.drop])
+    wrapper = rename_fields(drop_fields(wrapper, args.drop), names)
+    wrapper.save(output)
+    say(f"Saved {output}, with the fields {', '.join(wrapper.field_names)}.")
+
+
+def _listed(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
