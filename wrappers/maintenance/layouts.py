@@ -1,12 +1,16 @@
-"""One wrapper for a site that serves two layouts at once."""
+"""Carry a profile over to a new layout, or to two layouts that a site serves at once."""
 
 from dataclasses import replace
 
 from msgspec import structs
 
 from wrappers.maintenance.inspection import profile_of
+from wrappers.profile.checking import Kind
 from wrappers.profile.model import Field
+from wrappers.profile.patterns import mix
 from wrappers.rules.wrapper import Wrapper
+
+_INHERITED_PAGES = 20
 
 
 def combine(new: Wrapper, old: Wrapper) -> Wrapper:
@@ -21,6 +25,25 @@ def combine(new: Wrapper, old: Wrapper) -> Wrapper:
     earlier = {field.path: field for field in profile_of(old).fields}
     fields = tuple(_either(field, earlier.get(field.path, field)) for field in profile.fields)
     return structs.replace(profile, fields=fields).attached_to(both)
+
+
+def inherit(new: Wrapper, old: Wrapper) -> Wrapper:
+    """The repaired wrapper, with what its forerunner knew of the values: a redesign leaves them as they were."""
+    profile, before = profile_of(new), profile_of(old)
+    earlier = {field.path: field for field in before.fields}
+    weight = profile.pages / (profile.pages + min(before.pages, _INHERITED_PAGES))
+    fields = tuple(_heir(field, earlier[field.path], weight) for field in profile.fields)
+    return structs.replace(profile, fields=fields).attached_to(new)
+
+
+def _heir(new: Field, old: Field, weight: float) -> Field:
+    missing = mix(old.faults.get(Kind.MISSING, 0), new.faults.get(Kind.MISSING, 0), weight)
+    return structs.replace(
+        new,
+        presence=mix(old.presence, new.presence, weight),
+        values=old.values.towards(new.values),
+        faults=new.faults | ({str(Kind.MISSING): missing} if missing else {}),
+    )
 
 
 def _either(new: Field, old: Field) -> Field:

@@ -51,6 +51,11 @@ def words_of(text: str) -> list[str]:
     return [word.casefold() for word in _WORD.findall(text)]
 
 
+def is_amount(value: str) -> bool:
+    """Whether a value is one number, perhaps with its unit: the sort that changes while its page stays."""
+    return shape_of(value).count("9") == 1 and sum(map(str.isalpha, value)) <= 8
+
+
 def digit_share(value: str) -> float:
     start = value[:40]
     return sum(map(str.isdigit, start)) / (sum(map(str.isalnum, start)) or 1)
