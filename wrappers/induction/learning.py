@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from wrappers.errors import LabelWarning, LearningError, LimitError
@@ -14,6 +15,7 @@ from wrappers.induction.kinds import kinship, with_marks
 from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.locating import Locator
 from wrappers.induction.stalker import Task, learn_node
+from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.rules.catalog import Layout, Value, walk
@@ -72,13 +74,12 @@ def induce(
     if method in ("lr", "hlrt"):
         layout = learn_delimiters(method, shape, cases)
     else:
-        context = Context([Wildcard(name, listed) for name, listed in terms.items()])
-        samples = [Sample(page, 0, len(page.text)) for page in alike]
-        learned = learn_node(context, Task("records", shape, cases, samples, is_root=shape.is_list))
-        problems += learned.problems if learned else []
-        if learned is None or isinstance(learned.node, Value):
-            raise LearningError("no rule fits the labels; check that they are in the order of the page")
-        layout = Layout(learned.node)
+        by_markup = partial(_by_markup, terms, alike, problems)
+        layout = (
+            by_markup(shape, cases)
+            if method == "stalker"
+            else learn_layout(shape, cases, terms, by_markup, method == "whisk", problems)
+        )
     _require_rules(shape, layout, problems)
 
     documents = [case.document for case in cases if any(leaves(case.label))]
@@ -86,6 +87,22 @@ def induce(
     others += [page for page in pages if kin[page] < _OTHER_KIND]
     wrapper = finish(layout, documents, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
     return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+
+
+def _by_markup(
+    classes: Classes,
+    pages: Sequence[Page],
+    problems: list[LabelProblem],
+    shape: Shape,
+    cases: Sequence[Case[Labelled]],
+) -> Layout:
+    context = Context([Wildcard(name, tuple(listed)) for name, listed in classes.items()])
+    samples = [Sample(page, 0, len(page.text)) for page in pages]
+    learned = learn_node(context, Task("records", shape, cases, samples, is_root=shape.is_list))
+    problems += learned.problems if learned else []
+    if learned is None or isinstance(learned.node, Value):
+        raise LearningError("no rule fits the labels; check that they are in the order of the page")
+    return Layout(learned.node)
 
 
 def finish(

@@ -32,6 +32,9 @@ def text_classes() -> dict[str, str]:
     return BUILT_IN_CLASSES | {
         "Token": rf"(?:(?<!{_SPACED_LETTER}){_SPACED_LETTER}++|(?<!\d)\d++|(?!{_SPACED_LETTER})[^\s\d])",
         "Lowercase": rf"(?<!{LETTER})(?!{CAPITAL}){LETTER}++",
+        "GivenName": rf"{_START}(?={CAPITAL}){words['given']}",
+        "Month": _START + words["month"],
+        "Weekday": _START + words["weekday"],
         "Digit": r"(?<!\d)\d(?!\d)",
         "Number": _NUMBER,
         "Money": rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{_NUMBER}(?:\s?(?i:[kmb]|[mb]illion){_END})?"

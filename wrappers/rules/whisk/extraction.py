@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wrappers.rules.scripts import Span
+from wrappers.rules.whisk.clues import clue
 from wrappers.rules.whisk.patterns import ENOUGH, Matcher, Slots, TextRule, matcher, split_shared
 from wrappers.rules.whisk.prose import Prose
 from wrappers.values import fold
@@ -18,31 +19,38 @@ class Frame(NamedTuple):
 
 
 def matches(pattern: Matcher, prose: Prose) -> Iterator[Slots]:
-    return pattern.matches(prose.text) if all(map(prose.lowered.__contains__, pattern.literals)) else iter(())
+    return pattern.matches(prose.text) if prose.holds(pattern.literals) else iter(())
 
 
 class Ballot:
     """Each rule gives its points once to every value that it finds, however often and wherever that stands."""
 
     def __init__(self, rules: Sequence[TextRule]) -> None:
-        by_points = sorted(rules, key=lambda rule: -rule.points)
-        self._rules = [(matcher(rule.pattern), rule.points) for rule in by_points]
+        self._points = [rule.points for rule in rules]
+        self._finders = [(n, matcher(rule.pattern)) for n, rule in enumerate(rules) if not rule.is_clue]
+        self._clues = [(n, clue(rule.pattern)) for n, rule in enumerate(rules) if rule.is_clue]
+
+    def votes(self, prose: Prose) -> dict[str, dict[int, Span]]:
+        """For each value, folded: the numbers of the rules that find it, and where each first does."""
+        found = [(number, span) for number, pattern in self._finders for [span] in matches(pattern, prose)]
+        spans = sorted({span for _, span in found})
+        found += [(number, span) for number, pattern in self._clues for span in pattern.among(spans, prose)]
+        values = {span: fold(prose.text[span[0] : span[1]]) for span in spans}
+        votes: dict[str, dict[int, Span]] = defaultdict(dict)
+        for number, span in found:
+            votes[values[span]].setdefault(number, span)
+        return votes
 
     def winners(self, prose: Prose) -> list[Span]:
         """The values with enough points, best first. Of two that overlap, only the better is one."""
-        points: dict[str, int] = defaultdict(int)
-        places: dict[str, Span] = {}
-        for pattern, given in self._rules:
-            if given < 0 and max(points.values(), default=0) < ENOUGH:
-                return []
-            found: dict[str, Span] = {}
-            for [span] in matches(pattern, prose):
-                found.setdefault(fold(prose.text[span[0] : span[1]]), span)
-            for value, span in found.items():
-                points[value] += given
-                places.setdefault(value, span)
+        points = self._points.__getitem__
+        totals = [
+            (-total, spans[max(spans, key=points)])
+            for spans in self.votes(prose).values()
+            if (total := sum(map(points, spans))) >= ENOUGH
+        ]
         winners, taken = [], bytearray(len(prose.text))
-        for _, (start, end) in sorted((-n, places[value]) for value, n in points.items() if n >= ENOUGH):
+        for _, (start, end) in sorted(totals):
             if taken.find(1, start, end) < 0:
                 taken[start:end] = b"\1" * (end - start)
                 winners.append((start, end))

@@ -24,7 +24,8 @@ from wrappers.tokens import Text, Wildcard, text_tokens
 
 _QUOTED = r"'((?:[^']|'')*+)'"
 _HEAD = re.compile(r"\s*(?:ID::\s*\S+\s*)?(?:Pattern::\s*)?(?:([-+]\d{1,6})\s)?")
-_TERM = re.compile(rf"\s*+(?:Output::|(?P<has>has\s++)?(?:{_QUOTED}|(\w++))(?P<repeat>\+)?|([*~()]))")
+_TERM = re.compile(rf"\s*+(?:Output::|(?P<has>has\s++)?(?:{_QUOTED}|(\w++))(?P<repeat>\+)?|([*~?()]))")
+_CLUE = re.compile(r"(?:w+~?)?\(w*\?w*\)w*")
 _FRAME_NAME = re.compile(r"[^{}]*")
 _BINDING = re.compile(rf"\s*+{{\s*+(?:{_QUOTED}|([^{{}}$']+?))\s*\$(\d{{1,3}})\s*(shared|own)?\s*}}")
 
@@ -66,16 +67,22 @@ def read_rule(text: str, classes: Classes) -> TextRule:
     assert head
     pattern, at, has_output = _pattern(text, head.end(), classes)
     rule = TextRule(pattern, int(head[1] or ENOUGH))
+    if rule.is_clue and (has_output or not _CLUE.fullmatch("".join(map(_kind_of, pattern)))):
+        raise FormatError("? stands once, in the only slot of a rule that has no * and no output")
     if has_output and head[1]:
         raise FormatError("a rule with an output takes no points")
     return _with_output(rule, text, at) if has_output else rule
+
+
+def _kind_of(term: Term) -> str:
+    return term.value if isinstance(term, Sign) else "w"
 
 
 def _pattern(text: str, at: int, classes: Classes) -> tuple[Pattern, int, bool]:
     terms: list[Term] = []
     has_output = False
     while text[at:].strip() and not has_output:
-        found = _TERM.match(text, at) or _fail(text, at, "a quoted literal, a class, or one of * ~ ( )")
+        found = _TERM.match(text, at) or _fail(text, at, "a quoted literal, a class, or one of * ~ ? ( )")
         is_in_slot = terms.count(Sign.OPEN) > terms.count(Sign.CLOSE)
         if not found.lastindex:
             has_output = True

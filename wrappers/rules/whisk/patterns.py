@@ -32,6 +32,7 @@ Word: TypeAlias = Text | Wildcard
 class Sign(StrEnum):
     SKIP = "*"
     SKIP_IN_LINE = "~"
+    ANY_VALUE = "?"
     OPEN = "("
     CLOSE = ")"
 
@@ -64,36 +65,41 @@ class TextRule:
     output: tuple[str, ...] = ()
     shared: int = 0  # leading slots
 
+    @property
+    def is_clue(self) -> bool:
+        return Sign.ANY_VALUE in self.pattern
+
 
 def word_expression(word: Word) -> str:
     return text_classes()[word.name] if isinstance(word, Wildcard) and not word.terms else expression((word,))
 
 
-class _Run:
-    """The terms between two `*`, as one regular expression. Its empty groups mark the edges of slots."""
+def run_expression(terms: Pattern) -> str:
+    """The regular expression of terms without a `*`. Its empty groups mark the edges of slots."""
+    written, opening, ending = "", "", ""
+    previous: Term | None = None
+    for term in terms:
+        if term is Sign.OPEN or (term is Sign.CLOSE and opening):
+            opening += "()"
+        elif term is Sign.CLOSE:
+            written += "()"
+        elif not isinstance(term, Has):
+            written += _gap(previous, term) + opening
+            if term is Sign.SKIP_IN_LINE:
+                written, ending = rf"{written}{ending}(?>[^\n]{{0,{LONGEST_SKIP}}}?", ")"
+            elif isinstance(term, Repeat):
+                word = word_expression(term.word)
+                written += f"(?>{word})(?: ?+(?>{word})){{0,{MOST_REPEATS - 1}}}+"
+            elif not isinstance(term, Sign):
+                written += f"(?>{word_expression(term)})"
+            opening, previous = "", term
+    return written + r"(?=\n)" * (previous is Sign.SKIP_IN_LINE) + opening + ending
 
-    def __init__(self, terms: Pattern) -> None:
-        self.size = sum(not isinstance(term, Sign | Has) for term in terms)
-        written, opening, ending = "", "", ""
-        previous: Term | None = None
-        for term in terms:
-            if term is Sign.OPEN or (term is Sign.CLOSE and opening):
-                opening += "()"
-            elif term is Sign.CLOSE:
-                written += "()"
-            elif not isinstance(term, Has):
-                written += _gap(previous, term) + opening
-                if term is Sign.SKIP_IN_LINE:
-                    written, ending = rf"{written}{ending}(?>[^\n]{{0,{LONGEST_SKIP}}}?", ")"
-                elif isinstance(term, Repeat):
-                    word = word_expression(term.word)
-                    written += f"(?>{word})(?: ?+(?>{word})){{0,{MOST_REPEATS - 1}}}+"
-                elif not isinstance(term, Sign):
-                    written += f"(?>{word_expression(term)})"
-                opening, previous = "", term
-        self.search = re.compile(
-            written + r"(?=\n)" * (previous is Sign.SKIP_IN_LINE) + opening + ending
-        ).search
+
+def literals_of(pattern: Pattern) -> list[str]:
+    """What a text in lower case must hold for the pattern to fit."""
+    words = (term.word if isinstance(term, Has | Repeat) else term for term in pattern)
+    return [word.text for word in words if isinstance(word, Text) and word.text.isascii()]
 
 
 def _gap(before: Term | None, after: Term) -> str:
@@ -110,11 +116,13 @@ class Matcher:
         runs = [
             tuple(run) for is_skip, run in groupby(pattern, lambda term: term is Sign.SKIP) if not is_skip
         ]
-        self._runs = [_Run(run) for run in runs]
-        self._restarts = pattern.count(Sign.OPEN) > 1 and self._runs[0].size > 1
-        self.literals = [
-            term.text.lower() for term in pattern if isinstance(term, Text) and term.text.isascii()
-        ]
+        self._searches = [re.compile(run_expression(run)).search for run in runs]
+        self._takes_rest = len(runs) > 1 and all(
+            term is Sign.CLOSE or isinstance(term, Has) for term in runs[-1]
+        )
+        has_context = sum(not isinstance(term, Sign | Has) for term in runs[0]) > 1
+        self._restarts = has_context and Sign.CLOSE in runs[0] and pattern.count(Sign.OPEN) > 1
+        self.literals = literals_of(pattern)
         self._wanted = [
             (pattern[:index].count(Sign.OPEN) - 1, re.compile(word_expression(term.word)).search)
             for index, term in enumerate(pattern)
@@ -134,13 +142,13 @@ class Matcher:
 
     def _edges(self, text: str, at: int, high: int) -> list[int]:
         edges: list[int] = []
-        for number, run in enumerate(self._runs):
-            if number and not run.size:  # `(*)` at the end of a pattern takes the rest
-                at = high if number == len(self._runs) - 1 and len(edges) % 2 else at
-            if not (found := run.search(text, at, high)):
+        opening = self._searches[0]
+        for number, search in enumerate(self._searches):
+            if self._takes_rest and number == len(self._searches) - 1:
+                at = high
+            if not (found := search(text, at, high)):
                 return []
             if number == 1 and self._restarts:
-                opening = self._runs[0].search
                 while (later := opening(text, at, found.start())) and later.end() > at:
                     edges, at = [start for start, _ in later.regs[1:]], later.end()
             edges += [start for start, _ in found.regs[1:]]

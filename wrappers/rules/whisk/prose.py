@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from html import unescape
 from itertools import accumulate, chain
@@ -34,9 +34,8 @@ class Prose:
         self._spacious = "".join([piece[0] for piece in self._pieces])
         self.text = _SPACE.sub(_collapsed, self._spacious)
 
-    @cached_property
-    def lowered(self) -> str:
-        return self.text.lower()
+    def holds(self, literals: Iterable[str]) -> bool:
+        return all(map(self._lowered.__contains__, literals))
 
     def value(self, span: Span) -> str:
         return " ".join(self.text[span[0] : span[1]].split())
@@ -54,6 +53,10 @@ class Prose:
             return start, end
         start += offset - self._starts[index]
         return start, start + 1
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.lower()
 
     @cached_property
     def _starts(self) -> list[int]:
