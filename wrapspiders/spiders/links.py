@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 import frostwork
 from scrapy.linkextractors import IGNORED_EXTENSIONS
+from w3lib.url import safe_url_string
 
 from wrappers.pages import Page, without_credentials
 from wrappers.values import script_text
@@ -66,12 +67,14 @@ class LinkFinder:
 def page_url(base: str, href: str) -> str | None:
     """Where a link leads, unless it is broken, not on the web, or a download."""
     try:
-        url = urljoin(base, href.strip()).partition("#")[0]
+        address, mark, query = urljoin(base, href.strip()).partition("#")[0].partition("?")
+        # The query is left to the request, which knows the page's encoding.
+        url = without_credentials(safe_url_string(address)) + mark + query
         parts = urlsplit(url)
         is_page = parts.hostname and parts.port != 0 and not parts.path.lower().endswith(_NOT_PAGES)
     except ValueError:
         return None
-    return without_credentials(url) if is_page and is_web_url(url) else None
+    return url if is_page and is_web_url(url) else None
 
 
 def _base_and_hrefs(page: Page) -> tuple[str, list[str]]:

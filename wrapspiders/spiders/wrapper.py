@@ -120,16 +120,22 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             yield from self._unmerged(name, record, url)
 
     def parse_sitemap(self, response: Response) -> Iterable[Request]:
-        if not self._is_in_scope(response):
-            return
+        self._note_arrival(response)
         for request in self._parse_sitemap(response):
-            if request.callback == self._parse_sitemap:
-                self.own_sites.sites.add(site_of(request.url))  # sitemaps often live on another host
-                yield self._request(response, request.url, callback=self.parse_sitemap)
-            elif (url := page_url(response.url, request.url)) and self._scope.follows(url):
+            url = request.url
+            if request.callback == self._parse_sitemap:  # which may well live on another host
+                yield self._request(response, url, callback=self.parse_sitemap)
+            elif self._scope.follows(url):
                 request = self._request(response, url, priority=self._priority(url))
                 request.meta["depth_reset"] = True
                 yield request
+            elif not self._scope.has_site_of(url):
+                self.note_incomplete("a sitemap lists pages of a site that is not in allowed_domains")
+
+    def sitemap_filter(self, entries: Iterable[dict[str, Any]]) -> Iterable[dict[str, Any]]:
+        """One broken entry would end the reading of the rest."""
+        base = self.sitemap_urls[0]
+        return (entry for entry in entries if page_url(base, entry["loc"]))
 
     def failed(self, failure: Failure) -> Iterator[Record]:
         request: Request = failure.request  # type: ignore[attr-defined]
@@ -161,6 +167,10 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         self.allowed_domains = ()  # the scope does the offsite middleware's work, and knows ports
 
     def _is_in_scope(self, response: Response) -> bool:
+        self._note_arrival(response)
+        return self._scope.has_site_of(response.url)
+
+    def _note_arrival(self, response: Response) -> None:
         self._has_started = True
         site = response.meta.get(_MOVED_TO)
         if response.meta.get("is_start_request") and not self._scope.has_site_of(response.url):
@@ -168,7 +178,6 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         if site:
             self.own_sites.sites.add(site)
             self._moved_to.add(site)
-        return self._scope.has_site_of(response.url)
 
     def _records(self, response: Response, names: list[str]) -> list[tuple[str, list[Record]]]:
         # All at once: the page may be held back, and must then have yielded nothing.
@@ -211,7 +220,10 @@ class WrapperSpider(SafeSpider, SitemapSpider):
 
     def _request(self, response: Response, url: str, **options: Any) -> Request:
         encoding = response.encoding if isinstance(response, TextResponse) else "utf-8"
-        request = Request(url, errback=self.failed, encoding=encoding, **options)
+        try:
+            request = Request(url, errback=self.failed, encoding=encoding, **options)
+        except UnicodeEncodeError:  # an entity in the query stands for a character that the encoding lacks
+            request = Request(url, errback=self.failed, **options)
         if self._moved_to and site_of(url) in self._moved_to:
             request.meta[_MOVED_TO] = site_of(url)
         return request

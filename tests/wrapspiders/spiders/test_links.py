@@ -1,9 +1,11 @@
 from urllib.parse import urljoin
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
+from scrapy import Request
 
 from wrappers import Page
+from wrapspiders.safety.sites import site_of
 from wrapspiders.spiders.links import LinkFinder, Recent
 
 SITE = "http://shop.example"
@@ -48,6 +50,16 @@ def test_a_known_link_is_dropped():
     finder = LinkFinder()
     assert links(anchors("/x", "/x"), "/1", finder) == [f"{SITE}/x"]
     assert links(anchors("/x"), "/2/3", finder) == []
+
+
+URL_PARTS = ["http://", "//", "a", "é", ".", ":", "80", "[", "]", "%", "\\", "@", "\n", "?", "xn--", "\0"]
+
+
+@given(st.lists(st.sampled_from(URL_PARTS), max_size=6).map("".join))
+@example("//%")
+def test_every_link_that_is_found_can_be_requested(href):
+    for url in links(anchors(href)):
+        assert site_of(Request(url).url) == site_of(url)
 
 
 PATHS = st.sampled_from(["/", "/a", "/a/", "/a/b", "/a/b?c=1", "/d/b"])

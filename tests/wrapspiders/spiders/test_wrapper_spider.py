@@ -43,6 +43,9 @@ def test_a_whole_site_and_nothing_beyond_it(crawl, shop):
             "/book/1#reviews",
         )
         shop.pages["/list/3"] += "".join(f'<a href="{link}">x</a>' for link in links)
+        shop.pages["/list/3"] += '<a href="/legacy">x</a>'
+        legacy = b'<a href="/find?q=\xe9">x</a><a href="/find?q=&#x4e2d;">x</a>'
+        shop.pages["/legacy"] = Reply(legacy, headers={"Content-Type": "text/html; charset=cp1252"})
         shop.pages["/away"] = redirect(other.url("/book/98"))
         shop.pages["/data"] = Reply(b"\0\1\2", headers={"Content-Type": "application/octet-stream"})
         shop.pages["/robots.txt"] = "User-agent: *\nDisallow: /private"
@@ -50,6 +53,7 @@ def test_a_whole_site_and_nothing_beyond_it(crawl, shop):
     assert (run.code, in_order(run.items)) == (0, books(shop))
     assert len(shop.paths) == len(set(shop.paths))
     assert not {"/cover.jpg", "/private/1"} & set(shop.paths)
+    assert {"/find?q=%E9", "/find?q=%E4%B8%AD"} <= set(shop.paths)
     assert "/book/99" not in other.paths
     assert "incomplete" not in run.err and "ERROR" not in run.err
 
@@ -66,6 +70,7 @@ def test_a_start_url_may_lead_to_another_site_that_wants_a_cookie(crawl, shop):
 
 def test_a_sitemap_index_with_a_compressed_sitemap(crawl, shop):
     entries = "".join(f"<url><loc>{shop.url(f'/book/{number}')}</loc></url>" for number in (1, 5, 9))
+    entries = f"<url><loc>http://[broken</loc></url>{entries}"
     shop.pages["/a.xml.gz"] = Reply(gzip.compress(f"<urlset>{entries}</urlset>".encode()))
     index = f"<sitemapindex><sitemap><loc>{shop.url('/a.xml.gz')}</loc></sitemap></sitemapindex>"
     shop.pages["/sitemap.xml"] = Reply(index, headers={"Content-Type": "application/xml"})
