@@ -12,8 +12,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise, takewhile
 
-from wrappers.induction.discovery.outline import Cell, Element, Stretch
-from wrappers.induction.discovery.template import word_parts
+from wrappers.induction.discovery.outline import Cell, Element, Stretch, word_parts
 from wrappers.induction.likeness import ValueModel
 from wrappers.markup import INLINE_TAGS
 
@@ -21,6 +20,7 @@ _LONGEST_CAPTION = 40
 _CAPTION_WORDS = frozenset({"label", "key", "caption", "term"})
 _TELLING_TAGS = frozenset({"h1", "h2", "h3", "title", "time", "address", "cite", "del", "ins", "blockquote"})
 _MOST_POSITIONS = 8
+_PROSE = 45  # the mean characters of a cell of free text
 
 
 @dataclass(eq=False)
@@ -135,7 +135,8 @@ def _is_caption(cell: Cell, value: Cell, share: float, headed: set[int], low: in
             beside = next((one for one in value_box.lineage() if one.parent is row.parent), None)
             table = _enclosing(row, "table")
             is_pair = bool(beside and beside.column == row.column + 1 and beside.name == "td")
-            return is_pair and (cell.has_colon or (share >= 0.4 and not (table and table.start in headed)))
+            is_list_row = not table or table.start in headed or table.start < low
+            return is_pair and (cell.has_colon or (share >= 0.4 and not is_list_row))
         if not box.parent or value.start > box.parent.end:
             return False
     if cell.has_colon:
@@ -144,7 +145,7 @@ def _is_caption(cell: Cell, value: Cell, share: float, headed: set[int], low: in
     if any(one.name == "dt" or not _CAPTION_WORDS.isdisjoint(word_parts(" ".join(one.words))) for one in own):
         return share >= 0.2
     is_bold = any(one.name in ("b", "strong") and one.end <= value.start for one in own)
-    return is_bold and value.line == cell.line and share >= 0.6
+    return is_bold and value.line == cell.line and share >= (0.9 if low else 0.6)
 
 
 def _continues(first: Cell, cell: Cell) -> bool:
@@ -152,7 +153,37 @@ def _continues(first: Cell, cell: Cell) -> bool:
     if cell.kind != first.kind or cell.holder is first.holder or cell.has_colon:
         return False
     item = first.holder.block
-    return cell.line == first.line or (item.name == "li" and cell.holder.block.parent is item.parent)
+    is_next_item = item.name == "li" and cell.holder.block.parent is item.parent
+    return (
+        cell.line == first.line or is_next_item or (item.name in ("td", "dd") and cell.holder.block is item)
+    )
+
+
+def prose_columns(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Column]:
+    """The named elements that hold free text, such as a description with its own paragraphs and lists."""
+    found: dict[Hashable, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    for number, stretch in enumerate(stretches):
+        for cell in stretch.cells:
+            boxes = (one for one in cell.holder.lineage(stretch.low + 1) if one.word)
+            if cell.weight and not cell.attribute and (box := next(boxes, None)):
+                found[box.place, box.word][number].append(cell)
+    columns = []
+    for held in found.values():
+        lengths = [sum(len(cell.text) for cell in own) for own in held.values()]
+        counts = Counter(map(len, held.values()))
+        mean = sum(lengths) / sum(map(len, held.values()))
+        if len(held) * 2 < len(stretches) or max(counts.values()) > 0.7 * len(held) or mean < _PROSE:
+            continue
+        spans = {n: stretches[n].cells_within(own[0].start, own[-1].end) for n, own in held.items()}
+        covers = [cell for own in spans.values() for cell in own]
+        foreign = [cell for cell in covers if not cell.attribute and (cell in taken or not cell.weight)]
+        if len(foreign) < 0.1 * len(covers) and sum(cell.is_constant for cell in foreign) < len(held):
+            cells = [
+                [held[n][0].through(one.document.text, held[n][-1])] if n in held else []
+                for n, one in enumerate(stretches)
+            ]
+            columns.append(Column(cells, 0.9, covers=covers))
+    return columns
 
 
 def addressed_columns(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Column]:
@@ -244,7 +275,7 @@ def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: floa
                 yield Column(joined, trust - 0.1, covers=list(chain.from_iterable(cells)))
                 return
         yield Column(cells, trust - 0.1, is_list=True)
-    elif min(counts) >= 1 and stretches[0].low:
+    elif stretches[0].low and (not first[0].attribute or usual == 1):
         yield Column([own[:1] for own in cells], trust - 0.4)
 
 

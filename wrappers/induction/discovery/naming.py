@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from wrappers.induction.discovery.columns import Column
-from wrappers.induction.discovery.outline import Cell, Element, Stretch
+from wrappers.induction.discovery.outline import Cell, Element, Stretch, word_parts
 from wrappers.induction.discovery.schema import Field, Table
-from wrappers.induction.discovery.template import word_parts
 
 _MOST_WORDS = 4
 _VAGUE = frozenset(

@@ -22,7 +22,8 @@ _NAMING = re.compile(
 _PASSING = re.compile(
     r"(?i:(?:.*[-_])?(?:odd(?:row)?|even(?:row)?|alt|alternate|first|last|active|selected|current|clearfix))|.?"
 )
-_NUMBER = re.compile(r"[-_]*\d+")
+_GENERATED = re.compile(r"^(?:css|sc|jsx)-.*|__(?=\w*\d)\w{5}$|[-_]*\d+")
+_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _SEEN = re.compile(rf"(?:\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
 _TRAILING_SPACE = re.compile(rf"(?:\s|{SPACE_ENTITY}){{1,200}}\Z")
 _PREFORMATTED_CELL = re.compile(r"\S+(?: \S+)*")
@@ -132,6 +133,10 @@ def seen_span(source: str, start: int, end: int) -> tuple[int, int]:
     return start, padding.start() if padding else end
 
 
+def word_parts(name: str) -> list[str]:
+    return [part.lower() for part in _WORD_PARTS.findall(name)]
+
+
 def outline(document: Document) -> Stretch:
     source = document.text
     root = Element("", 0, len(source))
@@ -191,5 +196,5 @@ def _note_neighbours(texts: list[Cell], length: int) -> None:
 def _names(tag: str) -> tuple[tuple[str, ...], str]:
     values = {found[1].lower(): found[found.lastindex or 1] for found in _NAMING.finditer(tag)}
     listed = " ".join(values.get(key, "") for key in ("itemprop", "data-testid", "class", "id", "role"))
-    words = (_NUMBER.sub("", word) for word in listed.split()[:12])
+    words = (_GENERATED.sub("", word) for word in listed.split()[:12])
     return tuple(dict.fromkeys(w for w in words if not _PASSING.fullmatch(w))), values.get("itemprop", "")

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from wrappers.induction.discovery.outline import START, Cell, Element, Stretch
@@ -37,7 +38,18 @@ class Repeat:
         """How many records most stretches have; 0 if that varies."""
         counts = Counter(len(own) for own in self.records if own)
         count, often = counts.most_common(1)[0]
+        if count == 1:
+            return 0 if max(counts) > 2 else 2
         return count if often >= 0.7 * counts.total() else 0
+
+    @property
+    def regularity(self) -> float:
+        """The share of the records' data that stands in markup which most of them have."""
+        records = self.all_records
+        counts = Counter(kind for record in records for kind in {cell.kind for cell in record.cells})
+        cells = [cell for record in records for cell in record.cells]
+        regular = sum(cell.weight for cell in cells if counts[cell.kind] * 2 > len(records))
+        return regular / sum(cell.weight for cell in cells)
 
     @property
     def all_records(self) -> list[Stretch]:
@@ -83,6 +95,7 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     if not best:
         return None
     near = [option for option in rated if option[0] >= _NEAR_BEST * best]
+    near = [option for option in near if not _are_few(option[1])] or near
     fewest = min(sum(map(len, segments)) for _, segments in near)
     weight, segments = max(
         (option for option in near if sum(map(len, option[1])) <= 1.2 * fewest),
@@ -94,6 +107,11 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     openers = (segment.opener for own in segments for segment in own[:8])
     boxes = (next((box.column for box in opener.lineage(most=3) if box.column), 0) for opener in openers)
     return Repeat(records, weight, len(set(boxes)) > 1)
+
+
+def _are_few(segments: list[list[_Segment]]) -> bool:
+    """A page's two halves are no records where what is in them can be."""
+    return max(map(len, segments)) < 3
 
 
 def _sorts(element: Element, first_cell: Sequence[Cell]) -> Iterator[Hashable]:
@@ -120,8 +138,7 @@ def _without_tails(segments: list[list[_Segment]]) -> list[list[_Segment]]:
     inner = [segment for own in segments for segment in own if not segment.is_last]
     overruns = sum(bool(one.cells) and one.cells[-1].start >= one.opener.end for one in inner)
     is_element = overruns <= 0.25 * len(inner)
-    counts = Counter(kind for segment in inner for kind in {cell.kind for cell in segment.cells})
-    usual = {kind for kind, count in counts.items() if count > len(inner) / 10}
+    usual = {cell.kind for segment in inner for cell in segment.cells}
     longest = max((len(segment.cells) for segment in inner), default=0)
 
     def trimmed(segment: _Segment) -> _Segment:
@@ -153,19 +170,23 @@ def _rate(segments: list[list[_Segment]]) -> tuple[float, list[list[_Segment]]]:
         counts.update(here)
         repeated.update({kind: count for kind, count in here.items() if count > 1})
     core = {kind for kind, count in counts.items() if count * 2 > filled}
-    total, kept = 0.0, list[list[_Segment]]()
+    total, kept, likeness = 0.0, list[list[_Segment]](), list[float]()
     for own, own_kinds in zip(segments, kinds, strict=True):
-        alike = [
-            one for one, k in zip(own, own_kinds, strict=True) if core and len(k & core) * 2 >= len(core)
-        ]
-        with_data_at = [number for number, one in enumerate(alike) if _has_data(one)]
-        kept.append(alike[with_data_at[0] : with_data_at[-1] + 1] if with_data_at else [])
-        for segment in kept[-1]:
-            total += sum(
-                cell.weight * min(1.0, 0.3 + 1.5 * counts[cell.kind] / filled)
-                for cell in segment.cells
-                if repeated[cell.kind] * 2 > counts[cell.kind]
-            )
+        shares = [len(kind & core) / (len(core) or 1) for kind in own_kinds]
+        # A list begins and ends with a sure record; between those, a doubtful one is a record too.
+        sure = [at for at, one in enumerate(own) if shares[at] >= 0.66 and _has_data(one)]
+        alike = [at for at in range(sure[0], sure[-1] + 1) if shares[at] >= 0.5] if sure else []
+        kept.append([own[at] for at in alike])
+        likeness += [shares[at] for at in alike]
+        total += sum(
+            shares[at] * cell.weight * min(1.0, 0.3 + 1.5 * counts[cell.kind] / filled)
+            for at in alike
+            for cell in own[at].cells
+            if repeated[cell.kind] * 2 > counts[cell.kind] or cell.kind in core
+        )
+    total *= fmean(likeness or [0])  # or two lists that are somewhat alike would outweigh either
+    if len(segments) == 1:  # with no other page to show what is template, a bare row of links may be
+        total *= min(len(core), 6) / 6
     return (total if any(len(own) > 1 for own in kept) else 0.0), kept
 
 

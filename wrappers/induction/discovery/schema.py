@@ -9,7 +9,7 @@ from itertools import islice
 from statistics import median
 from typing import TypeAlias
 
-from wrappers.induction.discovery.columns import Column, addressed_columns, captioned_columns
+from wrappers.induction.discovery.columns import Column, addressed_columns, captioned_columns, prose_columns
 from wrappers.induction.discovery.outline import Cell, Stretch
 from wrappers.induction.discovery.parts import refined
 from wrappers.induction.discovery.repeats import Repeat, best_repeat
@@ -34,34 +34,52 @@ class Table:
 
 
 Field: TypeAlias = Column | Table
+_Survey: TypeAlias = tuple[list[Column], set[Cell], Repeat | None]
 
 
 def find_schema(pages: Sequence[Stretch]) -> Table | list[Field]:
     """The list that the pages are, or else the fields of their one record each."""
-    captioned, taken = captioned_columns(pages)
-    repeat = best_repeat(_without(pages, taken))
-    if repeat and _is_list_page(pages, repeat, captioned) and (table := _table(repeat, 1)):
+    captioned, taken, repeat = survey = _survey(pages)
+    if repeat and _is_list_page(pages, repeat, captioned, taken) and (table := _table(repeat, 1)):
         return table
-    return _fields(pages, 0)
+    return _fields(pages, 0, survey)
+
+
+def _survey(stretches: Sequence[Stretch]) -> _Survey:
+    """Captions come first, since rows of captions and values look much like a list."""
+    captioned, taken = captioned_columns(stretches)
+    return captioned, taken, best_repeat(_without(stretches, taken))
 
 
 def _weight(stretches: Sequence[Stretch]) -> float:
     return sum(cell.weight for stretch in stretches for cell in stretch.cells)
 
 
-def _is_list_page(pages: Sequence[Stretch], repeat: Repeat, captioned: Sequence[Column]) -> bool:
-    """A page about one thing may have a long list too, but it also has captions, and data of its own."""
+def _is_list_page(
+    pages: Sequence[Stretch], repeat: Repeat, captioned: list[Column], taken: set[Cell]
+) -> bool:
+    """A page about one thing may have a long list too, but it also has a heading and data of its own."""
     share = _weight(repeat.all_records) / _weight(pages)
-    own = sum(column.support > 0.5 and (column.variety > 1 or len(pages) == 1) for column in captioned)
-    import os
-
-    if os.environ.get("DBG"):
-        print("   share", round(share, 2), own, [len(r) for r in repeat.records])
+    if len(pages) == 1:
+        return share >= min(0.9, 0.1 + 0.05 * len(captioned)) and not _is_prose(repeat)
     is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
-    is_few = len(pages) > 2 and 0 < repeat.usual_count < 3
-    return (
-        is_everywhere and not is_few and share >= min(0.92, (0.25 if len(pages) == 1 else 0.5) + 0.08 * own)
-    )
+    if share < 0.4 or not is_everywhere or (len(pages) > 2 and repeat.usual_count == 2) or _is_prose(repeat):
+        return False
+    outside = addressed_columns(pages, taken | {cell for one in repeat.all_records for cell in one.cells})
+    own = [
+        column
+        for column in _distinct(captioned + outside)
+        if column.support > 0.7 and column.variety >= min(3, len(pages)) and not column.first.attribute
+    ]
+    has_heading = any(_is_heading(column.first) for column in own)
+    return share >= min(0.92, 0.4 + 0.04 * len(own) + 0.1 * has_heading)
+
+
+def _is_prose(repeat: Repeat) -> bool:
+    """Paragraphs and sections repeat too."""
+    records = repeat.all_records
+    bare = sum(len(one.cells) == 1 and one.cells[0].holder.name == "p" for one in records)
+    return bare * 3 > len(records) or repeat.regularity < 0.55
 
 
 def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
@@ -69,7 +87,7 @@ def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
 
 
 def _table(repeat: Repeat, depth: int) -> Table | None:
-    fields = _fields(repeat.all_records, depth)
+    fields = _fields(repeat.all_records, depth, _survey(repeat.all_records))
     own = [field for field in fields if isinstance(field, Table) or field.support > 0.5]
     if len(own) == 1 and isinstance(inner := own[0], Table):  # the rows of a grid are no records
         rows = iter(inner.records)
@@ -77,12 +95,15 @@ def _table(repeat: Repeat, depth: int) -> Table | None:
     return Table(repeat.records, fields) if fields else None
 
 
-def _fields(stretches: Sequence[Stretch], depth: int) -> list[Field]:
-    columns, taken = captioned_columns(stretches)
+def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[Field]:
+    columns, taken, repeat = survey
     tables = []
-    if depth < _MOST_DEPTH and (table := _inner_table(_without(stretches, taken), depth)):
+    if depth < _MOST_DEPTH and repeat and (table := _inner_table(_without(stretches, taken), repeat, depth)):
         tables.append(table)
         taken.update(cell for record in table.all_records for cell in record.cells)
+    for column in prose_columns(stretches, taken):
+        columns.append(column)
+        taken.update(column.covers)
     columns += addressed_columns(stretches, taken)
     columns = [part for column in columns if _is_data(column, depth) for part in refined(column, stretches)]
     room = MOST_FIELDS - sum(len(table.fields) for table in tables)
@@ -93,19 +114,20 @@ def _fields(stretches: Sequence[Stretch], depth: int) -> list[Field]:
     return sorted([*chosen, *tables], key=_Position(stretches))
 
 
-def _inner_table(stretches: Sequence[Stretch], depth: int) -> Table | None:
+def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Table | None:
     """Markup that repeats a fixed number of times, as the cells of a row do, is so many fields and no list."""
-    repeat = best_repeat(stretches)
-    if repeat is None:
+    if _is_prose(repeat):
         return None
     share = repeat.weight / _weight(stretches)
     records = repeat.all_records
     is_linked = sum(any(cell.is_link for cell in one.cells) for one in records) >= 0.95 * len(records)
-    has_fields = median(sum(not cell.attribute for cell in record.cells) for record in records) > 1
+    size = median(sum(not cell.attribute for cell in record.cells) for record in records)
+    if not depth and (size > 20 or repeat.regularity < 0.8):
+        return None
     if repeat.is_row or (repeat.usual_count and (depth or repeat.usual_count < 4)):
         is_list = is_linked and share > 0.8 and _are_uniform(records)
     else:
-        is_list = share > 0.2 if has_fields else is_linked and share > 0.6
+        is_list = share > 0.2 if size > 1 else is_linked and share > 0.6
     table = _table(repeat, depth + 1 if depth else _MOST_DEPTH) if is_list else None
     return table and replace(table, fields=table.fields[:_MOST_INNER_FIELDS])
 
@@ -126,11 +148,14 @@ def _is_data(column: Column, depth: int) -> bool:
         )
     if sum(cell.has_colon for cell in cells) * 2 > len(cells):
         return False
-    if column.variety > 1 or len(column.cells) == 1:
+    if len(column.cells) == 1:
+        return bool(column.caption or first.holder.itemprop) or _is_heading(first)
+    if column.variety > 1:
         return True
     # The same on every page, such as "In stock", it is a value only if something says so.
     is_link = any(one.name in ("a", "label") for one in first.holder.lineage(most=2))
-    return bool(column.caption) or (column.trust >= 0.85 and not is_link)
+    is_named = column.trust >= 0.85 and not is_link and len(first.text) < 40
+    return bool(column.caption) or (is_named and bool(depth or first.holder.itemprop or _is_heading(first)))
 
 
 class _Position:

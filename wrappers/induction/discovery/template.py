@@ -6,16 +6,16 @@ value: a caption is parted from what follows it, and a sentence with a word in b
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from wrappers.induction.discovery.asides import set_aside
 from wrappers.induction.discovery.outline import Cell, Element, Stretch
 from wrappers.markup import INLINE_TAGS
 
 _SHARED = 0.7  # of the pages, for a text to be the template's
 _CAPTION = re.compile(
-    r"(?:^|(?<=[,;|(] )|(?<= )(?=[A-Z]\w+:))([^\W\d_][\w /#.'’-]{1,30}?) ?[:：](?:\s|&nbsp;)"
+    r"(?:^|(?<=[,;|(] )|(?<= )(?=[A-Z]\w+:))([^\W\d_][\w /#.'’-]{1,30}?) ?(?::(?:\s|&nbsp;)|：)"
 )
 _SEPARATOR = r"(?:[:：|,;·•»>]|[-–—/](?!\S)|&(?:gt|raquo|middot|bull|[nm]dash|nbsp|#160);|\s)"
 _LEADING = re.compile(f"{_SEPARATOR}*+")
@@ -23,18 +23,7 @@ _TRAILING = re.compile(r"(?:[:：|,·•»]|\s[-–—/>]|&(?:raquo|middot|bull|
 _LOOKS_ONLY = frozenset({"font", "nobr"})
 _CENTS = re.compile(r"[.,]\d\d")
 _CURRENCY = frozenset("$£€¥₹")
-_CONTROLS = frozenset(
-    {"nav", "select", "button", "textarea", "noscript", "svg", "iframe", "template", "dialog"}
-)
-_FRAME = frozenset({"header", "footer", "aside"})
-_FRAME_WORDS = re.compile(
-    r"(?:sub|top|main|site)?(?:nav|navbar|navigation|menu)|footer|contentinfo|sidebar|masthead|banner"
-)
-_ASIDE_WORDS = re.compile(
-    r"ads?|advert\w*|sponsor\w*|promo|promos|(?:bread)?crumbs?|pager|pagination|paging|related|recommend\w*"
-    r"|similar|share|sharing|social|cookies?|newsletter|login|toolbar"
-)
-_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_HEADINGS = frozenset({"a", "h1", "h2", "h3", "h4", "h5", "h6"})
 
 
 def separate(pages: Sequence[Stretch]) -> None:
@@ -48,7 +37,8 @@ def separate(pages: Sequence[Stretch]) -> None:
         parts = (part for cell in joined for part in _parted(source, cell, captions))
         page.cells = sorted(_trimmed(source, parts), key=lambda cell: cell.start)
     _weigh(pages)
-    _set_aside(pages)
+    for page in pages:
+        set_aside(page)
 
 
 def _place_elements(pages: Sequence[Stretch]) -> None:
@@ -70,7 +60,9 @@ def _weigh(pages: Sequence[Stretch]) -> None:
         for cell in page.cells:
             if cell.holder not in kinds:
                 block = cell.holder.block
-                inline = cell.holder.lineage(block.start + 1, 4)
+                inline = list(cell.holder.lineage(block.start + 1, 4))
+                if len(inline) > 1 and inline[1].name == "a" and not inline[0].word:
+                    del inline[0]  # a link in bold is a link still
                 names = ((one.name, one.word) for one in inline if one.word or one.name not in _LOOKS_ONLY)
                 kinds[cell.holder] = hash((block.place, block.word, *names))
             cell.kind = hash((kinds[cell.holder], cell.attribute))
@@ -92,20 +84,29 @@ def _lines(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
 
 def _emphases(pages: Sequence[Stretch]) -> set[Cell]:
     """The cells that stand within a sentence, and those of a kind that mostly does, as a search's word."""
-    inside = set[Cell]()
-    for page in pages:
-        for line in _lines(page.cells):
-            for before, cell, after in zip(line, line[1:], line[2:], strict=False):
-                if before.holder is after.holder is not cell.holder and not before.text.endswith(":"):
-                    words = [
-                        sum(map(str.isalpha, side.text.split())) * (side.weight > 1)
-                        for side in (before, after)
-                    ]
-                    if min(words) > 0 and sum(words) > 3:
-                        inside.add(cell)
+    inside = {cell for page in pages for line in _lines(page.cells) for cell in _within_sentence(line)}
     data = [cell for page in pages for cell in page.cells if cell.weight]
     uses, within = Counter(cell.kind for cell in data), Counter(cell.kind for cell in inside)
     return inside | {cell for cell in data if within[cell.kind] >= 0.25 * uses[cell.kind]}
+
+
+def _within_sentence(line: Sequence[Cell]) -> Iterator[Cell]:
+    if len(line) < 2:
+        return
+    ends_sentence = line[-1].text.endswith((".", "!", "?")) and not any(c.text.endswith(":") for c in line)
+    for before, cell, after in zip([None, *line], line, [*line[1:], None], strict=False):
+        holder, outer = cell.holder, cell.holder.parent
+        sides = [side for side in (before, after) if side and side.holder is outer]
+        if not sides or not outer or (before and before.text.endswith(":")) or holder.itemprop:
+            continue
+        words = [sum(map(str.isalpha, side.text.split())) for side in sides]
+        is_plain = not holder.words
+        if outer.name in _HEADINGS and is_plain and holder.name not in ("a", "small", "font"):
+            yield cell
+        elif len(sides) == 2 and sum(words) > 3 and any(side.weight > 1 for side in sides) and min(words):
+            yield cell
+        elif ends_sentence and is_plain and before and outer.name == "p" and sum(words) > 1:
+            yield cell
 
 
 def _joined(source: str, cells: Sequence[Cell], emphases: set[Cell]) -> Iterator[Cell]:
@@ -183,41 +184,3 @@ def _trimmed(source: str, cells: Iterator[Cell]) -> Iterator[Cell]:
             before = cell
         if cell.text:
             yield cell
-
-
-def _set_aside(pages: Sequence[Stretch]) -> None:
-    """Names mislead at times: what holds the main heading or most of the data is never navigation."""
-    for page in pages:
-        held = Counter[Element]()
-        for cell in page.cells:
-            held[cell.holder] += cell.weight
-        headed = {one for element in page.elements if element.name == "h1" for one in element.lineage()}
-        signatures, uses = Counter[Hashable](), Counter[Hashable]()
-        total = held.total()
-        for element in page.elements[::-1]:
-            assert element.parent
-            held[element.parent] += held[element]
-            signatures[element.name, element.words] += held[element]
-            uses[element.name, element.words] += 1
-        for element in page.elements:
-            assert element.parent
-            signature = element.name, element.words
-            element.is_aside = element.parent.is_aside or (
-                _sounds_aside(*signature, is_repeated=uses[signature] > 2)
-                and element not in headed
-                and (element.name in _CONTROLS or signatures[signature] <= 0.6 * total)
-            )
-        for cell in page.cells:
-            cell.weight *= not cell.holder.is_aside
-
-
-@lru_cache(maxsize=4096)
-def _sounds_aside(name: str, words: tuple[str, ...], is_repeated: bool) -> bool:
-    """A footer that repeats is a record's own."""
-    parts = word_parts(" ".join(words))
-    is_frame = name in _FRAME or any(map(_FRAME_WORDS.fullmatch, parts))
-    return name in _CONTROLS or any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_repeated)
-
-
-def word_parts(name: str) -> list[str]:
-    return [part.lower() for part in _WORD_PARTS.findall(name)]
