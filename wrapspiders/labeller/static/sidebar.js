@@ -1,0 +1,85 @@
+// The fields, the proposed fields, and the advice on what to do next.
+
+import { byId, button, counted, element, icon, iconButton, redraw } from "./dom.js";
+import { act, hueOf, nameOf, shortName, showPage, store, walk } from "./store.js";
+
+byId("kind-one").addEventListener("click", () => act("list", { isList: false }));
+byId("kind-list").addEventListener("click", () => act("list", { isList: true }));
+byId("keep-all").addEventListener("click", () => act("keep", { names: store.state.proposals.map(({ name }) => name) }));
+
+export function drawSidebar() {
+  const { fields, proposals, isList, isPreview } = store.state;
+  byId("own").hidden = isPreview;
+  [byId("kind-one").ariaPressed, byId("kind-list").ariaPressed] = [!isList, isList];
+  byId("proposed").hidden = !proposals.length;
+  redraw(byId("fields"), !isPreview && fields.map(field));
+  redraw(byId("proposals"), proposals.map(proposal));
+  const [kind, title, text, ...buttons] = advice();
+  byId("advice").className = kind;
+  const sign = { doubt: "doubt", failed: "doubt", done: "check" }[kind];
+  redraw(byId("advice"), element("h3", {}, sign && icon(sign), title), element("p", {}, text), buttons);
+}
+
+function field({ path, several, isGroup, labels }) {
+  const name = nameOf(path);
+  const values = [...walk(store.state.records)].filter((node) => node.value && nameOf(node.path) === name);
+  const sample = values.slice(0, 8).map(({ value }) => value).join(" · ") || "not on this page";
+  const toggle = iconButton("list", `${name} has several values`, () => act("several", { field: path, several: !several }), {
+    "aria-pressed": several,
+    "data-key": `several ${name}`,
+  });
+  return entry(path, hueOf(path), !isGroup && sample, !isGroup && toggle, counted(labels, "label"));
+}
+
+function proposal({ name, sample }) {
+  const keep = iconButton("plus", `Keep ${name}`, () => act("keep", { names: [name] }));
+  return entry([name], store.state.isPreview && hueOf([name]), sample || "not on this page", keep);
+}
+
+function entry(path, hue, sample, tool, title) {
+  const name = nameOf(path);
+  const input = element("input", { value: path.at(-1), "aria-label": `Rename ${name}`, spellcheck: "false", "data-key": `name ${name}` });
+  input.addEventListener("change", async () => {
+    if (input.dataset.isReplaced) return;
+    const typed = input.value;
+    input.value = input.defaultValue;
+    await act("rename", { field: path, name: typed });
+  });
+  return element(path.length > 1 ? "li.inner" : "li", { title },
+    element(hue === false ? "span" : "span.dot", { hue }),
+    input,
+    element("div.row", {}, tool, iconButton("cross", `Drop ${name}`, () => act("drop", { field: path }))),
+    sample && element("span.sample", {}, sample));
+}
+
+export function confirmPage() {
+  if (store.state.fields.length) act("confirm", { path: [] });
+}
+
+export function showNextPage() {
+  if (store.state.next !== null) showPage(store.state.next);
+}
+
+function advice() {
+  const { failure, fields, isPreview, isList, pages, page, next, activity, records } = store.state;
+  const keyed = (selector, onclick, text, key) => {
+    const made = button(selector, onclick, text, element("kbd", {}, key));
+    made.dataset.key = "advice";
+    return made;
+  };
+  const sentence = (doubt) => `${doubt}.`;
+  if (failure) return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
+  if (isPreview) return ["", "Start from these, or click a value", "Rename and drop the proposed fields, then save. Or click what you want on the page, and name it."];
+  if (!fields.length) return ["", "Click a value on the page", "Or select part of a text. Name the field, and the labeller finds it on the other pages. On a list, label the first two records."];
+  if (pages[page].doubt) {
+    const isDisputed = [...walk(records)].some((node) => node.doubt && node.isLabelled);
+    const help = isDisputed ? "Check the labels of this field, or label it on another page." : "Click the right value, or say that the page is right.";
+    return ["doubt", "Check this page", `${sentence(pages[page].doubt)} ${help}`,
+      !isDisputed && keyed(".primary", confirmPage, "This page is right", "C"),
+      next !== null && button("", showNextPage, "Go to the next doubtful page")];
+  }
+  if (isList && records.length < 2 && pages[page].isLabelled) return ["", "Label a second record", "Two records show where each one begins and ends."];
+  if (next !== null) return ["doubt", "Worth labelling next", `On ${shortName(next)}, ${sentence(pages[next].doubt)}`, keyed(".primary", showNextPage, "Open that page", "N")];
+  if (pages.length === 1) return ["", activity ? "Looking for more pages" : "No other page to try it on", "Pages of the same kind show whether the rules hold. The + beside the address opens one."];
+  return ["done", "More labels would change nothing", `None of the ${pages.length} pages raises a doubt. Add another field, or save.`];
+}
