@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise, takewhile
 
 from wrappers.induction.discovery.outline import Cell, Element, Stretch, word_parts
-from wrappers.induction.likeness import ValueModel
 from wrappers.markup import INLINE_TAGS
 
 _LONGEST_CAPTION = 40
@@ -295,7 +294,6 @@ def _has_link_between(stretch: Stretch, cells: list[Cell]) -> bool:
 
 
 def _merit(column: Column) -> float:
-    values = [cell.text for cell in column.all_cells[:24]]
-    model = ValueModel(values[::2])
-    likeness = sum(map(model, values[1::2])) / max(1, len(values[1::2]))
-    return column.trust + column.support + 0.3 * likeness
+    """Values of one field tend to begin alike, and to be of like length."""
+    looks = Counter((cell.text[0].isalpha(), len(cell.text).bit_length() // 2) for cell in column.all_cells)
+    return column.trust + column.support + 0.3 * max(looks.values()) / looks.total()

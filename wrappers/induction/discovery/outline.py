@@ -50,6 +50,10 @@ class Element:
     word: str = ""  # the one of `words` that the template shares most widely
     place: int = 0  # equal for elements with the same blocks around them
     is_aside: bool = False
+    block: Element = field(init=False, repr=False)  # itself, or for an inline element the block around it
+
+    def __post_init__(self) -> None:
+        self.block = self.parent.block if self.parent and self.name in INLINE_TAGS else self
 
     def lineage(self, low: int = 0, most: int = 24) -> Iterator[Element]:
         """The element and its nearest ancestors that begin at or after `low`."""
@@ -57,10 +61,6 @@ class Element:
         while element and element.start >= low and (most := most - 1) >= 0:
             yield element
             element = element.parent
-
-    @property
-    def block(self) -> Element:
-        return next((element for element in self.lineage() if element.name not in INLINE_TAGS), self)
 
 
 @dataclass(eq=False, slots=True)

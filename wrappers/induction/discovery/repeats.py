@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ class _Segment(NamedTuple):
     high: int
     cells: Sequence[Cell]
     is_last: bool
+
+
+_Segments = list[list[_Segment]]  # for each stretch
 
 
 @dataclass
@@ -58,40 +61,23 @@ class Repeat:
 
 def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     """Of the ways to cut that hold about as much data, the one with the largest records."""
-    sorts: dict[Hashable, dict[int, list[Element]]] = defaultdict(lambda: defaultdict(list))
-    starts = [[cell.start for cell in stretch.cells] for stretch in stretches]
-    sums = [list(accumulate((cell.weight for cell in stretch.cells), initial=0.0)) for stretch in stretches]
-    for number, stretch in enumerate(stretches):
-        for element in stretch.elements:
-            if not element.is_aside:
-                first = bisect_left(starts[number], element.start)
-                for sort in _sorts(element, stretch.cells[first : first + 1]):
-                    sorts[sort][number].append(element)
-    cuts = {}
-    for openers in sorts.values():
-        if any(len(own) > 1 for own in openers.values()):
-            cut = tuple(
-                (
-                    number,
-                    opener,
-                    high,
-                    bisect_left(starts[number], opener.start),
-                    bisect_left(starts[number], high),
-                )
-                for number, own in openers.items()
-                for opener, high in _extents(own, stretches[number].high)
-            )
-            cuts[cut] = sum(sums[number][last] - sums[number][first] for number, _, _, first, last in cut)
-    rated: list[tuple[float, list[list[_Segment]]]] = []
+    scales = [_Scale(stretch) for stretch in stretches]
+    cuts = {
+        cut: sum(scales[number].weigh(opener.start, high) for number, opener, high in cut)
+        for cut in _cuts(scales)
+    }
+    rated: list[tuple[float, _Segments]] = []
+    best = 0.0
     for cut in sorted(cuts, key=cuts.__getitem__, reverse=True)[:_MOST_TRIED]:
-        if cuts[cut] <= _NEAR_BEST * max((weight for weight, _ in rated), default=0):
+        if cuts[cut] <= _NEAR_BEST * best:
             break
-        segments: list[list[_Segment]] = [[] for _ in stretches]
-        for (number, opener, high, first, last), following in pairwise([*cut, None]):
+        segments: _Segments = [[] for _ in stretches]
+        for (number, opener, high), following in zip(cut, [*cut[1:], None], strict=True):
             is_last = not following or following[0] != number or following[1].start != high
-            segments[number].append(_Segment(opener, high, stretches[number].cells[first:last], is_last))
+            cells = stretches[number].cells_within(opener.start, high)
+            segments[number].append(_Segment(opener, high, cells, is_last))
         rated.append(_rate(_without_tails(segments)))
-    best = max((weight for weight, _ in rated), default=0)
+        best = max(best, rated[-1][0])
     if not best:
         return None
     near = [option for option in rated if option[0] >= _NEAR_BEST * best]
@@ -101,39 +87,62 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
         (option for option in near if sum(map(len, option[1])) <= 1.2 * fewest),
         key=lambda option: (round(option[0], 6), -next(own[0].opener.start for own in option[1] if own)),
     )
-    records = [
-        [_record(stretch, one) for one in own] for stretch, own in zip(stretches, segments, strict=True)
-    ]
+    records = [[_record(whole, one) for one in own] for whole, own in zip(stretches, segments, strict=True)]
     openers = (segment.opener for own in segments for segment in own[:8])
     boxes = (next((box.column for box in opener.lineage(most=3) if box.column), 0) for opener in openers)
     return Repeat(records, weight, len(set(boxes)) > 1)
 
 
-def _are_few(segments: list[list[_Segment]]) -> bool:
+class _Scale:
+    """Weighs any part of a stretch at once."""
+
+    def __init__(self, stretch: Stretch) -> None:
+        self.stretch = stretch
+        self.starts = [cell.start for cell in stretch.cells]
+        self._sums = list(accumulate((cell.weight for cell in stretch.cells), initial=0.0))
+
+    def weigh(self, low: int, high: int) -> float:
+        return self._sums[bisect_left(self.starts, high)] - self._sums[bisect_left(self.starts, low)]
+
+
+def _cuts(scales: Sequence[_Scale]) -> Iterator[tuple[tuple[int, Element, int], ...]]:
+    """For each sort of element that repeats: each one's stretch by number, itself, and how far it runs."""
+    sorts: dict[Hashable, list[tuple[int, Element, int]]] = defaultdict(list)
+    for number, scale in enumerate(scales):
+        cells = scale.stretch.cells
+        for element in scale.stretch.elements:
+            assert element.parent
+            box = element.parent.block
+            box = box.parent.block if box.name == "p" and box.parent else box
+            if element.is_aside or not scale.weigh(box.start, box.end):
+                continue
+            sort = element.parent.place, element.name
+            entry = number, element, min(box.end, scale.stretch.high)
+            sorts[sort].append(entry)
+            if element.word:
+                sorts[*sort, element.word].append(entry)
+            # Rows that take turns, as a title's and a summary's do, differ in what they begin with.
+            first = bisect_left(scale.starts, element.start)
+            if first < len(cells) and cells[first].start < element.end:
+                sorts[*sort, cells[first].kind].append(entry)
+    for entries in dict.fromkeys(map(tuple, sorts.values())):
+        if len(entries) > len({number for number, _, _ in entries}):
+            yield tuple(
+                (
+                    number,
+                    opener,
+                    min(end, following[1].start) if following and following[0] == number else end,
+                )
+                for (number, opener, end), following in zip(entries, [*entries[1:], None], strict=True)
+            )
+
+
+def _are_few(segments: _Segments) -> bool:
     """A page's two halves are no records where what is in them can be."""
     return max(map(len, segments)) < 3
 
 
-def _sorts(element: Element, first_cell: Sequence[Cell]) -> Iterator[Hashable]:
-    assert element.parent
-    sort = element.parent.place, element.name
-    yield sort
-    if element.word:
-        yield *sort, element.word
-    # Rows that take turns, as a title's and a summary's do, differ in what they begin with.
-    if first_cell and first_cell[0].start < element.end:
-        yield *sort, first_cell[0].kind
-
-
-def _extents(openers: list[Element], high: int) -> Iterator[tuple[Element, int]]:
-    for opener, following in pairwise([*openers, None]):
-        assert opener
-        parent = next((one for one in opener.lineage() if one is not opener and one.name != "p"), None)
-        end = min(high, parent.block.end if parent else high)
-        yield opener, min(end, following.start) if following else end
-
-
-def _without_tails(segments: list[list[_Segment]]) -> list[list[_Segment]]:
+def _without_tails(segments: _Segments) -> _Segments:
     """What follows a list is not part of its last record."""
     inner = [segment for own in segments for segment in own if not segment.is_last]
     overruns = sum(bool(one.cells) and one.cells[-1].start >= one.opener.end for one in inner)
@@ -158,7 +167,7 @@ def _without_tails(segments: list[list[_Segment]]) -> list[list[_Segment]]:
     return [list(map(trimmed, own)) for own in segments]
 
 
-def _rate(segments: list[list[_Segment]]) -> tuple[float, list[list[_Segment]]]:
+def _rate(segments: _Segments) -> tuple[float, _Segments]:
     """The segments that are alike, and the weight of the data that they hold in like places."""
     kinds = [[{cell.kind for cell in segment.cells} for segment in own] for own in segments]
     counts, repeated = Counter[int](), Counter[int]()
@@ -170,7 +179,7 @@ def _rate(segments: list[list[_Segment]]) -> tuple[float, list[list[_Segment]]]:
         counts.update(here)
         repeated.update({kind: count for kind, count in here.items() if count > 1})
     core = {kind for kind, count in counts.items() if count * 2 > filled}
-    total, kept, likeness = 0.0, list[list[_Segment]](), list[float]()
+    total, kept, likeness = 0.0, _Segments(), list[float]()
     for own, own_kinds in zip(segments, kinds, strict=True):
         shares = [len(kind & core) / (len(core) or 1) for kind in own_kinds]
         # A list begins and ends with a sure record; between those, a doubtful one is a record too.

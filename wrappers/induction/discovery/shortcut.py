@@ -58,7 +58,7 @@ def _trials(context: Context, name: str, seed: LabelCase, cases: Sequence[LabelC
     document, place = seed.document, seed.label.occurrences[0]
     labelled = [Sample(case.document.page, case.low, case.high) for case in cases if case.label]
     template = _UncheckedTemplate(labelled[:: len(labelled) // 10 + 1])
-    refiner = Refiner(context, template, document, seed.low, seed.high, name)
+    refiner = Refiner(context, template, seed, name, thorough=False)
     allowed = len(labelled) // 2
     for start, _ in cheapest(dict.fromkeys(value_starts(refiner, place)), _STARTS):
         automaton = context.automaton(Rule(start))
