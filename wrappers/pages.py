@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.limits import PAGE_CHARACTERS
+from wrappers.mail import MAIL_TYPE, read_mail
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 
@@ -33,6 +34,9 @@ class Page:
     @classmethod
     def from_bytes(cls, body: bytes, url: str | None = None, content_type: str | None = None) -> Page:
         """Decode a body by its byte order mark, its content type or its own declaration."""
+        if (content_type or "").lower().startswith(MAIL_TYPE):
+            text, plain = read_mail(body)
+            return cls(text, url, plain)
         return cls(html_to_unicode(content_type, body)[1], url, _is_plain(content_type))
 
     def __repr__(self) -> str:
@@ -61,6 +65,8 @@ def as_page(source: PageLike) -> Page:
     content_type = header.decode("latin-1") if isinstance(header, bytes) else header
     if hasattr(source, "content"):  # requests' own `text` ignores the page's declaration
         return Page.from_bytes(source.content, str(source.url), content_type)
+    if hasattr(source, "body") and content_type.lower().startswith(MAIL_TYPE):
+        return Page.from_bytes(source.body, str(source.url), content_type)
     if not hasattr(source, "text"):
         raise WrapperError(f"{without_credentials(str(source.url))} is not a text response")
     return Page(source.text, str(source.url), _is_plain(content_type))

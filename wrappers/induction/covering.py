@@ -13,7 +13,7 @@ from itertools import islice
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
 from wrappers.induction.labels import Case, Label, Sample
-from wrappers.induction.locating import Occurrence
+from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome, vote
@@ -24,7 +24,9 @@ from wrappers.rules.scripts import Span
 Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
 
-_SEED_CASES, _SEED_PLACES = 2, 7
+_SEEDINGS, _SEED_PLACES = 4, 7
+_GOOD = 1.3  # a cost below which a rule is not worth improving on
+_WITNESSES = 3  # places whose rules are enough for a vote
 _ENDS_KEPT = 4
 _VOTERS = 24
 _MOST_DISJUNCTS = 6
@@ -81,7 +83,7 @@ class Coverer:
         self._stretches = [Sample(case.document.page, case.low, case.high) for case in cases]
         labelled = [stretch for stretch, case in zip(self._stretches, cases, strict=True) if case.label]
         self._template = Template([*labelled[:6], *samples[:: len(samples) // 8 + 1]])
-        self._seeded: set[int] = set()
+        self._seeded: set[tuple[int, bool]] = set()
         self._tried: set[Steps] = set()
         self._endings: dict[tuple[Found, ...], list[tuple[Steps, float, bool]]] = {}
         self._candidates: list[Candidate] = []
@@ -145,36 +147,61 @@ class Coverer:
 
     def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         """The best candidates by the labels alone, from several places, with their answers."""
-        unseeded = (case for case in uncovered if case not in self._seeded)
-        for case in islice(unseeded, _SEED_CASES):
-            self._seed(case)
-        useful = [c for c in self._candidates if any(c.outcomes[case] is Outcome.RIGHT for case in uncovered)]
-        useful.sort(key=lambda candidate: candidate.cost + candidate.label_cost(cases))
-        if useful and useful[0].label_cost(cases):
-            for case in islice((c for c in unseeded if useful[0].outcomes[c] is not Outcome.RIGHT), 1):
-                self._seed(case)
-                return self._voters(
-                    cases, [c for c in uncovered if c in self._seeded or len(self._seeded) < 5]
-                )
+        useful = self._useful(cases, uncovered)
+        for _ in range(_SEEDINGS):
+            # Most values yield to the first attempt. The rest get more places, more routes and more labels.
+            best = useful[0] if useful else None
+            if best and best.cost + best.label_cost(cases) < _GOOD:
+                break
+            failing = [case for case in uncovered if not best or best.outcomes[case] is not Outcome.RIGHT]
+            attempts = [(case, thorough) for case in (failing or uncovered)[:2] for thorough in (False, True)]
+            if not (attempt := next((a for a in attempts if a not in self._seeded), None)):
+                break
+            self._seed(*attempt)
+            useful = self._useful(cases, uncovered)
         ranked = varied(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
         voters = list(islice(ranked, _VOTERS))
         for candidate in voters:
             self._answer(candidate)
         return voters
 
-    def _seed(self, number: int) -> None:
+    def _useful(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
+        useful = [c for c in self._candidates if any(c.outcomes[case] is Outcome.RIGHT for case in uncovered)]
+        return sorted(useful, key=lambda candidate: candidate.cost + candidate.label_cost(cases))
+
+    def _seed(self, number: int, thorough: bool) -> None:
         """Add the candidates that the occurrences of one label suggest."""
-        self._seeded.add(number)
+        self._seeded.add((number, thorough))
         case = self._cases[number]
         assert case.label
-        refiner = Refiner(
-            self._context, self._template, case.document, case.low, case.high, self._target.name
-        )
+        refiner = Refiner(self._context, self._template, case, self._target.name, thorough)
+        everywhere, good_places = range(len(self._cases)), 0
         for place in _likeliest(case):
-            for steps, cost in refiner.promising(self._target.starts(refiner, place), 14):
+            if not thorough and good_places >= _WITNESSES:
+                break
+            if not thorough and not self._recurs(case, place):
+                continue
+            added: list[Candidate] = []
+            for steps, cost in refiner.promising(self._target.starts(refiner, place), 14 if thorough else 7):
                 if steps not in self._tried:
                     self._tried.add(steps)
-                    self._candidates += self._complete(steps, cost)
+                    added += self._complete(steps, cost)
+            self._candidates += added
+            good_places += any(c.cost + c.label_cost(everywhere) < 2 * _GOOD for c in added)
+
+    def _recurs(self, case: LabelCase, place: Occurrence) -> bool:
+        """Whether most of the other labels stand among the same tags as this occurrence does."""
+        others = [other for other in self._cases[:6] if other.label and other is not case]
+        setting = _setting(case.document, place)
+        alike = sum(
+            any(
+                _setting(other.document, p) == setting
+                for p in islice(other.label.within(other.low, other.high), 200)
+            )
+            for other in others
+            if other.label
+        )
+        return not self._target.reads_values or alike * 2 >= len(others)
 
     def _complete(self, start: Steps, cost: float) -> Iterator[Candidate]:
         """A start rule with each of the best end rules that go with it."""
@@ -285,6 +312,11 @@ class Coverer:
                 for span, sample in zip(found, self._samples, strict=True)
             ]
             candidate.likeness = self._target.judge(candidate, found, self._samples)
+
+
+def _setting(document: Document, place: Occurrence) -> Hashable:
+    tag = document.tag_before(place.start) + (place.medium is Medium.ATTRIBUTE)
+    return place.medium, document.names[max(0, tag - 1) : tag + 1]
 
 
 def _traits(candidate: Candidate) -> tuple[Hashable, ...]:

@@ -1,10 +1,11 @@
 """Tell pages of the labelled kind from others: a site's index, its error page, another site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import quantiles
 
+from wrappers.examples import Record
 from wrappers.induction.document import Document
 from wrappers.induction.labels import Case, Labelled, leaves
 from wrappers.induction.landmarks import caption_landmarks, tag_landmarks
@@ -46,11 +47,11 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
 def with_marks(
     layout: Layout,
     values: Sequence[tuple[Document, Sequence[int]]],
-    alike: Sequence[Page],
+    records: Mapping[Page, list[Record]],
     others: Sequence[Page],
 ) -> Layout:
     """Add landmarks close to the values, that are on all the pages of the kind and on few others."""
-    pages = [*(document.page for document, _ in values), *alike]
+    pages = list(records)  # the labelled ones first
     document, positions = values[0]
     chosen: list[Finder] = []
     start = None
@@ -60,7 +61,7 @@ def with_marks(
         found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
         if all(found[: len(values)]) and sum(map(bool, found)) >= 0.85 * len(pages):
             comes_first = found[0] and found[0].start() < min(positions)
-            if not start and comes_first and _may_resume(layout, search.landmark, pages):
+            if not start and comes_first and _may_resume(layout, search.landmark, records):
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
             elif len(chosen) < _MARKS:
                 chosen.append(search)
@@ -70,10 +71,10 @@ def with_marks(
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
 
 
-def _may_resume(layout: Layout, mark: Landmark, pages: Sequence[Page]) -> bool:
+def _may_resume(layout: Layout, mark: Landmark, records: Mapping[Page, list[Record]]) -> bool:
     """Whether the rules find just the same when they begin at the mark, which saves each the way there."""
-    whole, resuming = LayoutScanner(layout), LayoutScanner(replace(layout, marks=(mark,), resumes=True))
-    return all(resuming.records(page) == whole.records(page) for page in pages if resuming.fits(page.text))
+    resuming = LayoutScanner(replace(layout, marks=(mark,), resumes=True), locates=True)
+    return all(resuming.records(page) == found for page, found in records.items() if resuming.fits(page.text))
 
 
 def _ranked(

@@ -18,6 +18,7 @@ from wrappers.induction.stalker import Task, learn_node
 from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
+from wrappers.profile.building import with_profile
 from wrappers.rules.catalog import Layout, Value, walk
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
@@ -114,12 +115,13 @@ def finish(
 ) -> Wrapper:
     """Add to learned rules what tells their kind of page: its marks, its addresses and its profile."""
     scanner = LayoutScanner(layout, locates=True)
-    alike = [page for page in alike if scanner.records(page)]
-    values = [(document, list(_starts(scanner.records(document.page)[:2]))) for document in documents]
-    pages = [document.page for document in documents]
-    if (values := [(document, starts) for document, starts in values if starts]) and not pages[0].plain:
-        layout = with_marks(layout, values, alike, others)
-    return Wrapper((layout,), generalise(page.url for page in [*pages, *alike] if page.url), classes)
+    found = {page: scanner.records(page) for page in [*(document.page for document in documents), *alike]}
+    records = {page: listed for page, listed in found.items() if listed}
+    values = [(d, list(_starts(records[d.page][:2]))) for d in documents if d.page in records]
+    if values and not documents[0].page.plain:
+        layout = with_marks(layout, values, records, others)
+    wrapper = Wrapper((layout,), generalise(page.url for page in records if page.url), classes)
+    return with_profile(wrapper, list(records))
 
 
 def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wrappers.induction.context import Context, Template
-from wrappers.induction.document import COMMENT_NAME, Document, Placed
+from wrappers.induction.document import COMMENT_NAME, Placed
+from wrappers.induction.labels import Case
 from wrappers.induction.landmarks import (
     BARE,
     Costed,
@@ -62,10 +63,11 @@ class Refiner:
     """Makes routes to places in one stretch of a labelled page."""
 
     def __init__(
-        self, context: Context, template: Template, document: Document, low: int, high: int, field: str
-    ):
-        self.context, self.template, self.document = context, template, document
-        self.low, self.high, self.field = low, high, field
+        self, context: Context, template: Template, case: Case[Any], field: str, thorough: bool
+    ) -> None:
+        self.context, self.template, self.case = context, template, case
+        self.document, self.low, self.high = case.document, case.low, case.high
+        self.field, self.thorough = field, thorough
         self._anchors: dict[int, list[Anchor]] = {}
 
     def holders(self, start: int, end: int) -> Iterator[int]:
@@ -80,7 +82,7 @@ class Refiner:
             begins = document.ends[holder] >= place.earliest
             is_whole = begins and place.admits(document.content_end(holder))
             partial += not is_whole
-            if partial > 2:
+            if partial > 2 or (not self.thorough and (partial > (not has_whole) or depth > 2)):
                 break
             routes = self.to_tag(holder, Verb.ENTER)
             if begins:
@@ -94,9 +96,9 @@ class Refiner:
                 yield from join(routes[:4], inner)
         if self.low >= place.earliest:
             yield Route((), 0.0 if place.admits(self.high) else 2.2)
-        elif self.low:
+        elif self.low and (self.thorough or not has_whole):
             yield from (Route(steps, cost + 0.9) for steps, cost in self.inside(place, self.low, self.high))
-        for point in self._landing_points(place):
+        for point in self._landing_points(place)[-(3 if self.thorough or not has_whole else 1) :]:
             variants = self._before(point, self.low)
             routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
             yield from (Route(steps, cost + 0.3) for steps, cost in routes)
@@ -104,7 +106,7 @@ class Refiner:
     def to_tag(self, tag: int, verb: Verb) -> list[Route]:
         """Routes whose last step passes or enters the tag."""
         document = self.document
-        variants = self.common(tag_landmarks(document, tag, self.field), 3)
+        variants = self.common(tag_landmarks(document, tag, self.field), 3 if self.thorough else 2)
         if not variants:
             return []
         variants += self._lengthened(tag, variants[0])
@@ -207,9 +209,11 @@ class Refiner:
             "caption": _CAPTIONS,
             "neighbour": _NEIGHBOURS * (2 if self.low else 1),
         }
+        if not self.thorough:
+            wanted = {kind: (count + 1) // 2 for kind, count in wanted.items()}
         nearest = document.tag_after(position)
         texts = 0
-        tags = list(range(nearest, max(-1, nearest - _TAGS_SEARCHED), -1))
+        tags = list(range(nearest, max(-1, nearest - _TAGS_SEARCHED // (1 if self.thorough else 4)), -1))
         for tag in tags + sorted((tag for tag in ancestors if tag < tags[-1]), reverse=True):
             start, end = document.text_before(tag)
             if end < self.low:
@@ -219,7 +223,9 @@ class Refiner:
                 if wanted[kind] and (
                     anchor := self._tag_anchor(tag, tag in ancestors, texts + (tag < tags[-1]) * 30)
                 ):
-                    wanted[kind] -= anchor.cost < 1.3 or kind == "neighbour"
+                    wanted[kind] -= (
+                        anchor.cost < 1.3 or kind == "neighbour" or not self.thorough and wanted[kind] > 1
+                    )
                     yield anchor
             if end <= position and not document.is_blank(max(start, self.low), end):
                 captions = caption_landmarks(document, tag, self.low, self.field) if wanted["caption"] else []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
 from wrappers.induction.document import Document
@@ -54,7 +55,11 @@ def region_starts(refiner: Refiner, region: Occurrence) -> Iterator[Route]:
         elif not depth:
             for before in befores:
                 inner = Refiner(
-                    refiner.context, refiner.template, document, document.ends[holder], refiner.high, ""
+                    refiner.context,
+                    refiner.template,
+                    replace(refiner.case, low=document.ends[holder]),
+                    "",
+                    False,
                 )
                 if document.starts[before] >= inner.low and document.ends[before] >= region.earliest:
                     passes = [
