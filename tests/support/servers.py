@@ -133,12 +133,14 @@ class PostgreSQL(Server):
         ]
 
     def new_database(self):
+        """The URL of a new user with an empty schema, which is much quicker to make than a database."""
         import psycopg
 
-        server, name = f"postgresql://crawler:{self.password}@127.0.0.1:{self.port}", f"test_{uuid4().hex}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        rest, user = f"{self.password}@127.0.0.1:{self.port}/postgres", f"test_{uuid4().hex}"
+        with psycopg.connect(f"postgresql://crawler:{rest}") as connection:
+            connection.execute(f"CREATE USER {user} PASSWORD '{self.password}'")
+            connection.execute(f"CREATE SCHEMA AUTHORIZATION {user}")
+        return f"postgresql://{user}:{rest}"
 
 
 class Scrapyd(Server):

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-import pickle
-from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, Self
 from urllib.parse import quote
@@ -12,6 +10,7 @@ from urllib.parse import quote
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 from scrapy import Request, Spider, signals
+from scrapy.core import scheduler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.utils.asyncio import create_looping_call
@@ -54,13 +53,13 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
         job = Job(crawler)
         self._job = ":".join(("wrap", quote(settings["BOT_NAME"]), quote(job.spider), job.arguments))
         self.worker: Worker | None = None
-        self._unshareable: deque[Request] = deque()
         self._timer = create_looping_call(self._beat_and_wake)
         self._is_idle = False
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def from_crawler(cls, crawler: Crawler) -> Self | scheduler.Scheduler:
+        # `scrapy shell` and its like must not take the workers' requests, or give them theirs.
+        return scheduler.Scheduler.from_crawler(crawler) if Job(crawler).is_trial else cls(crawler)
 
     def open(self, spider: Spider) -> None:
         self.spider = spider
@@ -84,34 +83,25 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
         self._crawler.signals.connect(self._leave, signals.spider_closed)
 
     def enqueue_request(self, request: Request) -> bool:
-        fingerprint, stats = self._fingerprint(request), self._crawler.stats
-        if self.worker is None:
-            return False
-        try:
-            is_new = self.queue.push(request, fingerprint)
-        except (ValueError, TypeError, AttributeError, pickle.PicklingError) as error:
-            is_new = self._keep_here(request, fingerprint, error)
-        stats.inc_value("scheduler/enqueued" if is_new else "dupefilter/filtered")
-        return is_new
+        """Whether it is a duplicate shows later, and the queue then sends `request_dropped`."""
+        if self.worker:
+            self.queue.push(request)
+        return True
 
     def next_request(self) -> Request | None:
-        if self.worker is None or has_aborted(self._crawler):
-            return None
-        request = self._unshareable.popleft() if self._unshareable else self.queue.pop()
+        request = self.queue.pop() if self.worker and not has_aborted(self._crawler) else None
         if request:
             self._is_idle = False
             self._crawler.stats.inc_value("scheduler/dequeued")
         return request
 
     def has_pending_requests(self) -> bool:
-        """A page that another worker has in hand may yet lead to more."""
         self._beat()
-        if self.worker is None or has_aborted(self._crawler):
-            return True  # or the crawl, which is being stopped, would count as finished
-        return bool(self._unshareable or self.worker.view.unfinished)
+        # A crawl that is being stopped must not pass for finished.
+        return has_aborted(self._crawler) or len(self) > 0
 
     def __len__(self) -> int:
-        return self.worker.view.unfinished if self.worker else 0
+        return len(self.queue) if self.worker else 0
 
     def close(self, reason: str) -> None:
         if self.worker:
@@ -120,32 +110,6 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
             if not self._crawler.stats.get_value("downloader/request_dropped_count"):
                 self.worker.beat(self._finished())
 
-    def _fingerprint(self, request: Request) -> bytes:
-        """What tells a duplicate, or nothing if the request is to pass in any case."""
-        if request.meta.pop("skip_dupefilter_once", False):
-            return b""
-        fingerprinter = self._crawler.request_fingerprinter
-        if not request.dont_filter:
-            return fingerprinter.fingerprint(request)
-        # Every worker yields the start requests, which Scrapy by default does not filter.
-        is_start = request.meta.get("is_start_request") and request.parent_id is None
-        return (
-            b"start" + fingerprinter.fingerprint(request) + repr(request.cb_kwargs).encode()
-            if is_start
-            else b""
-        )
-
-    def _keep_here(self, request: Request, fingerprint: bytes, cause: Exception) -> bool:
-        """As with Scrapy's disk queues, a request that cannot be pickled stays in this process."""
-        assert self.worker
-        stats = self._crawler.stats
-        if not stats.get_value("scheduler/unserializable"):
-            self._log(logging.WARNING, f"Requests such as {request} are lost if this worker stops: {cause}")
-        stats.inc_value("scheduler/unserializable")
-        if is_new := not fingerprint or self.worker.mark_seen(fingerprint):
-            self._unshareable.append(request)
-        return is_new
-
     def _beat_and_wake(self) -> None:
         self._beat()
         # Left alone, an engine with nothing to do looks at the queue only every five seconds.
@@ -153,9 +117,8 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
             slot.nextcall.schedule()
 
     def _beat(self) -> None:
-        if self.worker and (
-            recovered := self.worker.beat(self._finished() if self._crawler.engine.running else ())
-        ):
+        finished = self._finished() if self.worker and self._crawler.engine.running else []
+        if self.worker and (recovered := self.worker.beat(finished)):
             self._crawler.stats.inc_value("wrap/cluster/recovered", recovered)
             self._log(logging.WARNING, f"A worker has died; its requests are queued again: {recovered}")
 

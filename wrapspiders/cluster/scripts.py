@@ -57,12 +57,28 @@ redis.call('ZADD', crawl .. 'workers', time[1] + 1 + ARGV[2], ARGV[1])
 return crawl
 """
 
-# ARGV: the worker, the request, its score, its fingerprint or ''. The number keeps equals in order.
+# ARGV: the worker, then fingerprints. Gives those that are known.
+HAVE_SEEN = f"""{_COMMON}
+local seen = {{}}
+for i = 2, #ARGV do
+    if redis.call('SISMEMBER', crawl .. 'dupefilter', ARGV[i]) == 1 then table.insert(seen, ARGV[i]) end
+end
+return seen
+"""
+
+# ARGV: the worker, then for each request its content, score and fingerprint. Gives the places of the new.
 PUSH = f"""{_COMMON}
-if status == 'cancelled' then return 0 end
-if ARGV[4] ~= '' and redis.call('SADD', crawl .. 'dupefilter', ARGV[4]) == 0 then return 0 end
-local number = string.format('%012d', redis.call('HINCRBY', state, 'number', 1))
-return redis.call('ZADD', requests, ARGV[3], number .. ARGV[2])
+local accepted = {{}}
+for i = 2, status == 'cancelled' and 0 or #ARGV, 3 do
+    local content, score, fingerprint = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+    if fingerprint == '' or redis.call('SADD', crawl .. 'dupefilter', fingerprint) == 1 then
+        table.insert(accepted, (i - 2) / 3)
+        -- The number keeps requests of one priority in order, and equal requests apart.
+        local number = string.format('%012d', redis.call('HINCRBY', state, 'number', 1))
+        if content ~= '' then redis.call('ZADD', requests, score, number .. content) end
+    end
+end
+return accepted
 """
 NUMBER_DIGITS = 12
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
@@ -71,15 +72,16 @@ class Worker:
         if prefix := self._run(scripts.JOIN, [self._job], self._timeout, int(afresh)):
             self.prefix = prefix.decode()
 
-    def push(self, request: bytes, score: int, fingerprint: bytes) -> bool:
-        return bool(self._run(scripts.PUSH, [self.prefix], request, score, fingerprint))
+    def have_seen(self, fingerprints: Iterable[bytes]) -> set[bytes]:
+        return set(self._run(scripts.HAVE_SEEN, [self.prefix], *fingerprints) or ())
 
-    def mark_seen(self, fingerprint: bytes) -> bool:
-        """Say whether it was new."""
-        with self._guarded():
-            if self.is_connected:
-                return bool(self._server.sadd(self.prefix + "dupefilter", fingerprint))
-        return False
+    def push(self, entries: Sequence[tuple[bytes, int, bytes]]) -> list[int]:
+        """Queue each (content, score, fingerprint) unless its fingerprint is known, and give their places.
+
+        An entry with no fingerprint always passes. One with no content is only marked as seen.
+        """
+        places = entries and self._run(scripts.PUSH, [self.prefix], *chain.from_iterable(entries))
+        return list(places or ())
 
     def lease(self) -> bytes | None:
         """The first entry of the queue. It goes back there unless a `beat` names it as finished."""

@@ -1,0 +1,41 @@
+"""Three workers do what one does."""
+
+from tests.support.bookshop import open_shop
+from tests.support.changing_shop import NEW, SPIDER, Project, Shop, books, in_order
+from tests.support.workers import Gate, run_together
+
+SLOWLY = {"CONCURRENT_REQUESTS": 2}  # so that no worker takes the whole site
+
+
+def all_items(runs):
+    assert [run.code for run in runs] == [0] * len(runs), "\n".join(run.err for run in runs)
+    assert not any("Warning" in run.err or "Traceback" in run.err for run in runs)
+    return [item for run in runs for item in run.items]
+
+
+def test_three_workers_yield_the_items_of_one(scrapy, workers, site, redis, tmp_path):
+    open_shop(site, tmp_path, 80)
+    arguments = {"wrapper": "rows.json,books.json", "merge": "link", "start_urls": site.url()}
+    alone = scrapy.crawl("wrapper", **arguments)
+    paths = sorted(site.paths)
+    site.visits.clear()
+    gate = Gate(site)
+    runs = run_together(workers.start("wrapper", 3, SLOWLY, **arguments), gate)
+    assert len(alone.items) == 80
+    assert sorted(all_items(runs), key=str) == sorted(alone.items, key=str)
+    assert sorted(site.paths) == paths
+    assert sum(bool(run.items) for run in runs) > 1
+    assert redis.client().keys() == []
+
+
+def test_one_worker_repairs_and_the_others_adopt(scrapy, workers, site, store_url):
+    shop = Shop(site, 150)
+    Project(scrapy, shop, SPIDER.replace("Request(self.url)", "Request(self.url, dont_filter=True)"))
+    shop.redesign_after(20, NEW)
+    gate = Gate(site)
+    runs = run_together(workers.start("books", 3, SLOWLY | {"DOWNLOAD_DELAY": 0.03}, url=site.url()), gate)
+    assert in_order(all_items(runs)) == books(range(150))
+    assert sum("repaired in a crawl" in run.err for run in runs) == 1
+    assert any("repaired by another job" in run.err for run in runs)
+    [wrapper] = scrapy.wrap("status", "--json", "-s", f"WRAP_STORE={store_url}").records[0]["wrappers"]
+    assert (len(wrapper["versions"]), wrapper["outcome"]) == (2, "repaired")
