@@ -66,7 +66,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             name = _known_name(args.name, list(lineages), f"project {store.project} in {store}")
             lineages = {name: lineages[name]}
             if is_change:
-                _change(name, lineages[name], Runs(store), args)
+                _change(
+                    read_health(store, name, lineages[name], args.runs), lineages[name], Runs(store), args
+                )
             if is_export:
                 _export(lineages[name], args.export, output)
             if is_change or is_export:
@@ -93,7 +95,8 @@ def _known_name(given: str, names: list[str], where: str) -> str:
     raise WrapperError(f"no wrapper {given} has run for {where}; there is {', '.join(names) or 'none'}")
 
 
-def _change(name: str, lineage: Lineage, runs: Runs, args: argparse.Namespace) -> None:
+def _change(health: Health, lineage: Lineage, runs: Runs, args: argparse.Namespace) -> None:
+    name = health.name
     if args.rollback is not None:
         lineage.pin(args.rollback)
         say(f"{name} is pinned to version {args.rollback}: crawls use it, and stop rather than repair it.")
@@ -101,12 +104,12 @@ def _change(name: str, lineage: Lineage, runs: Runs, args: argparse.Namespace) -
         lineage.unpin()
         say(f"{name} stays at version {lineage.current().number}, and crawls may repair it again.")
     else:
-        last = next(iter(runs.latest(name, 1)), None)
-        if last is None or not last.failed:
+        if not health.failed:
             raise WrapperError(f"the last run of {name} has not failed, so there is nothing to accept")
-        last.outcome = "accepted"
-        runs.save(last)
-        say(f"The last run of {name}, with {last.records:,} records, now counts as right.")
+        for failed in (run for run in health.last_job if run.failed):
+            failed.outcome = "accepted"
+            runs.save(failed)
+        say(f"The last run of {name} now counts as right, and later runs are compared with it.")
 
 
 def _export(lineage: Lineage, number: int | None, output: Path | None) -> None:

@@ -6,6 +6,8 @@ from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Run, Runs, as_iso, as_local_time
 from wrapspiders.store.versions import Lineage, Version
 
+_TELLING = ("broken", "repaired", "accepted", "healthy", "killed", "running")
+
 
 @dataclass(frozen=True)
 class Health:
@@ -14,10 +16,20 @@ class Health:
     versions: list[Version]
 
     @property
+    def last_job(self) -> list[Run]:
+        """The last run that has ended, with those of the workers and jobs that ran beside it."""
+        ended = [run for run in self.runs if run.outcome != "running"] or self.runs[-1:]
+        return [
+            run
+            for run in ended
+            if (run.spider, run.arguments) == (ended[-1].spider, ended[-1].arguments)
+            and run.updated >= ended[-1].started
+        ]
+
+    @property
     def last(self) -> Run | None:
-        """A run that has only begun does not hide how the one before it ended."""
-        ended = [run for run in self.runs if run.outcome != "running"] or self.runs
-        return ended[-1] if ended else None
+        """The run of the last job that tells most. Other workers make up for one that was killed."""
+        return min(reversed(self.last_job), key=lambda run: _TELLING.index(run.outcome), default=None)
 
     @property
     def failed(self) -> bool:

@@ -103,7 +103,6 @@ class Runs:
         self._store = store
 
     def save(self, run: Run) -> None:
-        run.updated = time.time()
         row = asdict(run)
         insert = self._store.insert(_runs).values(row)
         with self._store.write() as connection:
@@ -132,6 +131,13 @@ class Runs:
                 if earlier.outcome == "accepted":
                     break
         return counts
+
+    def versions_used(self, spider: str, arguments: str) -> dict[str, int]:
+        """The wrappers that such a job has used, each with the version of its last run."""
+        query = sa.select(_runs.c.name, _runs.c.version).order_by(_runs.c.started)
+        like = query.filter_by(project=self._store.project, spider=spider, arguments=arguments)
+        with self._store.read() as connection:
+            return {row.name: row.version for row in connection.execute(like)}
 
     def _newest(self, name: str, count: int) -> sa.Select[*tuple[object, ...]]:
         query = _runs.select().filter_by(project=self._store.project, name=name)

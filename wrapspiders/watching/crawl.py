@@ -77,7 +77,11 @@ class WatchedCrawl:
             return False
         inspections = {watch: inspect_page(watch.wrapper, page) for watch in watches}
         yielding = [name for name in records if records[name]]
-        yielding += [watch.name for watch, inspection in inspections.items() if inspection.records]
+        yielding += [
+            watch.name
+            for watch, inspection in inspections.items()
+            if not inspection.suspect and inspection.records
+        ]
         self._sharing_pages.update(permutations(yielding, 2))
         for watch, inspection in inspections.items():
             # Two wrappers' URL patterns may overlap; the page is then of the kind that gives records.

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from wrapspiders.watching.ledger import Ledger
     from wrapspiders.watching.visits import Arrival
 
+STRAY = "no record, and unlike the URLs that gave records"
+
 _REMEMBERED_SUSPECTS = 200
 
 
@@ -18,12 +20,14 @@ class Holding:
     def __init__(self, ledger: Ledger, crawl: WatchedCrawl) -> None:
         self._ledger, self._crawl, self._name = ledger, crawl, ledger.run.name
         self.pages: list[Held] = []
+        self._replayed: list[Held] = []
         self.given_up: deque[Held] = deque(maxlen=_REMEMBERED_SUSPECTS)
 
     @property
     def pages_seen(self) -> int:
         """Delivered, withheld or waiting."""
-        return self._ledger.counts["pages"] + self._ledger.counts["withheld"] + len(self._awaited())
+        waiting = sum(bool(held.request) and not held.is_stray for held in self.pages)
+        return self._ledger.counts["pages"] + self._ledger.counts["withheld"] + waiting
 
     def hold(self, held: Held, arrival: Arrival) -> None:
         """A page that cannot be replayed is withheld at once, and kept only for a repair to learn from."""
@@ -45,7 +49,9 @@ class Holding:
             self.given_up.append(held)
             if held.request:
                 self._ledger.list_page(held.url, "withheld", held.reason)
-        elif not held.is_stray:
+        elif held.is_stray:
+            self._ledger.list_page(held.url, "unclaimed", STRAY)
+        else:
             self._ledger.deliver(held.inspection, held.progress)
             if held.inspection.unusual:
                 self._ledger.list_page(held.url, "unusual", held.inspection.unusual)
@@ -59,19 +65,26 @@ class Holding:
             return
         released = set(pages)
         self.pages = [held for held in self.pages if held not in released]
+        self._replayed = self._still_queued()
         for held in pages:
             if settled:
                 self.settle(held)
             if held.request:
                 self._crawl.parking.replay(held.token, held.request, held.progress)
                 held.request = None
+                self._replayed.append(held)
             else:
                 self._crawl.parking.discard(held.token)
 
     def close(self) -> None:
         fate = "kept for when the job goes on" if self._crawl.parking.is_resumable else "the crawl ended"
-        for held in self._awaited():
+        for held in [held for held in self.pages if held.request] + self._still_queued():
             self._ledger.list_page(held.url, "withheld", f"{held.reason}; {fate}")
 
-    def _awaited(self) -> list[Held]:
-        return [held for held in self.pages if held.request and not held.is_stray]
+    def _still_queued(self) -> list[Held]:
+        """Pages whose records are on their way, in a queue that ends with this process."""
+        parking = self._crawl.parking
+        queued = [
+            held for held in self._replayed if held.token in parking.queued and not parking.is_resumable
+        ]
+        return [held for held in queued if held.progress.records.get(self._name) != []]

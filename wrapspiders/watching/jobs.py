@@ -5,10 +5,13 @@ from __future__ import annotations
 import inspect
 import json
 import sys
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
+
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from wrappers.files import write_atomically
 
@@ -26,14 +29,17 @@ class Job:
         settings = crawler.settings
         self.spider: str = crawler.spider.name
         self.arguments = _digest_arguments(crawler)
-        self.is_shared = "redis" in str(settings["SCHEDULER"]).lower()
+        # `scrapy parse`, `check` and `fetch` replace the spider's start, and `shell` its duplicates filter.
+        is_shell = settings.getpriority("DUPEFILTER_CLASS") == SETTINGS_PRIORITIES["command"]
+        self.is_trial = is_shell or ".commands." in crawler.spider.start.__module__
+        self.is_shared = "redis" in str(settings["SCHEDULER"]).lower() and not self.is_trial
         self._marker = Path(settings["JOBDIR"], "wrapspiders.job") if settings["JOBDIR"] else None
         self.is_resumed = bool(self._marker and self._marker.exists())
 
     @property
     def is_partial(self) -> bool:
-        """Whether other processes see some of the job's pages, so that counts here say nothing."""
-        return self.is_shared or self.is_resumed
+        """Whether this process sees only some of the spider's pages, so that its counts say nothing."""
+        return self.is_shared or self.is_resumed or self.is_trial
 
     def register(self, project: str) -> str | None:
         """The key under which the job's other processes find its parked pages, if there can be any."""
@@ -65,5 +71,6 @@ def _digest_arguments(crawler: Crawler) -> str:
     for name, value in sorted(vars(crawler.spider).items()):
         # A float is far more often the time of the start than an argument.
         if not name.startswith("_") and isinstance(value, str | int | list | tuple | dict):
-            described.append(f"{name}={json.dumps(value, skipkeys=True, default=lambda _: None)}")
+            with suppress(ValueError):  # it holds itself
+                described.append(f"{name}={json.dumps(value, skipkeys=True, default=lambda _: None)}")
     return sha256(json.dumps(described).encode()).hexdigest()[:16]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections import Counter
 from itertools import chain
 from random import Random
@@ -10,15 +11,13 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from wrappers.maintenance.following import summarize
-
 from wrapspiders import signals
 from wrapspiders.safety.text import one_line
 from wrapspiders.store.runs import Cause, Run, Runs
 
 if TYPE_CHECKING:
-    from wrappers.maintenance.inspection import Inspection
-
     from wrappers import Wrapper
+    from wrappers.maintenance.inspection import Inspection
     from wrapspiders.watching.crawl import WatchedCrawl
     from wrapspiders.watching.visits import Progress
 
@@ -26,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 _SAMPLED_PAGES = 100
 _LISTED_PAGES = 200  # of each fate; the log names them all
+_LEVELS = {"unusual": logging.INFO, "unclaimed": logging.DEBUG}
 _REFUSALS = (403, 429, 503)
 _COLLAPSED_SHARE = 0.5
 
@@ -81,9 +81,7 @@ class Ledger:
 
     def list_page(self, url: str, fate: str, reason: str) -> None:
         self.count(fate)
-        self.log(
-            logging.INFO if fate in ("unusual", "unclaimed") else logging.WARNING, f"{fate}: {url}: {reason}"
-        )
+        self.log(_LEVELS.get(fate, logging.WARNING), f"{fate}: {url}: {reason}")
         if self.counts[fate] <= _LISTED_PAGES:
             self.run.listed.append({"url": one_line(url), "fate": fate, "reason": one_line(reason)})
 
@@ -144,6 +142,7 @@ class Ledger:
         run, counts = self.run, self.counts
         run.pages, run.records = counts["pages"], counts["records"]
         run.withheld, run.unusual = counts["withheld"], counts["unusual"]
+        run.updated = time.time()
         self._runs.save(run)
         self._is_saved = True
 
@@ -158,13 +157,14 @@ class Ledger:
         run.complete = is_finished and not (self._crawl.job.is_partial or counts["from_cache"])
         run.fields = summarize(wrapper, self.sample) if self.sample else {}
         self._set("outcome", run.outcome)
-        totals = ", ".join(f"{key}: {counts[key]:,}" for key in ("pages", "records", "withheld", "unusual"))
+        keys = ("pages", "records", "withheld", "suspect", "unusual", "unclaimed", "oversized")
+        totals = ", ".join(f"{key}: {counts[key]:,}" for key in keys if counts[key]) or "no pages"
         if run.cause in (None, "error"):  # an error has had its line already
             self.log(logging.INFO, f"{run.outcome} ({totals})")
         else:
             for line in (f"{run.outcome} ({totals})", *run.report):
                 self.log(logging.ERROR, line)
-        if self._is_saved or (run.cause and not counts["from_cache"]):
+        if self._is_saved or (run.cause and not (counts["from_cache"] or self._crawl.job.is_trial)):
             self.save()
 
     def _set(self, key: str, value: object) -> None:

@@ -11,14 +11,14 @@ from uuid import uuid4
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.asyncio import run_in_thread, sleep
+
+import wrappers
+from wrappers.errors import RepairError
 from wrappers.maintenance.following import absorb, known_urls
 from wrappers.maintenance.inspection import Inspection, inspect_page
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.verification import judge
-
-import wrappers
-from wrappers.errors import RepairError
 from wrappers.pages import Page, as_page
 from wrapspiders.store.versions import Lineage
 
@@ -91,7 +91,7 @@ class Mender:
             self._move_to(wrapper, self._lineage.add(wrapper, note), is_kept=True)
             return note
         self._move_to(wrapper, self.version, is_kept=False)
-        return f"{note}, for this run only, since pages came from the HTTP cache"
+        return f"{note}, for this run only"
 
     def _relearn(self, pages: list[Page], others: list[Page]) -> tuple[Wrapper, str]:
         for earlier in reversed(self._earlier):

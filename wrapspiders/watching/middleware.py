@@ -51,19 +51,21 @@ class WatchMiddleware:
         self._job = Job(crawler)
         self._statuses: Counter[int] = Counter()
         self._watches: dict[str, Watch] = {}
-        self.has_aborted = self._spider_has_asked = False
+        self._error: Exception | None = None
         crawler.signals.connect(self._resume, signals.engine_started)
         crawler.signals.connect(self._conclude, signals.spider_idle)
+        crawler.signals.connect(self._report_early_error, signals.spider_closed)
         crawler.signals.connect(self._set_exit_code, signals.engine_stopped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    @property
+    def has_aborted(self) -> bool:
+        return self._error is not None
+
     def process_request(self, request: Request) -> Response | None:
-        if not self._spider_has_asked:  # as opposed to a command such as `scrapy fetch`
-            owner = getattr(request.callback, "__self__", None)
-            self._spider_has_asked = request.callback is None or owner is self._crawler.spider
         if REPLAY not in request.meta:
             return None
         token, progress = request.meta.pop(REPLAY)
@@ -79,7 +81,8 @@ class WatchMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         visit = VISITS.get(request)
         if visit is None or "replayed" not in response.flags:
-            visit = VISITS[request] = Visit(self, ref(response), Progress("cached" in response.flags))
+            progress = Progress(cached="cached" in response.flags or self._job.is_trial)
+            visit = VISITS[request] = Visit(self, ref(response), progress)
             if not request.meta.get("is_robotstxt_request"):
                 self._statuses[response.status] += 1
             if request.callback is NO_CALLBACK:
@@ -127,10 +130,12 @@ class WatchMiddleware:
             # Only a response that a callback was given can be given to it again.
             request = response.request if visit.in_callback and is_original else None
             arrival = Arrival(request, response, progress, interrupts=True)
+            claim = Claim.ASKED if expected else Claim.TRIED
+            # The first pages of a wrapper pass the middleware before it knows of the wrapper.
+            if response.request and watch in self._claimants(response.request, response):
+                claim = Claim.CERTAIN
             try:
-                visit.is_held = self._crawl.examine(
-                    [watch], arrival, Claim.ASKED if expected else Claim.TRIED
-                )
+                visit.is_held = self._crawl.examine([watch], arrival, claim)
             except WrapperError as error:
                 raise UnusableWrapper(str(error)) from error
             if visit.is_held:
@@ -141,7 +146,7 @@ class WatchMiddleware:
     def abort(self, error: Exception) -> None:
         """End the crawl with one line and a non-zero exit."""
         if not self.has_aborted:
-            self.has_aborted = True
+            self._error = error
             logger.error("%s", one_line(str(error)), extra={"spider": self._crawler.spider})
             for watch in self._watches.values():
                 watch.ledger.fail_with(error)
@@ -177,14 +182,20 @@ class WatchMiddleware:
         is_fruitless = not (self._watches or self._crawler.stats.get_value("item_scraped_count"))
         try:
             # A spider that is locked out at its first page never gets to call its loader.
-            if is_fruitless and self._spider_has_asked and not self._job.is_partial:
+            if is_fruitless and not self._job.is_partial:
                 for reference in wrappers_named_by(type(self._crawler.spider)):
                     self.watch(reference)
-            if self._watches:
+            if self._watches or self._job.is_shared:  # another worker may have left pages behind
                 self._crawl.conclude()
         except WrapperError as error:
             self.abort(error)
             raise DontCloseSpider from None
+
+    async def _report_early_error(self) -> None:
+        if self._error and not (self._watches or self._job.is_trial):
+            from wrapspiders.watching.unwatched import report_early_error
+
+            await report_early_error(self._crawler.settings, self._job, self._error)
 
     def _set_exit_code(self) -> None:
         """A failure may show only when the spider is closing already, for a reason that is no error."""

@@ -31,6 +31,7 @@ class Parking:
         self._crawler = crawler
         self._pages = ParkedPages(store)
         self._job = job
+        self.queued: set[str] = set()
         self.is_resumable = job is not None
 
     def park(self, arrival: Arrival) -> str:
@@ -50,6 +51,7 @@ class Parking:
         # The priority is put back when the request returns, or its successors would inherit it.
         meta: dict[str, Any] = {REPLAY: (token, replace(progress)), "skip_dupefilter_once": True}
         again = request.replace(meta=request.meta | meta, priority=request.priority + _AHEAD_OF_THE_QUEUE)
+        self.queued.add(token)
         self._crawler.engine.crawl(again)
         if self._job:
             self._pages.mark_queued(token)
@@ -57,6 +59,7 @@ class Parking:
     def take(self, token: str, request: Request) -> Response | None:
         """The response for a replayed request. With an unknown token, that is downloaded as usual."""
         request.priority -= _AHEAD_OF_THE_QUEUE
+        self.queued.discard(token)
         content = self._pages.get(token)
         if content is None:
             return None

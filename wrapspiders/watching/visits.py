@@ -32,6 +32,7 @@ class Progress:
     """How far a page has come. This much survives its being held back."""
 
     cached: bool
+    """It says nothing of the site's health now, so it must not change the store."""
     records: dict[str, list[Record]] = field(default_factory=dict)
     interrupted_by: str | None = None
     """The wrapper at whose call the callback stopped. What it yielded before is out already."""

@@ -9,7 +9,7 @@ from wrappers.maintenance.inspection import Inspection, inspect_page
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page, as_page
 from wrapspiders.watching.evidence import Held, UrlShapes, are_few, describe
-from wrapspiders.watching.holding import Holding
+from wrapspiders.watching.holding import STRAY, Holding
 from wrapspiders.watching.ledger import Failure, Ledger
 from wrapspiders.watching.mending import Mender
 from wrapspiders.watching.verdicts import BATCH, Judge
@@ -57,7 +57,7 @@ class Watch:
         is_stray = not inspection.records and claim is not Claim.CERTAIN and url not in self._shapes
         if is_stray and not evidence.streak and (evidence.is_proven or claim is Claim.TRIED):
             if claim is Claim.ASKED:
-                self.ledger.list_page(url, "unclaimed", "no record, and unlike the URLs that gave records")
+                self.ledger.list_page(url, "unclaimed", STRAY)
             return False
         self.ledger.note_source(progress.cached)
         if not is_stray:

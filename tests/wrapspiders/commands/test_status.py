@@ -4,6 +4,7 @@ from parsel import Selector
 from tests.support.bookshop import book_wrapper, row_wrapper
 from wrapspiders.registry import Source
 from wrapspiders.store.database import Store
+from wrapspiders.store.health import Health
 from wrapspiders.store.runs import Run, Runs
 from wrapspiders.store.versions import Lineage
 
@@ -56,6 +57,16 @@ def test_the_page_is_self_contained_and_scraped_text_stays_text(status, tmp_path
     assert field.css("figcaption::text").getall() == ["50%", "12.5"]
     assert field.css("svg")[0].css("circle::attr(class)").getall() == ["healthy", "broken", "running"]
     assert "health.html exists" in status("--html", "health.html").error
+
+
+def test_a_worker_that_started_later_does_not_hide_a_failure():
+    def last(*runs):
+        made = [Run("shop", "books", "books", "", 1, started=s, updated=u, outcome=o) for s, u, o in runs]
+        return Health("books", made, []).last.outcome
+
+    assert last((0, 9, "broken"), (1, 8, "healthy")) == "broken"
+    assert last((0, 9, "healthy"), (1, 2, "killed")) == "healthy"
+    assert last((0, 9, "broken"), (10, 12, "healthy")) == "healthy"
 
 
 def test_mistakes_get_one_line(status):

@@ -40,7 +40,7 @@ def test_a_few_odd_pages_are_listed_and_do_not_stop_the_crawl(project, shop):
         10: "<html><h1>Sorry, this book has gone</h1></html>",
         30: OLD.page(unusual),
         40: Reply("Gone", 404),
-        45: Reply(b"\x89PNG\0", headers={"Content-Type": "image/png"}),
+        45: Reply(b"\x89PNG\r\n\x1a\n", headers={"Content-Type": "image/png"}),
     }
     shop.design = lambda number: odd.get(number, OLD)
     run = project.crawl()
@@ -92,8 +92,17 @@ def test_collapsed_and_empty_runs_fail_until_accepted(project, shop):
     assert (project.crawl().code, project.last_run().cause) == (1, "empty")
 
 
-def test_a_mistake_ends_the_crawl_with_one_line(scrapy, shop):
-    run = Project(scrapy, shop, SPIDER.replace('wrapper = "books"', 'wrapper = "boks"')).crawl()
+def test_a_wrapper_that_has_gone_missing_ends_the_crawl_with_one_line_and_a_failed_run(project, shop):
+    shop.size = 3
+    assert project.crawl().code == 0
+    project.file.unlink()
+    run = project.crawl()
     [line] = [line for line in run.err.splitlines() if "] ERROR: " in line]
-    assert run.code == 1
-    assert "no wrapper boks" in line
+    assert (run.code, project.last_run().cause) == (1, "error")
+    assert "no wrapper books" in line
+
+
+def test_trying_a_callback_on_one_page_records_no_run(project, shop):
+    run = project.scrapy("parse", shop.url(7), "--spider=books", "-c", "parse_book", "--nocolour")
+    assert (run.code, project.last_run()) == (0, None)
+    assert book(7)["isbn"] in run.out
