@@ -1,0 +1,108 @@
+"""docs/scrapyd.md, followed on a real Scrapyd."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from urllib.parse import parse_qsl
+
+import pytest
+
+from tests.support.changing_shop import NEW, WITHOUT_PRICES, Shop, books, in_order
+from tests.support.manual import examples
+from tests.support.running import ScrapyRunner
+from tests.support.servers import wait_until
+from tests.support.site import Site
+from tests.support.workers import Gate
+
+BOOKS = 30
+
+
+def deploy(folder, scrapyd, version):
+    config = folder / "scrapy.cfg"
+    config.write_text(
+        config.read_text().replace("#url =", "url =").replace("http://localhost:6800/", scrapyd.url)
+    )
+    command = [sys.executable, "-m", "scrapyd_client.deploy", "--version", version]
+    deployed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    assert json.loads(deployed.stdout)["status"] == "ok", deployed.stdout
+
+
+class Operator:
+    """Has made the project of the manual, and runs its nightly job."""
+
+    def __init__(self, scrapy, scrapyd, shop, webhook):
+        self.scrapyd, self.shop = scrapyd, shop
+        assert scrapy("startproject", "shop").code == 0
+        self.folder = scrapy.folder / "shop"
+        settings, setup = examples("scrapyd.md", "python")
+        with (self.folder / "shop/settings.py").open("a") as file:
+            file.write(f"{settings}\nDOWNLOAD_DELAY = 0\nWRAP_WEBHOOK = {webhook!r}\n")
+        (self.folder / "setup.py").write_text(setup)
+        (self.folder / "shop/wrappers").mkdir()
+        shop.learn().save(self.folder / "shop/wrappers/books.json")
+        self.scrapy = ScrapyRunner(self.folder)
+
+    def schedule(self):
+        curl = examples("scrapyd.md", "sh")[0].splitlines()[1]
+        assert curl.removeprefix("curl ") in examples("scrapyd.md", "crontab")[0]
+        form = "&".join(shlex.split(curl.replace("https://shop.example/", self.shop.site.url()))[3::2])
+        return self.scrapyd.call("schedule", *parse_qsl(form))["jobid"]
+
+    def run_job(self):
+        log = self.scrapyd.finish(self.schedule())
+        assert "Traceback" not in log, log
+
+    def table(self):
+        return in_order(
+            self.scrapy.wrap("query", "SELECT title, author, price, weight, isbn FROM books").records
+        )
+
+
+def morning_mail(folder):
+    command = examples("scrapyd.md", "crontab")[0].splitlines()[1].split(maxsplit=5)[5]
+    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.check_output(
+        command, shell=True, cwd=folder, env=os.environ | {"PATH": path}, text=True
+    )
+
+
+@pytest.fixture
+def webhook():
+    with Site({"/hook": "thanks"}) as listening:
+        yield listening
+
+
+def test_a_project_lives_through_redesigns_unattended(scrapy, scrapyd, site, webhook, tmp_path):
+    shop = Shop(site, BOOKS)
+    operator = Operator(scrapy, scrapyd, shop, webhook.url("/hook"))
+    deploy(operator.folder, scrapyd, "1")
+
+    operator.run_job()
+    shop.design, shop.size = NEW, BOOKS + 5
+    operator.run_job()
+    assert operator.table() == books(range(BOOKS + 5))
+    operator.run_job()
+    assert morning_mail(tmp_path) == ""
+
+    deploy(operator.folder, scrapyd, "2")
+    gate = Gate(site)
+    jobs = [operator.schedule(), operator.schedule()]
+    wait_until(lambda: len(gate.waiting) >= 2, "both jobs are running")
+    gate.open()
+    assert not any("ERROR" in scrapyd.finish(job) for job in jobs)
+
+    shop.design = WITHOUT_PRICES
+    operator.run_job()
+    assert operator.table() == books(range(BOOKS + 5))
+    assert "broken" in morning_mail(tmp_path)
+
+    status = operator.scrapy(*examples("scrapyd.md", "sh")[1].split()[1:])
+    [wrapper] = status.records[0]["wrappers"]
+    story = [("healthy", 1), ("repaired", 2), ("healthy", 2), ("healthy", 2), ("healthy", 2), ("broken", 2)]
+    assert status.code == 1
+    assert [(run["outcome"], run["version"]) for run in wrapper["runs"]] == story
+    assert [run["records"] for run in wrapper["runs"]] == [BOOKS, *[BOOKS + 5] * 4, 0]
+    posted = [json.loads(visit.body) for visit in webhook.visits]
+    assert [(run["outcome"], run["version"]) for run in posted] == story
