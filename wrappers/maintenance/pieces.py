@@ -32,6 +32,7 @@ class Piece(NamedTuple):
     caption: str = ""  # the text before it
     kin: int = 0  # shared by the pieces that stand in the same markup
     is_seen: bool = True
+    run: int = 0  # shared by the pieces that look like the items of one list
 
 
 @dataclass(slots=True)
@@ -47,6 +48,7 @@ class _Element:
     classes: tuple[str, ...] = ()
     section: str = ""
     caption: str = ""
+    column: tuple[int, int] = (0, 0)  # the number of the table that it is in, and of its cell in the row
     children: Counter[str] = field(default_factory=Counter)
     texts: list[Piece] = field(default_factory=list)
 
@@ -58,10 +60,11 @@ class Outline:
         self.page, self.document = page, Document(page)
         self.slots: dict[Hashable, list[Piece]] = {}
         self.crowds = Counter[tuple[int, str | None]]()
+        self.runs = Counter[int]()
         self._with_attributes = with_attributes
         self._section = self._caption = ""
         self._brackets: dict[int, tuple[int, ...]] = {}
-        self._base = base_url(page)
+        self._base, self._tables = base_url(page), 0
         if page.plain and not self.document.is_json:
             self._read_lines()
         else:
@@ -78,6 +81,7 @@ class Outline:
 
     def _add(self, piece: Piece, *keys: Hashable) -> None:
         self.crowds.update([(piece.kin, None), (piece.kin, piece.caption)])
+        self.runs[piece.run] += bool(piece.run)
         for key in keys:
             self.slots.setdefault(key, []).append(piece)
 
@@ -117,6 +121,7 @@ class Outline:
         classes += [f"={attributes[key]}" for key in keys if key in attributes]
         label = ".".join([name, *classes])
         parent.children[name] += 1
+        self._tables += name == "table"
         element = _Element(
             name,
             self.document.ends[tag],
@@ -129,6 +134,7 @@ class Outline:
             tuple(classes),
             self._section,
             self._caption,
+            (self._tables, parent.children[name]) if name in ("td", "th") else parent.column,
         )
         if self._with_attributes or name == "meta":
             self._read_attributes(tag, element)
@@ -162,10 +168,10 @@ class Outline:
         if value := visible_text(self.page.text[element.start : end]):
             start = element.texts[0].start if element.texts and not element.children else element.start
             is_seen = element.name != "title"
-            self._add(
-                Piece(value, start, element.section, element.caption, element.path, is_seen), *_keys(element)
-            )
-            if element.name in _HEADINGS:
+            run = hash((element.tags, element.labels[0], element.column, element.section))
+            piece = Piece(value, start, element.section, element.caption, element.path, is_seen, run)
+            self._add(piece, *_keys(element))
+            if element.name in _HEADINGS and not (element.column[0] and element.labels[1].startswith("th")):
                 self._section = as_caption(value)
 
     def _read_json(self, start: int, end: int) -> None:
@@ -205,6 +211,9 @@ def _keys(element: _Element) -> Iterator[Hashable]:
     yield "section", element.section, element.tags
     yield "section", element.section, labels[:2]
     yield "section", element.section, element.tags, element.ranks[0]
+    if element.column[0]:
+        yield "column", element.column, element.name
+        yield "column", element.column, element.tags
     yield "ranks", element.tags, element.ranks[:2]
     for level, rank in enumerate(element.ranks):
         yield "rank", element.path, level, rank

@@ -26,42 +26,76 @@ class Relabelling:
     columns: Mapping[Path, Cells]  # a field that the site no longer shows has none
     unharmed: frozenset[Path]  # the fields whose rules still work
     known: Mapping[int, int]  # for the number of a page, its number among the known pages
+    is_certain: bool  # whether the markup alone leaves no doubt of any field
 
 
 def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> Relabelling:
     """Raises RepairError unless each field is found with proof, or is optional and shown to be gone."""
-    profile, repeated = profile_of(wrapper), repeated_paths(wrapper)
-    outlines = [Outline(page, _reads_attributes(wrapper)) for page in pages]
-    slots, known = slots_of(outlines), dict(_known_pages(profile, pages))
-    located = {name: list(map(rules.locate, pages)) for name, rules in _surviving_rules(wrapper).items()}
-    accused = _accused(wrapper, inspections)
-    chosen: dict[Path, Rating] = {}
-    unharmed = set()
-    for field in profile.fields:
-        by_rules = {
-            name: [[Piece(str(v), v.start) for v in values_of(records, field.path)] for records in found]
-            for name, found in located.items()
-            if name == "first" or _has_second_rule(wrapper, field.path)
+    search = _Search(wrapper, pages, _accused(wrapper, inspections))
+    fields = profile_of(wrapper).fields
+    postponed = []
+    for field in fields:
+        try:
+            search.find(field)
+        except RepairError:
+            if not wrapper.is_list:
+                raise
+            postponed.append(field)  # until the other fields have shown how many records there are
+    for field in postponed:
+        search.find(field)
+    _require_distinct(fields, search.chosen)
+    columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
+    is_certain = all(rating.signs >= 3 for rating in search.chosen.values())
+    return Relabelling(search.outlines, columns, frozenset(search.unharmed), search.known, is_certain)
+
+
+class _Search:
+    def __init__(self, wrapper: Wrapper, pages: Sequence[Page], accused: set[str]) -> None:
+        self._wrapper, self._pages, self._accused = wrapper, pages, accused
+        self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
+        self.outlines = [Outline(page, _reads_attributes(wrapper)) for page in pages]
+        self.known = dict(_known_pages(self._profile, pages))
+        self._slots = slots_of(self.outlines)
+        self._located = {
+            name: list(map(rules.locate, pages)) for name, rules in _surviving_rules(wrapper).items()
         }
-        is_accused = field.name in accused
-        if not is_accused and not any(by_rules["first"]):
-            unharmed.add(field.path)
-            continue
-        if not field.values.seen:
-            if is_accused:
-                raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-            unharmed.add(field.path)
-        own = known if len(field.known) == len(profile.known) else {}
-        weigher = Weigher(field, profile, outlines, own, field.path in repeated)
-        if rating := weigher.choose(gather(field, field.path in repeated, slots, by_rules, own), is_accused):
-            chosen[field.path] = rating
-            if rating.candidate.rules >= {name for name, cells in by_rules.items() if any(cells)} | {"first"}:
-                unharmed.add(field.path)
-        elif any(by_rules["first"]) or not _is_gone(field, pages, own):
+        self.chosen: dict[Path, Rating] = {}
+        self.unharmed: set[Path] = set()
+
+    def find(self, field: Field) -> None:
+        by_rules = self._by_rules(field.path)
+        is_accused, is_repeated = field.name in self._accused, field.path in self._repeated
+        if not (is_accused or "first" in by_rules):
+            self.unharmed.add(field.path)
+            return
+        if is_accused and not field.values.seen:
+            raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
+        known = self.known if len(field.known) == len(self._profile.known) else {}
+        weigher = Weigher(field, self._profile, self.outlines, known, is_repeated)
+        candidates = gather(field, is_repeated, self._slots, by_rules, known)
+        if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
+            self.chosen[field.path] = rating
+            if rating.candidate.rules >= {"first", *by_rules}:
+                self.unharmed.add(field.path)
+        elif "first" in by_rules or not _is_gone(field, self._pages, known):
             raise weigher.refusal()
-    _require_distinct(profile, chosen)
-    columns = {path: rating.place for path, rating in chosen.items()}
-    return Relabelling(outlines, columns, frozenset(unharmed), known)
+
+    def _by_rules(self, path: Path) -> dict[str, Cells]:
+        columns = {
+            name: [
+                [Piece(str(value), value.start) for value in values_of(records, path)] for records in found
+            ]
+            for name, found in self._located.items()
+            if name == "first" or _has_second_rule(self._wrapper, path)
+        }
+        return {name: column for name, column in columns.items() if any(column)}
+
+    def _record_counts(self, field: Field) -> Sequence[int]:
+        """How many values each page has of a field that is found already, and had as many as this one."""
+        for other in self._profile.fields if len(field.known_counts) > 1 else ():
+            if other.path in self.chosen and other.known_counts == field.known_counts:
+                return list(map(len, self.chosen[other.path].candidate.values))
+        return ()
 
 
 def _accused(wrapper: Wrapper, inspections: Sequence[Inspection]) -> set[str]:
@@ -78,9 +112,8 @@ def _surviving_rules(wrapper: Wrapper) -> dict[str, Wrapper]:
     layouts = []
     for layout in wrapper.layouts:
         record = replace(layout.record, least=1)
-        layouts.append(
-            Layout(replace(layout.root, item=record) if isinstance(layout.root, Listing) else record)
-        )
+        root = replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
+        layouts += [replace(layout, root=root), Layout(root)]
     first = Wrapper(tuple(layouts))
     return {"first": first, "second": first.second}
 
@@ -99,24 +132,26 @@ def _reads_attributes(wrapper: Wrapper) -> bool:
 
 
 def _known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int, int]]:
-    """A page is known by its address or, where that is lacking or has moved, by all its values."""
-    addresses = {url: number for number, url in enumerate(profile.known) if url}
-    for index, page in enumerate(pages):
-        url = without_credentials(page.url or "")
-        if url in addresses:
-            yield index, addresses[url]
+    """A page is known by its address or, where that is lacking or has moved, by its values."""
+    addresses = [without_credentials(page.url or "") for page in pages]
+    texts = [visible_text(page.text) for page in pages]
+    for number, url in enumerate(profile.known):
+        if url and url in addresses:
+            yield addresses.index(url), number
             continue
-        numbers = [n for n, old in enumerate(profile.known) if not (url and old) or _leaf(url) == _leaf(old)]
-        text = visible_text(page.text) if numbers else ""
+        values = {value for field in profile.fields for known in field.known[number:][:1] for value in known}
+        length = sum(map(len, values))
         matches = []
-        for number in numbers:
-            values = [
-                value for field in profile.fields for known in field.known[number:][:1] for value in known
-            ]
-            if sum(map(len, values)) > 15 and all(value in text for value in values):
-                matches.append(number)
-        if len(matches) == 1:
-            yield index, matches[0]
+        for index, (address, text) in enumerate(zip(addresses, texts, strict=True)):
+            found = sum(len(value) for value in values if value in text)
+            # A few short values may also stand in another page's box of related items.
+            is_same_name = not (url and address) or _leaf(url) == _leaf(address)
+            if (is_same_name and found == length > 15) or (
+                len(values) > 8 and found > max(150, 0.6 * length)
+            ):
+                matches.append(index)
+        if len(matches) == 1 and addresses[matches[0]] not in filter(None, profile.known):
+            yield matches[0], number
 
 
 def _leaf(url: str) -> tuple[str, str]:
@@ -134,9 +169,8 @@ def _is_gone(field: Field, pages: Sequence[Page], known: Mapping[int, int]) -> b
     )
 
 
-def _require_distinct(profile: Profile, chosen: Mapping[Path, Rating]) -> None:
-    fields = [field for field in profile.fields if field.path in chosen]
-    for one, other in combinations(fields, 2):
+def _require_distinct(fields: Sequence[Field], chosen: Mapping[Path, Rating]) -> None:
+    for one, other in combinations([field for field in fields if field.path in chosen], 2):
         ratings = chosen[one.path], chosen[other.path]
         is_same = agreement(ratings[0].candidate.values, ratings[1].candidate.values) > 0.9
         if (

@@ -11,7 +11,7 @@ from typing import Any
 
 from wrappers.errors import LearningError, RepairError
 from wrappers.examples import Example
-from wrappers.induction.learning import induce
+from wrappers.induction.learning import finish, induce
 from wrappers.maintenance.assembling import assemble
 from wrappers.maintenance.evidence import agreement
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
@@ -23,7 +23,7 @@ from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
 from wrappers.profile.model import Path
 from wrappers.profile.observing import cells, values_of
-from wrappers.rules.catalog import Group, Listing, Node
+from wrappers.rules.catalog import Group, Layout, Listing, Node
 from wrappers.rules.wrapper import Wrapper
 
 _MOST_PAGES = 40
@@ -103,7 +103,7 @@ def _for_both(new: Wrapper, old: Wrapper, changed: _Inspected, rest: _Inspected)
 def _relearn(wrapper: Wrapper, inspected: _Inspected) -> Wrapper:
     pages = [page for page, _ in inspected]
     found = relabel(wrapper, pages, [inspection for _, inspection in inspected])
-    if len(pages) < 2 and not found.known:
+    if len(pages) < 2 and not found.known and not found.is_certain:
         raise RepairError("one page proves nothing unless it is a known one; give more pages")
     root = wrapper.layouts[0].root
     kept = _kept_fields(wrapper, found)
@@ -114,7 +114,7 @@ def _relearn(wrapper: Wrapper, inspected: _Inspected) -> Wrapper:
     complete = _with_records(wrapper, labels)
     taught = _first_taught(found, labels, complete)
     for _ in range(_ROUNDS):
-        repaired = _learn(wrapper, kept, pages, labels, taught, found)
+        repaired = _learn(wrapper, kept, found, labels, taught)
         unproven, failures = _failures(repaired, found, pages, labels, complete)
         untaught = [number for number in failures if number not in taught]
         if not untaught or len(taught) + 1 >= len(complete) > 2:
@@ -169,26 +169,25 @@ def _first_taught(found: Relabelling, labels: Sequence[Any], complete: Sequence[
 
 
 def _learn(
-    old: Wrapper,
-    kept: dict[str, Node],
-    pages: Sequence[Page],
-    labels: Sequence[Any],
-    taught: Sequence[int],
-    found: Relabelling,
+    old: Wrapper, kept: dict[str, Node], found: Relabelling, labels: Sequence[Any], taught: Sequence[int]
 ) -> Wrapper:
+    pages = [outline.page for outline in found.outlines]
     examples = [Example(pages[number], _without(labels[number], kept)) for number in taught]
     method = "whisk" if old.layouts[0].method == "whisk" else "auto"
     try:
         learned = induce(examples, pages, method, old.classes)
     except LearningError as error:
         raise RepairError(f"the values were found, but teach no rule: {error}") from None
-    [layout] = learned.layouts
-    nodes = dict(layout.record.fields) | kept
-    least = max(layout.record.least, min(old.layouts[0].record.least, len(found.columns)) if kept else 1)
-    record = Group(tuple((name, nodes[name]) for name in old.field_names if name in nodes), least)
-    root = replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
-    urls = old.urls + tuple(learned.urls if any(p.url and not old.claims(p.url) for p in pages) else ())
-    return Wrapper((replace(layout, root=root),), tuple(dict.fromkeys(urls)), old.classes)
+    if kept:
+        [layout] = learned.layouts
+        nodes = dict(layout.record.fields) | kept
+        least = max(layout.record.least, min(old.layouts[0].record.least, len(found.columns)))
+        record = Group(tuple((name, nodes[name]) for name in old.field_names), least)
+        root = replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
+        documents = [found.outlines[number].document for number in taught]
+        learned = finish(Layout(root, method=layout.method), documents, pages, [], old.classes)
+    has_moved = any(page.url and not old.claims(page.url) for page in pages)
+    return replace(learned, urls=tuple(dict.fromkeys(old.urls + learned.urls * has_moved)), problems=())
 
 
 def _failures(

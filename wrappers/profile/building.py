@@ -20,6 +20,7 @@ from wrappers.profile.surroundings import (
     caption_of,
     echoes_of,
     edges_of,
+    headings_before,
     holder_of,
     is_struck,
     names_around,
@@ -112,9 +113,15 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
     edges = [edges_of(found.page, place.start, place.end) for found, place in close]
     holders = _usual([holder_of(found.page.text, place.start) for found, place in places], 0.3)
     names = [name for found, place in close for name in sorted(names_around(found.page.text, place.start))]
+    headings = [
+        heading
+        for found, place in (close if is_repeated and not seen[0].is_list else ())
+        for heading in dict.fromkeys(headings_before(found.page.text, place.start))
+    ]
     return structs.replace(
         field,
         captions=_captions(places),
+        headings=tuple(_usual(headings, 0.7, len(close))[: 1 if len(close) < 3 else 2]),
         holders=tuple(tag for tag in holders if opening_tags(tag, 0, len(tag)) and len(places) > 1),
         names=" ".join(_usual(names, 0.5, len(close))[:8]),
         edges=(_edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])),

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from wrappers.pages import Page
 from wrappers.profile.model import Field, Profile
 from wrappers.profile.observing import Observation, cells, flatten
-from wrappers.profile.patterns import words_of
 from wrappers.profile.surroundings import as_caption, caption_of, holder_of, is_struck
 from wrappers.rules.located import Located
 from wrappers.values import fold
@@ -88,7 +87,7 @@ class Checker:
             caption, is_set_apart = caption_of(seen.page, place.start, seen.is_list)
             is_vouched = caption in field.captions
             if not is_vouched and is_set_apart and caption:
-                yield from self._caption_faults(field, seen.page, place, caption)
+                yield from self._caption_faults(field, seen.page, place, caption, len(found))
         if seen.seconds:
             yield from self._disagreements(field, seen, found, is_vouched)
         if values:
@@ -113,19 +112,21 @@ class Checker:
         if 2 * len(odd) >= len(sample):
             yield Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))
 
-    def _caption_faults(self, field: Field, page: Page, place: Located, caption: str) -> Iterator[Fault]:
-        expected = f"the value after {quote(field.captions[0])}"
-        seen = f"{quote(place)} after {quote(caption)}"
-        is_in_own_tag = holder_of(page.text, place.start) in field.holders
-        if is_in_own_tag and page.text.count(field.holders[0]) == 1 and caption not in self._captions:
+    def _caption_faults(
+        self, field: Field, page: Page, place: Located, caption: str, count: int
+    ) -> Iterator[Fault]:
+        """A caption may be reworded while the value stays in a tag that nothing else has."""
+        holder = holder_of(page.text, place.start)
+        is_in_own_tag = holder in field.holders and page.text.count(holder) <= count + 1 * (count > 1)
+        if is_in_own_tag and caption not in self._captions:
             return
-        if caption in self._captions or any(_stands_alone(own, page) for own in field.captions):
-            if not is_in_own_tag or field.count[1] > 1 or page.text.count(field.holders[0]) > 1:
-                yield Fault(Kind.MISPLACED, field.name, expected, seen)
-            else:
-                yield Fault(Kind.RECAPTIONED, field.name, expected, seen)
-        elif not is_in_own_tag or not set(words_of(caption)) & set(words_of(field.captions[0])):
-            yield Fault(Kind.RECAPTIONED, field.name, expected, seen)
+        has_moved = caption in self._captions or any(_stands_alone(own, page) for own in field.captions)
+        yield Fault(
+            Kind.MISPLACED if has_moved and not is_in_own_tag else Kind.RECAPTIONED,
+            field.name,
+            f"the value after {quote(field.captions[0])}",
+            f"{quote(place)} after {quote(caption)}",
+        )
 
     def _disagreements(
         self, field: Field, seen: Observation, found: list[Any], is_vouched: bool
@@ -139,6 +140,8 @@ class Checker:
                 continue
             own, other = flatten([first]), flatten([second])
             if field.values.is_odd(other[0]) or (len(own) > len(other) and set(other) <= set(own)):
+                continue
+            if own and own[0] != other[0] and own[0] in other[0] and not field.values.is_odd(own[0]):
                 continue
             if field.captions and isinstance(other[0], Located):
                 if caption_of(seen.page, other[0].start)[0] not in field.captions and (is_vouched or not own):

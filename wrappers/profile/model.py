@@ -29,6 +29,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
     count: tuple[Amount, Amount] = (1.0, 1.0)
     values: Patterns = Patterns()
     captions: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
     holders: tuple[str, ...] = ()
     names: str = ""
     edges: tuple[str, str] = ("", "")

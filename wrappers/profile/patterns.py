@@ -25,6 +25,7 @@ MEMORY = 300  # observations; with more, a profile would stop following its site
 _MOST_VALUES, _MOST_TRAITS, _MOST_WORDS = 200, 6, 40
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
+_ORIGIN = re.compile(r"^https?://[^/\s]+(?=/.)")
 _CURRENCY = re.compile(r"[$£¥\u20a0-\u20bf]")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[^\W\d_]+")
@@ -61,6 +62,11 @@ def digit_share(value: str) -> float:
     return sum(map(str.isdigit, start)) / (sum(map(str.isalnum, start)) or 1)
 
 
+def _without_origin(value: str) -> str:
+    """A link is the same sort of value on a mirror or a staging host."""
+    return _ORIGIN.sub("", value) if value.startswith("http") else value
+
+
 def _token_class(token: str) -> str:
     if token.isdigit():
         return "9"
@@ -83,7 +89,7 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
     def of(cls, values: Sequence[str]) -> Patterns:
         if not values:
             return cls()
-        sample = values[:: len(values) // _MOST_VALUES + 1]
+        sample = list(map(_without_origin, values[:: len(values) // _MOST_VALUES + 1]))
         traits = list(map(traits_of, sample))
         words = Counter(word for value in sample for word in dict.fromkeys(words_of(value[:200])))
         return cls(
@@ -117,18 +123,17 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
         listed = self.seen / (self.seen + len(shares) or 1)
         return max(1 - listed * sum(shares.values()), 0.01)
 
-    def length_deviation(self, value: str) -> float:
-        return (log1p(len(value)) - self.length[0]) / self.length_spread
-
-    @property
-    def length_spread(self) -> float:
-        return self.length[1] + 0.15 + 0.5 / sqrt(self.seen or 1)
+    def _length_deviation(self, value: str) -> float:
+        """Few values understate the spread, and numbers grow."""
+        spread = self.length[1] + 0.15 + 0.5 / sqrt(self.seen or 1) + 0.15 * self.digits[0]
+        return (log1p(len(value)) - self.length[0]) / spread
 
     def is_odd(self, value: str) -> bool:
         """Whether the value is of another sort altogether, which new content seldom is."""
         if not self.seen:
             return False
-        if abs(self.length_deviation(value)) > 4:
+        value = _without_origin(value)
+        if abs(self._length_deviation(value)) > 4:
             return True
         shape = shape_of(value)
         if shape in self.traits.get("shape", ()):
@@ -138,7 +143,8 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
 
     def likeness(self, value: str) -> float:
         """From near 0, for a value unlike those seen, to 1 for one that is typical in every way."""
-        product = exp(-min(self.length_deviation(value) ** 2, 25) / 2)
+        value = _without_origin(value)
+        product = exp(-min(self._length_deviation(value) ** 2, 25) / 2)
         for name, trait in traits_of(value).items():
             product *= 1 if trait in self.traits.get(name, ()) else self.novelty(name)
         return float(product**0.5)
@@ -168,7 +174,9 @@ def _mixed_moments(old: tuple[float, float], new: tuple[float, float], weight: f
 
 def _shares(traits: Iterable[str]) -> dict[str, float]:
     counts = Counter(traits)
-    return _commonest({trait: round(count / counts.total(), 2) for trait, count in counts.items()})
+    total = counts.total()
+    least = 2 if total > 8 else 1
+    return _commonest({trait: round(count / total, 2) for trait, count in counts.items() if count >= least})
 
 
 def _commonest(shares: Mapping[str, float]) -> dict[str, float]:

@@ -9,7 +9,12 @@ from wrappers.pages import Page
 from wrappers.profile.patterns import words_of
 from wrappers.values import visible_text
 
-_WINDOW = 400
+TELLING_TAGS = frozenset({"h1", "heading", "time", "pre", "address"})
+_STYLING_WORDS = frozenset(
+    "active align auto base block bold border bottom box center col container flex font full gap grid heading"
+    " hidden inner items justify left max min none outer print right row space text top wrap wrapper".split()
+)
+_WINDOW, _WIDE_WINDOW = 400, 2000
 _LONGEST_CAPTION = 60
 _TITLING_TAG = re.compile(r"<(?:t[hd]|dt|label|h[1-6]|b|strong)\b|label|caption|key|term", re.IGNORECASE)
 _JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
@@ -23,7 +28,10 @@ _NAMING_ATTRIBUTE = re.compile(
     r"""\s(?:class|id|itemprop|property|name|data-test\w*|data-field)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""",
     re.IGNORECASE,
 )
-_OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,300}>")
+_OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
+_HEADING = re.compile(
+    r"<(?:h[1-6]|th|caption|legend)\b[^<>]*>((?s:.){1,200}?)</(?:h\d|th|cap|leg)", re.IGNORECASE
+)
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
 
@@ -47,7 +55,7 @@ def caption_of(page: Page, position: int, in_list: bool = False) -> tuple[str, b
         end = opening
     else:
         caption, words, opening, closing = "", "", low, low
-    if end < position and (heading := _column_heading(text, position, opening, in_list)):
+    if end < position and (heading := column_heading(text, position, in_list)):
         return heading, True
     return caption, words.endswith(":") or _TITLING_TAG.search(text, opening, closing) is not None
 
@@ -63,7 +71,7 @@ def as_caption(value: str) -> str:
     return _tidy(value) if len(value) <= _LONGEST_CAPTION else ""
 
 
-def _column_heading(text: str, position: int, caption_at: int, in_list: bool) -> str:
+def column_heading(text: str, position: int, in_list: bool) -> str:
     if not _CELL.search(text, max(0, position - 200), position):
         return ""
     table = max(text.rfind("<table", 0, position), text.rfind("<TABLE", 0, position))
@@ -74,7 +82,7 @@ def _column_heading(text: str, position: int, caption_at: int, in_list: bool) ->
     row = max(text.rfind("<tr", table, position), text.rfind("<TR", table, position))
     headings = _headings(text[first.start() : second.start()], in_list)
     column = len(_CELL.findall(text, row, position)) - 1
-    is_outside = text.find("</table", max(row, caption_at), position) >= 0
+    is_outside = text.find("</table", row, position) >= 0
     return headings[column] if 0 <= column < len(headings) and not is_outside else ""
 
 
@@ -84,6 +92,12 @@ def _headings(row: str, in_list: bool) -> list[str]:
     kinds = {kind.lower() for kind in parts[::2]}
     is_header = kinds == {"h"} or (in_list and not any(map(str.isdigit, visible_text(row))))
     return list(map(_tidy, parts[1::2])) if is_header and len(parts) > 2 else []
+
+
+def headings_before(text: str, position: int) -> list[str]:
+    """The last texts before a value that are set like headings, nearest first."""
+    found = _HEADING.findall(text, max(0, position - _WIDE_WINDOW), position)
+    return list(filter(None, map(as_caption, map(visible_text, reversed(found[-3:])))))
 
 
 def holder_of(text: str, position: int) -> str:
@@ -104,7 +118,7 @@ def is_struck(text: str, position: int) -> bool:
 
 def names_around(text: str, position: int) -> set[str]:
     """The words with which the markup names a value: in the tags opened just before it, or as its key."""
-    window = text[max(0, position - _WINDOW) : position]
+    window = text[max(0, position - _WIDE_WINDOW) : position]
     if key := _JSON_KEY.search(window[-50:]):
         return set(words_of(key[1]))
     if window.rfind("<") > window.rfind(">"):
@@ -112,8 +126,10 @@ def names_around(text: str, position: int) -> set[str]:
         tags = list(_OPENING.finditer(window))[-1:]
     else:
         tags = list(_OPENING.finditer(window.rpartition("</")[2]))[-3:]
-    names = {tag[1].lower() for tag in tags if tag[1].lower() in ("h1", "time", "pre", "address")}
-    return names.union(*(words_of(name) for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0])))
+    names = {tag[1].lower() for tag in tags}
+    names = TELLING_TAGS & (names | ({"heading"} if names & {"h1", "h2", "h3", "h4"} else set()))
+    words = (word for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0]) for word in words_of(name))
+    return {*names, *(word for word in words if len(word) > 2 and word not in _STYLING_WORDS)}
 
 
 def edges_of(page: Page, start: int, end: int) -> tuple[str, str]:
