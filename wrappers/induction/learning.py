@@ -86,7 +86,8 @@ def induce(
     documents = [case.document for case in cases if any(leaves(case.label))]
     others = [case.document.page for case in cases if case.document not in documents]
     others += [page for page in pages if kin[page] < _OTHER_KIND]
-    wrapper = finish(layout, documents, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
+    sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
+    wrapper = finish(layout, sampled, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
     return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
 
 

@@ -26,7 +26,7 @@ class Base(NamedTuple):
 
     @property
     def oddness(self) -> float:
-        """A known type is likeliest to hold for other values, and the seed's own words least."""
+        """A known type is likeliest to hold for other values, then bare delimiters; the seed's words least."""
         if all(isinstance(term, Text) for term in self.slot):
             return 8
         words = sum(isinstance(term, Text) and term.text.isalnum() for term in self.slot)
@@ -34,7 +34,9 @@ class Base(NamedTuple):
         is_type = (
             len(self.slot) == 1 and isinstance(first, Wildcard) and (first.terms or first.name in _TYPES)
         )
-        return 1 if is_type else 1.5 + 0.5 * (not self.is_open) + 0.3 * (len(self.slot) - 1) + 3 * words
+        if is_type or self.slot in ((Sign.SKIP,), (Sign.SKIP_IN_LINE,)):
+            return 1 if is_type else 1.5
+        return 2.4 + 0.3 * len(self.slot) + 3 * words
 
 
 ANY_VALUE = Base((Sign.ANY_VALUE,))

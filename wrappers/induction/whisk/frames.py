@@ -17,7 +17,7 @@ _MOST_SEEDS = 40
 _ANCHORINGS = 3  # of a slot, by each of two measures
 _BEAM = 2  # likewise
 _LONGEST_JOINT = 5  # tokens between two slots, that a rule may spell out
-_MOST_ERROR = 0.5
+_MOST_ERROR = 0.7
 _MANY_SHEETS = 4
 
 
@@ -27,7 +27,8 @@ class _Tally(NamedTuple):
 
     @property
     def error(self) -> float:
-        return expected_error(self.right, self.wrong)
+        """A wrong frame is worse than a missing one."""
+        return expected_error(self.right, 3 * self.wrong)
 
 
 class _Stage(NamedTuple):
@@ -63,7 +64,7 @@ class FrameLearner:
                 rules = sorted(
                     [*rules, rule],
                     key=lambda rule: (
-                        self._tally(rule).error > 0.2,
+                        self._tally(rule).error > 0.3,
                         -len(rule.output),
                         self._tally(rule).error,
                     ),

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from wrappers.induction.whisk.bases import ANY_VALUE, Base
 from wrappers.induction.whisk.sheets import (
     AFTER,
+    ANY_TOKEN,
     BEFORE,
     BREAK,
     FIRST,
@@ -17,8 +18,7 @@ from wrappers.induction.whisk.sheets import (
     Vocabulary,
 )
 from wrappers.rules.scripts import Span
-from wrappers.rules.whisk.extraction import matches
-from wrappers.rules.whisk.patterns import Pattern, matcher
+from wrappers.rules.whisk.patterns import Pattern, Sign, search
 
 Place: TypeAlias = tuple[int, Span]  # the number of a sheet, and a stretch of it
 _MOST_CONDITIONS = 4
@@ -57,7 +57,8 @@ class Draft(NamedTuple):
         """Of rules that do equally well, the short one with a word beside its slot is likeliest to hold."""
         near = [name for place, name in self._all if place in (-2, -1, 1, LINE_OPENER) and name[0] == "'"]
         anchoring = 2.5 if any(name[1:].isalpha() for name in near) else 1 if near else 0
-        return self.table.base.oddness + _oddness(self._all) / 6 - anchoring
+        looseness = sum(term in (ANY_TOKEN, Sign.SKIP_IN_LINE) for term in self.before() + self.after())
+        return self.table.base.oddness + _oddness(self._all) / 6 + 0.6 * looseness - anchoring
 
     @property
     def pattern(self) -> Pattern:
@@ -83,23 +84,29 @@ class Workbench:
 
     def __init__(self, sheets: Sequence[Sheet], vocabulary: Vocabulary) -> None:
         self.sheets, self.vocabulary = sheets, vocabulary
+        self._places: dict[Base, dict[Place, bool]] = {}
         self._tables: dict[Base, Table] = {}
+
+    def places(self, base: Base) -> dict[Place, bool]:
+        if base not in self._places:
+            self._places[base] = _places_of(base, self.sheets, self.vocabulary)
+        return self._places[base]
 
     def table(self, base: Base) -> "Table":
         if base not in self._tables:
-            self._tables[base] = Table(base, _places_of(base, self.sheets, self.vocabulary), self)
+            self._tables[base] = Table(base, self.places(base), self)
         return self._tables[base]
 
 
 def _places_of(base: Base, sheets: Sequence[Sheet], vocabulary: Vocabulary) -> dict[Place, bool]:
     """Where a base matches, and whether it does so alone: a term before it lets it begin inside a match."""
-    pattern = matcher(vocabulary.pattern(*base))
+    pattern = search(vocabulary.pattern(*base))
     places: dict[Place, bool] = {}
     for number, sheet in enumerate(sheets):
-        for [span] in matches(pattern, sheet.prose):
+        for [span] in pattern.everywhere(sheet.prose):
             places[number, span] = True
             while not (base.is_open or base.anchors) and " " in sheet.text[span[0] : span[1]]:
-                [inner] = next(pattern.matches(sheet.text, span[0] + 1), [span])
+                [inner] = next(pattern.matcher.matches(sheet.text, span[0] + 1), [span])
                 if not span[0] < inner[0] < span[1] or inner[1] > span[1]:
                     break
                 places[number, (span := inner)] = False

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.notation import Classes
 from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.classes import text_classes
+from wrappers.rules.whisk.extraction import folded
 from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, word_expression
 from wrappers.rules.whisk.prose import Prose
 from wrappers.tokens import Text, Wildcard, text_tokens
@@ -21,11 +22,13 @@ from wrappers.values import fold
 # A place, and what stands there: a class's name, a literal after a quote, or line breaks. Places count tokens
 # from the slot, and breaks are on the slot's side of their token.
 Condition: TypeAlias = tuple[int, str]
+Conditions: TypeAlias = tuple[Condition, ...]
 INSIDE, LINE_OPENER, FIRST, LAST = 0, -99, 98, 99
 BEFORE, AFTER = 4, 3
 BREAK, BLANK_LINE = "\n", "\n\n"
 ANY_TOKEN = Wildcard("Token")
 _TOKEN_CLASSES = ("Numeric", "Capitalized", "AllCaps", "Lowercase", "Symbol", "GivenName", "Month", "Weekday")
+_LOOKED_INTO = 12  # tokens of a slot
 _MOST_PLACES = 20  # of one label in one text
 
 
@@ -83,6 +86,11 @@ class Vocabulary:
         return tuple(terms)
 
 
+@lru_cache(maxsize=2**16)
+def _at(place: int, names: tuple[str, ...]) -> Conditions:
+    return tuple((place, name) for name in names)
+
+
 class Sheet:
     def __init__(self, document: Document, prose: Prose, vocabulary: Vocabulary) -> None:
         self.name, self.prose, self.text = document.name, prose, prose.text
@@ -94,28 +102,38 @@ class Sheet:
         gaps = zip([0, *self.ends], [*self.starts, len(self.text)], strict=True)
         self.breaks = [(BREAK, BLANK_LINE)[: self.text.count(BREAK, *gap)] for gap in gaps]
         self._openers = list(accumulate((n if breaks else 0 for n, breaks in enumerate(self.breaks)), max))
+        self._befores: dict[int, Conditions] = {}
+        self._afters: dict[int, Conditions] = {}
 
     def tokens(self, span: Span) -> range:
         return range(bisect_left(self.starts, span[0]), bisect_left(self.starts, span[1]))
 
     def value(self, span: Span) -> str:
-        return fold(self.text[span[0] : span[1]])
+        return folded(self.text[span[0] : span[1]])
 
-    def conditions(self, span: Span) -> list[Condition]:
-        tokens, names, breaks = self.tokens(span), self.names, self.breaks
+    def conditions(self, span: Span) -> Conditions:
+        tokens = self.tokens(span)
         first, last = tokens.start, tokens.stop - 1
-        found = [(INSIDE, name) for name in {name: 0 for token in tokens[:12] for name in names[token]}]
-        for distance in range(1, min(BEFORE, first + 1) + 1):
-            token = first - distance
-            found += [(-distance, name) for name in breaks[token + 1] + (names[token] if token >= 0 else ())]
-        for distance in range(1, min(AFTER, len(names) - last) + 1):
-            token = last + distance
-            found += [
-                (distance, name) for name in breaks[token] + (names[token] if token < len(names) else ())
-            ]
-        found += [(FIRST, name) for name in names[first]] + [(LAST, name) for name in names[last]]
-        if self._openers[first] < first:
-            found.append((LINE_OPENER, names[self._openers[first]][0]))
+        if first not in self._befores:
+            self._befores[first] = self._before(first)
+        if last not in self._afters:
+            self._afters[last] = self._after(last)
+        inside = _at(INSIDE, self.names[first])
+        for token in range(first + 1, min(last + 1, first + _LOOKED_INTO)):
+            inside += _at(INSIDE, self.names[token])
+        return (*dict.fromkeys(inside), *self._befores[first], *self._afters[last])
+
+    def _before(self, first: int) -> Conditions:
+        found = _at(FIRST, self.names[first])
+        for token in range(first - 1, max(first - BEFORE, -1) - 1, -1):
+            found += _at(token - first, self.breaks[token + 1] + (self.names[token] if token >= 0 else ()))
+        opener = self._openers[first]
+        return found + _at(LINE_OPENER, self.names[opener][: opener < first])
+
+    def _after(self, last: int) -> Conditions:
+        found, end = _at(LAST, self.names[last]), len(self.names)
+        for token in range(last + 1, min(last + AFTER, end) + 1):
+            found += _at(token - last, self.breaks[token] + (self.names[token] if token < end else ()))
         return found
 
     def places(self, label: Label) -> list[Span]:
@@ -130,16 +148,16 @@ class Sheet:
         return any(re.match(r"\d[.,]\d", self.text[at : at + 3]) for at in (span[0] - 2, span[1] - 1))
 
     def _find(self, value: str) -> Iterator[Span]:
-        folded, firsts, lasts = self._folded
+        joined, firsts, lasts = self._folded
         at = -1
-        while value and (at := folded.find(value, at + 1)) >= 0:
+        while value and (at := joined.find(value, at + 1)) >= 0:
             if at in firsts and at + len(value) in lasts:
                 yield self.starts[firsts[at]], self.ends[lasts[at + len(value)]]
 
     @cached_property
     def _folded(self) -> tuple[str, dict[int, int], dict[int, int]]:
         """The tokens folded and joined, and which token starts and which ends at each offset."""
-        pieces = [fold(names[0][1:]) for names in self.names]
+        pieces = [folded(names[0][1:]) for names in self.names]
         offsets = list(accumulate(map(len, pieces), initial=0))
         firsts = {offset: token for token, offset in enumerate(offsets[:-1])}
         return "".join(pieces), firsts, {offset: token for token, offset in enumerate(offsets[1:])}

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TypeAlias
 
 from wrappers.induction.whisk.bases import ANY_VALUE, Base, bases_of
@@ -14,9 +15,11 @@ from wrappers.rules.whisk.patterns import ENOUGH, TextRule
 Weights: TypeAlias = dict[Draft, float]
 
 _MOST_BASES = 24
-_MOST_RULES = 60
-_MOST_RESCUERS = 10
+_MOST_MATCHES = 400  # of a base, for each value that needs it: a broader one costs more time than it is worth
+_SIZES = (12, 60)  # the fewer rules will do if they are shown to be nearly always right
+_TOLERANCE = 0.025
 _FEW_TEXTS = 8  # with fewer, a rule may rest on a single one
+_TEXTS_PER_WITNESS = 100  # for each so many, a rule must be right in one more
 _FINDER_ERROR, _OBJECTION_ERROR = 0.93, 0.4  # the most that is expected of each
 
 
@@ -26,7 +29,7 @@ class SlotLearner:
         self._bench, self._labelled = bench, labelled
         self._right = {(n, bench.sheets[n].value(span)) for n, spans in labelled.items() for span in spans}
         self._texts = len({number for number, _ in self._right})
-        self._least = 1 if self._texts < _FEW_TEXTS else 2  # texts that a rule must be right in
+        self._least = 1 if self._texts < _FEW_TEXTS else 2 + self._texts // _TEXTS_PER_WITNESS
         self._good: dict[Table, int] = {}
         self._bad: dict[Table, int] = {}
         self._found: dict[Draft, frozenset[Found]] = {}
@@ -49,9 +52,16 @@ class SlotLearner:
         against = found.where(value in tempting for value in found.values)
         objections = self._distinct(self._grown(found, against, self._good[found], _OBJECTION_ERROR))
         weights, scores = self._weighed(weights, dict.fromkeys(objections, 0.0))
-        kept = self._pruned(weights, tempting)
+        ranked = self._by_influence(weights, tempting)
         wanted = {value for value in self._right if scores.get(value, 0) > NEEDED}
-        return self._with_points(kept | dict.fromkeys(self._rescuers(kept, finders, wanted), 0.1))
+        for size in _SIZES:
+            kept = {draft: weights[draft] for draft in ranked[:size]}
+            rules = self._with_points(
+                kept | dict.fromkeys(islice(self._rescuers(kept, finders, wanted), size // 6 + 1), 0.1)
+            )
+            if size == _SIZES[-1] or self._mistakes(rules) <= _TOLERANCE * self._texts - 1:
+                break
+        return rules
 
     def _bases(self) -> list[Base]:
         """Those that the most values propose, where a value counts for less each time that it is served."""
@@ -64,10 +74,14 @@ class SlotLearner:
         bases = [base for base, values in served.items() if len({n for n, _ in values}) >= self._least]
         chosen: list[Base] = []
         times: Counter[Found] = Counter()
-        while bases and len(chosen) < _MOST_BASES:
-            chosen.append(max(bases, key=lambda base: sum(1024 >> times[value] for value in served[base])))
-            bases.remove(chosen[-1])
-            times.update(served[chosen[-1]])
+        for _ in range(min(len(bases), _MOST_BASES)):
+            bases.remove(
+                best := max(bases, key=lambda base: sum(1024 >> times[value] for value in served[base]))
+            )
+            new = sum(times[value] < 2 for value in served[best])
+            if len(self._bench.places(best)) <= _MOST_MATCHES * (new + len(served[best]) / 4):
+                chosen.append(best)
+                times.update(served[best])
         return chosen
 
     def _marked(self, table: Table) -> Table:
@@ -135,26 +149,25 @@ class SlotLearner:
         scores = {value: sum(map(fitted.__getitem__, rules)) for value, rules in votes.items()}
         return {draft: weight for draft, weight in zip(weights, fitted, strict=True) if weight}, scores
 
-    def _pruned(self, weights: Weights, tempting: set[Found]) -> Weights:
+    def _by_influence(self, weights: Weights, tempting: set[Found]) -> list[Draft]:
         def influence(draft: Draft) -> float:
             decided = self._right if weights[draft] > 0 else tempting
             return abs(weights[draft]) * float(len(self._finds(draft) & decided) ** 0.3)
 
-        return {draft: weights[draft] for draft in sorted(weights, key=influence, reverse=True)[:_MOST_RULES]}
+        return sorted(weights, key=influence, reverse=True)
 
     def _rescuers(self, kept: Weights, finders: Sequence[Draft], wanted: set[Found]) -> Iterator[Draft]:
         """Rules that find the values which the clues favour, but which no kept rule finds."""
         lost = wanted.difference(*(self._finds(draft) for draft in kept if draft.table.base != ANY_VALUE))
-        for _ in range(_MOST_RESCUERS):
-            if lost:
-                best = max(
-                    finders,
-                    key=lambda draft: (
-                        len(self._finds(draft) & lost) / (4 * self._texts + len(self._finds(draft)))
-                    ),
-                )
-                lost -= self._finds(best)
-                yield best
+        while lost:
+            best = max(
+                finders,
+                key=lambda draft: (
+                    len(self._finds(draft) & lost) / (4 * self._texts + len(self._finds(draft)))
+                ),
+            )
+            lost -= self._finds(best)
+            yield best
 
     def _with_points(self, weights: Weights) -> tuple[TextRule, ...]:
         """Fit the weights once more, to what the rules find when they really run."""
@@ -168,6 +181,15 @@ class SlotLearner:
         return tuple(
             sorted((rule for rule in rules if rule.points or not rule.is_clue), key=lambda rule: -rule.points)
         )
+
+    def _mistakes(self, rules: Sequence[TextRule]) -> int:
+        """The texts whose best value is wrong or missing."""
+        ballot, mistakes = Ballot(rules), 0
+        for number, spans in self._labelled.items():
+            sheet = self._bench.sheets[number]
+            best = ballot.winners(sheet.prose)[:1]
+            mistakes += (number, sheet.value(best[0])) not in self._right if best else bool(spans)
+        return mistakes
 
     def _votes(self, rules: Sequence[TextRule]) -> dict[Found, list[int]]:
         ballot = Ballot(rules)

@@ -6,18 +6,13 @@ from math import exp, sqrt
 from typing import TypeAlias
 
 Found: TypeAlias = tuple[int, str]  # the number of a sheet, and a folded value in it
-import os
 
-P = lambda k, d: float(os.environ.get(k, d))
-
-NEEDED = P(
-    "NEEDED", 2.0
-)  # to be extracted: less than the score of "no value", as unseen values score lower than taught ones
-_NO_VALUE = P("NOV", 3.0)
-_ROUNDS = int(P("ROUNDS", 40))
+_NO_VALUE = 3.0  # its score
+NEEDED = 2.0  # to be extracted: somewhat less, as new values score lower than the taught ones
+_ROUNDS = 30
 _PACE, _MOMENTUM = 0.4, 0.7
-_SPARSITY, _SHRINKAGE = P("L1", 0.15), P("L2", 0.15)  # the L1 and L2 penalties
-_STRICTNESS = P("STRICT", 0.15)  # towards wrong values in a text that has a right one
+_SPARSITY, _SHRINKAGE = 0.15, 0.15  # the L1 and L2 penalties
+_STRICTNESS = 0.15  # towards wrong values in a text that has a right one
 
 
 class Weighing:

@@ -15,6 +15,15 @@ _NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?:['’-]{CAPITAL}{LETTER}{{1,30}}+){
 _INITIAL = rf"{CAPITAL}(?:\.\s?+| )"
 _PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?:['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
 
+# What a match of a class must begin with, where that rules out most of a text.
+FIRST_CHARACTERS = {
+    **dict.fromkeys(("Capitalized", "AllCaps", "GivenName", "Name", "Person"), CAPITAL),
+    **dict.fromkeys(("Numeric", "Digit", "Number", "Time"), r"\d"),
+    "Phrase": rf"[\d{CAPITAL[1:]}",
+    "Symbol": r"[^\sA-Za-z0-9]",
+    "Newline": r"\n",
+}
+
 
 def _any_of(words: Iterable[str]) -> str:
     """Grouping by the first letter spares the search most of the words."""

@@ -9,7 +9,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from wrappers.rules.scripts import Span
-from wrappers.rules.whisk.patterns import LONGEST_SKIP, Has, Pattern, Sign, literals_of, run_expression
+from wrappers.rules.whisk.patterns import (
+    LONGEST_SKIP,
+    Has,
+    Pattern,
+    Sign,
+    literals_of,
+    run_expression,
+    searcher,
+)
 from wrappers.rules.whisk.prose import Prose
 
 
@@ -21,7 +29,7 @@ class Clue:
         self._literals = literals_of(pattern)
         self._is_in_line = before[-1:] == (Sign.SKIP_IN_LINE,)
         before = before[: len(before) - self._is_in_line]
-        self._before = re.compile(f"(?={run_expression(before)}())").finditer if before else None
+        self._before = searcher(before).finditer if before else None
         self._after = re.compile(r"\s{0,2}?" + run_expression(after)).match if after else None
         inside = [f"^{run_expression(first)}"] if first else []
         inside += [rf"{run_expression(last)}\Z"] if last else []
@@ -38,7 +46,7 @@ class Clue:
         if self._after:
             spans = [span for span in spans if self._after(text, span[1])]
         if self._before and spans:
-            ends = sorted(found.start(1) for found in self._before(text))
+            ends = sorted(found.start(1) for found in prose.remembered(self._before))
             spans = [span for span in spans if self._follows(ends, span[0], text)] if ends else ()
         return spans
 

@@ -1,14 +1,17 @@
 """What a set of WHISK rules takes from a text: values by their points, or frames."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.clues import clue
-from wrappers.rules.whisk.patterns import ENOUGH, Matcher, Slots, TextRule, matcher, split_shared
+from wrappers.rules.whisk.patterns import ENOUGH, Slots, TextRule, search, split_shared
 from wrappers.rules.whisk.prose import Prose
 from wrappers.values import fold
+
+folded = lru_cache(maxsize=2**15)(fold)
 
 
 class Frame(NamedTuple):
@@ -18,24 +21,20 @@ class Frame(NamedTuple):
     slots: dict[str, Span]
 
 
-def matches(pattern: Matcher, prose: Prose) -> Iterator[Slots]:
-    return pattern.matches(prose.text) if prose.holds(pattern.literals) else iter(())
-
-
 class Ballot:
     """Each rule gives its points once to every value that it finds, however often and wherever that stands."""
 
     def __init__(self, rules: Sequence[TextRule]) -> None:
         self._points = [rule.points for rule in rules]
-        self._finders = [(n, matcher(rule.pattern)) for n, rule in enumerate(rules) if not rule.is_clue]
+        self._finders = [(n, search(rule.pattern)) for n, rule in enumerate(rules) if not rule.is_clue]
         self._clues = [(n, clue(rule.pattern)) for n, rule in enumerate(rules) if rule.is_clue]
 
     def votes(self, prose: Prose) -> dict[str, dict[int, Span]]:
         """For each value, folded: the numbers of the rules that find it, and where each first does."""
-        found = [(number, span) for number, pattern in self._finders for [span] in matches(pattern, prose)]
+        found = [(number, span) for number, pattern in self._finders for [span] in pattern.everywhere(prose)]
         spans = sorted({span for _, span in found})
         found += [(number, span) for number, pattern in self._clues for span in pattern.among(spans, prose)]
-        values = {span: fold(prose.text[span[0] : span[1]]) for span in spans}
+        values = {span: folded(prose.text[span[0] : span[1]]) for span in spans}
         votes: dict[str, dict[int, Span]] = defaultdict(dict)
         for number, span in found:
             votes[values[span]].setdefault(number, span)
@@ -59,11 +58,13 @@ class Ballot:
 
 def frames_of(rule: TextRule, prose: Prose) -> Iterator[Frame]:
     head, body = split_shared(rule)
+    headings = deque(search(head).everywhere(prose) if head else ())
     shared: Slots = ()
     at = 0
-    for slots in matches(matcher(body), prose):
-        for found in matcher(head).matches(prose.text, at, slots[0][0]) if head else ():
-            shared = found
+    for slots in search(body).everywhere(prose):
+        while headings and headings[0][-1][1] <= slots[0][0]:
+            heading = headings.popleft()
+            shared = heading if heading[0][0] >= at else shared  # one within a frame heads nothing
         at = slots[-1][1]
         if shared or not head:
             yield Frame((slots[0][0], at), dict(zip(rule.output, shared + slots, strict=True)))

@@ -13,18 +13,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import TypeAlias
 
 from wrappers.rules.landmarks import NEWLINE, expression
 from wrappers.rules.scripts import Span
-from wrappers.rules.whisk.classes import text_classes
+from wrappers.rules.whisk.classes import FIRST_CHARACTERS, text_classes
+from wrappers.rules.whisk.prose import Prose
 from wrappers.tokens import Text, Wildcard
 
 ENOUGH = 100  # points, for a value to be extracted
 MOST_REPEATS = 12
 LONGEST_SKIP = 300  # characters, for `~`
+_NOTHING = (0, 0)
 
 Word: TypeAlias = Text | Wildcard
 
@@ -83,7 +85,7 @@ def run_expression(terms: Pattern) -> str:
             opening += "()"
         elif term is Sign.CLOSE:
             written += "()"
-        elif not isinstance(term, Has):
+        else:
             written += _gap(previous, term) + opening
             if term is Sign.SKIP_IN_LINE:
                 written, ending = rf"{written}{ending}(?>[^\n]{{0,{LONGEST_SKIP}}}?", ")"
@@ -94,6 +96,21 @@ def run_expression(terms: Pattern) -> str:
                 written += f"(?>{word_expression(term)})"
             opening, previous = "", term
     return written + r"(?=\n)" * (previous is Sign.SKIP_IN_LINE) + opening + ending
+
+
+def searcher(terms: Pattern) -> re.Pattern[str]:
+    """An expression whose match is at most the first character of the terms. A last group marks their end.
+
+    The engine passes quickly over text only if an expression opens with a set of characters.
+    """
+    first = next((term for term in terms if term not in (Sign.OPEN, Sign.CLOSE)), None)
+    first = first.word if isinstance(first, Repeat) else first
+    whole = f"(?={run_expression(terms)}())"
+    if isinstance(first, Text) and (letter := first.text[0]).isascii():
+        return re.compile(f"[{re.escape(letter.lower() + letter.upper())}](?<={whole}.)")
+    if isinstance(first, Wildcard) and not first.terms and first.name in FIRST_CHARACTERS:
+        return re.compile(f"{FIRST_CHARACTERS[first.name]}(?<={whole}(?s:.))")
+    return re.compile(whole)
 
 
 def literals_of(pattern: Pattern) -> list[str]:
@@ -110,49 +127,39 @@ def _gap(before: Term | None, after: Term) -> str:
 
 
 class Matcher:
-    """A pattern, ready to run on the text of a `Prose`."""
+    """A pattern without `has`, ready to run on the text of a `Prose`."""
 
     def __init__(self, pattern: Pattern) -> None:
         runs = [
             tuple(run) for is_skip, run in groupby(pattern, lambda term: term is Sign.SKIP) if not is_skip
         ]
-        self._searches = [re.compile(run_expression(run)).search for run in runs]
-        self._takes_rest = len(runs) > 1 and all(
-            term is Sign.CLOSE or isinstance(term, Has) for term in runs[-1]
-        )
-        has_context = sum(not isinstance(term, Sign | Has) for term in runs[0]) > 1
+        self._searches = [searcher(run).search for run in runs]
+        self._takes_rest = runs[-1] == (Sign.CLOSE,)
+        has_context = sum(not isinstance(term, Sign) for term in runs[0]) > 1
         self._restarts = has_context and Sign.CLOSE in runs[0] and pattern.count(Sign.OPEN) > 1
-        self.literals = literals_of(pattern)
-        self._wanted = [
-            (pattern[:index].count(Sign.OPEN) - 1, re.compile(word_expression(term.word)).search)
-            for index, term in enumerate(pattern)
-            if isinstance(term, Has)
-        ]
 
-    def matches(self, text: str, at: int = 0, high: int | None = None) -> Iterator[Slots]:
+    def matches(self, text: str, at: int = 0) -> Iterator[Slots]:
         """The slots of each application in turn."""
-        high = len(text) if high is None else high
-        while at < high and (edges := self._edges(text, at, high)):
-            slots = tuple(_trimmed(text, *span) for span in zip(edges[::2], edges[1::2], strict=True))
-            if all(start < end for start, end in slots) and all(
-                search(text[slice(*slots[slot])]) for slot, search in self._wanted
-            ):
+        trimmed = partial(_trimmed, text)
+        while at < len(text) and (edges := self._edges(text, at)):
+            slots = tuple(map(trimmed, edges[::2], edges[1::2]))
+            if _NOTHING not in slots:
                 yield slots
             at = max(edges[-1], at + 1)
 
-    def _edges(self, text: str, at: int, high: int) -> list[int]:
+    def _edges(self, text: str, at: int) -> list[int]:
         edges: list[int] = []
         opening = self._searches[0]
         for number, search in enumerate(self._searches):
             if self._takes_rest and number == len(self._searches) - 1:
-                at = high
-            if not (found := search(text, at, high)):
+                at = len(text)
+            if not (found := search(text, at)):
                 return []
             if number == 1 and self._restarts:
-                while (later := opening(text, at, found.start())) and later.end() > at:
-                    edges, at = [start for start, _ in later.regs[1:]], later.end()
-            edges += [start for start, _ in found.regs[1:]]
-            at = found.end()
+                while (later := opening(text, at, found.start())) and later.regs[-1][0] > at:
+                    *edges, at = (start for start, _ in later.regs[1:])
+            edges += map(found.start, range(1, found.re.groups + 1))
+            at = edges.pop()
         return edges
 
 
@@ -161,12 +168,38 @@ def _trimmed(text: str, start: int, end: int) -> Span:
         start += 1
     while start < end and text[end - 1] in " \n":
         end -= 1
-    return start, end
+    return (start, end) if start < end else _NOTHING
 
 
 @lru_cache(maxsize=4096)
-def matcher(pattern: Pattern) -> Matcher:
+def _matcher(pattern: Pattern) -> Matcher:
     return Matcher(pattern)
+
+
+class Search:
+    """A pattern, ready to run. Patterns that differ only in what their slots have share one pass over a text."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._literals = literals_of(pattern)
+        self.matcher = _matcher(tuple(term for term in pattern if not isinstance(term, Has)))
+        self._wanted = [
+            (pattern[:index].count(Sign.OPEN) - 1, re.compile(word_expression(term.word)).search)
+            for index, term in enumerate(pattern)
+            if isinstance(term, Has)
+        ]
+
+    def everywhere(self, prose: Prose) -> list[Slots]:
+        if not prose.holds(self._literals):
+            return []
+        found = prose.remembered(self.matcher.matches)
+        for slot, holds in self._wanted:
+            found = [slots for slots in found if holds(prose.text[slice(*slots[slot])])]
+        return found
+
+
+@lru_cache(maxsize=4096)
+def search(pattern: Pattern) -> Search:
+    return Search(pattern)
 
 
 def split_shared(rule: TextRule) -> tuple[Pattern, Pattern]:

@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from html import unescape
 from itertools import accumulate, chain
+from typing import Any, TypeVar
 
 from wrappers.markup import BLOCK_TAGS, COMMENT, ENTITY, INLINE_TAGS, NAME_END, TAG
 from wrappers.pages import Page
 from wrappers.rules.scripts import Span
 from wrappers.values import Decoder, visible_text
+
+T = TypeVar("T")
 
 _MARKUP = re.compile(
     rf"{COMMENT}|<(?i:(script|style){NAME_END}(?s:.*?)(?:</\1\s*>|\Z))|<!\[CDATA\[|]]>|<![^<>]*+>|{TAG}|{ENTITY}"
@@ -33,9 +36,16 @@ class Prose:
         self._pieces = [("\n\n", low, low), *pieces, ("\n\n", high, high)]
         self._spacious = "".join([piece[0] for piece in self._pieces])
         self.text = _SPACE.sub(_collapsed, self._spacious)
+        self._remembered: dict[object, list[Any]] = {}
 
     def holds(self, literals: Iterable[str]) -> bool:
         return all(map(self._lowered.__contains__, literals))
+
+    def remembered(self, find: Callable[[str], Iterable[T]]) -> list[T]:
+        """What a function finds in `text`. It is called once, however many rules ask."""
+        if find not in self._remembered:
+            self._remembered[find] = list(find(self.text))
+        return self._remembered[find]
 
     def value(self, span: Span) -> str:
         return " ".join(self.text[span[0] : span[1]].split())
