@@ -7,6 +7,7 @@ import shlex
 from scrapy.http import HtmlResponse
 
 from tests.support import bookshop
+from tests.support.changing_shop import status
 from tests.support.running import ROOT
 from wrapspiders import WrapperLoader
 
@@ -17,7 +18,8 @@ def blocks(name, language):
     )
 
 
-def test_the_project_crawls_and_the_commands_run(scrapy, site, tmp_path):
+def test_the_project_crawls_and_the_commands_run(scrapy, site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     settings, spider, _ = blocks("loader.md", "python")
     settings = settings.replace("myproject", "host") + "COOKIES_ENABLED = False"
     package = scrapy.project(settings, books=spider.replace("https://shop.example/", site.url()))
@@ -35,7 +37,8 @@ def test_the_project_crawls_and_the_commands_run(scrapy, site, tmp_path):
 
     (tmp_path / "old.jsonl").write_text("\n".join(map(json.dumps, items)))
     for line in "".join(blocks("maintenance.md", "sh")).splitlines():
-        run = scrapy.wrap(*shlex.split(line, comments=True)[2:])
+        _, _, command, *words = shlex.split(line, comments=True)
+        run = status(*words, BOT_NAME="host") if command == "status" else scrapy.wrap(command, *words)
         assert run.code == 0, line + run.out + run.err
 
 

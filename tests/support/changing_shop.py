@@ -1,11 +1,17 @@
 """A shop that can be redesigned in many ways while it is crawled, and a project that crawls it."""
 
+from argparse import ArgumentParser
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
+from io import StringIO
 from itertools import count
 from random import Random
 
+from scrapy.settings import Settings
+
 import wrappers
-from tests.support.running import read_jsonl
+from tests.support.running import Run, read_jsonl
+from wrapspiders.commands import status as status_command
 from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Runs
 
@@ -150,6 +156,15 @@ class Shop:
         return design.page(book(int(number))) if isinstance(design, Design) else design
 
 
+def status(*words, **settings):
+    """`scrapy wrap status` in this process, which saves starting Scrapy."""
+    parser = ArgumentParser()
+    status_command.add_arguments(parser)
+    with redirect_stdout(StringIO()) as out:
+        code = status_command.run(parser.parse_args(map(str, words)), Settings(settings))
+    return Run(code, out.getvalue(), "")
+
+
 class Project:
     """A project made of the add-on, the shop's wrapper, and a spider with a loader."""
 
@@ -176,6 +191,9 @@ class Project:
 
     def items(self, output):
         return in_order(read_jsonl(self.scrapy.folder / output))
+
+    def status(self, *words):
+        return status(*words, BOT_NAME="host", WRAP_STORE=self.store)
 
     def last_run(self):
         with Store(self.store, "host") as store:

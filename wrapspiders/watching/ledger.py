@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections import Counter
+from collections.abc import Mapping
 from itertools import chain
 from random import Random
 from statistics import median
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wrappers.maintenance.following import summarize
 from wrapspiders import signals
+from wrapspiders.cluster.tally import Tally
 from wrapspiders.safety.text import one_line
 from wrapspiders.store.runs import Cause, Run, Runs
 
@@ -42,6 +44,7 @@ class Ledger:
         self._runs = Runs(crawl.store)
         self.run = Run(crawl.store.project, name, crawl.job.spider, crawl.job.arguments, version)
         self.counts: Counter[str] = Counter()
+        self._tally = Tally(crawl.crawler, f"wrappers/{name}", self.counts, ("pages", "records"))
         self.sample: list[Inspection] = []
         self._sampled_from = 0
         self._random = Random(0)
@@ -118,16 +121,16 @@ class Ledger:
 
     def shortfall(self) -> Failure | None:
         """Whether a run that went to its end was refused, empty, or much smaller than usual."""
-        statuses, records = self._crawl.statuses, self.counts["records"]
+        statuses = self._crawl.statuses
         refused = sum(statuses[status] for status in _REFUSALS)
         if 2 * refused > statuses.total():
             named = ", ".join(
                 f"{statuses[status]:,} with {status}" for status in _REFUSALS if statuses[status]
             )
             return Failure("blocked", [f"the site refused most of {statuses.total():,} requests: {named}"])
-        if self._crawl.job.is_partial:
+        if (whole := self._whole_crawl()) is None:
             return None
-        if not records:
+        if not (records := whole["records"]):
             seen = ", ".join(f"{number:,} with status {status}" for status, number in statuses.most_common())
             why = f"responses: {seen}. Have the site's URLs changed?" if seen else "nothing was downloaded"
             return Failure("empty", [f"no page gave a record; {why}"])
@@ -140,7 +143,8 @@ class Ledger:
 
     def save(self) -> None:
         run, counts = self.run, self.counts
-        run.pages, run.records = counts["pages"], counts["records"]
+        whole = (run.complete and self._whole_crawl()) or counts
+        run.pages, run.records = whole["pages"], whole["records"]
         run.withheld, run.unusual = counts["withheld"], counts["unusual"]
         run.updated = time.time()
         self._runs.save(run)
@@ -154,7 +158,7 @@ class Ledger:
         run, counts = self.run, self.counts
         if not run.cause:
             run.outcome = "repaired" if counts["repairs"] else "healthy"
-        run.complete = is_finished and not (self._crawl.job.is_partial or counts["from_cache"])
+        run.complete = is_finished and self._whole_crawl() is not None and not counts["from_cache"]
         run.fields = summarize(wrapper, self.sample) if self.sample else {}
         self._set("outcome", run.outcome)
         keys = ("pages", "records", "withheld", "suspect", "unusual", "unclaimed", "oversized")
@@ -166,6 +170,10 @@ class Ledger:
                 self.log(logging.ERROR, line)
         if self._is_saved or (run.cause and not (counts["from_cache"] or self._crawl.job.is_trial)):
             self.save()
+
+    def _whole_crawl(self) -> Mapping[str, int] | None:
+        """The counts of all the job's pages, if this process knows them."""
+        return self._tally.totals() if self._crawl.job.is_partial else self.counts
 
     def _set(self, key: str, value: object) -> None:
         self._stats.set_value(f"wrap/{self.run.name}/{key}", value)

@@ -17,6 +17,7 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import WrapperError
+from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.text import one_line
 from wrapspiders.watching.jobs import Job, wrappers_named_by
@@ -179,10 +180,9 @@ class WatchMiddleware:
                 self.abort(error)
 
     def _conclude(self) -> None:
-        is_fruitless = not (self._watches or self._crawler.stats.get_value("item_scraped_count"))
         try:
             # A spider that is locked out at its first page never gets to call its loader.
-            if is_fruitless and not self._job.is_partial:
+            if not self._watches and self._is_fruitless():
                 for reference in wrappers_named_by(type(self._crawler.spider)):
                     self.watch(reference)
             if self._watches or self._job.is_shared:  # another worker may have left pages behind
@@ -190,6 +190,11 @@ class WatchMiddleware:
         except WrapperError as error:
             self.abort(error)
             raise DontCloseSpider from None
+
+    def _is_fruitless(self) -> bool:
+        if worker := shared_crawl(self._crawler):
+            return worker.leads and not worker.count("items", 0)
+        return not (self._job.is_partial or self._crawler.stats.get_value("item_scraped_count"))
 
     async def _report_early_error(self) -> None:
         if self._error and not (self._watches or self._job.is_trial):

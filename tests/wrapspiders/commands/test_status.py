@@ -1,7 +1,11 @@
+from functools import partial
+
 import pytest
 from parsel import Selector
 
+from tests.support import changing_shop
 from tests.support.bookshop import book_wrapper, row_wrapper
+from wrappers import WrapperError
 from wrapspiders.registry import Source
 from wrapspiders.store.database import Store
 from wrapspiders.store.health import Health
@@ -12,7 +16,8 @@ SCRAPED = "<script>alert(1)</script>\x1b[2J"
 
 
 @pytest.fixture
-def status(scrapy, tmp_path):
+def status(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with Store(tmp_path / "store.db", "scrapybot") as store:
         Lineage.open(store, Source("books", book_wrapper())).add(row_wrapper(), "repaired")
         Lineage.open(store, Source("rows", row_wrapper()))
@@ -31,11 +36,11 @@ def status(scrapy, tmp_path):
                     [{"url": SCRAPED, "fate": "withheld", "reason": "no record"}],
                 )
             runs.save(run)
-    return lambda *words: scrapy.wrap("status", "-s", "WRAP_STORE=store.db", *words)
+    return partial(changing_shop.status, WRAP_STORE="store.db")
 
 
-def test_the_exit_code_and_json_tell_a_monitor_what_is_broken(status):
-    run = status("--json")
+def test_the_exit_code_and_json_tell_a_monitor_what_is_broken(status, scrapy):
+    run = scrapy.wrap("status", "--json", "-s", "WRAP_STORE=store.db")
     outcomes = {wrapper["name"]: wrapper["outcome"] for wrapper in run.records[0]["wrappers"]}
     assert (run.code, run.records[0]["ok"], outcomes) == (1, False, {"books": "broken", "rows": "healthy"})
     assert status("rows").code == 0
@@ -56,7 +61,8 @@ def test_the_page_is_self_contained_and_scraped_text_stays_text(status, tmp_path
     [field] = page.css("section")[0].xpath(".//tr[td[1][starts-with(., '<script>')]][.//svg]")
     assert field.css("figcaption::text").getall() == ["50%", "12.5"]
     assert field.css("svg")[0].css("circle::attr(class)").getall() == ["healthy", "broken", "running"]
-    assert "health.html exists" in status("--html", "health.html").error
+    with pytest.raises(WrapperError, match=r"health\.html exists"):
+        status("--html", "health.html")
 
 
 def test_a_worker_that_started_later_does_not_hide_a_failure():
@@ -69,12 +75,14 @@ def test_a_worker_that_started_later_does_not_hide_a_failure():
     assert last((0, 9, "broken"), (10, 12, "healthy")) == "healthy"
 
 
-def test_mistakes_get_one_line(status):
-    assert "there is books, rows" in status("boks").error
-    assert "no version 9" in status("books", "--rollback", "9").error
+def test_mistakes_are_named(status):
+    with pytest.raises(WrapperError, match="there is books, rows"):
+        status("boks")
+    with pytest.raises(WrapperError, match="no version 9"):
+        status("books", "--rollback", "9")
 
 
-def test_asking_creates_no_store(scrapy, tmp_path):
-    run = scrapy.wrap("status", "-s", "WRAP_STORE=none.db")
+def test_asking_creates_no_store(tmp_path):
+    run = changing_shop.status(WRAP_STORE=tmp_path / "none.db")
     assert (run.code, list(tmp_path.iterdir())) == (0, [])
     assert "has run yet" in run.out

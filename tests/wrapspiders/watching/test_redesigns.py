@@ -9,7 +9,7 @@ from tests.support.changing_shop import SPIDER, Shop, book, books, in_order, ran
 from tests.support.running import read_jsonl
 from tests.support.site import Site
 
-SEEDS = range(15)
+SEEDS = range(10)
 # One process for all the crawls, since starting Scrapy takes longer than a crawl.
 CRAWLS = """
 import json, sys

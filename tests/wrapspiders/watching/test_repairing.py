@@ -37,12 +37,12 @@ def test_the_life_of_a_wrapper(scrapy, shop):
     run = project.crawl()
     assert (run.items, run.stats["wrap/books/version"], run.out) == (books(range(60)), 2, "")
 
-    assert scrapy.wrap("status", "books", "--rollback", "1").code == 0
+    assert project.status("books", "--rollback", "1").code == 0
     run = project.crawl()
     assert (run.code, run.items) == (1, [])
     assert "version 1 is pinned" in run.err
 
-    assert scrapy.wrap("status", "books", "--export", "2", "-O", project.file).code == 0
+    assert project.status("books", "--export", "2", "-O", project.file).code == 0
     run = project.crawl()
     assert (run.code, run.items, run.stats["wrap/books/version"]) == (0, books(range(60)), 1)
 
@@ -130,4 +130,4 @@ def test_pages_from_the_http_cache_leave_the_store_as_it_is(project, shop):
     run = project.crawl(HTTPCACHE_ENABLED=True)
     assert (run.code, run.items, run.stats["wrap/books/outcome"]) == (0, books(range(25)), "repaired")
     assert project.last_run() == before
-    assert project.scrapy.wrap("status", "--json").records[0]["wrappers"][0]["version"] == 1
+    assert project.status("--json").records[0]["wrappers"][0]["version"] == 1

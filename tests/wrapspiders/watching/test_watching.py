@@ -86,7 +86,7 @@ def test_collapsed_and_empty_runs_fail_until_accepted(project, shop):
     run = project.crawl()
     assert (run.code, project.last_run().cause) == (1, "collapsed")
     assert "12 records, where runs with the same arguments gave about 60" in run.err
-    assert project.scrapy.wrap("status", "books", "--accept").code == 0
+    assert project.status("books", "--accept").code == 0
     assert project.crawl().code == 0
     shop.size = 0
     assert (project.crawl().code, project.last_run().cause) == (1, "empty")
