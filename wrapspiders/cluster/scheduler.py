@@ -55,6 +55,7 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
         self.worker: Worker | None = None
         self._timer = create_looping_call(self._beat_and_wake)
         self._is_idle = False
+        self._items = 0
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self | scheduler.Scheduler:
@@ -131,7 +132,15 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
                 if isinstance(outcome, Failure):
                     self._abort(outcome.value)
             self._flush_feeds()
+            self._count_items()
         return [] if has_aborted(self._crawler) else finished
+
+    def _count_items(self) -> None:
+        """Lets the leader tell whether any worker has had an item."""
+        scraped = self._crawler.stats.get_value("item_scraped_count", 0)
+        if self.worker and scraped > self._items:
+            self.worker.count("items", scraped - self._items)
+            self._items = scraped
 
     def _flush_feeds(self) -> None:
         exporter = self._crawler.get_extension(FeedExporter)

@@ -39,3 +39,14 @@ def test_one_worker_repairs_and_the_others_adopt(scrapy, workers, site, store_ur
     assert any("repaired by another job" in run.err for run in runs)
     [wrapper] = scrapy.wrap("status", "--json", "-s", f"WRAP_STORE={store_url}").records[0]["wrappers"]
     assert (len(wrapper["versions"]), wrapper["outcome"]) == (2, "repaired")
+
+
+def test_the_leader_judges_the_whole_crawl(scrapy, workers, site):
+    shop = Shop(site, 30)
+    Project(scrapy, shop)
+    gate = Gate(site)
+    assert len(all_items(run_together(workers.start("books", 2, SLOWLY, url=site.url()), gate))) == 30
+    for shop.size, complaint in [(9, "the same arguments gave about 30"), (0, "no page gave a record")]:
+        run = workers.start("books", url=site.url())[0].finish()
+        assert run.code == 1
+        assert complaint in run.err
