@@ -12,6 +12,10 @@ from html import escape, unescape
 
 from wrappers.markup import ATTRIBUTES, COMMENT, INLINE_TAGS, NAME_END
 from wrappers.pages import Page
+from wrappers.tokens import UNSPACED
+
+WORD_CHARACTER = rf"[^\W_{UNSPACED}]"
+TOKEN = re.compile(rf"<[^>]*+>|{WORD_CHARACTER}++|\S")
 
 # The text's own angle brackets are kept as these control characters, so that `<` always opens a tag.
 _LESS, _GREATER = "\x0e", "\x0f"
@@ -36,8 +40,11 @@ def outline_of(page: Page) -> str:
     del pieces[1::3]
     pieces[1::2] = [f"\0{name.lower()}\1" if name else "" for name in pieces[1::2]]
     text = _INVISIBLE.sub("", unescape("".join(pieces).replace("]]>", "")))
-    text = text.replace("<", _LESS).replace(">", _GREATER).replace("\0", "<").replace("\1", ">")
-    text = _mark_lines(text) if page.plain else _PREFORMATTED.sub(lambda pre: _mark_lines(pre[0]), text)
+    text = as_outline(text).replace("\0", "<").replace("\1", ">")
+    if not page.plain:
+        text = _PREFORMATTED.sub(lambda pre: _mark_lines(pre[0]), text)
+    elif "<br>" in (text := _mark_lines(text)):
+        text = f"<br>{text}<br>"
     return unicodedata.normalize("NFC", "".join(_SPACE_AT_BLOCK.split(" ".join(text.split()))))
 
 
@@ -46,6 +53,10 @@ def text_of(outline: str, between_blocks: str = " ") -> str:
     lines = _TAGS.split(_INLINE_TAG.sub("", outline))
     text = between_blocks.join(filter(None, (" ".join(line.split()) for line in lines)))
     return text.replace(_LESS, "<").replace(_GREATER, ">")
+
+
+def as_outline(text: str) -> str:
+    return text.replace("<", _LESS).replace(">", _GREATER)
 
 
 def _mark_lines(text: str) -> str:

@@ -1,0 +1,107 @@
+"""Which columns are keys, and which tuple wins where several claim one key."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from wrappers.relations.evidence import Belief, Ledger, Rule
+from wrappers.relations.occurrences import Span
+from wrappers.relations.sites import site_of
+from wrappers.relations.tuples import Row, are_variants
+
+_MOST_REPEATS = 0.08
+_SURE = 0.85
+_GOOD_FIT = 0.7
+_FULL_VOTE = 50
+
+
+def unique_columns(rows: Iterable[Row], width: int) -> tuple[int, ...]:
+    rows = list(rows)
+    return tuple(column for column in range(width) if len({row[column] for row in rows}) == len(rows))
+
+
+def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
+    """The columns whose values hardly repeat in the seeds and on the pages. First comes the one that lists lead with.
+
+    Each site votes with its best rule only, since a list of all cities holds the capitals too.
+    """
+    candidates = unique_columns(ledger.seeds, len(ledger.shapes))
+    best: dict[str | None, tuple[float, Rule]] = {}
+    for rule in rules:
+        size = sum(len(section.matches) for section in rule.sections if section.known)
+        merit = rule.support / (size + 20) ** 0.25
+        site = None if rule.prose else site_of(rule.url_prefix)
+        if rule.support > 1 and (site not in best or merit > best[site][0]):
+            best[site] = merit, rule
+    margins, leads = Counter[int](), Counter[int]()
+    for site, (_, rule) in best.items():
+        sections = [section for section in rule.sections if section.known]
+        rows = {match.row for section in sections for match in section.matches if match.fit > _GOOD_FIT}
+        repeats = {column: len(rows) - len({row[column] for row in rows}) for column in candidates}
+        allowed = _MOST_REPEATS * len(rows)
+        weight = min(len(rows), _FULL_VOTE) * min(rule.support, 5)
+        if site is None:  # running text repeats little of anything, and is often misread
+            allowed, weight = min(2 * allowed, min(repeats.values(), default=0)), weight // 5
+        margins.update({column: weight if repeats[column] <= allowed else -weight for column in candidates})
+        leads.update({column: weight * place for place, column in enumerate(reversed(rule.template.order))})
+    return tuple(
+        sorted((column for column in candidates if margins[column] >= 0), key=lambda column: -leads[column])
+    )
+
+
+def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
+    """The confidence of each tuple that no better one contradicts. A close rival takes some of it.
+
+    Unless the user named the keys, only the first is held to: two countries have a Kingston.
+    """
+    beliefs = ledger.beliefs
+    ranked = sorted(
+        (row for row, belief in beliefs.items() if belief.confidence), key=lambda row: _rank(ledger, row)
+    )
+    holders: dict[tuple[int, str], Row] = {}
+    readings: dict[tuple[int, Span], Row] = {}
+    won: dict[Row, float] = {}
+    for row in ranked:
+        # One piece of text states one tuple, however many rules cut it in other ways.
+        own = [
+            readings.setdefault((match.page, match.span), row) == row for match, _ in beliefs[row].witnesses
+        ]
+        beaten = not any(own) and row not in ledger.seeds
+        for column in ledger.keys:
+            other = holders.setdefault((column, row[column]), row)
+            if other == row or row in ledger.seeds:
+                continue
+            same_fact = _are_one_fact(beliefs[row], beliefs[other]) or are_variants(row, other)
+            if strict or column == ledger.keys[0]:
+                beaten = True
+                if other in won and other not in ledger.seeds and not same_fact:
+                    won[other] = min(won[other], _share(beliefs[other].confidence, beliefs[row].confidence))
+            else:
+                beaten |= same_fact or other in ledger.seeds or beliefs[row].confidence < _SURE
+        if not beaten:
+            won[row] = beliefs[row].confidence
+    return won
+
+
+def _rank(ledger: Ledger, row: Row) -> tuple[object, ...]:
+    """Between equals, take the values that other tuples have too, and then the fuller spelling."""
+    risk = math.log(max(1 - ledger.beliefs[row].confidence, 1e-300))
+    shared = len(ledger.rivals(row, set(range(len(row))) - set(ledger.keys)))
+    return row not in ledger.seeds, round(risk, 1), -shared, -len("".join(row)), row
+
+
+def _share(confidence: float, rival: float) -> float:
+    """The chance of a tuple, given that it and its rival are not both right."""
+    alone = confidence * (1 - rival)
+    return alone / (1 - confidence * rival) if alone else confidence / 2
+
+
+def _are_one_fact(one: Belief, other: Belief) -> bool:
+    """Whether the words of each value are among those of the other: "Korea, South" and "South Korea"."""
+    if not (one.witnesses and other.witnesses):
+        return False
+    words = (
+        [set(re.findall(r"\w+", value.casefold())) for value in belief.values] for belief in (one, other)
+    )
+    return all(a <= b or b <= a for a, b in zip(*words, strict=True))

@@ -1,0 +1,116 @@
+"""What the values of a column look like, learned from the seeds and from corroborated facts."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from wrappers.relations.tuples import identity
+
+# How much doubt a trait casts on a value when no known value has it. Any other symbol is _RARE_SYMBOL.
+_DOUBTS = {
+    "letters": 0.1,
+    "no letters": 0.2,
+    "digits": 0.55,
+    "no digits": 0.15,
+    "opens in lower case": 0.45,
+    "opens with a capital": 0.9,
+    "opens with a symbol": 0.5,
+    "a word in lower case": 0.9,
+    "a long word in lower case": 0.7,
+    "two names": 0.45,
+    "ends in lower case": 0.8,
+    "a sentence": 0.6,
+    "a fraction": 0.3,
+    "one word": 0.9,
+    "one character": 0.7,
+    **dict.fromkeys(".'’-", 0.97),
+    **dict.fromkeys(",&", 0.88),
+    **dict.fromkeys(":!?/", 0.8),
+}
+_RARE_SYMBOL = 0.5
+_OTHER_LENGTH = 0.6
+_EXTRA_WORD = 0.92
+_SYMBOL = re.compile(r"[^\w\s\u0300-\u036f\u0900-\u0eff]|_")
+_LOWER_WORD = re.compile(r" [a-z]{4}")
+_FRACTION = re.compile(r"\d+\.\d{1,2}")
+_TWO_NAMES = re.compile(r"\S [A-Z]\w+(?:,| &| and) [A-Z][\w.]* [A-Z]|\w / \w")
+_NOTE = re.compile(r"(?<=.)(?: ?(?:\([^()]*\)?|\[[^\[\]]*\]?|[*†‡]))+$")
+_QUOTED = re.compile(r"[\"“‘'«](.+)[\"”’'»]")
+_PLACEHOLDERS = frozenset({"none", "n/a", "unknown", "null", "tbd", "tba"})
+
+
+class Shape:
+    """Judges values. A list of valid values, if there is one, has the last word."""
+
+    def __init__(self, name: str, seeds: Iterable[str], valid: Iterable[str] | None = None) -> None:
+        seeds = list(seeds)
+        self._given = set(map(identity, seeds))
+        self._valid = None if valid is None else {*map(identity, valid), *self._given}
+        self._never = _PLACEHOLDERS | {identity(name)}
+        self._traits = {trait for seed in seeds for trait in _traits(seed)}
+        self._most_words = max(len(seed.split()) for seed in seeds)
+        self._longest = max(map(len, seeds))
+        # Codes have one length; that a few names have is chance.
+        self._is_code = len(set(map(len, seeds))) == 1 and not any(seed.istitle() for seed in seeds)
+        self._seen: Counter[str] = Counter()
+
+    def clean(self, text: str) -> str:
+        """Drop the quotes, notes and separators around a value, unless values have them."""
+        text = text.strip(" ,;:|~–—")
+        if not self._traits & {"(", "[", "*"}:
+            text = _NOTE.sub("", text)
+        if quoted := _QUOTED.fullmatch(text):
+            text = quoted[1]
+        return text.strip(" ,;:|~–—")
+
+    def admits(self, key: str) -> bool:
+        """Whether a value, given by its `identity`, is on the list, if there is a list."""
+        return self._valid is None or key in self._valid
+
+    def fit(self, value: str) -> float:
+        """From 1, for a value like the known ones, down to 0."""
+        key = identity(value)
+        if key in self._given:
+            return 1
+        if self._valid is not None:
+            return key in self._valid
+        if key in self._never or not any(map(str.isalnum, value)):
+            return 0
+        fit = math.prod(_DOUBTS.get(trait, _RARE_SYMBOL) for trait in sorted(_traits(value) - self._traits))
+        if self._is_code and len(value) != self._longest and f"length {len(value)}" not in self._seen:
+            fit *= _OTHER_LENGTH
+        if self._longest <= 4:
+            fit *= min(1, (self._longest + 2) / len(value))
+        return float(fit * _EXTRA_WORD ** max(0, value.count(" ") - 2 * self._most_words))
+
+    def learn(self, value: str) -> bool:
+        """Take in a value that independent sites agree on, and tell whether the shape has widened."""
+        new = _traits(value) - self._traits
+        if self._is_code and len(value) != self._longest:
+            self._seen[f"length {len(value)}"] += 1
+        self._seen.update(new)
+        shared = {trait for trait in new if self._seen[trait] >= 3}
+        self._traits |= shared
+        return bool(shared)
+
+
+def _traits(value: str) -> set[str]:
+    first, words = value[0], value.split()
+    lower_words = len(_LOWER_WORD.findall(value))
+    traits = {
+        "letters" if any(map(str.isalpha, value)) else "no letters": True,
+        "digits" if any(map(str.isdigit, value)) else "no digits": True,
+        "opens in lower case": first.islower(),
+        "opens with a capital": first.isupper(),
+        "opens with a symbol": not first.isalnum(),
+        "a word in lower case": lower_words > 0,
+        "a long word in lower case": any(len(word) > 6 and word.islower() for word in words[1:]),
+        "two names": _TWO_NAMES.search(value) is not None,
+        "ends in lower case": len(words) > 1 and words[-1].islower(),
+        "a sentence": lower_words > 2,
+        "a fraction": _FRACTION.fullmatch(value) is not None,
+        "one word": len(words) == 1,
+        "one character": len(value) == 1,
+    }
+    return {trait for trait, present in traits.items() if present}.union(_SYMBOL.findall(value))
