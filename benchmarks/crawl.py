@@ -25,6 +25,7 @@ import wrappers
 
 WORDS = "amber salt winter harbour glass iron paper river stone garden night silver north road".split()  # noqa: SIM905
 LINKS = 100
+HUGE_SITE = 50_000
 SCRAPY = (sys.executable, "-m", "scrapy")
 SETTINGS = (
     *("DOWNLOAD_DELAY=0", "CONCURRENT_REQUESTS_PER_DOMAIN=16", "ROBOTSTXT_OBEY=1", "LOG_LEVEL=WARNING"),
@@ -70,13 +71,14 @@ def values(number: int) -> dict[str, object]:
 
 
 def page(number: int, count: int) -> str:
-    """About 40 KB: a product, reviews, and links to the next product and to random others."""
+    """A product, reviews, and links to the next product and to random others: 40 KB, or 4 on a huge site."""
+    size = LINKS if count < HUGE_SITE else LINKS // 10
     chance, product = random.Random(-number), values(number)
-    targets = [(number + 1) % count, *(chance.randrange(count) for _ in range(LINKS - 1))]
+    targets = [(number + 1) % count, *(chance.randrange(count) for _ in range(size - 1))]
     links = "".join(f'<li class="tile"><a href="/product/{n}"><b>Product {n}</b></a></li>\n' for n in targets)
     reviews = "".join(
         f'<div class="review"><h4>Review</h4><p>{" ".join(chance.choices(WORDS, k=40))}</p></div>\n'
-        for _ in range(100)
+        for _ in range(size)
     )
     tags = "".join(f"<li>{tag}</li>" for tag in product["tags"])
     return f"""<!doctype html><html><head><meta charset="utf-8"><title>Shop</title></head><body>

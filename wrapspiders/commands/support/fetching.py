@@ -104,9 +104,7 @@ class Fetcher:
         crawl = submit(crawler.crawl_async())
         wait([crawl, self._opened], return_when=FIRST_COMPLETED)
         if crawl.done():
-            raise WrapperError(
-                f"spider {self._spider.name!r} cannot start: {crawl.exception() or 'it closed'}"
-            )
+            raise WrapperError(f"Scrapy cannot start: {crawl.exception() or 'it closed'}")
         return crawler
 
     def _stay_open(self) -> None:
