@@ -212,14 +212,25 @@ def addressed_columns(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Co
         if len(cells) >= min(len(stretches), max(2, 0.1 * len(stretches)))
         for column in _readings(stretches, [cells.get(number, []) for number in range(len(stretches))], trust)
     ]
-    columns, taken = [], set(taken)
+    columns = []
+    owners: dict[Cell, Column] = {}
     for column in sorted(candidates, key=_merit, reverse=True):
         cells = column.covers or column.all_cells
-        if sum(cell in taken for cell in cells) <= 0.2 * len(cells):
-            column.cells = [[cell for cell in own if cell not in taken] for own in column.cells]
+        claims = Counter(owners[cell] for cell in cells if cell in owners)
+        if claims.total() <= 0.2 * len(cells):
+            column.cells = [[cell for cell in own if cell not in owners] for own in column.cells]
             columns.append(column)
-            taken.update(cells)
+            owners.update((cell, column) for cell in cells if cell not in owners)
+        elif len(claims) == 1 and _completes(column, owner := next(iter(claims)), claims.total()):
+            owner.cells = column.cells
+            owners.update(dict.fromkeys(cells, owner))
     return columns
+
+
+def _completes(column: Column, other: Column, shared: int) -> bool:
+    """A nameless column gives way to one with all of its cells, and with those that its address missed."""
+    is_single = not (column.is_list or column.covers or other.is_list or other.covers)
+    return is_single and other.trust <= 0.5 and shared == len(other.all_cells)
 
 
 def _is_telling(cell: Cell) -> bool:
@@ -261,6 +272,8 @@ def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: floa
         return
     first = next(own for own in cells if len(own) > 1)
     is_linked = any(one.name == "a" for one in first[0].holder.lineage(most=2))
+    if max(counts) == 2 and first[0].holder.block.column and not is_linked:  # a table cell of two lines
+        usual, often = 2, counts.total()
     if often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS):
         yield from (Column([own[at : at + 1] for own in cells], trust - 0.15) for at in range(usual))
     elif not first[0].attribute and all(map(_are_adjacent, stretches, cells)):

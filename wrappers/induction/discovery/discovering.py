@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wrappers.errors import LearningError
+from wrappers.induction.discovery.decoy import decoy
 from wrappers.induction.discovery.outline import Stretch, outline
 from wrappers.induction.discovery.schema import find_schema
 from wrappers.induction.discovery.teaching import Teacher
@@ -10,6 +11,7 @@ from wrappers.induction.discovery.template import separate
 from wrappers.induction.document import Document
 from wrappers.induction.learning import finish
 from wrappers.pages import Page, PageLike, as_page
+from wrappers.profile.building import with_profile
 from wrappers.rules.catalog import Layout
 from wrappers.rules.wrapper import Wrapper
 
@@ -30,7 +32,8 @@ def discover(pages: Iterable[PageLike]) -> Wrapper:
     ordered = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
     studied, others = _commonest_kind([outline(Document(page)) for page in _sample(ordered)])
     separate(studied)
-    root = Teacher(studied).root(find_schema(studied))
+    decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
+    root = Teacher(studied, decoys).root(find_schema(studied))
     if root is None:
         raise LearningError(
             "found no data: the pages do not differ, and hold no list"
@@ -39,7 +42,9 @@ def discover(pages: Iterable[PageLike]) -> Wrapper:
         )
     documents = [page.document for page in studied]
     seen = {*(document.page for document in documents), *others}
-    return finish(Layout(root), documents, [page for page in ordered if page not in seen], others, {})
+    rest = [page for page in ordered if page not in seen]
+    wrapper = finish(Layout(root), documents, rest + decoys, others, {})
+    return with_profile(wrapper, [documents[0].page, *rest]) if decoys else wrapper
 
 
 def _sample(pages: Sequence[Page]) -> Sequence[Page]:

@@ -49,7 +49,9 @@ class Element:
     column: int = 0  # of a table cell, from 1
     word: str = ""  # the one of `words` that the template shares most widely
     place: int = 0  # equal for elements with the same blocks around them
+    box: Element | None = field(default=None, repr=False)  # the nearest ancestor that is not passed over
     is_aside: bool = False
+    is_closed: bool = False  # by a closing tag of its own
     block: Element = field(init=False, repr=False)  # itself, or for an inline element the block around it
 
     def __post_init__(self) -> None:
@@ -61,6 +63,15 @@ class Element:
         while element and element.start >= low and (most := most - 1) >= 0:
             yield element
             element = element.parent
+
+    @property
+    def is_passed_over(self) -> bool:
+        """Whether it says nothing of where its content is: pages open and close such elements carelessly."""
+        if self.name in INLINE_TAGS or self.name in ("p", "center", "form", "tbody"):
+            return True
+        if self.is_closed or self.parent is None or self.name in ("td", "th", "tr", "body"):
+            return False
+        return self.name not in ("li", "dt", "dd") or self.parent.block.name not in ("ul", "ol", "dl")
 
 
 @dataclass(eq=False, slots=True)
@@ -155,7 +166,9 @@ def outline(document: Document) -> Stretch:
         innermost = next(still_open, -1)
         parent = next(still_open, -1) if innermost == tag else innermost
         while stack[-1] is not elements.get(parent, root):
-            stack.pop().end = end if document.closing[tag] else start
+            ended = stack.pop()
+            ended.end = end if document.closing[tag] else start
+            ended.is_closed = document.closing[tag] and ended.name == name
         if not document.closing[tag]:
             element = elements[tag] = Element(name, start, end, stack[-1], *_names(source[start:end]))
             if name in ("td", "th"):

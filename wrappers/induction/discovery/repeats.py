@@ -111,12 +111,11 @@ def _cuts(scales: Sequence[_Scale]) -> Iterator[tuple[tuple[int, Element, int], 
     for number, scale in enumerate(scales):
         cells = scale.stretch.cells
         for element in scale.stretch.elements:
-            assert element.parent
-            box = element.parent.block
-            box = box.parent.block if box.name == "p" and box.parent else box
+            box = element.box
+            assert box
             if element.is_aside or not scale.weigh(box.start, box.end):
                 continue
-            sort = element.parent.place, element.name
+            sort = box.place, element.name
             entry = number, element, min(box.end, scale.stretch.high)
             sorts[sort].append(entry)
             if element.word:

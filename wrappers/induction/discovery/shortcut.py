@@ -3,7 +3,7 @@
 That learner must weigh many rules, as a few labels fit them all. With this many, the cheapest that fits will do.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from wrappers.induction.context import Context, Template
 from wrappers.induction.covering import LabelCase
 from wrappers.induction.endings import value_ends
 from wrappers.induction.labels import Sample
-from wrappers.induction.refining import Refiner, cheapest
+from wrappers.induction.refining import Refiner, Route, cheapest
 from wrappers.induction.starts import value_starts
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule, Value
+from wrappers.tokens import Text
+from wrappers.values import fold
 
 _STARTS, _ENDS, _SECONDS = 24, 5, 5
 
@@ -31,14 +33,19 @@ class _UncheckedTemplate(Template):
         return 0.0
 
 
-def quick_value(context: Context, name: str, cases: Sequence[LabelCase]) -> tuple[Value, int] | None:
-    """The best value, with the number of cases that it gets wrong. Each label has one occurrence."""
+def quick_value(
+    context: Context, name: str, cases: Sequence[LabelCase], data: Container[str]
+) -> tuple[Value, int] | None:
+    """The best value, with the number of cases that it gets wrong. Each label has one occurrence.
+
+    `data` holds other fields' values, folded. They make no landmarks, though a few pages all have them.
+    """
     labelled = [case for case in cases if case.label]
     if not labelled:
         return None
     seed = labelled[0]
     assert seed.label
-    trials = _trials(context, name, seed, cases)
+    trials = _trials(context, name, seed, cases, data)
     best = None
     for trial in trials:
         best = trial if best is None or trial.faults < best.faults else best
@@ -52,27 +59,35 @@ def quick_value(context: Context, name: str, cases: Sequence[LabelCase]) -> tupl
     return Value((best.rule,), second, seed.label.occurrences[0].is_link), best.faults
 
 
-def _trials(context: Context, name: str, seed: LabelCase, cases: Sequence[LabelCase]) -> Iterator[Trial]:
+def _trials(
+    context: Context, name: str, seed: LabelCase, cases: Sequence[LabelCase], data: Container[str]
+) -> Iterator[Trial]:
     """The cheapest start rules in turn, each with its best end, but for those worse than an earlier one."""
     assert seed.label
     document, place = seed.document, seed.label.occurrences[0]
     labelled = [Sample(case.document.page, case.low, case.high) for case in cases if case.label]
-    template = _UncheckedTemplate(labelled[:: len(labelled) // 10 + 1])
+    template = _UncheckedTemplate(labelled, labelled[6:])
     refiner = Refiner(context, template, seed, name, thorough=False)
     allowed = len(labelled) // 2
-    for start, _ in cheapest(dict.fromkeys(value_starts(refiner, place)), _STARTS):
+    starts = (route for route in dict.fromkeys(value_starts(refiner, place)) if not _leans_on(route, data))
+    for start, _ in cheapest(starts, _STARTS):
         automaton = context.automaton(Rule(start))
         stop = automaton.run(document.text, seed.low, seed.high)
         if not stop or (least := _faults(automaton, cases, allowed, is_whole=False)) > allowed:
             continue
-        ends = cheapest(value_ends(context, template, document, place, stop[0], stop[1]), _ENDS)
-        for end, _ in ends:
+        ends = value_ends(context, template, document, place, stop[0], stop[1])
+        for end, _ in cheapest((route for route in ends if not _leans_on(route, data)), _ENDS):
             rule = Rule(start, end)
             if (faults := _faults(context.automaton(rule), cases, allowed, is_whole=True)) <= allowed:
                 allowed = faults
                 yield Trial(faults, rule)
                 if faults <= least:
                     break
+
+
+def _leans_on(route: Route, data: Container[str]) -> bool:
+    texts = ((token.text for token in step.landmark if isinstance(token, Text)) for step in route.steps)
+    return any(fold("".join(words)) in data for words in texts)
 
 
 def _faults(automaton: Automaton, cases: Sequence[LabelCase], allowed: int, is_whole: bool) -> int:

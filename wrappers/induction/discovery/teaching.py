@@ -15,8 +15,10 @@ from wrappers.induction.discovery.shortcut import quick_value
 from wrappers.induction.fields import learn_value, unlike
 from wrappers.induction.labels import Case, L, Label, Sample, Shape
 from wrappers.induction.stalker import Task, learn_node
+from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.scanner import Cutter, scanner_for
+from wrappers.values import fold
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
 Bounds: TypeAlias = dict[int, Sample]
@@ -30,8 +32,9 @@ _MOST_FAULTS = 0.3  # of a field's labels, that its rules may contradict
 class Teacher:
     """A field that no rule finds is left out: it was a chance likeness, and no part of the template."""
 
-    def __init__(self, pages: Sequence[Stretch]) -> None:
+    def __init__(self, pages: Sequence[Stretch], unlabelled: Sequence[Page]) -> None:
         self._pages = pages
+        self._unlabelled = [Sample(page, 0, len(page.text)) for page in unlabelled]
         self._context = Context()
         self._namer = Namer(pages)
         self._thorough = 0
@@ -48,13 +51,15 @@ class Teacher:
         """`strays` are cut out with the records, as a table's header is, but are none."""
         named = self._namer.name(fields, stretches)
         nodes: dict[str, Node | None] = dict.fromkeys(named)
+        columns = (field for field in fields if isinstance(field, Column))
+        data = {fold(cell.text) for column in columns for cell in column.all_cells[:_TAUGHT_RECORDS]}
         for name, field in sorted(named.items(), key=lambda pair: -getattr(pair[1], "importance", 0)):
             if isinstance(field, Table):
                 nodes[name] = self._listing(name, field, stretches, bounds)
             elif field.is_list:
                 nodes[name] = self._values(name, field, stretches, bounds)
             else:
-                nodes[name] = self._value(name, field, stretches, bounds)
+                nodes[name] = self._value(name, field, stretches, bounds, data)
         group = Group(tuple((name, node) for name, node in nodes.items() if node))
         if not group.fields:
             return None
@@ -63,12 +68,14 @@ class Teacher:
         most_astray = max((len(scanner.one(*stray)) for stray in strays[:_TAUGHT_RECORDS]), default=0)
         return replace(group, least=max(1, (fewest + 1) // 2, min(fewest, most_astray + 1)))
 
-    def _value(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
+    def _value(
+        self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds, data: set[str]
+    ) -> Node | None:
         cases = [
             replace(case, label=next(iter(case.label), None)) for case in _cases(column, stretches, bounds)
         ]
         labelled = sum(bool(case.label) for case in cases)
-        value, faults = quick_value(self._context, name, cases) or (None, labelled)
+        value, faults = quick_value(self._context, name, cases, data) or (None, labelled)
         is_worth_it = column.support > 0.5 and faults > labelled / 50
         if is_worth_it and self._thorough < _THOROUGH_FIELDS * (1 + bool(stretches[0].low)):
             self._thorough += 1
@@ -106,7 +113,7 @@ class Teacher:
         few = _telling(
             [case for case in cases if case.label or name], _TAUGHT_LISTS * (3 if stretches[0].low else 1)
         )
-        samples = [Sample(case.document.page, case.low, case.high) for case in cases if not name]
+        samples = [] if name else [*bounds.values(), *self._unlabelled]
         shape = Shape(is_list=True, fields={key: Shape(has_value=True) for key in edges})
         learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
         if not (learned and isinstance(learned.node, Listing)):

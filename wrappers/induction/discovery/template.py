@@ -11,7 +11,6 @@ from itertools import groupby, pairwise
 
 from wrappers.induction.discovery.asides import set_aside
 from wrappers.induction.discovery.outline import Cell, Element, Stretch
-from wrappers.markup import INLINE_TAGS
 
 _SHARED = 0.7  # of the pages, for a text to be the template's
 _CAPTION = re.compile(
@@ -49,9 +48,9 @@ def _place_elements(pages: Sequence[Stretch]) -> None:
             if shared := [word for word in element.words if spread[word] >= 0.6 * len(pages)]:
                 element.word = max(shared, key=uses.__getitem__)
             assert element.parent
-            is_passed_over = element.name in INLINE_TAGS or element.name in ("p", "center", "form", "tbody")
             outer = element.parent.place
-            element.place = outer if is_passed_over else hash((outer, element.name, element.word))
+            element.box = element.parent.box if element.parent.is_passed_over else element.parent
+            element.place = outer if element.is_passed_over else hash((outer, element.name, element.word))
 
 
 def _weigh(pages: Sequence[Stretch]) -> None:

@@ -1,0 +1,210 @@
+"""Why a value that a wrapper extracts from an unlabelled page may be wrong, or one may be missing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from wrappers.examples import Record
+from wrappers.induction.likeness import ValueModel, caption_before, skeleton
+from wrappers.pages import Page
+from wrappers.rules.catalog import Group, Listing, Node
+from wrappers.rules.located import Located
+from wrappers.rules.wrapper import Wrapper
+
+Path: TypeAlias = tuple[str | int, ...]
+
+_USUAL = 0.75  # the share of a field's values that makes a trait its rule
+_UNLIKE = 0.25
+_AROUND = 300  # characters
+_OPENING_TAGS = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
+_NEXT_TAGS = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
+_SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
+_TRAITS = {
+    "follows other words than usual": 0.5,
+    "stands in other markup than usual": 0.6,
+    "holds other markup than usual": 0.3,
+    "is followed by other markup than usual": 0.3,
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """`path` leads to the value in the page's records, as (0, "tags", 2) does."""
+
+    path: Path
+    reason: str
+    weight: float
+    kind: Hashable = field(repr=False)  # one label settles all the doubts of a kind
+
+    @property
+    def field(self) -> str:
+        """Empty for a doubt about the whole page."""
+        return next((step for step in self.path[::-1] if isinstance(step, str)), "")
+
+    def __str__(self) -> str:
+        return f"{self.field} {self.reason}".strip()
+
+
+class Reading(NamedTuple):
+    """A page, with what the wrapper locates on it."""
+
+    page: Page
+    records: list[Record]
+    is_labelled: bool
+
+
+class _Slot(NamedTuple):
+    """A place for a value in the records of a page."""
+
+    number: int
+    path: Path
+    reading: Reading
+    value: Located | None
+
+
+def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple[int, Doubt]]:
+    """Each doubt with the number of its page."""
+    columns: dict[Path, list[_Slot]] = defaultdict(list)
+    for number, reading in enumerate(readings):
+        page, records, _ = reading
+        if not records:
+            is_claimed = not (page.url and wrapper.urls) or wrapper.claims(page.url)
+            yield number, Doubt((), "no record was found", 2.0 if is_claimed else 0.3, ("empty", is_claimed))
+            continue
+        for doubt in _disagreements(records, wrapper.second.extract(page), ()):
+            yield number, doubt
+        layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
+        for path, value in _values(Listing(layout.record), records, ()):
+            columns[_names(path)].append(_Slot(number, path, reading, value))
+        if wrapper.is_list and (surplus := _surplus_records(wrapper, reading)) > 0:
+            kind = "records", min(surplus, 3)
+            yield number, Doubt((), f"{surplus} more may be records", 1.0 + 0.3 * kind[1], kind)
+    starts = {(slot.number, slot.value.start) for slots in columns.values() for slot in slots if slot.value}
+    for slots in columns.values():
+        present = [(slot, slot.value) for slot in slots if slot.value]
+        for judged in (_gaps(slots), _odd_values(present), _odd_places(present), _cut_short(present, starts)):
+            for slot, reason, weight, *kind in judged:
+                yield slot.number, Doubt(slot.path, reason, weight, (_names(slot.path), reason, *kind))
+
+
+_Present: TypeAlias = Sequence[tuple[_Slot, Located]]
+_Findings: TypeAlias = Iterator[tuple[_Slot, str, float, Hashable]]
+
+
+def _names(path: Path) -> Path:
+    return tuple(step for step in path if isinstance(step, str))
+
+
+def _values(node: Node, found: Any, path: Path) -> Iterator[tuple[Path, Located | None]]:
+    if not found or isinstance(found, Located):
+        yield path, found or None
+    elif isinstance(node, Listing) and isinstance(found, list):
+        for index, item in enumerate(found):
+            yield from _values(node.item, item, (*path, index))
+    elif isinstance(node, Group) and isinstance(found, dict):
+        for name, child in node.fields:
+            yield from _values(child, found.get(name), (*path, name))
+
+
+def _disagreements(first: Any, second: Any, path: Path) -> Iterator[Doubt]:
+    if first == second:
+        return
+    if isinstance(first, dict) and isinstance(second, dict):
+        for name in first | second:
+            yield from _disagreements(first.get(name), second.get(name), (*path, name))
+    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        for index, pair in enumerate(zip(first, second, strict=True)):
+            yield from _disagreements(*pair, (*path, index))
+    else:
+        other = f"{len(second)} of them" if isinstance(second, list) else repr(second and second[:60])
+        subject = "has" if _names(path) else "the records have"
+        reason = f"{subject} a second rule that finds {other if second else 'nothing'}"
+        yield Doubt(path, reason, 2.0 if second else 0.8, (_names(path), "rules", bool(first), bool(second)))
+
+
+def _surplus_records(wrapper: Wrapper, reading: Reading) -> int:
+    """How often the markup that the first record begins with stands outside the records."""
+    text, spans = reading.page.text, wrapper.record_spans(reading.page)
+    own = _sorts(text, *spans[0])[:5]
+    if len(own) < 3:
+        return 0
+    pattern = "".join(own)
+    return sum(
+        "".join(_sorts(text, *gap)).count(pattern) for gap in ((0, spans[0][0]), (spans[-1][1], len(text)))
+    )
+
+
+def _sorts(text: str, start: int, end: int) -> list[str]:
+    """The opening tags of a stretch, each as its name and first class."""
+    return [f"<{name} {word}>" for name, word in _SORT.findall(text, start, end)]
+
+
+def _gaps(slots: Sequence[_Slot]) -> _Findings:
+    """Many fields are optional. A gap is the more doubtful the rarer it is, and most where its caption stands."""
+    missing = [slot for slot in slots if not slot.value]
+    found = [(slot.reading.page.text, slot.value) for slot in slots if slot.value][:20] if missing else []
+    captions = Counter(caption_before(text, 0, value.start) for text, value in found)
+    caption = next((words for words, count in captions.most_common(1) if count * 2 > len(found)), "")
+    is_new = any(slot.reading.is_labelled for slot in slots) or len(missing) * 5 < len(slots)
+    for slot in missing:
+        if caption and len(slot.reading.records) == 1 and caption in slot.reading.page.text:
+            yield slot, f"is missing, though the page says {caption!r}", 1.2, None
+        else:
+            yield slot, "is missing", 0.8 if is_new else 0.2, None
+
+
+def _odd_values(present: _Present) -> _Findings:
+    """Each half of the values is judged by the other, so that none vouches for itself."""
+    step = len(present) // 60 + 1
+    taught = [value for slot, value in present if slot.reading.is_labelled][:40]
+    models = [ValueModel([*taught, *(value for _, value in present[::step][half::2])]) for half in (1, 0)]
+    for index, (slot, value) in enumerate(present if len(present) > 1 else ()):
+        if (likeness := models[index // step % 2](value)) < 0.7:
+            kind = likeness < _UNLIKE, value[0].isdigit(), len(value).bit_length() // 2
+            yield slot, "looks unlike the other values", (1 - likeness) * (0.8 if kind[0] else 0.3), kind
+
+
+def _odd_places(present: _Present) -> _Findings:
+    firsts = [(slot, value) for slot, value in present if not slot.path[-1] or isinstance(slot.path[-1], str)]
+    traits = [_surroundings(slot.reading.page.text, value) for slot, value in firsts]
+    for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
+        counts = Counter(column)
+        usual, most = counts.most_common(1)[0]
+        for (slot, _), trait in zip(firsts, column, strict=True):
+            if trait != usual and len(counts) * 2 <= len(column) + 1:
+                yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), trait
+
+
+def _surroundings(text: str, value: Located) -> tuple[Hashable, ...]:
+    """One trait for each of `_TRAITS`."""
+    return (
+        re.sub(r"\d+", "0", caption_before(text, 0, value.start)),
+        skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
+        frozenset(skeleton(text, value.start, value.end)),
+        skeleton(text, value.end, value.end + _AROUND)[:2],
+    )
+
+
+def _cut_short(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
+    """Where only some values are followed by a like one that is not extracted, there may be several."""
+    lasts = {
+        (slot.number, slot.path[:-1] if isinstance(slot.path[-1], int) else slot.path): (slot, value)
+        for slot, value in present
+    }
+    followed = []
+    for slot, value in lasts.values():
+        text = slot.reading.page.text
+        own = _OPENING_TAGS.search(text, max(0, value.start - _AROUND), value.start)
+        after = _NEXT_TAGS.match(text, value.end, value.end + _AROUND)
+        if (
+            own
+            and after
+            and not any((slot.number, at) in starts for at in range(after.start(1), after.end()))
+        ):
+            before, later = _sorts(text, *own.span()), _sorts(text, *after.span(1))
+            if later[0] in before or later == ["<br >"]:
+                followed.append(slot)
+    for slot in followed if len(followed) < 0.9 * len(lasts) else ():
+        yield slot, "is followed by what may be more of it", 1.2, None
