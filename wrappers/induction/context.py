@@ -50,14 +50,18 @@ class Context:
 class Template:
     """Tells the landmarks that belong to a site's template from those that belong to one page's data."""
 
-    def __init__(self, stretches: Sequence[Sample]) -> None:
-        self._stretches = stretches
+    def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
+        self._labelled, self._unlabelled = labelled[:4], unlabelled[:: len(unlabelled) // 3 + 1]
+        self._stretches = [*labelled[:6], *unlabelled[:: len(unlabelled) // 8 + 1]]
         self._shares: dict[str, float] = {}
 
     def failures(self, automaton: Automaton) -> float:
-        """The share of a few stretches in which a rule finds nothing."""
-        few = self._stretches[:: len(self._stretches) // 6 + 1]
-        return sum(automaton.run(page.text, low, high) is None for page, low, high in few) / len(few)
+        """From 0 to 1, how often a rule finds nothing. An unlabelled stretch may rightly lack the value."""
+        failed = sum(automaton.run(page.text, low, high) is None for page, low, high in self._labelled)
+        is_seen = not self._unlabelled or any(
+            automaton.run(page.text, low, high) for page, low, high in self._unlabelled
+        )
+        return 0.7 * failed / len(self._labelled) + 0.3 * (not is_seen)
 
     def rarity(self, landmark: Landmark) -> float:
         """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""

@@ -82,7 +82,7 @@ class Coverer:
         self._context, self._target, self._cases, self._samples = context, target, cases, samples
         self._stretches = [Sample(case.document.page, case.low, case.high) for case in cases]
         labelled = [stretch for stretch, case in zip(self._stretches, cases, strict=True) if case.label]
-        self._template = Template([*labelled[:6], *samples[:: len(samples) // 8 + 1]])
+        self._template = Template(labelled, samples)
         self._seeded: set[tuple[int, bool]] = set()
         self._tried: set[Steps] = set()
         self._endings: dict[tuple[Found, ...], list[tuple[Steps, float, bool]]] = {}
@@ -279,8 +279,10 @@ class Coverer:
             cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(pairs))
             if wrong + missed < len(pairs):
                 rated.append((cost + 5 * wrong + 2 * missed, (steps, cost, False)))
+            cuts_a_sign = rescued and sum(bool(place.loosest) for _, _, place in pairs) == len(pairs) - missed
             if (
-                len(steps) == 1
+                not cuts_a_sign
+                and len(steps) == 1
                 and wrong + missed - rescued < len(pairs)
                 and pairs[0][1][1] - pairs[0][1][0] < 2000
             ):

@@ -30,6 +30,7 @@ class Alignment:
     labels: dict[int, Labelled]  # by the number of the span
     lost: float  # labelled items, or parts of them, that are in no span
     opening: int  # where the first span's landmark begins
+    spread: int = 0  # how far apart the labels of the first item stand in its span
 
     @property
     def last(self) -> int:
@@ -251,4 +252,8 @@ def line_up(cut: Iterator[Span], items: Sequence[Labelled], opening: int) -> Ali
             if not labels or astray > max(1, len(items) // 5):
                 return None
     spans += islice(cut, 3)
-    return Alignment(spans, labels, lost, opening) if labels else None
+    if not labels:
+        return None
+    held_places = [place for probe in probes(labels[0]) for place in islice(probe.within(*spans[0]), 1)]
+    spread = max(place.end for place in held_places) - min(place.start for place in held_places)
+    return Alignment(spans, labels, lost, opening, spread)

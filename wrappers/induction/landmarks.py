@@ -17,7 +17,7 @@ BARE = 1.8
 _MEANINGFUL = {
     "itemprop": 0.2, "property": 0.2, "data-testid": 0.3, "data-test": 0.3, "data-qa": 0.3, "itemtype": 0.4,
     "id": 0.4, "name": 0.5, "rel": 0.6, "headers": 0.6, "data-label": 0.3, "data-th": 0.3, "for": 0.8,
-    "type": 1.0, "role": 1.0, "aria-label": 1.0, "summary": 0.8, "title": 1.2, "alt": 1.2,
+    "type": 1.0, "role": 1.0, "aria-label": 1.0, "summary": 0.8, "title": 1.7, "alt": 1.7,
 }  # fmt: skip
 _PRESENTATIONAL = frozenset(
     {"align", "bgcolor", "color", "colspan", "face", "height", "size", "style", "target", "valign", "width"}
@@ -31,7 +31,7 @@ _ORDINARY_TAGS = (
     BLOCK_TAGS | INLINE_TAGS | {"meta", "link", "script", "input", "option", "select", "button", "svg"}
 )
 _CAPTION_TAGS = frozenset({"th", "dt", "label", "td", "b", "strong", "h2", "h3", "h4", "h5", "caption"})
-_USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,60}""")
+_USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,150}""")
 _GENERATED = re.compile(
     r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|[&=?]|:r\w+:"
 )
@@ -88,7 +88,7 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
             if (
                 folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
             ) and _USABLE_VALUE.fullmatch(folder[0]):
-                yield key, folder[0] + "*", 1.15
+                yield key, folder[0] + "*", 1.4
         elif key.startswith("data-") and key not in _MEANINGFUL:
             yield key, "*", 1.1 + bool(_GENERATED.search(key))
             if re.fullmatch(r"[a-zA-Z_-]{3,30}", value):

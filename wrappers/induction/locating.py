@@ -113,7 +113,7 @@ class _Index:
             0.5 * (not opens)
             + 0.5 * (not closes)
             + 1.5 * other_case
-            + (self._medium is not Medium.TEXT) * 0.6
+            + (self._medium is not Medium.TEXT) * 0.9
         )
         cost += 0.1 * start / len(text)
         cost += 3 * bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))

@@ -88,6 +88,8 @@ class Refiner:
             if begins:
                 has_whole |= is_whole
                 extra = 0.03 * depth + 0.4 * (has_whole and not is_whole)
+                if is_whole and document.names[holder] == "a" and self._fills_its_parent(holder, place):
+                    extra += 0.3  # on another page the cell may hold two links, or none
                 yield from (Route(steps, cost + extra) for steps, cost in routes)
             else:
                 inner = self.inside(
@@ -102,6 +104,15 @@ class Refiner:
             variants = self._before(point, self.low)
             routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
             yield from (Route(steps, cost + 0.3) for steps, cost in routes)
+
+    def _fills_its_parent(self, element: int, place: Occurrence) -> bool:
+        document = self.document
+        parent = next(document.ancestors(document.starts[element], self.low), None)
+        return (
+            parent is not None
+            and document.ends[parent] >= place.earliest
+            and place.admits(document.content_end(parent))
+        )
 
     def to_tag(self, tag: int, verb: Verb) -> list[Route]:
         """Routes whose last step passes or enters the tag."""
@@ -162,7 +173,7 @@ class Refiner:
             for landmark, cost in self._before(point, low) if point > low else ():
                 step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
                 if count := self._count(landmark, low, point):
-                    routes.append(Route((step,) * count, cost + _repeating(count)))
+                    routes.append(Route((step,) * count, cost + 0.6 * _repeating(count)))
                 last = self.context.finder(landmark).last(text, low, high) if count != 1 else None
                 if last and last.end() == point:
                     routes.append(Route((Step(Verb.BACK_TO, landmark),), cost + 0.6))

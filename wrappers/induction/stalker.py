@@ -6,6 +6,7 @@ values and not marked stretches, so a list's iteration rule is what first tells 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import log2
 from typing import Any
 
 from wrappers.examples import LabelProblem
@@ -15,7 +16,7 @@ from wrappers.induction.fields import Learned, learn_value, unlike
 from wrappers.induction.iteration import ListCase, align, iteration_rules, line_up
 from wrappers.induction.labels import Case, Label, Labelled, Sample, Shape, leaves
 from wrappers.induction.likeness import ValueModel
-from wrappers.induction.regions import Iteration, learn_region
+from wrappers.induction.regions import ALIKE, Iteration, learn_region
 from wrappers.induction.sequences import in_arrays, separated, separators
 from wrappers.induction.voting import Ballot, vote
 from wrappers.rules.catalog import Group, Listing, Node, Rule, Value
@@ -211,26 +212,33 @@ def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tup
     """The iteration rules that best line up with the labels, each with a rating."""
     rated = []
     for rule, cost in iteration_rules(cases, task.name).items():
-        aligned, faults = [], 0.0
+        aligned, faults, failed = [], 0.0, 0
         for case in cases:
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
                 faults += 6 * alignment.lost / len(case.label) + bool(alignment.lost)
                 faults += min(1.5, 0.3 * alignment.skipped)
-            elif (faults := faults + 6) > 6 or case is cases[0] and len(cases) < 3:
+            elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break
         else:
             if aligned:
-                rated.append((cost + faults, _without_strays(rule, aligned), cost, aligned))
+                rated.append((cost + faults + 6 * failed, _without_strays(rule, aligned), cost, aligned))
+    # A rule that cuts in the middle of a record pairs the end of one with the beginning of the next.
+    tightest = min((aligned[0][1].spread for *_, aligned in rated if not aligned[0][1].lost), default=0)
+    rated = [(rating + 1.5 * (entry[-1][0][1].spread > tightest), *entry) for rating, *entry in rated]
     rated.sort(key=lambda entry: entry[0])
     iterations, seen = [], dict[object, int]()
     for rating, rule, cost, aligned in rated:
         key = tuple(alignment.spans[0] for _, alignment in aligned)
         seen[key] = seen.get(key, 0) + 1
-        if seen[key] <= 2 and len(iterations) < 2 * _ITERATIONS_TRIED:
+        if seen[key] <= 2 and len(iterations) < 3 * _ITERATIONS_TRIED:
             if "!" in repr(rule):
                 aligned = [(case, align(context, rule, case) or alignment) for case, alignment in aligned]
             iterations.append((Iteration(context, rule, cost, aligned), rating))
+    if all(len(case.label) == 1 for case in cases):
+        iterations = [
+            (iteration, rating + _looseness(iteration, task.samples)) for iteration, rating in iterations
+        ]
     if task.is_root:  # where few records are labelled, the rule that finds more like them is the better
         counts = [sum(map(len, iteration.continued)) for iteration, _ in iterations]
         iterations = [
@@ -238,6 +246,16 @@ def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tup
             for (it, rating), n in zip(iterations, counts, strict=True)
         ]
     return sorted(iterations, key=lambda pair: pair[1])[:_ITERATIONS_TRIED]
+
+
+def _looseness(iteration: Iteration, samples: Sequence[Sample]) -> float:
+    """Where every labelled list has one item, anything around it fits; an item is what repeats elsewhere."""
+    counts = {
+        sum(iteration.likeness(page.text, span) >= ALIKE for span in iteration.cut(page.text, low, high)[:20])
+        for page, low, high in samples[:20]
+    }
+    start, end = iteration.aligned[0][1].spans[0]
+    return 0.1 * log2(2 + end - start) + 1.5 * (len(counts - {0}) < 2)
 
 
 def _without_strays(rule: Rule, aligned: Sequence[tuple[ListCase, Any]]) -> Rule:
