@@ -15,7 +15,17 @@ CLASSES = {
     "Bdrm": ["brs", "br", "bds", "bdrm", "bd", "bedrooms", "bedroom", "bed"],
 }
 _AREAS = ["Ballard", "Queen Anne", "Fremont", "Green Lake", "Magnolia", "First Hill", "Alki"]
-_FEATURES = ["quiet st", "2 blks to bus", "new crpt", "view", "no pets", "1 bath", "W/D", "built 1924", "deck"]
+_FEATURES = [
+    "quiet st",
+    "2 blks to bus",
+    "new crpt",
+    "view",
+    "no pets",
+    "1 bath",
+    "W/D",
+    "built 1924",
+    "deck",
+]
 
 
 def advert(seed, most_flats=3):

@@ -3,7 +3,7 @@
 From Dumais, Banko, Brill, Lin and Ng, "Web Question Answering: Is More Always Better?" (2002). Departures:
 passages are found by the question's terms, and the rewrites only weigh the k-grams in them, since a small
 corpus seldom holds the very statement. A k-gram's vote falls with its distance from the terms. Copies of one
-sentence count little more than one.
+sentence count as one.
 """
 
 import math
@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from wrappers.errors import LimitError, WrapperError
-from wrappers.limits import QUESTION_CHARACTERS
+from wrappers.errors import WrapperError
 from wrappers.relations.answering.passages import Passage, Term, best_passages, weighed_terms
 from wrappers.relations.answering.phrases import Phrase, phrases
 from wrappers.relations.answering.questions import ARTICLES, Question, Rewrite, read_question
@@ -26,7 +25,7 @@ Gram: TypeAlias = tuple[str, ...]
 _MOST_ANSWERS = 10
 _MOST_SOURCES = 5
 _MOST_TILED = 60
-_LEAST_COVERAGE = 0.35  # of the question, by the best passage
+_LEAST_COVERAGE = 0.35  # of the question, by some passage
 _SHARPNESS = 5  # how fast a passage's say falls with the terms that it lacks
 _REACH = 6  # words from a term, at which its pull is halved
 _UNSAID = frozenset({*ARTICLES, *OPENING_QUOTES, "''", "”"})
@@ -58,12 +57,10 @@ def answer(corpus: Corpus, question: str) -> list[Answer]:
     """The likeliest answers to a short question of fact in English, best first; none if no sentence fits."""
     if not isinstance(corpus, Corpus) or not isinstance(question, str):
         raise WrapperError("answer takes a wrappers.Corpus and a question as text")
-    if len(question) > QUESTION_CHARACTERS:
-        raise LimitError(f"the question has {len(question):,} characters; the limit is {QUESTION_CHARACTERS}")
     asked = read_question(question)
     terms = weighed_terms(corpus, asked)
     passages = best_passages(corpus, terms) if terms else []
-    if not passages or passages[0].coverage < _LEAST_COVERAGE:
+    if not any(passage.is_on_topic and passage.coverage >= _LEAST_COVERAGE for passage in passages):
         return []
     votes: dict[Gram, list[_Vote]] = defaultdict(list)
     for passage in passages:
@@ -109,7 +106,7 @@ def _strength(votes: Sequence[_Vote]) -> float:
     """Each further sentence adds less than the one before."""
     best: dict[str, float] = {}
     for vote in votes:
-        best[vote.source.sentence] = max(vote.weight, best.get(vote.source.sentence, 0) + vote.weight / 10)
+        best[vote.source.sentence] = max(vote.weight, best.get(vote.source.sentence, 0))
     return sum(weight / (1 + rank / 2) for rank, weight in enumerate(sorted(best.values(), reverse=True)))
 
 

@@ -84,7 +84,10 @@ class _Learner:
             return listing
         blank: dict[str, Labelled] = dict.fromkeys(self._shape.fields)
         records = [case.label if isinstance(case.label, dict) else blank for case in self._cases]
-        return Group(tuple(self._fields(bench, records, self._shape, list(self._shape.fields)).items()))
+        fields = self._fields(bench, records, self._shape, list(self._shape.fields))
+        # A text of another kind may well have a date or a name, but seldom half of what every example has.
+        fewest = min(filter(None, (sum(map(bool, record.values())) for record in records)))
+        return Group(tuple(fields.items()), max(1, fewest // 2))
 
     def hosts(self, path: Path, shape: Shape, is_asked_for: bool) -> Iterator[tuple[Path, str]]:
         """Each field that WHISK should learn, and the field beside it whose text it lies in."""

@@ -4,6 +4,7 @@ import heapq
 import math
 import re
 from bisect import insort
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _PAGES = 100
 _PASSAGES = 40
 _MOST_READ = 400  # sentences that are cut into words
 _MOST_CHARACTERS = 3_000_000
+_MOST_COPIES = 3  # of a sentence, so that boilerplate does not crowd out the rest
 _LONGEST = 1_000
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{{_LONGEST}}}")
 # A full stop after a short capitalised word (Mr., F., Inc.) ends no sentence.
@@ -40,6 +42,7 @@ class Passage(NamedTuple):
     spans: list[tuple[int, int]]
     places: dict[int, list[int]]  # for each term that it holds, the numbers of its words
     coverage: float
+    is_on_topic: bool  # whether it has most of the words of the question's names, if there are any
 
 
 def weighed_terms(corpus: Corpus, question: Question) -> list[Term]:
@@ -83,6 +86,7 @@ def _sentences_with_terms(corpus: Corpus, terms: list[Term]) -> Iterator[tuple[f
         for term, spelled in zip(terms, spellings, strict=True)
     ]
     room = _MOST_CHARACTERS
+    copies: Counter[str] = Counter()
     for number in corpus.ranked([form for spelled in spellings for form in spelled], _PAGES):
         document = corpus.document(number)
         text = document.text
@@ -91,6 +95,9 @@ def _sentences_with_terms(corpus: Corpus, terms: list[Term]) -> Iterator[tuple[f
         for sentence in dict.fromkeys(_sentences(text)):
             lowered = sentence.lower()
             if held := {n for n, search in enumerate(searches) if search(lowered)}:
+                copies[sentence] += 1
+                if copies[sentence] > _MOST_COPIES:
+                    continue
                 most = sum(terms[n].weight * (1 if n in held else _IN_HEADING) for n in held | headed)
                 yield most, sentence, document.url, headed
         if (room := room - len(text)) < 0:
@@ -113,4 +120,5 @@ def _read(text: str, url: str, headed: set[int], terms: list[Term]) -> Passage:
     names = {number for number, term in enumerate(terms) if term.word.is_capitalised}
     if names and names.isdisjoint(places.keys() | headed):
         coverage *= _WITHOUT_NAMES
-    return Passage(text, url, words, spans, places, coverage)
+    is_on_topic = not names or 2 * len(names & (places.keys() | headed)) > len(names)
+    return Passage(text, url, words, spans, places, coverage, is_on_topic)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from wrappers.errors import LimitError
+from wrappers.limits import QUESTION_CHARACTERS
 from wrappers.relations.answering.words import (
     GRAMMAR,
     Word,
@@ -43,6 +45,8 @@ class Question:
 
 
 def read_question(text: str) -> Question:
+    if len(text) > QUESTION_CHARACTERS:
+        raise LimitError(f"the question has {len(text):,} characters; the limit is {QUESTION_CHARACTERS}")
     words = [word for word in cut(text)[0] if any(map(str.isalnum, word.text))]
     lowered = [word.lowered for word in words]
     asking = next((n for n, word in enumerate(lowered) if word in _ASKING), 0)
@@ -56,6 +60,14 @@ def read_question(text: str) -> Question:
     verb = _main_verb(rest, terms, focus)
     rewrites = frozenset(_rewrites(kind, rest, verb, focus, lowered[:asking]))
     return Question(tuple({word.stem: word for word in terms}.values()), kind, focus, verb, rewrites)
+
+
+def search_queries(text: str) -> list[str]:
+    """What to type into a search that wants every word: the terms; those without the verb; the names."""
+    question = read_question(text)
+    nouns = [word for word in question.terms if word.stem not in (question.verb, question.focus)]
+    choices = (question.terms, nouns, [word for word in nouns if word.is_capitalised])
+    return list(dict.fromkeys(" ".join(word.text for word in words) for words in choices if words))
 
 
 def _expected(opener: str, rest: Sequence[Word]) -> tuple[str, str, Sequence[Word]]:
