@@ -18,6 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
+from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.safety.addresses import PUBLIC, Address, kind_of, literal_address, resolve
 from wrapspiders.safety.sites import site_of
 
@@ -45,10 +46,10 @@ class GuardMiddleware:
         self._allows_all = crawler.settings.getbool("WRAP_ALLOW_PRIVATE_ADDRESSES")
         self._allowed_kinds = {PUBLIC}
         self._trusted_hosts: set[str] = set()
-        self._requests: Counter[str] = Counter()
-        self._pages = 0
+        self._counts: Counter[str] = Counter()
+        self._crawl_delays: dict[str, float] = {}
         self._warned: set[str] = set()
-        crawler.signals.connect(self._obey_crawl_delay, signals.robots_parsed)
+        crawler.signals.connect(self._note_crawl_delay, signals.robots_parsed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,6 +64,7 @@ class GuardMiddleware:
         if not request.meta.get("is_robotstxt_request"):
             self._spend_budget(request)
             self._count(site_of(request.url))
+            self._slow_down(request)
         if authorization := self._spider.own_sites.authorization(url.scheme, url.netloc):
             request.headers.setdefault("Authorization", authorization)
 
@@ -91,8 +93,7 @@ class GuardMiddleware:
         is_same_page = "redirect_times" in request.meta or "retry_times" in request.meta
         if budget is None or is_same_page or request.callback is NO_CALLBACK:
             return
-        self._pages += 1
-        if self._pages > budget:
+        if self._next_number("budget") > budget:
             self._spider.note_incomplete(f"it has reached max_pages={budget}")
             self._crawler.stats.inc_value("wrap/refused/max_pages")
             raise OverBudget
@@ -100,10 +101,15 @@ class GuardMiddleware:
     def _count(self, site: str) -> None:
         if not self._cap or (site in self._spider.own_sites.sites and not self._spider.caps_own_sites):
             return
-        self._requests[site] += 1
-        if self._requests[site] > self._cap:
+        if self._next_number(f"sites/{site}") > self._cap:
             self._spider.note_incomplete("a site has more pages than WRAP_MAX_PAGES_PER_SITE allows")
             raise self._refusal("site_cap", f"{site} has had its {self._cap:,} requests")
+
+    def _next_number(self, counter: str) -> int:
+        if worker := shared_crawl(self._crawler):
+            return worker.count(counter)
+        self._counts[counter] += 1
+        return self._counts[counter]
 
     def _refusal(self, cause: str, message: str) -> Refused:
         self._crawler.stats.inc_value(f"wrap/refused/{cause}")
@@ -112,12 +118,23 @@ class GuardMiddleware:
             logger.warning("Refused: %s", message)
         return Refused(message)
 
-    def _obey_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+    def _note_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
         settings, downloader = self._crawler.settings, self._crawler.engine.downloader
         asked = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
-        delay = min(asked or 0, LONGEST_CRAWL_DELAY)
         key = downloader.get_slot_key(request)
-        if delay <= settings.getfloat("DOWNLOAD_DELAY") or key in downloader.per_slot_settings:
+        if asked and key not in downloader.per_slot_settings:
+            self._crawl_delays[key] = min(asked, LONGEST_CRAWL_DELAY)
+
+    def _slow_down(self, request: Request) -> None:
+        """Workers keep a site's Crawl-delay together, and their number may change."""
+        downloader = self._crawler.engine.downloader
+        key = downloader.get_slot_key(request)
+        if key not in self._crawl_delays:
+            return
+        worker = shared_crawl(self._crawler)
+        delay = self._crawl_delays[key] * (worker.view.workers if worker else 1)
+        kept = downloader.per_slot_settings.get(key, {}).get("delay")
+        if delay == kept or delay <= self._crawler.settings.getfloat("DOWNLOAD_DELAY"):
             return
         # Scrapy drops an idle slot, and makes the next one from these settings.
         downloader.per_slot_settings[key] = {"delay": delay, "jitter": 0}

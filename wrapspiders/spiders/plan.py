@@ -1,11 +1,17 @@
 """Which wrappers a crawl runs, and how their records become items."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.spiders.links import Recent
+
+if TYPE_CHECKING:
+    from wrapspiders.cluster.worker import Worker
 
 
 class Plan:
@@ -31,27 +37,35 @@ class Plan:
         if merge and not self.details:
             raise WrapperError("merge needs the wrapper of the linked pages too: -a wrapper=LIST,DETAIL")
         self.exported_keys: set[str] = set()
+        self.worker: Worker | None = None
         self._unique = unique
         self._lists = Recent()
 
     def claims(self, url: str) -> bool:
         return any(self._wrappers[name].claims(url) for name in self.entries)
 
-    def is_repeat(self, name: str, records: list[Record]) -> bool:
+    def is_repeat(self, name: str, records: list[Record], url: str) -> bool:
         """A list often has several addresses, such as `/` and `/page/1`."""
-        return len(records) > 1 and not self._lists.add((name, repr(records)))
+        if len(records) < 2:
+            return False
+        content = f"list {name} {records!r}"
+        return not (self._is_first(content, url) and self._lists.add(content))
 
-    def item(self, name: str, record: Record, url: str) -> Iterator[Record]:
+    def item(self, name: str, record: Record, url: str, linked_from: str = "") -> Iterator[Record]:
         """The record with its origin, unless an earlier item had the same `unique` fields."""
         if self._unique and all(field in record for field in self._unique):
             key = repr([record[field] for field in self._unique])
-            if key in self.exported_keys:
+            if key in self.exported_keys or not self._is_first(key, f"{url} {linked_from}"):
                 return
             self.exported_keys.add(key)
         record.setdefault("page", url)
         if len(self._wrappers) > 1:
             record.setdefault("wrapper", name)
         yield record
+
+    def _is_first(self, thing: str, origin: str) -> bool:
+        """Ask before remembering: this worker may yet have to redo the page that was first."""
+        return self.worker is None or self.worker.is_first(thing, origin)
 
     def _linking(self, field: str) -> list[str]:
         linking = [name for name, wrapper in self._wrappers.items() if field in wrapper.field_names]

@@ -17,6 +17,7 @@ from wrappers.errors import LimitError, WrapperError
 from wrappers.examples import Record
 from wrappers.pages import as_page
 from wrapspiders.addon import Addon
+from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.guard import OverBudget
 from wrapspiders.safety.sites import site_of
@@ -89,6 +90,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
     async def start(self) -> AsyncIterator[Any]:
         for reference in self._plan.references.values():
             use_wrapper(self.crawler, reference)
+        self._plan.worker = shared_crawl(self.crawler)
         if hasattr(self, "state"):
             self._plan.exported_keys = self.state.setdefault("exported_keys", set())
         # These go through the duplicates filter, so that a resumed crawl does not yield their items again.
@@ -102,7 +104,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             return
         merging: set[str] = set()
         for name, records in self._records(response, self._plan.entries):
-            for record in () if self._plan.is_repeat(name, records) else records:
+            for record in () if self._plan.is_repeat(name, records, response.url) else records:
                 if link := self._detail_link(response, record):
                     merging.add(link)
                     yield self._detail_request(response, link, name, record)
@@ -115,7 +117,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         found = self._records(response, self._plan.details) if self._is_in_scope(response) else []
         for detail_name, details in found:
             for detail in details:
-                yield from self._plan.item(detail_name, {**record, **detail}, response.url)
+                yield from self._plan.item(detail_name, {**record, **detail}, response.url, url)
         if not found:
             yield from self._unmerged(name, record, url)
 

@@ -15,15 +15,16 @@ def all_items(runs):
 
 def test_three_workers_yield_the_items_of_one(scrapy, workers, site, redis, tmp_path):
     open_shop(site, tmp_path, 80)
+    site.pages["/"] += "".join(f'<a href="/list/{number}?view=grid">Grid</a>' for number in range(2, 21))
     arguments = {"wrapper": "rows.json,books.json", "merge": "link", "start_urls": site.url()}
     alone = scrapy.crawl("wrapper", **arguments)
-    paths = sorted(site.paths)
+    paths = set(site.paths)
     site.visits.clear()
     gate = Gate(site)
     runs = run_together(workers.start("wrapper", 3, SLOWLY, **arguments), gate)
     assert len(alone.items) == 80
     assert sorted(all_items(runs), key=str) == sorted(alone.items, key=str)
-    assert sorted(site.paths) == paths
+    assert set(site.paths) == paths
     assert sum(bool(run.items) for run in runs) > 1
     assert redis.client().keys() == []
 
@@ -50,3 +51,14 @@ def test_the_leader_judges_the_whole_crawl(scrapy, workers, site):
         run = workers.start("books", url=site.url())[0].finish()
         assert run.code == 1
         assert complaint in run.err
+
+
+def test_workers_keep_limits_together(workers, site, tmp_path):
+    open_shop(site, tmp_path, 80)
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 0.05"
+    gate = Gate(site)
+    arguments = {"wrapper": "books.json", "start_urls": site.url(), "unique": "tags", "max_pages": 40}
+    items = all_items(run_together(workers.start("wrapper", 2, SLOWLY, **arguments), gate))
+    assert len(site.paths) == 40
+    assert len(items) == len({str(item["tags"]) for item in items}) == 12
+    assert site.visits[-1].time - site.visits[-31].time > 22 * 0.05
