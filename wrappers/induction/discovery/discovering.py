@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wrappers.errors import LearningError
 from wrappers.induction.discovery.decoy import decoy
+from wrappers.induction.discovery.keyed import discover_keyed
 from wrappers.induction.discovery.outline import Stretch, outline
 from wrappers.induction.discovery.schema import find_schema
 from wrappers.induction.discovery.teaching import Teacher
@@ -30,7 +31,12 @@ def discover(pages: Iterable[PageLike]) -> Wrapper:
     if not distinct:
         raise LearningError("there are no pages to discover a wrapper from")
     ordered = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
-    studied, others = _commonest_kind([outline(Document(page)) for page in _sample(ordered)])
+    documents = [Document(page) for page in _sample(ordered)]
+    if all(document.is_json for document in documents):
+        return discover_keyed(ordered)
+    if not any(document.names for document in documents):
+        raise LearningError("a text without markup shows no template; label a few values instead")
+    studied, others = _commonest_kind([outline(document) for document in documents if document.names])
     separate(studied)
     decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
     root = Teacher(studied, decoys).root(find_schema(studied))

@@ -66,11 +66,14 @@ class Namer:
                 (one for one in texts if cell.holder in one.cells[number][0].holder.lineage(most=4)), None
             )
             return f"{self._names[text]}_url" if text in self._names else "url"
+        if cell.attribute == "alt":
+            return "image_alt"
         names = [
             *(_slug(" ".join(word_parts(one.itemprop))) for one in lineage[:2]),
             _slug(field.caption),
             self._header(cell, stretch),
             "title" * any(one.name == "h1" for one in lineage),
+            _slug(_words_before(cell, stretch)),
             *_class_names(cell.holder, stretch.low),
             _by_values(field),
             "title" * any(re.fullmatch(r"h\d|title|a", one.name) is not None for one in lineage),
@@ -110,6 +113,14 @@ def _turn(field: Field) -> tuple[bool, bool, float]:
         return False, False, 0.0
     is_heading = any(one.name == "h1" for one in field.first.holder.lineage(most=3))
     return field.first.is_link, bool(field.part_of), -field.support - is_heading
+
+
+def _words_before(cell: Cell, stretch: Stretch) -> str:
+    """A caption that nothing marks as one, as in `MSRP <b>$9</b>`."""
+    before = [one for one in stretch.cells_within(max(0, cell.start - 300), cell.start) if not one.attribute]
+    last = before[-1] if before and not cell.attribute else None
+    is_caption = last and last.line == cell.line and last.is_constant and len(last.text.split()) < 4
+    return last.text if last and is_caption and len(last.text) > 2 and last.holder.name != "a" else ""
 
 
 def _class_names(holder: Element, low: int, before: int | None = None) -> Iterator[str]:
