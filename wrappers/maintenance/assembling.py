@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
 from typing import Any, TypeAlias
 
 from wrappers.examples import Record
+from wrappers.maintenance.candidates import shared_start
 from wrappers.maintenance.pieces import Outline, Piece
 from wrappers.profile.model import Path
 from wrappers.rules.catalog import Group, Listing, Node, Value
@@ -52,5 +52,5 @@ def _owner(position: int, starts: Sequence[int], leads: bool, outline: Outline) 
     if after in (0, len(starts)) or starts[after - 1] == position:
         return max(after - 1, 0)
     own = outline.ancestry(position)
-    earlier, later = (len(commonprefix([own, outline.ancestry(starts[n])])) for n in (after - 1, after))
+    earlier, later = (len(shared_start([own, outline.ancestry(starts[n])])) for n in (after - 1, after))
     return after if later > earlier or (later == earlier and leads) else after - 1

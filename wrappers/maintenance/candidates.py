@@ -1,19 +1,21 @@
 """The columns of values, one cell a page, that a field might now be."""
 
-import os.path
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from itertools import takewhile
+from statistics import fmean
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from wrappers.maintenance.pieces import Outline, Piece
-from wrappers.profile.building import KNOWN_CHARACTERS
-from wrappers.profile.model import Field
+from wrappers.profile.model import KNOWN_CHARACTERS, Field
 
+T = TypeVar("T")
 Cells: TypeAlias = Sequence[Sequence[Piece]]
 
 _LONGEST_EDGE = 60
+_SAMPLE = 24
 _SEPARATORS = (",", ";", "|", " / ", "·")
 _NEXT_TOKEN = re.compile(r"\s*(?:[^\W_]+|\S)")
 
@@ -26,6 +28,23 @@ class Candidate:
     places: list[Cells] = field(default_factory=list)
     rules: set[str] = field(default_factory=set)  # which of the old rules give these values
     is_trimmed: bool = True
+
+    @cached_property
+    def is_seen(self) -> bool:
+        return any(piece.is_seen for cells in self.places for cell in cells for piece in cell[:1])
+
+    @cached_property
+    def filled(self) -> list[tuple[str, ...]]:
+        return list(filter(None, self.values))
+
+    @cached_property
+    def samples(self) -> list[tuple[str, ...]]:
+        """A few values of each page that has any."""
+        return [cell[:: len(cell) * len(self.filled) // _SAMPLE + 1] for cell in self.filled]
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return [value for values in self.samples for value in values]
 
     @cached_property
     def all_values(self) -> list[str]:
@@ -82,13 +101,18 @@ def gather(
         cells = slot if is_repeated else [cell[:1] for cell in slot]
         add(cells, False)
         for trim in dict.fromkeys(_trims(wanted, cells, known)):
-            if trim != Trim():
+            if trim != Trim() and fmean(trim.opening in cell[0].value for cell in cells if cell) >= 0.8:
                 add([[piece._replace(value=trim(piece.value)) for piece in cell] for cell in cells], True)
         if is_repeated and all(len(cell) < 2 for cell in cells):
             for separator in _SEPARATORS:
                 if any(separator in piece.value for cell in cells for piece in cell):
                     add([_split(cell, separator) for cell in cells], True)
     return [candidate for candidate in candidates.values() if any(candidate.values)]
+
+
+def shared_start(sequences: Sequence[Sequence[T]]) -> list[T]:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False))
+    return [column[0] for column in columns]
 
 
 def _split(cell: Sequence[Piece], separator: str) -> list[Piece]:
@@ -119,8 +143,9 @@ def _trims(wanted: Field, cells: Cells, known: Mapping[int, int]) -> Iterator[Tr
         yield Trim(": ")
     if len(set(values)) > 2:
         usual = wanted.values.traits
-        before = os.path.commonprefix(values).rpartition(" ")[0]
-        after = os.path.commonprefix([value[::-1] for value in values]).rpartition(" ")[0][::-1]
-        before *= before.partition(" ")[0] not in usual.get("first", ())
-        after *= after.rpartition(" ")[2] not in usual.get("last", ())
-        yield Trim(before, 0, after and " " + after)
+        words = [value.split(" ") for value in values]
+        before = shared_start(words)
+        after = shared_start([value[::-1] for value in words])[::-1]
+        before *= not before or before[0] not in usual.get("first", ())
+        after *= not after or after[-1] not in usual.get("last", ())
+        yield Trim(" ".join(before), 0, "".join(f" {word}" for word in after))

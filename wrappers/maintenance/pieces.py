@@ -49,6 +49,7 @@ class _Element:
     section: str = ""
     caption: str = ""
     column: tuple[int, int] = (0, 0)  # the number of the table that it is in, and of its cell in the row
+    is_in_first_row: bool = False
     children: Counter[str] = field(default_factory=Counter)
     texts: list[Piece] = field(default_factory=list)
 
@@ -64,7 +65,7 @@ class Outline:
         self._with_attributes = with_attributes
         self._section = self._caption = ""
         self._brackets: dict[int, tuple[int, ...]] = {}
-        self._base, self._tables = base_url(page), 0
+        self._base, self._tables, self._rows = base_url(page), 0, 0
         if page.plain and not self.document.is_json:
             self._read_lines()
         else:
@@ -121,7 +122,9 @@ class Outline:
         classes += [f"={attributes[key]}" for key in keys if key in attributes]
         label = ".".join([name, *classes])
         parent.children[name] += 1
-        self._tables += name == "table"
+        self._tables, self._rows = (
+            (self._tables + 1, 0) if name == "table" else (self._tables, self._rows + (name == "tr"))
+        )
         element = _Element(
             name,
             self.document.ends[tag],
@@ -135,6 +138,7 @@ class Outline:
             self._section,
             self._caption,
             (self._tables, parent.children[name]) if name in ("td", "th") else parent.column,
+            self._rows == 1,
         )
         if self._with_attributes or name == "meta":
             self._read_attributes(tag, element)
@@ -214,6 +218,7 @@ def _keys(element: _Element) -> Iterator[Hashable]:
     if element.column[0]:
         yield "column", element.column, element.name
         yield "column", element.column, element.tags
+        yield "column", element.column, element.name, element.is_in_first_row
     yield "ranks", element.tags, element.ranks[:2]
     for level, rank in enumerate(element.ranks):
         yield "rank", element.path, level, rank

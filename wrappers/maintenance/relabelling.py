@@ -12,8 +12,8 @@ from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.pieces import Outline, Piece
 from wrappers.maintenance.verification import judge
 from wrappers.pages import Page, without_credentials
-from wrappers.profile.building import KNOWN_CHARACTERS
-from wrappers.profile.model import Field, Path, Profile
+from wrappers.profile.checking import expected_values
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import repeated_paths, values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
@@ -45,7 +45,7 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
         search.find(field)
     _require_distinct(fields, search.chosen)
     columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
-    is_certain = all(rating.signs >= 3 for rating in search.chosen.values())
+    is_certain = all(rating.proof >= 3 for rating in search.chosen.values())
     return Relabelling(search.outlines, columns, frozenset(search.unharmed), search.known, is_certain)
 
 
@@ -71,14 +71,14 @@ class _Search:
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
         known = self.known if len(field.known) == len(self._profile.known) else {}
-        weigher = Weigher(field, self._profile, self.outlines, known, is_repeated)
+        weigher = Weigher(field, is_repeated, self._profile, self.outlines, known)
         candidates = gather(field, is_repeated, self._slots, by_rules, known)
         if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
             self.chosen[field.path] = rating
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, known):
-            raise weigher.refusal()
+            raise RepairError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
 
     def _by_rules(self, path: Path) -> dict[str, Cells]:
         columns = {

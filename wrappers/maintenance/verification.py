@@ -22,7 +22,13 @@ from wrappers.rules.wrapper import Wrapper
 
 _BROKEN_RATE = (2.0, 0.7)  # the Beta distribution of the share of pages that a change spoils
 _WEIGHT_OF_PAST = 20  # pages; crawls go category by category, so more do not make the next ones surer
-_PRIOR_ODDS = {Kind.MISSING: 0.15, Kind.RECAPTIONED: 0.03, Kind.ODD: 0.02, Kind.EMPTY: 0.003}
+_PRIOR_ODDS = {
+    Kind.MISSING: 0.15,
+    Kind.RECAPTIONED: 0.03,
+    Kind.ODD: 0.02,
+    Kind.EMPTY: 0.003,
+    Kind.FORGOTTEN: 0.002,
+}
 _GRAVE_ODDS = 0.5
 _SURE = log(99)
 _COMPARED = 30
@@ -106,6 +112,8 @@ def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Ite
     for (name, kind), cases in found.items():
         is_of_page = kind in (Kind.NO_RECORD, Kind.EMPTY)
         pages = len(inspections) if is_of_page else filled
+        if kind is Kind.FORGOTTEN:
+            pages = max(len(cases), sum(inspection.url in profile.known for inspection in inspections))
         usual = 0.0 if is_of_page else fields[name].faults.get(kind, 0.0)
         past = min(profile.pages, _WEIGHT_OF_PAST)
         if kind is Kind.MISSING and (usual or not fields[name].presence):

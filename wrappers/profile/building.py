@@ -11,7 +11,7 @@ from msgspec import structs
 from wrappers.examples import Record
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import Checker, Fault
-from wrappers.profile.model import Field, Path, Profile, rule_digests
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import (
@@ -25,11 +25,12 @@ from wrappers.profile.surroundings import (
     is_struck,
     names_around,
     opening_tags,
+    tags_around,
+    text_start,
 )
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
 
-KNOWN_CHARACTERS = 70
 _MOST_PAGES, _KNOWN_PAGES, _KNOWN_VALUES = 40, 8, 24
 _CLOSELY_READ = 6
 _TEMPLATE_TAGS = 6
@@ -112,7 +113,16 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
     close = places[:: len(places) // _CLOSELY_READ + 1]
     edges = [edges_of(found.page, place.start, place.end) for found, place in close]
     holders = _usual([holder_of(found.page.text, place.start) for found, place in places], 0.3)
-    names = [name for found, place in close for name in sorted(names_around(found.page.text, place.start))]
+    names = [
+        name
+        for found, place in close
+        for name in sorted(names_around(found.page.text, text_start(found.page.text, place, place.start)))
+    ]
+    tags = [
+        tag
+        for found, place in close
+        for tag in sorted(tags_around(found.page.text, text_start(found.page.text, place, place.start)))
+    ]
     headings = [
         heading
         for found, place in (close if is_repeated and not seen[0].is_list else ())
@@ -124,6 +134,7 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
         headings=tuple(_usual(headings, 0.7, len(close))[: 1 if len(close) < 3 else 2]),
         holders=tuple(tag for tag in holders if opening_tags(tag, 0, len(tag)) and len(places) > 1),
         names=" ".join(_usual(names, 0.5, len(close))[:8]),
+        tags=" ".join(_usual(tags, 0.6, len(close))),
         edges=(_edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])),
         echoes=() if is_repeated else _echoes(close),
         struck=any(is_struck(found.page.text, place.start) for found, place in places),

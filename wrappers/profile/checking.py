@@ -1,19 +1,22 @@
 """The ways in which one page can depart from a profile."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from wrappers.pages import Page
-from wrappers.profile.model import Field, Profile
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import Observation, cells, flatten
+from wrappers.profile.patterns import is_amount
 from wrappers.profile.surroundings import as_caption, caption_of, holder_of, is_struck
 from wrappers.rules.located import Located
-from wrappers.values import fold
+from wrappers.values import visible_text
 
 _QUOTED = 60
 _SAMPLED = 3
 _SIGHTINGS = 20
+_LEAD, _REMEMBERED_LEADS = 120, 512
 
 
 class Kind(StrEnum):
@@ -25,6 +28,7 @@ class Kind(StrEnum):
     MISSING = "missing"
     ODD = "odd value"
     RECAPTIONED = "other caption"
+    FORGOTTEN = "known value passed over"
 
 
 GRAVE = frozenset({Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED})
@@ -53,15 +57,41 @@ class Checker:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._captions = {caption for field in profile.fields for caption in field.captions}
+        self._sound: set[tuple[Path, str]] = set()
         self._known = {url: number for number, url in enumerate(profile.known) if url}
 
     def faults(self, seen: Observation) -> list[Fault]:
+        fields = self.profile.fields
         if not seen.records:
-            names = ", ".join(field.name for field in self.profile.fields)
+            names = ", ".join(field.name for field in fields)
             if self._is_empty_list(seen.page):
                 return [Fault(Kind.EMPTY, names, "records", "an empty list")]
             return [Fault(Kind.NO_RECORD, names, "a record", "none")]
-        return [fault for field in self.profile.fields for fault in self._field_faults(field, seen)]
+        faults: list[Fault] = []
+        places = [seen.place(field.path) for field in fields]
+        leads = _leads(seen.page.text, places)
+        for field, place, lead in zip(fields, places, leads, strict=True):
+            if place and (field.path, lead) in self._sound and seen.page.url not in self._known:
+                faults += self._value_faults(field, (place,))
+                continue
+            found = cells(seen.records, field.path)
+            misplaced = list(self._place_faults(field, seen, found, place))
+            faults += misplaced
+            if values := flatten(found):
+                faults += self._value_faults(field, values)
+            if place and not misplaced and not seen.is_list and seen.first.get(field.path[0]) is place:
+                self._note_sound(field, lead)
+        return faults
+
+    def _note_sound(self, field: Field, lead: str) -> None:
+        """A single value after the same markup as on a sound page is where it should be.
+
+        That spares most pages of a crawl the second rules and the reading of captions.
+        """
+        if len(self._sound) >= _REMEMBERED_LEADS:
+            self._sound.clear()
+        if len(lead) > 20 and (not field.captions or any(own in lead.casefold() for own in field.captions)):
+            self._sound.add((field.path, lead))
 
     def is_intact(self, page: Page) -> bool:
         """Whether the tags that stood around the values are still on the page."""
@@ -75,11 +105,11 @@ class Checker:
             return False
         return bool(template) and 2 * sum(tag in page.text for tag in template) >= len(template)
 
-    def _field_faults(self, field: Field, seen: Observation) -> Iterator[Fault]:
-        found = cells(seen.records, field.path)
-        values, place = flatten(found), seen.place(field.path)
-        absent = found.count(None)
-        if absent and (not values or absent >= (1.35 - field.presence) * len(found) and absent > 1):
+    def _place_faults(
+        self, field: Field, seen: Observation, found: list[Any], place: Located | None
+    ) -> Iterator[Fault]:
+        values, absent = flatten(found), found.count(None)
+        if absent and (not values or (absent >= (1.35 - field.presence) * len(found) and absent > 1)):
             where = "none" if not values else f"none in {absent} of {len(found)} records"
             yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
         is_vouched = False
@@ -91,11 +121,10 @@ class Checker:
         if seen.seconds:
             yield from self._disagreements(field, seen, found, is_vouched)
         if values:
-            yield from self._value_faults(field, values)
             if place and field.values.seen and not field.struck and is_struck(seen.page.text, place.start):
                 yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
             if not seen.is_list and seen.page.url in self._known:
-                yield from self._swaps(field, values[0], self._known[seen.page.url or ""])
+                yield from self._known_page_faults(field, values[0], seen.page)
         for tag, extra in field.tallies.items():
             wanted = seen.page.text.count(tag) - extra
             if values and wanted - len(values) >= max(2, wanted / 4):
@@ -104,13 +133,18 @@ class Checker:
                 )
                 break
 
-    def _value_faults(self, field: Field, values: Sequence[str]) -> Iterator[Fault]:
+    def _value_faults(self, field: Field, values: Sequence[str]) -> list[Fault]:
         sample = values if len(values) <= _SAMPLED else values[:: len(values) // _SAMPLED]
         if self._captions and all(as_caption(value) in self._captions for value in sample[:2]):
-            yield Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
-        odd = [value for value in sample if field.values.is_odd(value)]
-        if 2 * len(odd) >= len(sample):
-            yield Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))
+            return [
+                Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
+            ]
+        odd = list(filter(field.values.is_odd, sample))
+        return (
+            [Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))]
+            if 2 * len(odd) >= len(sample)
+            else []
+        )
 
     def _caption_faults(
         self, field: Field, page: Page, place: Located, caption: str, count: int
@@ -152,16 +186,31 @@ class Checker:
             yield Fault(Kind.DISAGREEMENT, field.name, f"{_list(other)} by the second rule", said)
             return
 
-    def _swaps(self, field: Field, value: str, page_number: int) -> Iterator[Fault]:
-        def was(other: Field) -> str:
-            return fold(next(iter(other.known[page_number]), "")) if page_number < len(other.known) else ""
+    def _known_page_faults(self, field: Field, value: str, page: Page) -> Iterator[Fault]:
+        """The page still shows the remembered value, but the rule now takes another."""
 
-        # Numbers are left out: after a sale, a price may well be what the reduced price was.
-        if was(field) not in ("", fold(value)) and field.values.digits[0] < 0.5:
-            for other in self.profile.fields:
-                if was(other) == fold(value):
-                    own = quote(field.known[page_number][0])
-                    yield Fault(Kind.MISPLACED, field.name, own, f"{quote(value)}, the page's {other.name}")
+        def remembered(of: Field) -> str:
+            return next((values[0] for values in of.known[self._known[page.url or ""] :][:1] if values), "")
+
+        own, value = remembered(field), value[:KNOWN_CHARACTERS]
+        if own in ("", value) or len(own) < 4 or own not in visible_text(page.text):
+            return
+        owner = next((other for other in self.profile.fields if remembered(other) == value), None)
+        if owner and not is_amount(own):
+            yield Fault(Kind.MISPLACED, field.name, quote(own), f"{quote(value)}, the page's {owner.name}")
+        elif owner or not is_amount(own):  # a former price stays on the page, too
+            yield Fault(Kind.FORGOTTEN, field.name, quote(own), quote(value))
+
+
+def _leads(text: str, places: Sequence[Located | None]) -> list[str]:
+    """The markup before each value, back to the value before it if that is near."""
+    ends = sorted([0, *(place.end for place in places if place)])
+    return [
+        text[max(place.start - _LEAD, ends[bisect_right(ends, place.start) - 1]) : place.start]
+        if place
+        else ""
+        for place in places
+    ]
 
 
 def _list(values: Sequence[str]) -> str:

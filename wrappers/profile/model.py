@@ -19,6 +19,8 @@ from wrappers.rules.writing import write_layout
 
 Path: TypeAlias = tuple[str, ...]
 
+KNOWN_CHARACTERS = 70  # of each value of a known page
+
 
 class Field(Struct, frozen=True, omit_defaults=True):
     """What is known of one field that holds text. Each key is described in docs/verification.md."""
@@ -32,6 +34,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
     headings: tuple[str, ...] = ()
     holders: tuple[str, ...] = ()
     names: str = ""
+    tags: str = ""
     edges: tuple[str, str] = ("", "")
     echoes: tuple[str, ...] = ()
     struck: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from wrappers.examples import Record
@@ -13,13 +14,20 @@ from wrappers.rules.scanner import Cutter, scanner_for
 from wrappers.rules.wrapper import Wrapper
 
 
-@dataclass(slots=True)
+@dataclass
 class Observation:
     page: Page
     records: list[Record]
     first: Record  # the first record, with located values
-    seconds: list[Record]  # by the second rules alone; located, unless the page is a list
+    second: Wrapper | None = None
     is_list: bool = False
+
+    @cached_property
+    def seconds(self) -> list[Record]:
+        """By the second rules alone; located, unless the page is a list."""
+        if not self.second:
+            return []
+        return self.second.extract(self.page) if self.is_list else self.second.locate(self.page)
 
     def place(self, path: Path) -> Located | None:
         return first_located(self.first, path)
@@ -33,7 +41,7 @@ class Observer:
         for layout in self._layouts:
             if observation := layout.observe(page):
                 return observation
-        return Observation(page, [], {}, [])
+        return Observation(page, [], {})
 
 
 class _LayoutObserver:
@@ -60,8 +68,7 @@ class _LayoutObserver:
             if not (located := self._wrapper.locate(page)):
                 return None
             records, first = _plain(located), located[0]
-        second = self._second and (self._second.extract if self._is_list else self._second.locate)
-        return Observation(page, records, first, second(page) if second else [], self._is_list)
+        return Observation(page, records, first, self._second, self._is_list)
 
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:

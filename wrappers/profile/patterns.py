@@ -34,7 +34,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[^\W\d_]+")
 @lru_cache(maxsize=4096)
 def shape_of(value: str) -> str:
     """The start of a value, with each number as 9, each run of words as a, and any currency as $."""
-    return _CURRENCY.sub("$", _NUMBER.sub("9", _WORDS.sub("a", value[:60]))).replace(" ", "")[:10]
+    shape = _NUMBER.sub("9", _WORDS.sub("a", value[:60])).replace(" ", "")[:10]
+    return shape if shape.isascii() else _CURRENCY.sub("$", shape)
 
 
 def traits_of(value: str) -> dict[str, str]:
@@ -125,8 +126,14 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
 
     def _length_deviation(self, value: str) -> float:
         """Few values understate the spread, and numbers grow."""
-        spread = self.length[1] + 0.15 + 0.5 / sqrt(self.seen or 1) + 0.15 * self.digits[0]
+        digits = self.digits[0]
+        spread = self.length[1] + 0.15 + 0.15 * digits + (0.8 - 0.4 * digits) / sqrt(self.seen or 1)
         return (log1p(len(value)) - self.length[0]) / spread
+
+    @property
+    def is_formatted(self) -> bool:
+        """Whether the values are numbers, dates or codes of a few fixed shapes."""
+        return self.digits[0] > 0.3 and self.novelty("shape") < 0.3
 
     def is_odd(self, value: str) -> bool:
         """Whether the value is of another sort altogether, which new content seldom is."""
@@ -138,8 +145,9 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
         shape = shape_of(value)
         if shape in self.traits.get("shape", ()):
             return False
-        is_formatted = self.digits[0] > 0.3 and self.novelty("shape") < 0.3
-        return is_formatted or abs(digit_share(value) - self.digits[0]) > 0.45 + 3 * self.digits[1]
+        has_gained_price = "$" in shape and "$" not in "".join(self.traits.get("shape", ()))
+        has_other_signs = abs(digit_share(value) - self.digits[0]) > 0.45 + 3 * self.digits[1]
+        return self.is_formatted or has_gained_price or has_other_signs
 
     def likeness(self, value: str) -> float:
         """From near 0, for a value unlike those seen, to 1 for one that is typical in every way."""

@@ -7,17 +7,54 @@ from urllib.parse import unquote
 from wrappers.markup import BLOCK_TAGS
 from wrappers.pages import Page
 from wrappers.profile.patterns import words_of
+from wrappers.tokens import LETTER
 from wrappers.values import visible_text
 
-TELLING_TAGS = frozenset({"h1", "heading", "time", "pre", "address"})
+_SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
 _STYLING_WORDS = frozenset(
-    "active align auto base block bold border bottom box center col container flex font full gap grid heading"
-    " hidden inner items justify left max min none outer print right row space text top wrap wrapper".split()
+    [
+        "active",
+        "align",
+        "auto",
+        "base",
+        "block",
+        "bold",
+        "border",
+        "bottom",
+        "box",
+        "center",
+        "col",
+        "container",
+        "flex",
+        "font",
+        "full",
+        "gap",
+        "grid",
+        "heading",
+        "hidden",
+        "inner",
+        "items",
+        "justify",
+        "left",
+        "max",
+        "min",
+        "none",
+        "outer",
+        "print",
+        "right",
+        "row",
+        "space",
+        "text",
+        "top",
+        "wrap",
+        "wrapper",
+    ]
 )
 _WINDOW, _WIDE_WINDOW = 400, 2000
 _LONGEST_CAPTION = 60
 _TITLING_TAG = re.compile(r"<(?:t[hd]|dt|label|h[1-6]|b|strong)\b|label|caption|key|term", re.IGNORECASE)
 _JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
+_LETTER = re.compile(LETTER)
 _CELL = re.compile(r"<t([dh])\b[^>]*>", re.IGNORECASE)
 _ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _STRUCK = re.compile(
@@ -62,13 +99,13 @@ def caption_of(page: Page, position: int, in_list: bool = False) -> tuple[str, b
 
 @lru_cache(maxsize=2048)
 def _tidy(markup: str) -> str:
-    words = visible_text(markup).strip(" :：*#¶-–|").casefold()
-    return words[-_LONGEST_CAPTION:] if any(map(str.isalpha, words)) else ""
+    return as_caption(visible_text(markup)[-_LONGEST_CAPTION:])
 
 
-def as_caption(value: str) -> str:
-    """A value, spelled as it would be if it were a caption."""
-    return _tidy(value) if len(value) <= _LONGEST_CAPTION else ""
+def as_caption(text: str) -> str:
+    """A text, spelled as it would be if it were a caption; nothing if it cannot be one."""
+    words = text.strip(" :：*#¶-–|").casefold() if len(text) <= _LONGEST_CAPTION else ""
+    return words if _LETTER.search(words) else ""
 
 
 def column_heading(text: str, position: int, in_list: bool) -> str:
@@ -100,6 +137,16 @@ def headings_before(text: str, position: int) -> list[str]:
     return list(filter(None, map(as_caption, map(visible_text, reversed(found[-3:])))))
 
 
+def text_start(text: str, value: str, start: int) -> int:
+    """Where a value itself begins, past the tags and any caption that its stretch opens with."""
+    word, at = value[:12].partition(" ")[0], start
+    while (found := text.find(word, at, start + _WIDE_WINDOW)) >= 0:
+        if text.rfind("<", start, found) <= text.rfind(">", start, found):
+            return found
+        at = text.find(">", found) + 1 or len(text)
+    return start
+
+
 def holder_of(text: str, position: int) -> str:
     """The tag that a value stands in or directly after."""
     opening = text.rfind("<", max(0, position - _WINDOW), position)
@@ -126,10 +173,15 @@ def names_around(text: str, position: int) -> set[str]:
         tags = list(_OPENING.finditer(window))[-1:]
     else:
         tags = list(_OPENING.finditer(window.rpartition("</")[2]))[-3:]
-    names = {tag[1].lower() for tag in tags}
-    names = TELLING_TAGS & (names | ({"heading"} if names & {"h1", "h2", "h3", "h4"} else set()))
     words = (word for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0]) for word in words_of(name))
-    return {*names, *(word for word in words if len(word) > 2 and word not in _STYLING_WORDS)}
+    return {word for word in words if len(word) > 2 and word not in _STYLING_WORDS}
+
+
+def tags_around(text: str, position: int) -> set[str]:
+    """The names of the tags opened just before a value, but for those that say nothing of it."""
+    opened = text[max(0, position - _WIDE_WINDOW) : position].rpartition("</")[2]
+    names = [name.lower() for name in _OPENING.findall(opened) if name.lower() not in ("div", "span")][-4:]
+    return {_SAME_TAGS.get(name, name) for name in names} | {"h1"}.intersection(names)
 
 
 def edges_of(page: Page, start: int, end: int) -> tuple[str, str]:
