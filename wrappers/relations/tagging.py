@@ -60,7 +60,9 @@ class ShapeTagger:
         for found in _NAME.finditer(text):
             start, end = found.span()
             first = found[0].partition(" ")[0]
-            if (_OPENS_SENTENCE.search(text[max(0, start - 2) : start]) and self._is_common_word(first)) or (found[0].count(" ") > 1 and self._is_title(first, text[start + len(first) + 1 : end])):
+            if (_OPENS_SENTENCE.search(text[max(0, start - 2) : start]) and self._is_common_word(first)) or (
+                found[0].count(" ") > 1 and self._is_title(first, text[start + len(first) + 1 : end])
+            ):
                 start += len(first) + 1
             if start >= end:
                 continue

@@ -1,0 +1,1 @@
+"""How the snowball spider learns while it crawls, and chooses what to fetch."""

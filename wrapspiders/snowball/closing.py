@@ -1,0 +1,20 @@
+"""Let a spider hand in items after its last response, however the crawl ends."""
+
+from typing import TYPE_CHECKING, cast
+
+from scrapy.pipelines import ItemPipelineManager
+
+if TYPE_CHECKING:
+    from wrapspiders.spiders.snowball import SnowballSpider
+
+
+class LastCall(ItemPipelineManager):
+    """No signal comes between the last response and the closing of the pipelines."""
+
+    async def close_spider_async(self) -> None:
+        if slot := self.crawler.engine.scraper.slot:
+            slot.closing = None  # it has fired, and each further item would fire it again
+        try:
+            await cast("SnowballSpider", self._spider).hand_in_facts()
+        finally:
+            await super().close_spider_async()
