@@ -10,7 +10,7 @@ from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule
 from wrappers.rules.landmarks import Finder, Landmark, Match, finder
 from wrappers.rules.searching import holds
-from wrappers.tokens import Wildcard
+from wrappers.tokens import Text, Wildcard
 
 
 class _RememberingFinder(Finder):
@@ -65,7 +65,8 @@ class Template:
 
     def rarity(self, landmark: Landmark) -> float:
         """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""
-        literal = finder(landmark).literal
+        words = [token.text for token in landmark if isinstance(token, Text)]
+        literal = max([finder(landmark).literal, *words], key=len)
         if len(self._stretches) < 2 or not literal:
             return 0.0
         if literal not in self._shares:

@@ -18,8 +18,9 @@ from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome, vote
 from wrappers.rules.automata import Automaton
-from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Steps, Verb
+from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.scripts import Span
+from wrappers.tokens import Wildcard
 
 Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
@@ -185,9 +186,23 @@ class Coverer:
             for steps, cost in refiner.promising(self._target.starts(refiner, place), 14 if thorough else 7):
                 if steps not in self._tried:
                     self._tried.add(steps)
-                    added += self._complete(steps, cost)
+                    plain = list(self._complete(steps, cost))
+                    added += plain + self._guarded(steps, cost, plain, case.label.value)
             self._candidates += added
             good_places += any(c.cost + c.label_cost(everywhere) < 2 * _GOOD for c in added)
+
+    def _guarded(self, start: Steps, cost: float, plain: list[Candidate], value: str) -> list[Candidate]:
+        """Where a rule finds "n/a" in the place of an absent number, the same rule that asks for a number."""
+        absent = [number for number, case in enumerate(self._cases) if case.label is None]
+        if (
+            value[0].isdecimal()
+            and plain
+            and all(any(c.outcomes[n] is Outcome.WRONG for n in absent) for c in plain)
+        ):
+            return list(
+                self._complete((*start, Step(Verb.NEXT_LANDMARK, (Wildcard("Numeric"),))), cost + 0.2)
+            )
+        return []
 
     def _recurs(self, case: LabelCase, place: Occurrence) -> bool:
         """Whether most of the other labels stand among the same tags as this occurrence does."""
@@ -208,7 +223,7 @@ class Coverer:
         automaton = self._context.automaton(Rule(start))
         stops = tuple(automaton.run(page.text, low, high) for page, low, high in self._stretches)
         landed = [
-            stop and case.label and _landing(case.label, stop)
+            stop and case.label and case.label.first_in(stop[0], stop[1])
             for case, stop in zip(self._cases, stops, strict=True)
         ]
         key = tuple(stop and (*stop[:2], 0) for stop in stops)
@@ -341,11 +356,6 @@ def _likeliest(case: LabelCase) -> list[Occurrence]:
         seen[markup] += 1
     rated.sort(key=lambda pair: pair[0])
     return [place for cost, place in rated[:_SEED_PLACES] if cost < rated[0][0] + 1.6]
-
-
-def _landing(label: Label, stop: tuple[int, int, int]) -> Occurrence | None:
-    place = next(label.within(stop[0], stop[1]), None)
-    return place if place and place.earliest <= stop[0] else None
 
 
 def _second_rule(best: Candidate, voters: Sequence[Candidate]) -> Rule | None:

@@ -121,8 +121,8 @@ def _failure(cover: Cover, case: LabelCase) -> str | None:
     for candidate in cover.chosen:
         found = candidate.run(case.document.text, case.low, case.high)
         if found and (value := read_value(candidate.automata[0], stretch, found[:2])):
-            place = case.label and next(case.label.within(found[0], found[1]), None)
-            return None if place and place.earliest <= found[0] and place.admits(found[1]) else value
+            place = case.label and case.label.first_in(found[0], found[1])
+            return None if place and place.admits(found[1]) else value
     return "" if case.label else None
 
 

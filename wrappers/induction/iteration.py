@@ -30,11 +30,22 @@ class Alignment:
     labels: dict[int, Labelled]  # by the number of the span
     lost: float  # labelled items, or parts of them, that are in no span
     opening: int  # where the first span's landmark begins
-    spread: int = 0  # how far apart the labels of the first item stand in its span
 
     @property
     def last(self) -> int:
         return max(self.labels)
+
+    @property
+    def is_shifted(self) -> bool:
+        """Whether the cut seems to pair the end of each record with the beginning of the next."""
+        start, end = self.spans[0]
+        places = [
+            (place.start, probe)
+            for probe in probes(self.labels[0])
+            for place in islice(probe.within(start, end), 1)
+        ]
+        last = max(places, key=lambda pair: pair[0])[1]
+        return len(places) > 1 and any(last.within(2 * start - end, start))
 
     @property
     def skipped(self) -> int:
@@ -252,8 +263,4 @@ def line_up(cut: Iterator[Span], items: Sequence[Labelled], opening: int) -> Ali
             if not labels or astray > max(1, len(items) // 5):
                 return None
     spans += islice(cut, 3)
-    if not labels:
-        return None
-    held_places = [place for probe in probes(labels[0]) for place in islice(probe.within(*spans[0]), 1)]
-    spread = max(place.end for place in held_places) - min(place.start for place in held_places)
-    return Alignment(spans, labels, lost, opening, spread)
+    return Alignment(spans, labels, lost, opening) if labels else None

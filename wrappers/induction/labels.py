@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from wrappers.errors import LearningError, LimitError
@@ -30,6 +31,10 @@ class Label:
                 return
             if place.end <= high:
                 yield place
+
+    def first_in(self, start: int, end: int) -> Occurrence | None:
+        """The occurrence that a person sees first in a stretch, if nothing comes before it there."""
+        return next((place for place in islice(self.within(start, end), 12) if place.earliest <= start), None)
 
 
 # None is "absent here". A field that says nothing is left out of its dict.

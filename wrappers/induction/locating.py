@@ -292,7 +292,7 @@ class Locator:
     def _links(self) -> dict[str, list[Occurrence]]:
         text = self.document.text
         places = [
-            Occurrence(start, start, end, end, Medium.ATTRIBUTE, (start, end))
+            Occurrence(start, start, end, end, Medium.ATTRIBUTE, (start, end), -0.3)
             for name, start, end in self._attribute_spans
             if start < end and (_LINK.match(text, start) or _LINK_ATTRIBUTE.search(name))
         ]

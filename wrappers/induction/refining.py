@@ -90,6 +90,7 @@ class Refiner:
                 extra = 0.03 * depth + 0.4 * (has_whole and not is_whole)
                 if is_whole and document.names[holder] == "a" and self._fills_its_parent(holder, place):
                     extra += 0.3  # on another page the cell may hold two links, or none
+                extra += 0.3 * (document.names[holder] in ("ul", "ol", "table", "tbody"))  # or two items
                 yield from (Route(steps, cost + extra) for steps, cost in routes)
             else:
                 inner = self.inside(

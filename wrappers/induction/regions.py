@@ -50,6 +50,12 @@ class Iteration:
     def runs_on(self) -> bool:
         return not self.rule.end and self.rule.start[0].verb is not Verb.ENTER
 
+    @property
+    def unlabelled_items(self) -> int:
+        """How many items follow the labelled ones; 0 if so few that they were more likely left out on purpose."""
+        count = sum(map(len, self.continued))
+        return count if count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
+
     def likeness(self, text: str, span: Span) -> float:
         return markup_likeness(skeleton(text, *span), self._skeletons)
 

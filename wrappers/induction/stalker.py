@@ -198,8 +198,7 @@ def _regions(
     task: Task, iteration: Iteration, empty: list[ListCase], samples: list[Sample]
 ) -> Iterator[tuple[Cover, bool, float]]:
     """Ways to bound the list: each with whether it goes on past the labels, and the doubt that this raises."""
-    labelled = sum(len(case.label) for case, _ in iteration.aligned)
-    expected = task.is_root and sum(map(len, iteration.continued)) * 4 > labelled
+    expected = task.is_root and iteration.unlabelled_items > 0
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > _DOUBTFUL and (expected or any(iteration.continued)):
         options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, 2.0))
@@ -217,15 +216,12 @@ def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tup
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
                 faults += 6 * alignment.lost / len(case.label) + bool(alignment.lost)
-                faults += min(1.5, 0.3 * alignment.skipped)
+                faults += min(1.5, 0.3 * alignment.skipped) + alignment.is_shifted
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break
         else:
             if aligned:
                 rated.append((cost + faults + 6 * failed, _without_strays(rule, aligned), cost, aligned))
-    # A rule that cuts in the middle of a record pairs the end of one with the beginning of the next.
-    tightest = min((aligned[0][1].spread for *_, aligned in rated if not aligned[0][1].lost), default=0)
-    rated = [(rating + 1.5 * (entry[-1][0][1].spread > tightest), *entry) for rating, *entry in rated]
     rated.sort(key=lambda entry: entry[0])
     iterations, seen = [], dict[object, int]()
     for rating, rule, cost, aligned in rated:
@@ -240,7 +236,7 @@ def _iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tup
             (iteration, rating + _looseness(iteration, task.samples)) for iteration, rating in iterations
         ]
     if task.is_root:  # where few records are labelled, the rule that finds more like them is the better
-        counts = [sum(map(len, iteration.continued)) for iteration, _ in iterations]
+        counts = [iteration.unlabelled_items for iteration, _ in iterations]
         iterations = [
             (it, rating - 1.2 * n / (max(counts) + 2))
             for (it, rating), n in zip(iterations, counts, strict=True)

@@ -4,13 +4,14 @@ On each unlabelled page, every answer gets a weight from the rules that give it 
 like the labels. A rule then pays for each page on which its answer is not the heaviest.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from math import exp
 
 _WRONG, _MISSED = 5.0, 2.0  # the cost of contradicting a label, and of leaving it to another rule
+_TELLING = 0.45
 _CONSTANT = 2.0
 _DISSENT = 12.0  # of being outvoted everywhere
 
@@ -54,19 +55,27 @@ def vote(
         ):
             priors = [prior + _CONSTANT * (len(set(a)) == 1) for a, prior in zip(given, priors, strict=True)]
         most = max(map(len, given))
-        # A rule that seldom finds anything is no witness that a value is absent.
         credit = [
-            (0.6 if may_be_absent else 0.2) * ((len(answers) + 1) / (most + 1)) ** 1.5 for answers in given
+            _credit(prior, len(answers), most, may_be_absent)
+            for prior, answers in zip(priors, given, strict=True)
         ]
         for _ in range(2):
             weights = [
-                exp(min(priors) - prior - loss / 2) for prior, loss in zip(priors, losses, strict=True)
+                math.exp(min(priors) - prior - loss / 2) for prior, loss in zip(priors, losses, strict=True)
             ]
             dissent = [_dissent(ballots, weights, credit, sample) for sample in samples]
             rate = min(1.5, _DISSENT / len(samples))
             losses = [rate * sum(column) for column in zip(*dissent, strict=True)]
     for ballot, prior, loss in zip(ballots, priors, losses, strict=True):
         ballot.score = prior + loss
+
+
+def _credit(prior: float, answers: int, most: int, may_be_absent: bool) -> float:
+    """The weight of a rule's silence. One that seldom finds anything is a poor witness, unless it is telling."""
+    share = (answers + 1) / (most + 1)
+    if prior < _TELLING and answers:
+        return 0.6 * math.sqrt(share)
+    return (0.6 if may_be_absent else 0.2) * math.pow(share, 1.5)
 
 
 def _dissent(
