@@ -3,9 +3,9 @@
     python benchmarks/text.py whisk FOLDER [--documents 30]
     python benchmarks/text.py answer FOLDER [--pages 100000]
 
-For whisk, FOLDER has gold.jsonl with `text` and `fields` (each a list of right values); even rows teach and odd
-rows test. If sklearn-crfsuite is installed, a CRF learns from the same rows. For answer, it has docs.jsonl with
-`text`, and questions.jsonl with `question` and `answers`; the peer is plain k-gram counting.
+For whisk, FOLDER has gold.jsonl with `text` and `fields` (each a list of right values); even rows teach and
+odd rows test. If sklearn-crfsuite is installed, a CRF learns from the same rows. For answer, it has
+docs.jsonl with `text`, and questions.jsonl with `question` and `answers`; the peer is k-gram counting.
 """
 
 import argparse
@@ -93,8 +93,9 @@ def whisk(folder, documents):
             gold = [[value.split() for value in row["fields"][name]] for row in tested]
             right = sum(value in values for value, values in zip(got, gold, strict=True))
             scores[name] = 2 * right / (sum(map(bool, got)) + sum(map(bool, gold)))
+        fields = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         print(
-            f"{label}: F1 {mean(scores.values()):.3f} ({', '.join(f'{k} {v:.2f}' for k, v in scores.items())}),"
+            f"{label}: F1 {mean(scores.values()):.3f} ({fields}),"
             f" learning {learning:.1f} s, extraction {1000 * extracting / len(tested):.1f} ms a document"
         )
 
@@ -141,7 +142,8 @@ def answer(folder, pages):
         answers, seconds = zip(*(timed(method, corpus, row["question"]) for row in questions), strict=True)
         rank = mean(map(reciprocal_rank, answers, (row["answers"] for row in questions)))
         print(
-            f"{label}: MRR {rank:.3f}, {1000 * mean(seconds):.0f} ms a question, at most {1000 * max(seconds):.0f}"
+            f"{label}: MRR {rank:.3f}, {1000 * mean(seconds):.0f} ms a question,"
+            f" at most {1000 * max(seconds):.0f}"
         )
 
 

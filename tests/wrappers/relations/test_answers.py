@@ -89,7 +89,8 @@ def test_bad_input_is_refused(corpus):
         wrappers.answer(["a page"], "Who?")
 
 
-PARTS = "who what how when many much long name is did the of for stand kind 's Orrin Lake wrote 3 NEAR( \" * 価 \0"
+PARTS = "who what how when many much long name is did the of for stand kind 's"
+PARTS += ' Orrin Lake wrote 3 NEAR( " * 価 \0'
 
 
 @given(st.lists(st.sampled_from(PARTS.split()) | st.text(max_size=3), max_size=7))

@@ -35,7 +35,16 @@ def test_a_search_is_loosened_until_it_has_results_and_its_menus_are_not_read(sc
 
 def test_stored_pages_answer_until_they_are_cleared(scrapy, site):
     site.pages["/"] = PAGE
-    spider = f"import scrapy\nclass S(scrapy.Spider):\n name = 's'\n start_urls = [{site.url()!r}]\n def parse(self, _): pass"
+    spider = f"""
+import scrapy
+
+class Reader(scrapy.Spider):
+    name = "s"
+    start_urls = [{site.url()!r}]
+
+    def parse(self, response):
+        pass
+"""
     scrapy.project('ADDONS = {"wrapspiders.Addon": 500}', s=spider)
     scrapy.crawl("s", settings={"WRAP_STORE_PAGES": True})
     assert scrapy.wrap("ask", QUESTION).records[0]["answer"] == "Nora Quill"

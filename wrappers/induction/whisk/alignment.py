@@ -22,7 +22,7 @@ class Instance(NamedTuple):
 
 
 def align(sheets: Sequence[Sheet], labelled: Sequence[Sequence[Places]]) -> Iterator[Instance]:
-    """A value such as "1" stands in many places. It is meant where its field's other values have their like."""
+    """A value such as "1" stands in many places. The one meant has its field's usual neighbours."""
     usual: dict[str, Counter[Condition]] = defaultdict(Counter)
     for sheet, frames in zip(sheets, labelled, strict=True):
         for name, spans in (pair for frame in frames for pair in frame.items()):

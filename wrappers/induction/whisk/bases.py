@@ -26,7 +26,7 @@ class Base(NamedTuple):
 
     @property
     def oddness(self) -> float:
-        """A known type is likeliest to hold for other values, then bare delimiters; the seed's words least."""
+        """A known type is likeliest to hold, then bare delimiters; the seed's words least."""
         if all(isinstance(term, Text) for term in self.slot):
             return 8
         words = sum(isinstance(term, Text) and term.text.isalnum() for term in self.slot)

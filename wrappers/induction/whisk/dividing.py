@@ -44,7 +44,7 @@ def learn_layout(
     is_asked_for: bool,
     problems: list[LabelProblem],
 ) -> Layout:
-    """Learn by WHISK the fields that lie in another field's text or in running text, and the rest `by_markup`.
+    """Learn by WHISK the fields that lie in another's text or in running text, and the rest `by_markup`.
 
     Where WHISK `is_asked_for` and no field lies in another, it learns them all.
     """
@@ -150,8 +150,8 @@ class _Learner:
             if isinstance(finder := fields.get(host) if host else Value(), Value):
                 names = [name for name in guests if guests[name] == host]
                 for name, child in self._hosted(path, shape, host, names).items():
-                    second = {"second": finder.second} if isinstance(child, Value) else {}
-                    fields[name] = replace(child, rules=finder.rules, **second)
+                    guest = replace(child, rules=finder.rules)
+                    fields[name] = replace(guest, second=finder.second) if isinstance(guest, Value) else guest
         return replace(node, fields=tuple((name, fields[name]) for name in shape.fields if name in fields))
 
     def _hosted(self, path: Path, shape: Shape, host: str, names: list[str]) -> dict[str, Value | Listing]:

@@ -14,8 +14,8 @@ from wrappers.rules.whisk.extraction import Frame, frames_of, merged_frames
 from wrappers.rules.whisk.patterns import Pattern, Sign, Term, TextRule
 
 _MOST_SEEDS = 40
-_ANCHORINGS = 3  # of a slot, by each of two measures
-_BEAM = 2  # likewise
+_ANCHORINGS = 2  # of a slot, by each of three measures
+_BEAM = 2  # stages of a rule, by each of two
 _LONGEST_JOINT = 5  # tokens between two slots, that a rule may spell out
 _MOST_ERROR = 0.7
 _MANY_SHEETS = 4
@@ -125,7 +125,8 @@ class FrameLearner:
                         rated[draft] = _Tally((draft.bits & good).bit_count(), (draft.bits & bad).bit_count())
         surest = sorted(rated, key=lambda draft: (rated[draft].error, draft.oddness))
         widest = sorted(rated, key=lambda draft: (-rated[draft].right, rated[draft].wrong, draft.oddness))
-        return list(dict.fromkeys(surest[:_ANCHORINGS] + widest[:_ANCHORINGS]))
+        plainest = sorted(rated, key=lambda draft: (-rated[draft].right, draft.oddness))
+        return list(dict.fromkeys(surest[:_ANCHORINGS] + widest[:_ANCHORINGS] + plainest[:_ANCHORINGS]))
 
     def _marked(self, table: Table, name: str) -> tuple[int, int]:
         """The matches that are right for a field, and those that are wrong."""
@@ -160,7 +161,8 @@ class FrameLearner:
 
     def _tally(self, rule: TextRule) -> _Tally:
         if rule not in self._tallies:
-            right, wrong = set(), 0.0
+            right: set[Instance] = set()
+            wrong = 0.0
             for number in self._in_sheet:
                 found, errors = self._compared(number, frames_of(rule, self._bench.sheets[number].prose))
                 right.update(instance for instance, _ in found)
@@ -170,7 +172,8 @@ class FrameLearner:
 
     def _judged(self, rules: Sequence[TextRule]) -> tuple[set[Instance], float]:
         """The frames that the rules find whole, and how many of theirs are wrong."""
-        whole, wrong = set(), 0.0
+        whole: set[Instance] = set()
+        wrong = 0.0
         for number in self._in_sheet:
             found, errors = self._compared(number, merged_frames(rules, self._bench.sheets[number].prose))
             whole.update(instance for instance, frame in found if len(frame.slots) >= len(instance.slots))

@@ -13,9 +13,11 @@ from wrappers.induction.whisk.sheets import (
     FIRST,
     INSIDE,
     LINE_OPENER,
+    OWN,
     Condition,
     Sheet,
     Vocabulary,
+    is_word,
 )
 from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.patterns import Pattern, Sign, search
@@ -54,9 +56,11 @@ class Draft(NamedTuple):
 
     @property
     def oddness(self) -> float:
-        """Of rules that do equally well, the short one with a word beside its slot is likeliest to hold."""
-        near = [name for place, name in self._all if place in (-2, -1, 1, LINE_OPENER) and name[0] == "'"]
-        anchoring = 2.5 if any(name[1:].isalpha() for name in near) else 1 if near else 0
+        """Of rules that do equally well, a short one with a word by its slot is likeliest to hold."""
+        near = [
+            name for place, name in self._all if place in (-2, -1, 1, LINE_OPENER) and name[0] in ("'", OWN)
+        ]
+        anchoring = 2.5 if any(map(is_word, near)) else 1 if near else 0
         looseness = sum(term in (ANY_TOKEN, Sign.SKIP_IN_LINE) for term in self.before() + self.after())
         return self.table.base.oddness + _oddness(self._all) / 6 + 0.6 * looseness - anchoring
 
@@ -153,7 +157,7 @@ class Table:
         place, name = condition
         if place >= FIRST and self.base != ANY_VALUE:
             return False
-        if LINE_OPENER < place < FIRST and abs(place) > 1 and not (name[0] == "'" and name[1:].isalpha()):
+        if LINE_OPENER < place < FIRST and abs(place) > 1 and not is_word(name):
             nearer = place + (1 if place < 0 else -1)
             if not any(at == nearer and BREAK not in other for at, other in taken):
                 return False
@@ -176,13 +180,13 @@ def _oddness(conditions: Iterable[Condition]) -> float:
             if place == INSIDE or place >= FIRST
             else abs(place) + 1.2 * (place > 0)
         )
-        + (0 if name[1:].isalpha() and name[0] == "'" else 3 if name[-1].isalnum() else 1.5)
+        + (-0.5 * (name[0] == OWN) if is_word(name) else 3 if name[-1].isalnum() else 1.5)
         for place, name in conditions
     )
 
 
 def variants(table: Table, seed: int) -> Iterator[Draft]:
-    """The base with the seed's neighbours, which make a rule safer even where the labels do not call for them."""
+    """The base with the seed's neighbours, which make a rule safer even if no label calls for them."""
     for draft in table.extensions(table.draft(), seed):
         [(place, name)] = draft.conditions
         if place in (-1, 1, LINE_OPENER) and not name[0].isalpha():

@@ -26,6 +26,7 @@ Conditions: TypeAlias = tuple[Condition, ...]
 INSIDE, LINE_OPENER, FIRST, LAST = 0, -99, 98, 99
 BEFORE, AFTER = 4, 3
 BREAK, BLANK_LINE = "\n", "\n\n"
+OWN = "@"  # before the name of one of the user's classes
 ANY_TOKEN = Wildcard("Token")
 _TOKEN_CLASSES = ("Numeric", "Capitalized", "AllCaps", "Lowercase", "Symbol", "GivenName", "Month", "Weekday")
 _LOOKED_INTO = 12  # tokens of a slot
@@ -37,13 +38,17 @@ class Vocabulary:
 
     def __init__(self, classes: Classes) -> None:
         self.own = [Wildcard(name, tuple(terms)) for name, terms in classes.items()]
-        self._classes = {word.name: word for word in [*map(Wildcard, text_classes()), *self.own]}
-        tested = [*self.own, *self.built_in(_TOKEN_CLASSES)]
-        self._tests = [(word.name, re.compile(word_expression(word)).fullmatch) for word in tested]
+        self._classes = {name: Wildcard(name) for name in text_classes() if name not in classes}
+        self._classes |= {OWN + word.name: word for word in self.own}
+        self._tests = [
+            (name, re.compile(word_expression(word)).fullmatch)
+            for name, word in self._classes.items()
+            if word.terms or name in _TOKEN_CLASSES
+        ]
         self._names: dict[str, tuple[str, ...]] = {}
 
     def built_in(self, names: Iterable[str]) -> list[Wildcard]:
-        return [self._classes[name] for name in names if not self._classes[name].terms]
+        return [self._classes[name] for name in names if name in self._classes]
 
     def names_of(self, token: str) -> tuple[str, ...]:
         """The token's literal, and then its classes."""
@@ -84,6 +89,11 @@ class Vocabulary:
         while terms[-1:] == [ANY_TOKEN]:
             terms.pop()
         return tuple(terms)
+
+
+def is_word(name: str) -> bool:
+    """Whether a condition names a word, or the user's class of them: more telling than a sign or a shape."""
+    return name[0] == OWN or (name[0] == "'" and name[1:].isalpha())
 
 
 @lru_cache(maxsize=2**16)

@@ -35,7 +35,14 @@ class SlotLearner:
         self._found: dict[Draft, frozenset[Found]] = {}
 
     def rules(self) -> tuple[TextRule, ...]:
-        """One rule, if one makes no error. Else rules that find values and clues to them, with their points."""
+        """Where the texts have nothing in common, rules that each rest on one are better than none."""
+        if not (rules := self._learned()) and self._least > 1:
+            self._least = 1
+            rules = self._learned()
+        return rules
+
+    def _learned(self) -> tuple[TextRule, ...]:
+        """One rule, if one makes no error. Else rules that find values, and clues, with points."""
         tables = [self._marked(self._bench.table(base)) for base in self._bases()]
         if flawless := self._flawless(tables):
             return (flawless,)

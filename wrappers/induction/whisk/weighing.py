@@ -16,7 +16,7 @@ _STRICTNESS = 0.15  # towards wrong values in a text that has a right one
 
 
 class Weighing:
-    """A log-linear model: in each text, every right value competes with the wrong ones and with "no value"."""
+    """A log-linear model: in a text, each right value competes with the wrong ones and with "no value"."""
 
     def __init__(
         self, votes: Mapping[Found, Sequence[int]], signs: Sequence[int], right: Collection[Found]

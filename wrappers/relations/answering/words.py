@@ -63,7 +63,7 @@ def related_words(word_stem: str) -> list[str]:
 
 @cache
 def _related() -> dict[str, list[str]]:
-    related = defaultdict(list)
+    related: dict[str, list[str]] = defaultdict(list)
     for group in sorted(GRAMMAR["related"]):
         for member in group.split("/"):
             related[stem(member)] += [other for other in group.split("/") if stem(other) != stem(member)]

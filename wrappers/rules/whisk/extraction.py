@@ -22,7 +22,7 @@ class Frame(NamedTuple):
 
 
 class Ballot:
-    """Each rule gives its points once to every value that it finds, however often and wherever that stands."""
+    """Each rule gives its points once to every value that it finds, however often that stands."""
 
     def __init__(self, rules: Sequence[TextRule]) -> None:
         self._points = [rule.points for rule in rules]

@@ -1,4 +1,4 @@
-"""Read and write rules in WHISK's notation: `* (Digit) 'BR' * '$' (Number) Output:: {Rooms $1} {Price $2}`."""
+"""Read and write WHISK's notation: `* (Digit) 'BR' * '$' (Number) Output:: {Rooms $1} {Price $2}`."""
 
 import re
 from dataclasses import replace

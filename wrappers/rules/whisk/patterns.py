@@ -1,9 +1,11 @@
 """What a WHISK rule is, and where its pattern fits a text.
 
-From Soderland, "Learning Information Extraction Rules for Semi-Structured and Free Text" (1999). As there, `*`
-skips to the next occurrence of what follows and never goes back, so time is linear in the text. Departures:
+From Soderland, "Learning Information Extraction Rules for Semi-Structured and Free Text" (1999). As there,
+`*` skips to the next occurrence of what follows and never goes back, so time is linear in the text.
+Departures:
 
 - `~` skips within a line, `+` repeats a term, and `has` asks for a term within a slot.
+- A slot may be `?`, and a rule may give points: see `clues` and `extraction`.
 - A rule is applied again from the end of its last slot, so the context between two values serves both.
 - A frame that is still incomplete when the next one opens is dropped, not filled from its neighbour.
 - Leading slots may be shared: they hold for every frame up to their own next match.
@@ -92,7 +94,7 @@ def run_expression(terms: Pattern) -> str:
             elif isinstance(term, Repeat):
                 word = word_expression(term.word)
                 written += f"(?>{word})(?: ?+(?>{word})){{0,{MOST_REPEATS - 1}}}+"
-            elif not isinstance(term, Sign):
+            elif isinstance(term, Text | Wildcard):
                 written += f"(?>{word_expression(term)})"
             opening, previous = "", term
     return written + r"(?=\n)" * (previous is Sign.SKIP_IN_LINE) + opening + ending
@@ -177,7 +179,7 @@ def _matcher(pattern: Pattern) -> Matcher:
 
 
 class Search:
-    """A pattern, ready to run. Patterns that differ only in what their slots have share one pass over a text."""
+    """A pattern, ready to run. Patterns that differ only in their `has` share one pass over a text."""
 
     def __init__(self, pattern: Pattern) -> None:
         self._literals = literals_of(pattern)

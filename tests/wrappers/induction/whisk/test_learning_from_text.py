@@ -1,6 +1,8 @@
 import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import wrappers
 from tests.support.adverts import CLASSES, PAPER_ADVERT, PAPER_FRAMES, advert
@@ -17,6 +19,9 @@ NAMES = [
     "Tomas Novak",
     "Mary Hale",
 ]
+PIECES = st.lists(st.sampled_from([*"aB7$(İß価<&\n' ", "Ann Lee", "3:30", "&amp;", "<b>"]), max_size=6).map(
+    "".join
+)
 OPENINGS = ["Speaker: {who}\nPlace: {where}", "{who} will speak in {where}.", "A talk by {who}\n\n{where}"]
 
 
@@ -133,7 +138,7 @@ def flat(seed):
 
 @pytest.mark.parametrize("method", ["auto", "whisk"])
 def test_values_in_one_field_of_a_page(method):
-    wrapper = wrappers.learn([Example(*flat(seed)) for seed in range(50, 62)], method=method, classes=CLASSES)
+    wrapper = wrappers.learn([Example(*flat(seed)) for seed in range(50, 75)], method=method, classes=CLASSES)
     assert uses_whisk(wrapper) == {("rooms",), ("price",)}
     assert wrapper.field_names == ["title", "advert", "rooms", "price"]
     assert share_right(wrappers.loads(wrapper.dumps()), map(flat, range(100, 140))) == 1
@@ -187,3 +192,18 @@ def test_a_value_with_markup_of_its_own_is_left_to_landmarks():
 def test_what_whisk_cannot_learn_is_named(page, labels, message):
     with pytest.raises(LearningError, match=message):
         wrappers.learn([Example(page, labels)], method="whisk")
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(PIECES, PIECES.filter(str.strip), PIECES), min_size=1, max_size=10), st.booleans())
+def test_any_labelled_text_gives_a_wrapper_that_can_be_saved_or_one_line(texts, is_list):
+    examples = [
+        Example(plain(" ".join(parts)), [{"x": parts[1], "y": parts[2]}] if is_list else {"x": parts[1]})
+        for parts in texts
+    ]
+    try:
+        wrapper = induce(examples, method="whisk")
+    except LearningError as error:
+        assert is_list, error
+    else:
+        assert wrappers.loads(wrapper.dumps()).layouts == wrapper.layouts

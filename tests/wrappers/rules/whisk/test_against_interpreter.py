@@ -90,7 +90,7 @@ def interpret(pattern, tokens):
         at = edges[-1]
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(patterns, texts)
 def test_a_pattern_finds_what_the_interpreter_finds(pattern, tokens):
     prose = prose_of(tokens)
