@@ -3,6 +3,7 @@
 from scrapy.settings import BaseSettings
 
 from wrapspiders.cluster.sharing import share_crawl
+from wrapspiders.snowball.storing import PageKeeper
 from wrapspiders.tables.keeping import TableKeeper
 from wrapspiders.watching.callbacks import CallbackMiddleware
 from wrapspiders.watching.middleware import WatchMiddleware
@@ -17,4 +18,5 @@ class Addon:
         # Next to the spider, so that no other middleware meets an interrupted callback.
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", CallbackMiddleware, 10_000)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", TableKeeper, 0)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", PageKeeper, 0)
         share_crawl(settings)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -34,10 +33,13 @@ class Source:
 
     name: str
     wrapper: Wrapper
+    digest: str
 
-    @cached_property
-    def digest(self) -> str:
-        return _digest(self.wrapper)
+    @classmethod
+    def of(cls, name: str, wrapper: Wrapper, content: bytes | None = None) -> Self:
+        """The digest is of the file itself, so that a later release finds the same repairs for it."""
+        content = wrapper.dumps().encode() if content is None else content
+        return cls(name, wrapper, sha256(content.replace(b"\r\n", b"\n")).hexdigest())
 
 
 class Registry:
@@ -80,10 +82,11 @@ class Registry:
 
     def _read(self, reference: Reference) -> Source:
         if not isinstance(reference, str | os.PathLike):
-            return Source(f"wrapper-{_digest(reference)[:8]}", reference)
+            unnamed = Source.of("", reference)
+            return replace(unnamed, name=f"wrapper-{unnamed.digest[:8]}")
         file = self._find(os.fspath(reference))
         with resources.as_file(file) as path:
-            return Source(Path(file.name).stem, wrappers.load(path))
+            return Source.of(Path(file.name).stem, wrappers.load(path), path.read_bytes())
 
     def _find(self, reference: str) -> Traversable:
         file = locate(reference)
@@ -113,7 +116,3 @@ def locate(reference: str) -> Traversable:
             raise WrapperError(f"cannot open {reference}: there is no package {match[1]}") from None
     in_project = Path(closest_scrapy_cfg()).parent / path
     return in_project if os.path.exists(in_project) else path
-
-
-def _digest(wrapper: Wrapper) -> str:
-    return sha256(wrapper.dumps().encode()).hexdigest()

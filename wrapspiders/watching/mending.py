@@ -14,8 +14,8 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 
 import wrappers
 from wrappers.errors import RepairError
-from wrappers.maintenance.following import absorb, known_urls
-from wrappers.maintenance.inspection import Inspection, inspect_page
+from wrappers.maintenance.following import absorb, known_urls, summarize
+from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.verification import judge
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from wrapspiders.watching.crawl import WatchedCrawl
 
 _MOST_REPAIRS = 5
+_ALWAYS = 0.95
 _POLL_SECONDS = 0.25
 # What belongs to one download, as opposed to how the spider downloads.
 _PASSING_META = ("redirect_", "retry_times", "download_latency", "playwright_page", "playwright_include_page")
@@ -82,7 +83,7 @@ class Mender:
         current = self._lineage.current()
         if current.pinned:
             raise RepairError(f"version {current.number} is pinned; see scrapy wrap status --help")
-        if current.number != self.version and _fits(current.wrapper, pages):
+        if current.number != self.version and self._fits(current.wrapper, pages):
             self._move_to(current.wrapper, current.number, is_kept=True)
             return "repaired by another job"
         wrapper, note = await run_in_thread(self._relearn, pages, others)
@@ -95,12 +96,21 @@ class Mender:
 
     def _relearn(self, pages: list[Page], others: list[Page]) -> tuple[Wrapper, str]:
         for earlier in reversed(self._earlier):
-            if _fits(earlier, pages) and _fits(both := combine(self.wrapper, earlier), pages):
+            if self._fits(earlier, pages) and self._fits(both := combine(self.wrapper, earlier), pages):
                 return both, "joined with an earlier layout that the site still serves"
         repaired = wrappers.repair(self.wrapper, list({page.text: page for page in pages + others}.values()))
-        if not _fits(repaired, pages):
-            raise RepairError("the relearned wrapper does not fit the suspect pages")
+        if not self._fits(repaired, pages):
+            raise RepairError("the relearned wrapper does not find every field on the suspect pages")
         return repaired, f"repaired in a crawl of spider {self._crawl.job.spider}"
+
+    def _fits(self, wrapper: Wrapper, pages: list[Page]) -> bool:
+        """A version's own profile may have come to excuse a missing field, so the one in use is asked too."""
+        passed = [found for page in pages if not (found := inspect_page(wrapper, page)).suspect]
+        if 2 * len(passed) <= len(pages) or not judge(wrapper, passed).ok:
+            return False
+        seen = summarize(self.wrapper, passed)
+        fields = profile_of(self.wrapper).fields
+        return all(seen[field.name]["presence"] for field in fields if field.presence >= _ALWAYS)
 
     def _move_to(self, wrapper: Wrapper, version: int, is_kept: bool) -> None:
         self._earlier.append(self.wrapper)
@@ -136,8 +146,3 @@ async def fetch_known_pages(crawler: Crawler, wrapper: Wrapper, like: Request | 
                 ):
                     pages.append(page)
     return pages
-
-
-def _fits(wrapper: Wrapper, pages: list[Page]) -> bool:
-    passed = [found for page in pages if not (found := inspect_page(wrapper, page)).suspect]
-    return 2 * len(passed) > len(pages) and judge(wrapper, passed).ok

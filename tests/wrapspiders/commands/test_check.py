@@ -55,6 +55,7 @@ def test_against_an_old_spiders_typed_output(scrapy, shop, tmp_path):
     ("old", "new", "is_same"),
     [
         (1299.0, "$1,299.00", True),
+        ("32.25", "$32.25", True),
         (1299.0, "$1,298.00", False),
         ("2024-05-03", "3 May 2024", True),
         (["  Dune\n"], "Dune", True),

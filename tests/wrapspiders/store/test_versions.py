@@ -21,7 +21,7 @@ def store(store_address):
 
 @pytest.fixture
 def lineage(store):
-    return Lineage.open(store, Source("books", book_wrapper()))
+    return Lineage.open(store, Source.of("books", book_wrapper()))
 
 
 @pytest.fixture
@@ -32,11 +32,11 @@ def wait(monkeypatch):
 
 def test_versions_belong_to_a_project_a_name_and_a_content(store_address, store, lineage):
     assert lineage.add(row_wrapper(), "repaired") == 2
-    assert Lineage.open(store, Source("books", book_wrapper())).current().wrapper.is_list
-    assert Lineage.open(store, Source("novels", book_wrapper())).current().number == 1
-    assert Lineage.open(store, Source("books", row_wrapper())).current().number == 1
+    assert Lineage.open(store, Source.of("books", book_wrapper())).current().wrapper.is_list
+    assert Lineage.open(store, Source.of("novels", book_wrapper())).current().number == 1
+    assert Lineage.open(store, Source.of("books", row_wrapper())).current().number == 1
     with Store(store_address, "another") as others:
-        assert Lineage.open(others, Source("books", book_wrapper())).current().number == 1
+        assert Lineage.open(others, Source.of("books", book_wrapper())).current().number == 1
 
 
 def test_a_pin_holds_against_crawls_but_not_against_the_user(lineage):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from tests.support.changing_shop import SPIDER, Shop, book, books, in_order, random_design
+from tests.support.changing_shop import OLD, SPIDER, Shop, book, books, in_order, random_design
 from tests.support.running import read_jsonl
 from tests.support.site import Site
 
@@ -37,7 +37,10 @@ def test_each_run_ends_right_or_with_an_error(tmp_path):
         for seed, shop in enumerate(shops):
             (tmp_path / str(seed)).mkdir()
             shop.learn().save(tmp_path / str(seed) / "books.json")
-            shop.redesign_after(seed % 3 * 12, random_design(seed))
+            if seed < len(SEEDS) // 2:
+                shop.redesign_after(seed % 3 * 12, random_design(seed))
+            else:  # both designs at once
+                shop.design = lambda number, seed=seed: random_design(seed) if number % 3 == 1 else OLD
         command = [sys.executable, "crawls.py", *(shop.site.url() for shop in shops)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "Traceback" not in done.stderr, done.stderr

@@ -1,10 +1,13 @@
 """Crawls of a site that is redesigned."""
 
+import gzip
 from collections import Counter
 
 import pytest
 
+import wrappers
 from tests.support.changing_shop import NEW, OLD, SPIDER, WITHOUT_PRICES, Project, book, books, in_order
+from tests.support.site import Reply
 
 SIGNALS = """
     @classmethod
@@ -131,3 +134,43 @@ def test_pages_from_the_http_cache_leave_the_store_as_it_is(project, shop):
     assert (run.code, run.items, run.stats["wrap/books/outcome"]) == (0, books(range(25)), "repaired")
     assert project.last_run() == before
     assert project.status("--json").records[0]["wrappers"][0]["version"] == 1
+
+
+def test_a_chain_of_list_pages_is_repaired_where_it_breaks(scrapy, site, tmp_path):
+    def listing(number, row):
+        rows = "".join(row.format(**book(n)) for n in range(number * 8, number * 8 + 8))
+        more = f'<footer><a href="/list/{number + 1}">Next</a></footer>' * (number < 9)
+        return f"<html><body><h1>Catalogue</h1><section>{rows}</section>{more}</body></html>"
+
+    def serve(visit):
+        row = old if len(site.paths) <= 5 else new
+        body = gzip.compress(listing(int(visit.path.rpartition("/")[2]), row).encode())
+        return Reply(body, headers={"Content-Encoding": "gzip"})
+
+    old = '<div class="row"><h2>{title}</h2><i class="by">{author}</i><b class="cost">{price}</b></div>'
+    new = '<article><span class="amount">{price}</span><h3>{title}</h3><p class="who">{author}</p></article>'
+    expected = [{name: book(n)[name] for name in ("title", "author", "price")} for n in range(80)]
+    pages = [wrappers.Page(listing(n, old), site.url(f"/list/{n}")) for n in range(4)]
+    wrappers.learn([wrappers.Example(pages[0], expected[:8])], pages[1:]).save(tmp_path / "rows.json")
+    site.pages.update({"*": serve, "/robots.txt": ""})
+    run = scrapy.crawl("wrapper", wrapper="rows.json", start_urls=site.url("/list/0"))
+    assert (run.code, run.stats["wrap/rows/outcome"]) == (0, "repaired"), run.err
+    assert in_order(run.items) == [
+        item | {"page": site.url(f"/list/{n // 8}")} for n, item in enumerate(expected)
+    ]
+
+
+def test_a_post_is_never_sent_twice(scrapy, shop):
+    spider = SPIDER.replace("errback=", 'method="POST", errback=')
+    shop.redesign_after(25, NEW)
+    run = Project(scrapy, shop, spider).crawl()
+    assert (run.code, run.items) == (0, books(range(60)))
+    assert sorted(shop.site.paths[1:]) == sorted(f"/book/{number}" for number in range(60))
+
+
+def test_responses_that_cannot_be_replayed_are_withheld_and_fail_the_run(scrapy, shop):
+    spider = SPIDER.replace("BookLoader.items(response)", "BookLoader.items(response.replace())")
+    shop.redesign_after(25, NEW)
+    run = Project(scrapy, shop, spider, with_urls=False).crawl()
+    assert (run.code, len(run.items) + run.stats["wrap/books/withheld"]) == (1, 60)
+    assert all(item in books(range(60)) for item in run.items)

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -80,9 +81,11 @@ def _same(old: Any, new: Any, page: str) -> bool:
     if isinstance(old, dict) or isinstance(new, dict):
         are_records = isinstance(old, dict) and isinstance(new, dict)
         return are_records and all(_agree(old.get(field), value, page) for field, value in new.items())
-    if fold(str(old)) == fold(str(new)) or Spellings(lambda: [str(new)]).of(old):
+    spellings = Spellings(lambda: [str(new)])
+    if fold(str(old)) == fold(str(new)) or spellings.of(old):
         return True
-    try:
-        return isinstance(old, str) and urljoin(page, old) == new
-    except ValueError:
-        return False
+    with suppress(ValueError):  # CSV has no types, so this may be a number
+        return bool(spellings.of(float(str(old))))
+    with suppress(ValueError):
+        return urljoin(page, str(old)) == str(new)
+    return False
