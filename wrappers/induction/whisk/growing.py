@@ -114,7 +114,8 @@ def _places_of(base: Base, sheets: Sequence[Sheet], vocabulary: Vocabulary) -> d
                 if not span[0] < inner[0] < span[1] or inner[1] > span[1]:
                     break
                 places[number, (span := inner)] = False
-    return places
+    # A class may match within a token, such as an entity in plain text.
+    return {(n, span): is_alone for (n, span), is_alone in places.items() if sheets[n].tokens(span)}
 
 
 class Table:

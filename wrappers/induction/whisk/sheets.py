@@ -14,9 +14,9 @@ from wrappers.rules.notation import Classes
 from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.classes import text_classes
 from wrappers.rules.whisk.extraction import folded
-from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, word_expression
+from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, literal, word_expression
 from wrappers.rules.whisk.prose import Prose
-from wrappers.tokens import Text, Wildcard, text_tokens
+from wrappers.tokens import Wildcard, text_tokens
 from wrappers.values import fold
 
 # A place, and what stands there: a class's name, a literal after a quote, or line breaks. Places count tokens
@@ -53,12 +53,12 @@ class Vocabulary:
     def names_of(self, token: str) -> tuple[str, ...]:
         """The token's literal, and then its classes."""
         if token not in self._names:
-            lowered = token.lower() if len(token.lower()) == len(token) else token
-            self._names[token] = (f"'{lowered}", *(name for name, fits in self._tests if fits(token)))
+            classes = (name for name, fits in self._tests if fits(token))
+            self._names[token] = (f"'{literal(token).text}", *classes)
         return self._names[token]
 
     def word(self, name: str) -> Word:
-        return Text(name[1:], any_case=True) if name[0] == "'" else self._classes[name]
+        return literal(name[1:]) if name[0] == "'" else self._classes[name]
 
     def pattern(self, slot: Pattern, conditions: Collection[Condition]) -> Pattern:
         return (*self.before(conditions), *self.slot(slot, conditions), *self.after(conditions))

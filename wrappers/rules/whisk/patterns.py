@@ -74,6 +74,11 @@ class TextRule:
         return Sign.ANY_VALUE in self.pattern
 
 
+def literal(token: str) -> Text:
+    """In lower case, unless that is longer, as it is for the Turkish İ."""
+    return Text(token.lower() if len(token.lower()) == len(token) else token, any_case=True)
+
+
 def word_expression(word: Word) -> str:
     return text_classes()[word.name] if isinstance(word, Wildcard) and not word.terms else expression((word,))
 

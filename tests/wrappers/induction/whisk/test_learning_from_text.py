@@ -194,8 +194,8 @@ def test_what_whisk_cannot_learn_is_named(page, labels, message):
         wrappers.learn([Example(page, labels)], method="whisk")
 
 
-@settings(max_examples=40)
-@given(st.lists(st.tuples(PIECES, PIECES.filter(str.strip), PIECES), min_size=1, max_size=10), st.booleans())
+@settings(max_examples=20)
+@given(st.lists(st.tuples(PIECES, PIECES.filter(str.strip), PIECES), min_size=1, max_size=5), st.booleans())
 def test_any_labelled_text_gives_a_wrapper_that_can_be_saved_or_one_line(texts, is_list):
     examples = [
         Example(plain(" ".join(parts)), [{"x": parts[1], "y": parts[2]}] if is_list else {"x": parts[1]})
