@@ -2,8 +2,10 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from scrapy.cmdline import execute
+from scrapy.settings import Settings
 
-from tests.support.running import ScrapyRunner
+from tests.support.running import Run, ScrapyRunner
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.servers"]
@@ -41,3 +43,16 @@ def site():
 @pytest.fixture
 def scrapy(tmp_path):
     return ScrapyRunner(tmp_path)
+
+
+@pytest.fixture
+def wrap(tmp_path, monkeypatch, capsys):
+    """`scrapy wrap` in this process, which is quicker. Not for URLs: Scrapy can start only once."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ending:
+            execute(["scrapy", "wrap", *words], Settings())
+        return Run(ending.value.code, *capsys.readouterr())
+
+    return run

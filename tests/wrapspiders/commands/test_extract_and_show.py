@@ -18,15 +18,15 @@ def test_urls_files_and_folders_in_order_and_past_a_failure(scrapy, shop, tmp_pa
     assert run.error == f"error: cannot fetch {shop.url('/dead')}: HTTP status 404"
 
 
-def test_a_page_of_another_kind_is_an_error(scrapy, shop, tmp_path):
+def test_a_page_of_another_kind_is_an_error(wrap, shop, tmp_path):
     (tmp_path / "list.html").write_text(shop.pages["/"])
-    assert "no record on 1 page" in scrapy.wrap("extract", "books.json", "list.html").error
+    assert "no record on 1 page" in wrap("extract", "books.json", "list.html").error
 
 
-def test_scraped_text_cannot_steer_the_terminal(scrapy, shop, tmp_path):
+def test_scraped_text_cannot_steer_the_terminal(wrap, shop, tmp_path):
     values = {**book(1), "title": "Salt \x1b[2J\x9b1m [red]é"}
     (tmp_path / "a.html").write_text(detail_page(values), encoding="utf-8")
-    run = scrapy.wrap("extract", "books.json", "a.html", "--with-page")
+    run = wrap("extract", "books.json", "a.html", "--with-page")
     assert run.records == [{**values, "page": "a.html"}]
     assert run.out.strip().isprintable()
 
@@ -37,6 +37,6 @@ def test_show_reads_a_wrapper_from_a_package(scrapy, shop, tmp_path):
     assert all(word in run.out for word in ("title", "price", "127.0.0.1/book/*"))
 
 
-def test_a_broken_wrapper_file_gets_one_line(scrapy, tmp_path):
+def test_a_broken_wrapper_file_gets_one_line(wrap, tmp_path):
     (tmp_path / "books.json").write_text('{"format": 1,')
-    assert "books.json" in scrapy.wrap("show", "books.json").error
+    assert "books.json" in wrap("show", "books.json").error

@@ -51,13 +51,13 @@ def test_two_records_on_the_command_line_teach_a_list(scrapy, shop, tmp_path):
     ]
 
 
-def test_saved_pages_with_one_mistyped_label(scrapy, tmp_path):
+def test_saved_pages_with_one_mistyped_label(wrap, tmp_path):
     (tmp_path / "saved").mkdir()
     for path, page in bookshop.pages(8).items():
         (tmp_path / "saved" / f"{path.replace('/', '_')}.html").write_text(page)
     rows = [f"_book_{n}.html;{book(n)['title']};{book(n)['price']}" for n in (0, 1, 3)]
     (tmp_path / "saved/examples.csv").write_text("\n".join(["Page;Title;Price", *rows]) + "9")
-    run = scrapy.wrap("learn", "saved/examples.csv", "-o", "books.json")
+    run = wrap("learn", "saved/examples.csv", "-o", "books.json")
     assert "3 labelled pages and 5 unlabelled" in run.out
     assert "saved/_book_3.html: price:" in run.err
     assert wrappers.load(tmp_path / "books.json").extract(bookshop.pages()["/book/9"]) == [
@@ -84,12 +84,12 @@ class Books(scrapy.Spider):
     assert not (tmp_path / "feed.json").exists()
 
 
-def test_no_file_is_overwritten_unasked(scrapy, tmp_path):
+def test_no_file_is_overwritten_unasked(wrap, tmp_path):
     (tmp_path / "a.html").write_text(bookshop.pages()["/book/1"])
     (tmp_path / "books.json").write_text("mine")
-    assert "exists" in scrapy.wrap("learn", "a.html", *labels(1), "-o", "books.json").error
+    assert "exists" in wrap("learn", "a.html", *labels(1), "-o", "books.json").error
     assert (tmp_path / "books.json").read_text() == "mine"
-    scrapy.wrap("learn", "a.html", *labels(1), "-O", "books.json")
+    wrap("learn", "a.html", *labels(1), "-O", "books.json")
     assert wrappers.load(tmp_path / "books.json").field_names == ["title", "price", "tags"]
 
 
@@ -103,7 +103,7 @@ def test_no_file_is_overwritten_unasked(scrapy, tmp_path):
         (["examples.csv"], "cannot read examples.csv"),
     ],
 )
-def test_bad_input_gets_one_line_and_writes_nothing(scrapy, tmp_path, words, cause):
+def test_bad_input_gets_one_line_and_writes_nothing(wrap, tmp_path, words, cause):
     (tmp_path / "a.html").write_text(bookshop.pages()["/book/1"])
-    assert cause in scrapy.wrap("learn", *words, "-o", "books.json").error
+    assert cause in wrap("learn", *words, "-o", "books.json").error
     assert not (tmp_path / "books.json").exists()

@@ -7,8 +7,8 @@ import pytest
 from tests.support.running import ROOT
 
 
-def test_the_overview_lists_the_sub_commands(scrapy):
-    run = scrapy("wrap", "--help")
+def test_the_overview_lists_the_sub_commands(wrap):
+    run = wrap("--help")
     assert run.code == 0
     assert "learn     Learn a wrapper from example values." in run.out
 
@@ -22,8 +22,8 @@ def test_the_overview_lists_the_sub_commands(scrapy):
         (["show", "a.json", "-s", "NOVALUE"], "NAME=VALUE"),
     ],
 )
-def test_a_wrong_command_line_gets_one_line(scrapy, words, cause):
-    assert cause in scrapy("wrap", *words).error
+def test_a_wrong_command_line_gets_one_line(wrap, words, cause):
+    assert cause in wrap(*words).error
 
 
 def test_other_scrapy_commands_import_nothing_more_because_of_it():

@@ -2,10 +2,12 @@ import csv
 import gzip
 
 import pytest
+from scrapy.crawler import Crawler
 
 from tests.support.bookshop import book, detail_page, frame, list_page, open_shop
 from tests.support.running import read_jsonl
 from tests.support.site import Reply, Site, redirect
+from wrapspiders.spiders.wrapper import WrapperSpider
 
 
 @pytest.fixture
@@ -129,7 +131,6 @@ def test_a_start_page_that_is_down_fails_without_a_traceback(crawl, shop):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"wrapper": "gone.json"}, "no wrapper gone.json"),
         ({"start_urls": "shop.example"}, "not an http or https URL"),
         ({"alow": "x"}, "no argument 'alow'"),
         ({"deny": "("}, "not a regular expression"),
@@ -137,9 +138,14 @@ def test_a_start_page_that_is_down_fails_without_a_traceback(crawl, shop):
         ({"merge": "title"}, "the wrapper of the linked pages"),
     ],
 )
-def test_a_bad_argument_gets_one_line_and_leaves_the_old_output(crawl, tmp_path, arguments, cause):
+def test_a_bad_argument_is_named(shop, tmp_path, arguments, cause):
+    good = {"wrapper": tmp_path / "books.json", "start_urls": shop.url()}
+    assert cause in WrapperSpider.from_crawler(Crawler(WrapperSpider), **good | arguments).refusal
+
+
+def test_a_refusal_is_one_line_and_leaves_the_old_output(crawl, tmp_path):
     (tmp_path / "old.csv").write_text("kept")
-    assert cause in crawl("-O", "old.csv", **arguments).error
+    assert "no wrapper gone.json" in crawl("-O", "old.csv", wrapper="gone.json").error
     assert (tmp_path / "old.csv").read_text() == "kept"
 
 
