@@ -2,31 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from wrappers.examples import LabelProblem
+from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.context import Context
-from wrappers.induction.covering import Candidate, Cover, Coverer, Found, LabelCase, Target
+from wrappers.induction.covering import Cover, Coverer
 from wrappers.induction.endings import value_ends
 from wrappers.induction.labels import Sample
 from wrappers.induction.likeness import ValueModel, caption_before, same_caption, skeleton
 from wrappers.induction.starts import value_starts
+from wrappers.induction.tasks import Learned
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Value
 from wrappers.rules.scripts import Span
 from wrappers.values import plain_text
 
-N = TypeVar("N", covariant=True)
 _MOST_CASES, _MOST_SAMPLES = 12, 40
 _LONGEST_READ = 20_000
-
-
-@dataclass
-class Learned(Generic[N]):
-    node: N
-    score: float  # lower is better; it leaves out the problems
-    problems: list[LabelProblem] = field(default_factory=list)
 
 
 def learn_value(
@@ -40,7 +32,7 @@ def learn_value(
     if not any(case.label for case in cases):
         return None
     target = Target(name, value_starts, value_ends, read_value, _Judge(cases), in_script)
-    stretches = [Sample(case.document.page, case.low, case.high) for case in cases]
+    stretches = [case.stretch for case in cases]
     taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     for _ in range(4):
@@ -117,7 +109,7 @@ class _Judge:
 
 def _failure(cover: Cover, case: LabelCase) -> str | None:
     """What the rules find in a case, if that is not what they should."""
-    stretch = Sample(case.document.page, case.low, case.high)
+    stretch = case.stretch
     for candidate in cover.chosen:
         found = candidate.run(case.document.text, case.low, case.high)
         if found and (value := read_value(candidate.automata[0], stretch, found[:2])):

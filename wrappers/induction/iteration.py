@@ -11,8 +11,8 @@ from wrappers.induction.labels import Case, Label, Labelled, leaves
 from wrappers.induction.landmarks import Costed, tag_landmarks, wildcards
 from wrappers.induction.locating import Medium, Occurrence
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
+from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import NEWLINE, Landmark
-from wrappers.rules.scanner import Cutter
 from wrappers.rules.scripts import Span
 from wrappers.tokens import Comment, Tag, Text
 

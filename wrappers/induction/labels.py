@@ -51,6 +51,10 @@ class Case(Generic[L]):
     high: int
     label: L
 
+    @property
+    def stretch(self) -> Sample:
+        return Sample(self.document.page, self.low, self.high)
+
 
 class Sample(NamedTuple):
     """A stretch of a page that has no labels."""

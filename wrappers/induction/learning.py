@@ -14,7 +14,8 @@ from wrappers.induction.document import Document
 from wrappers.induction.kinds import kinship, with_marks
 from wrappers.induction.labels import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.locating import Locator
-from wrappers.induction.stalker import Task, learn_node
+from wrappers.induction.stalker import learn_node
+from wrappers.induction.tasks import Task
 from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials

@@ -32,6 +32,12 @@ class ValueModel:
         self._spread = 0.8 + pstdev(self._lengths)
         is_strict = len(self._outlines) == 1 and len(distinct) > 1 and "9" in self._outlines[0]
         self._strictness = 4.0 if is_strict else 2.0
+        # A label or two say little of how much words vary; a number's form they do show.
+        self._trust = (
+            1.0
+            if any("9" in outline[:3] for outline in self._outlines)
+            else min(1.0, 0.1 + len(distinct) / 4)
+        )
         self._known: dict[str, float] = {}
 
     def __call__(self, value: str) -> float:
@@ -40,7 +46,9 @@ class ValueModel:
             outline, length = _outline(value), log(len(value) + 2)
             unlike = min((Indel.normalized_distance(outline, known) for known in self._outlines), default=0)
             beyond = max(self._lengths[0] - length, length - self._lengths[-1], 0) / self._spread
-            self._known[value] = max(0.02, exp(-self._strictness * unlike - beyond * beyond / 2))
+            self._known[value] = max(
+                0.02, exp(self._trust * (-self._strictness * unlike - beyond * beyond / 2))
+            )
         return self._known[value]
 
 

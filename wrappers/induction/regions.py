@@ -4,8 +4,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.context import Context
-from wrappers.induction.covering import Candidate, Cover, Coverer, Found, LabelCase, Target
+from wrappers.induction.covering import Cover, Coverer
 from wrappers.induction.document import Document
 from wrappers.induction.endings import region_ends
 from wrappers.induction.iteration import Alignment, ListCase
@@ -16,7 +17,7 @@ from wrappers.induction.starts import region_starts
 from wrappers.induction.voting import Outcome
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
-from wrappers.rules.scanner import Cutter
+from wrappers.rules.cutting import Cutter
 from wrappers.rules.scripts import Span
 from wrappers.values import visible_text
 

@@ -9,8 +9,8 @@ from wrappers.induction.labels import Case, Label, leaves
 from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.starts import arrays_around
 from wrappers.rules.catalog import Listing, Value
+from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import NEWLINE, Landmark
-from wrappers.rules.scanner import Cutter
 from wrappers.tokens import Comment, Text
 
 _PLACES = 8

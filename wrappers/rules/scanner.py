@@ -10,7 +10,7 @@ from wrappers.examples import Record
 from wrappers.pages import Page
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
-from wrappers.rules.cutting import Cutter as Cutter
+from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import Match, finder
 from wrappers.rules.located import Located as Located
 from wrappers.rules.scripts import Span
