@@ -3,15 +3,17 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from urllib.parse import parse_qsl
 
 import pytest
 
+from tests.support.atlases import CAPITALS, SEEDS, atlases, capitals_in
 from tests.support.changing_shop import NEW, WITHOUT_PRICES, Shop, books, in_order
 from tests.support.manual import examples
-from tests.support.running import ScrapyRunner
+from tests.support.running import ROOT, ScrapyRunner, read_jsonl
 from tests.support.servers import wait_until
 from tests.support.site import Site
 from tests.support.workers import Gate
@@ -42,6 +44,8 @@ class Operator:
         (self.folder / "setup.py").write_text(setup)
         (self.folder / "shop/wrappers").mkdir()
         shop.learn().save(self.folder / "shop/wrappers/books.json")
+        (self.folder / "shop/seeds").mkdir()
+        (self.folder / "shop/seeds/capitals.csv").write_text(SEEDS)
         self.scrapy = ScrapyRunner(self.folder)
 
     def schedule(self):
@@ -79,7 +83,11 @@ def test_a_project_lives_through_redesigns_unattended(scrapy, scrapyd, site, web
     operator = Operator(scrapy, scrapyd, shop, webhook.url("/hook"))
     deploy(operator.folder, scrapyd, "1")
 
-    operator.run_job()
+    with atlases() as sites:
+        arguments = {"seeds": "shop:seeds/capitals.csv", "start_urls": ",".join(map(Site.url, sites))}
+        snowball = scrapyd.schedule("shop", "snowball", **arguments)
+        operator.run_job()
+        assert f"'item_scraped_count': {len(CAPITALS)}," in scrapyd.finish(snowball)
     shop.design, shop.size = NEW, BOOKS + 5
     operator.run_job()
     assert operator.table() == books(range(BOOKS + 5))
@@ -106,3 +114,29 @@ def test_a_project_lives_through_redesigns_unattended(scrapy, scrapyd, site, web
     assert [run["records"] for run in wrapper["runs"]] == [BOOKS, *[BOOKS + 5] * 4, 0]
     posted = [json.loads(visit.body) for visit in webhook.visits]
     assert [(run["outcome"], run["version"]) for run in posted] == story
+
+
+def test_wrapspiders_itself_deploys_and_runs_both_spiders(scrapyd, site, tmp_path):
+    checkout = tmp_path / "checkout"
+    for package in ("wrappers", "wrapspiders"):
+        shutil.copytree(ROOT / package, checkout / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("scrapy.cfg", "setup.py", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, checkout)
+    deploy(checkout, scrapyd, "1")
+    Shop(site, BOOKS).learn().save(tmp_path / "books.json")
+    (tmp_path / "seeds.csv").write_text(SEEDS)
+
+    def schedule(spider, **arguments):
+        feeds = json.dumps({str(tmp_path / f"{spider}.jsonl"): {"format": "jsonlines"}})
+        return scrapyd.schedule("wrapspiders", spider, {"FEEDS": feeds, "DOWNLOAD_DELAY": 0}, **arguments)
+
+    with atlases() as sites:
+        urls = ",".join(map(Site.url, sites))
+        jobs = [
+            schedule("wrapper", wrapper=tmp_path / "books.json", start_urls=site.url(), max_depth=1),
+            schedule("snowball", seeds=tmp_path / "seeds.csv", start_urls=urls, min_confidence=0.5),
+        ]
+        for log in map(scrapyd.finish, jobs):
+            assert "ERROR" not in log, log
+    assert len(read_jsonl(tmp_path / "wrapper.jsonl")) == BOOKS
+    assert capitals_in(read_jsonl(tmp_path / "snowball.jsonl")) == sorted(CAPITALS.items())

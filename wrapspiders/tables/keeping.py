@@ -35,9 +35,14 @@ _SECONDS_BETWEEN_WRITES = 1
 
 class TableKeeper:
     def __init__(self, crawler: Crawler) -> None:
+        from wrapspiders.spiders.snowball import SnowballSpider  # which imports the add-on, and so this
+
         self._crawler = crawler
         self._key: list[str] = [field.strip() for field in listed(crawler.settings["WRAP_TABLE_KEY"])]
         self._columns: list[str] = list(getattr(crawler.spider, "columns", ()))
+        self._has_facts = isinstance(crawler.spider, SnowballSpider)
+        if self._has_facts and not self._key:
+            self._key = [column for column in self._columns if column not in ("confidence", "sources")]
         self._table: ItemTable | None = None
         self._rows: list[Row] = []
         self._timer = create_looping_call(self._write_or_abort)
@@ -79,10 +84,7 @@ class TableKeeper:
 
         fields = ItemAdapter(item).asdict()
         response = response if isinstance(response, Response) else None
-        page = without_credentials(response.url) if response else None
-        if isinstance(named := fields.get("page"), str) and is_web_url(named):
-            page = fields.pop("page")
-        site = site_of(page) if page else None
+        site, page = self._origin(fields, response)
         # A page that was held back and replayed is flagged as cached too, so the flags cannot tell.
         visit = visit_of(response)
         row = Row.of(fields, self._key, site, page, fresh=not (visit and visit.progress.cached))
@@ -91,6 +93,15 @@ class TableKeeper:
         self._rows.append(row)
         if len(self._rows) >= _ROWS_PER_WRITE:
             self._write_or_abort()
+
+    def _origin(self, fields: dict[str, Any], response: Response | None) -> tuple[str | None, str | None]:
+        """The item's site and page. A field that only names the page is taken out of the item."""
+        if self._has_facts:  # many sites state one fact
+            return None, next(iter(fields.get("sources", ())), None)
+        page = without_credentials(response.url) if response else None
+        if isinstance(named := fields.get("page"), str) and is_web_url(named):
+            page = without_credentials(fields.pop("page"))
+        return page and site_of(page), page
 
     def _write_or_abort(self) -> None:
         rows, self._rows = self._rows, []

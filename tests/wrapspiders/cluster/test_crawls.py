@@ -1,7 +1,10 @@
 """Three workers do what one does."""
 
+import re
+
 from tests.support.bookshop import open_shop
 from tests.support.changing_shop import NEW, SPIDER, Project, Shop, books, in_order
+from tests.support.manual import examples
 from tests.support.workers import Gate, run_together
 
 SLOWLY = {"CONCURRENT_REQUESTS": 2}  # so that no worker takes the whole site
@@ -62,3 +65,32 @@ def test_workers_keep_limits_together(workers, site, tmp_path):
     assert len(site.paths) == 40
     assert len(items) == len({str(item["tags"]) for item in items}) == 12
     assert site.visits[-1].time - site.visits[-31].time > 22 * 0.05
+
+
+def test_a_request_that_cannot_be_pickled_stays_with_its_worker(scrapy, workers, site):
+    spider = SPIDER.replace("self.parse_book,", "lambda page: self.parse_book(page),")
+    spider = spider.replace('css="a.book"', '2 * response.css("a.book")')
+    Project(scrapy, Shop(site, 6), spider)
+    run = workers.start("books", url=site.url())[0].finish()
+    assert in_order(run.items) == books(range(6))
+    assert (run.stats["scheduler/enqueued"], run.stats["dupefilter/filtered"]) == (7, 6)
+    assert run.err.count("are lost if this worker stops") == 1
+
+
+def test_trying_out_a_page_joins_no_crawl(scrapy, site, redis):
+    scrapy.project(f'ADDONS = {{"wrapspiders.Addon": 500}}\nWRAP_REDIS = {redis.url!r}')
+    site.pages["/"] = "A page"
+    run = scrapy("fetch", site.url())
+    assert run.out.strip() == "A page"
+    assert "cmdstat_evalsha" not in redis.client().info("commandstats")
+
+
+def test_the_manuals_command(scrapy, site, redis, store_url, tmp_path):
+    open_shop(site, tmp_path)
+    command = examples("cluster.md", "sh")[0].replace("https://shop.example/", site.url())
+    command = re.sub(r"postgresql://\S+", store_url, re.sub(r"redis://\S+", redis.url, command))
+    run = scrapy(
+        *command.split()[1:], "-sDOWNLOAD_DELAY=0", env={"SCRAPY_SETTINGS_MODULE": "wrapspiders.settings"}
+    )
+    assert run.stats["wrap/table/rows"] == 12
+    assert "s3cret" not in run.err

@@ -1,0 +1,57 @@
+import pytest
+
+from tests.support.atlases import CAPITALS, SEEDS, atlases, capitals_in
+from tests.support.servers import wait_until
+from tests.support.workers import Gate, run_together
+
+SETTINGS = {"CONCURRENT_REQUESTS": 2, "WRAP_WORKER_TIMEOUT": 2}
+
+
+@pytest.fixture
+def sites():
+    with atlases() as running:
+        yield running
+
+
+@pytest.fixture
+def arguments(sites, tmp_path):
+    (tmp_path / "seeds.csv").write_text(SEEDS)
+    return {"seeds": "seeds.csv", "start_urls": ",".join(site.url() for site in sites)}
+
+
+def facts(runs):
+    assert [run.code for run in runs] == [0] * len(runs), "\n".join(run.err for run in runs)
+    return sorted(
+        (item["country"], item["capital"], item["confidence"], sorted(item["sources"]))
+        for run in runs
+        for item in run.items
+    )
+
+
+def test_three_workers_find_the_facts_of_one(scrapy, workers, sites, arguments, store_url, redis):
+    table = {"WRAP_TABLE": "capitals", "WRAP_STORE": store_url}
+    alone = scrapy.crawl("snowball", settings=table, **arguments)
+    assert capitals_in(alone.items) == sorted(CAPITALS.items())
+    gates = [Gate(site) for site in sites]
+    runs = run_together(workers.start("snowball", 3, table | {"CONCURRENT_REQUESTS": 2}, **arguments), *gates)
+    assert facts(runs) == facts([alone])
+    assert sum("response_received_count" in run.stats for run in runs) > 1
+    assert redis.client().keys() == []
+    seen_twice = (
+        "SELECT * FROM capitals WHERE confidence > 0.5 AND page LIKE 'http%' AND first_seen < last_seen"
+    )
+    rows = scrapy.wrap("query", seen_twice, "-s", f"WRAP_STORE={store_url}").records
+    assert capitals_in(rows) == sorted(CAPITALS.items())
+
+
+def test_another_worker_takes_over_from_a_killed_leader(workers, sites, arguments):
+    gate = Gate(sites[0], after=8)
+    [leader] = workers.start("snowball", 1, SETTINGS, **arguments)
+    wait_until(lambda: gate.waiting, "the leader is in mid-crawl")
+    [other] = workers.start("snowball", 1, SETTINGS, **arguments)
+    other.wait_until_joined()
+    leader.process.kill()
+    gate.open()
+    found = facts([other.finish()])
+    assert [fact[:2] for fact in found] == sorted(CAPITALS.items())
+    assert {len(sources) for *_, sources in found} == {3}
