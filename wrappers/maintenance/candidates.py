@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from wrappers.maintenance.pieces import Outline, Piece
-from wrappers.profile.model import KNOWN_CHARACTERS, Field
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
 
 T = TypeVar("T")
 Cells: TypeAlias = Sequence[Sequence[Piece]]
@@ -51,6 +51,20 @@ class Candidate:
         return [value for cell in self.values for value in cell]
 
 
+@dataclass(frozen=True)
+class Scene:
+    """The pages on which the fields are sought."""
+
+    profile: Profile
+    outlines: Sequence[Outline]
+    known: Mapping[int, int]  # for the number of a page, its number among the profile's known pages
+    is_list: bool
+    is_intact: bool  # whether the old template is still there
+
+    def known_for(self, field: Field) -> Mapping[int, int]:
+        return self.known if len(field.known) == len(self.profile.known) else {}
+
+
 class Trim(NamedTuple):
     """Keeps what stands after `opening`, or after so many `words`, and before `closing`."""
 
@@ -82,7 +96,6 @@ def gather(
     by_rules: Mapping[str, Cells],
     known: Mapping[int, int],
 ) -> list[Candidate]:
-    """`known` gives, for the number of a page, its number among the profile's known pages."""
     candidates: dict[Hashable, Candidate] = {}
 
     def add(cells: Cells, is_trimmed: bool) -> Candidate:
@@ -142,10 +155,13 @@ def _trims(wanted: Field, cells: Cells, known: Mapping[int, int]) -> Iterator[Tr
     if ": " in values[0][:_LONGEST_EDGE]:
         yield Trim(": ")
     if len(set(values)) > 2:
-        usual = wanted.values.traits
-        words = [value.split(" ") for value in values]
-        before = shared_start(words)
-        after = shared_start([value[::-1] for value in words])[::-1]
-        before *= not before or before[0] not in usual.get("first", ())
-        after *= not after or after[-1] not in usual.get("last", ())
-        yield Trim(" ".join(before), 0, "".join(f" {word}" for word in after))
+        yield _without_template(wanted, [value.split(" ") for value in values])
+
+
+def _without_template(wanted: Field, values: Sequence[Sequence[str]]) -> Trim:
+    """Drops the words that all the values begin and end with, unless the field's own did so too."""
+    usual = wanted.values.traits
+    before, after = shared_start(values), shared_start([words[::-1] for words in values])[::-1]
+    before *= not before or before[0] not in usual.get("first", ())
+    after *= not after or after[-1] not in usual.get("last", ())
+    return Trim(" ".join(before), 0, "".join(f" {word}" for word in after))

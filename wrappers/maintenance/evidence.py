@@ -1,17 +1,16 @@
 """Choose the column that is a certain field, and accept it only with proof and without a close rival."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from wrappers.errors import RepairError
-from wrappers.maintenance.candidates import Candidate, Cells
-from wrappers.maintenance.pieces import Outline
+from wrappers.maintenance.candidates import Candidate, Cells, Scene
 from wrappers.maintenance.resemblance import Resemblance
 from wrappers.maintenance.signs import SignReader, Signs
 from wrappers.profile.checking import quote
-from wrappers.profile.model import Field, Profile
+from wrappers.profile.model import Field
 from wrappers.profile.patterns import is_amount
 from wrappers.values import fold
 
@@ -45,17 +44,10 @@ def agreement(one: Sequence[Sequence[str]], other: Sequence[Sequence[str]]) -> f
 
 
 class Weigher:
-    def __init__(
-        self,
-        field: Field,
-        is_repeated: bool,
-        profile: Profile,
-        outlines: Sequence[Outline],
-        known: Mapping[int, int],
-    ) -> None:
-        self._field, self._is_repeated = field, is_repeated
-        self._values = Resemblance(field, is_repeated, [outline.page for outline in outlines], known)
-        self._reader = SignReader(field, is_repeated, self._values.is_amount, profile, outlines)
+    def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
+        self._field, self._is_repeated, self._scene = field, is_repeated, scene
+        self._values = Resemblance(field, is_repeated, scene)
+        self._reader = SignReader(field, is_repeated, self._values.is_amount, scene)
 
     def choose(
         self, candidates: Sequence[Candidate], is_accused: bool, record_counts: Sequence[int]
@@ -65,10 +57,10 @@ class Weigher:
         if not rated:
             return None
         best = rated[0]
-        rivals = [rival for rival in rated[1:_RIVALS] if self._is_rival(rival, best)]
+        rivals = [rival for rival in rated[1:] if self._is_rival(rival, best)]
         if not (self._is_proven(best) or self._is_only_one_of_its_sort(best, rivals)):
             return None
-        is_in_doubt = not best.known and self._has_lost_its_meaning(candidates, rated)
+        is_in_doubt = not best.known and self._has_lost_its_meaning(candidates)
         for rival in rivals:
             if (
                 rival.score > best.score - _MARGIN
@@ -93,7 +85,8 @@ class Weigher:
         possible.sort(key=lambda entry: (not entry[1].rules, -entry[0]))
         rated = [self._rate(*entry, is_accused) for entry in possible[:_CLOSELY_RATED]]
         current = (rating for rating in rated if not (values.is_amount and rating.signs.proof < -2.5))
-        return sorted(current, key=lambda rating: -rating.score)
+        leading = sorted(current, key=lambda rating: -rating.score)[:_RIVALS]
+        return [rating for rating in leading if not any(_extends(other, rating) for other in leading)]
 
     def _rate(
         self, score: float, candidate: Candidate, fit: float, known: float | None, is_accused: bool
@@ -125,8 +118,8 @@ class Weigher:
         return rating.fit > -1.5 and rating.proof >= 1 and support >= needed
 
     def _is_only_one_of_its_sort(self, best: Rating, rivals: Sequence[Rating]) -> bool:
-        """Such as the one price on a page, if no caption calls it something else."""
-        if best.known is not None or best.signs.foreign or best.signs.against:
+        """Such as the one price on a page whose markup is all new, if no caption calls it something else."""
+        if self._scene.is_intact or best.known is not None or best.signs.foreign or best.signs.against:
             return False
         patterns = self._field.values
         is_telling = patterns.is_formatted and set(patterns.traits.get("shape", ())) != {"9"}
@@ -146,12 +139,20 @@ class Weigher:
         has_the_signs = rival.signs.proof > max(best.signs.proof + 1, 1.4)
         return self._values.is_amount and has_the_signs and rival.fit > best.fit - 1
 
-    def _has_lost_its_meaning(self, candidates: Sequence[Candidate], rated: Sequence[Rating]) -> bool:
+    def _has_lost_its_meaning(self, candidates: Sequence[Candidate]) -> bool:
         """The old rule still finds the old caption, but another sort of value stands there now."""
         first = next((candidate for candidate in candidates if "first" in candidate.rules), None)
-        if first is None or any(rating.candidate is first for rating in rated):
+        if first is None or self._values.is_possible(first, None):
             return False
         return self._reader.read(first.places[0]).caption >= 3
+
+
+def _extends(fuller: Rating, part: Rating) -> bool:
+    """Whether a column is another one on more pages, and as clearly marked there."""
+    if len(fuller.candidate.filled) <= len(part.candidate.filled) or fuller.score < part.score - _MARGIN:
+        return False
+    pairs = zip(fuller.candidate.values, part.candidate.values, strict=True)
+    return fuller.proof >= max(1, part.proof - 0.1) and all(a == b for a, b in pairs if b)
 
 
 def _overlap(one: Sequence[str], other: Sequence[str]) -> bool:

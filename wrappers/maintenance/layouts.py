@@ -28,7 +28,7 @@ def combine(new: Wrapper, old: Wrapper) -> Wrapper:
 
 
 def inherit(new: Wrapper, old: Wrapper) -> Wrapper:
-    """The repaired wrapper, with what its forerunner knew of the values: a redesign leaves them as they were."""
+    """The repaired wrapper, with what the old one knew of the values, which outlast a redesign."""
     profile, before = profile_of(new), profile_of(old)
     earlier = {field.path: field for field in before.fields}
     weight = profile.pages / (profile.pages + min(before.pages, _INHERITED_PAGES))

@@ -7,16 +7,16 @@ from wrappers.values import visible_text
 
 _SIGNS = {
     "block": r"access (?:is |has been )?denied|are you (?:a )?(?:human|robot)|not a robot|captcha"
-    r"|verif\w+ (?:that )?you are (?:a )?human|just a moment|attention required|checking your browser"
-    r"|unusual traffic|too many requests|rate limit|(?:been|request|access|are|is) blocked|403 forbidden"
-    r"|pardon our interruption|robot check|zugriff verweigert|accès refusé|acceso denegado",
-    "maintenance": r"(?:under(?:going)?|for|scheduled|planned|site|en) maintenance|maintenance (?:mode|in progress)"
-    r"|^maintenance$|(?:temporarily|service) unavailable|be (?:right )?back (?:soon|shortly)|be right back"
-    r"|wartungsarbeiten|en mantenimiento",
-    "login": r"(?:please|must|need to) (?:log|sign) ?in|(?:log|sign) ?in (?:to (?:continue|view|see)|required)"
-    r"|session (?:has )?expired|^(?:log|sign) ?in\b",
-    "error": r"(?:page|product|item|file|404) not found|^not found|^404\b|error 404|no longer (?:available|exists)"
-    r"|(?:does not|doesn.t) exist|something went wrong|internal server error|an error (?:has )?occurred"
+    r"|verif\w+ (?:that )?you are (?:a )?human|^just a moment|attention required|checking your browser"
+    r"|unusual traffic|too many requests|rate limit(?:ed| exceeded)|403 forbidden|pardon our interruption"
+    r"|(?:been|request|access) blocked|robot check|zugriff verweigert|accès refusé|acceso denegado",
+    "maintenance": r"(?:under(?:going)?|down for|closed for|scheduled|planned|site|en) maintenance"
+    r"|maintenance (?:mode|in progress)|^maintenance$|(?:site|service) (?:is )?(?:temporarily )?unavailable"
+    r"|be (?:right )?back (?:soon|shortly)|be right back|wartungsarbeiten|en mantenimiento",
+    "login": r"(?:please|must|need to) (?:log|sign) ?in\b|session (?:has )?expired"
+    r"|(?:log|sign) ?in (?:to (?:continue|view|see)|required)|^(?:log|sign) ?in\b",
+    "error": r"(?:page|product|item|file|404) not found|^not found|^404\b|error 404|internal server error"
+    r"|page (?:does not|doesn.t|no longer) exist|something went wrong|an error (?:has )?occurred"
     r"|nicht gefunden|page introuvable",
 }
 _PATTERNS = {name: re.compile(signs, re.IGNORECASE) for name, signs in _SIGNS.items()}
@@ -28,9 +28,9 @@ _SHORT, _BARE = 500, 120  # characters of text
 
 
 def name_obstacle(page: Page) -> str | None:
-    """ "block", "maintenance", "login" or "error"; None for a page that may be content.
+    """One of "block", "maintenance", "login" and "error"; None for a page that may be content.
 
-    Any page may have a login box or mention an error, so only its headlines count, unless it says little else.
+    Any page may have a login box or mention an error, so only headlines count, unless it says little else.
     """
     markup = page.text[:_READ]
     main = _FURNITURE.sub("<", markup)

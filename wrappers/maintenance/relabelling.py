@@ -6,7 +6,7 @@ from itertools import combinations
 from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
-from wrappers.maintenance.candidates import Cells, gather, slots_of
+from wrappers.maintenance.candidates import Cells, Scene, gather, slots_of
 from wrappers.maintenance.evidence import Rating, Weigher, agreement
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.pieces import Outline, Piece
@@ -31,7 +31,7 @@ class Relabelling:
 
 def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> Relabelling:
     """Raises RepairError unless each field is found with proof, or is optional and shown to be gone."""
-    search = _Search(wrapper, pages, _accused(wrapper, inspections))
+    search = _Search(wrapper, pages, inspections)
     fields = profile_of(wrapper).fields
     postponed = []
     for field in fields:
@@ -46,16 +46,20 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
     _require_distinct(fields, search.chosen)
     columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
     is_certain = all(rating.proof >= 3 for rating in search.chosen.values())
-    return Relabelling(search.outlines, columns, frozenset(search.unharmed), search.known, is_certain)
+    return Relabelling(
+        search.scene.outlines, columns, frozenset(search.unharmed), search.scene.known, is_certain
+    )
 
 
 class _Search:
-    def __init__(self, wrapper: Wrapper, pages: Sequence[Page], accused: set[str]) -> None:
-        self._wrapper, self._pages, self._accused = wrapper, pages, accused
+    def __init__(self, wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> None:
+        self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
-        self.outlines = [Outline(page, _reads_attributes(wrapper)) for page in pages]
-        self.known = dict(_known_pages(self._profile, pages))
-        self._slots = slots_of(self.outlines)
+        outlines = [Outline(page, _reads_attributes(wrapper)) for page in pages]
+        is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
+        known = dict(_known_pages(self._profile, pages))
+        self.scene = Scene(self._profile, outlines, known, wrapper.is_list, is_intact)
+        self._slots = slots_of(outlines)
         self._located = {
             name: list(map(rules.locate, pages)) for name, rules in _surviving_rules(wrapper).items()
         }
@@ -70,8 +74,7 @@ class _Search:
             return
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-        known = self.known if len(field.known) == len(self._profile.known) else {}
-        weigher = Weigher(field, is_repeated, self._profile, self.outlines, known)
+        known, weigher = self.scene.known_for(field), Weigher(field, is_repeated, self.scene)
         candidates = gather(field, is_repeated, self._slots, by_rules, known)
         if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
             self.chosen[field.path] = rating

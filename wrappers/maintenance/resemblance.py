@@ -1,14 +1,13 @@
 """What a column's values themselves say of its being a certain field. Weights are rough log odds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from math import log
 from statistics import fmean, median
 
 from rapidfuzz import fuzz, process
 
-from wrappers.maintenance.candidates import Candidate
-from wrappers.pages import Page
+from wrappers.maintenance.candidates import Candidate, Scene
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.patterns import is_amount, words_of
@@ -17,20 +16,18 @@ from wrappers.values import fold
 
 
 class Resemblance:
-    """`known` gives, for the number of a page, its number among the profile's known pages."""
-
-    def __init__(self, field: Field, is_repeated: bool, pages: Sequence[Page], known: Mapping[int, int]):
-        self._field, self._is_repeated, self._known = field, is_repeated, known
+    def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
+        self._field, self._is_repeated, self._known = field, is_repeated, scene.known_for(field)
         remembered = {value for values in field.known for value in values}
         self._remembered = set(map(fold, remembered))
         self._vocabulary = {word for word in field.values.words.split() if len(word) > 1}
         self._signature = _signature(remembered)
-        self._echoes = list(map(echoes_of, pages))
+        self._echoes = [echoes_of(outline.page) for outline in scene.outlines]
         self._likeness, self._is_odd = cache(field.values.likeness), cache(field.values.is_odd)
         self._was_varied = len(set(filter(None, field.known))) > 1 or len(field.known) == 1
         self._is_enumerated = field.values.variety < 0.6
         self.is_amount = not field.echoes and all(map(is_amount, remembered))
-        witnesses = {field.known[number] for number in known.values()} - {()}
+        witnesses = {field.known[number] for number in self._known.values()} - {()}
         # What it is worth to have all the known values: a "7" may turn up by chance, a title does not.
         self.certainty = min(9.0, sum(min(4.5, 1 + sum(map(len, values)) / 2) for values in witnesses))
 
@@ -52,6 +49,8 @@ class Resemblance:
         values, patterns = candidate.all_values, self._field.values
         if min(len(values), patterns.seen) > 2:
             fit -= 2 * max(0, abs(len(set(values)) / len(values) - patterns.variety) - 0.3)
+        if patterns.variety > 0.9:  # a page often has its list twice, for wide screens and for narrow ones
+            fit -= 3 * fmean(1 - len(set(cell)) / len(cell) for cell in candidate.filled)
         if record_counts:
             pairs = zip(candidate.values, record_counts, strict=True)
             fit += 3 * fmean(len(cell) == count for cell, count in pairs) - 1.5

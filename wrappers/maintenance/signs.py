@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from wrappers.maintenance.candidates import Cells
+from wrappers.maintenance.candidates import Cells, Scene
 from wrappers.maintenance.pieces import Outline, Piece
-from wrappers.profile.model import Field, Profile
+from wrappers.profile.model import Field
 from wrappers.profile.patterns import words_of
 from wrappers.profile.surroundings import (
     as_caption,
@@ -51,11 +51,10 @@ class Signs(NamedTuple):
 
 
 class SignReader:
-    def __init__(
-        self, field: Field, is_repeated: bool, is_amount: bool, profile: Profile, outlines: Sequence[Outline]
-    ) -> None:
-        self._field, self._is_repeated, self._outlines = field, is_repeated, outlines
-        others = [other for other in profile.fields if other.path != field.path]
+    def __init__(self, field: Field, is_repeated: bool, is_amount: bool, scene: Scene) -> None:
+        self._field, self._is_repeated, self._is_list = field, is_repeated, scene.is_list
+        self._outlines = outlines = scene.outlines
+        others = [other for other in scene.profile.fields if other.path != field.path]
         self._title = {word.removesuffix("s") for word in words_of(field.path[-1]) if len(word) > 1}
         self._names = set(field.names.split()).difference(*(other.names.split() for other in others))
         self._tags = set(field.tags.split())
@@ -82,11 +81,12 @@ class SignReader:
         return min(1.0, sum(map(len, cells)) / (runs or 1))
 
     def _read_cell(self, outline: Outline, cell: Sequence[Piece]) -> Signs:
-        piece, text = cell[0], outline.page.text
+        # Before a page's first record stands the page's heading, which says nothing of this field.
+        piece, text = cell[self._is_list and len(cell) > 1], outline.page.text
         start = text_start(text, piece.value, piece.start)
         names, tags, struck = names_around(text, start), tags_around(text, start), is_struck(text, start)
         caption, is_set_apart = caption_of(outline.page, start, self._is_repeated)
-        captions = (caption, piece.caption, piece.section * self._is_repeated)
+        captions = (caption, piece.caption, piece.section * (self._is_repeated and not self._is_list))
         captioned = 3 * max(map(self._is_ours, captions))
         named = 2 * self._has_title(names) + 1.5 * len(names & self._names) / max(len(self._names), 2)
         named += 1.5 * ("h1" in tags & self._tags) + 2 * (struck and self._field.struck)

@@ -1,9 +1,9 @@
 """Decide from some pages whether a wrapper still works.
 
 After Kushmerick, "Wrapper Verification" (2000), and Lerman, Minton and Knoblock, "Wrapper Maintenance: A
-Machine Learning Approach" (2003). Departures: besides the values, the pages' captions and the second rules are
-evidence; and each check is weighed by a Bayes factor, so that a profile of one page claims less than one of
-thirty and no threshold is left to the user.
+Machine Learning Approach" (2003). Departures: besides the values, the pages' captions and the second rules
+are evidence; and each check is weighed by a Bayes factor, so that a profile of one page claims less than one
+of thirty and no threshold is left to the user.
 """
 
 from collections import Counter, defaultdict
@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import exp, lgamma, log
 from statistics import fmean
+from typing import cast
 
 from wrappers.errors import WrapperError
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
@@ -75,7 +76,7 @@ def verify(wrapper: Wrapper, pages: Iterable[PageLike]) -> Verdict:
 def as_pages(pages: Iterable[PageLike]) -> Iterator[Page]:
     """A page alone is taken as a list of one."""
     is_one = isinstance(pages, Page | str) or hasattr(pages, "url")
-    return map(as_page, [pages] if is_one else pages)  # type: ignore[list-item]
+    return map(as_page, [cast(PageLike, pages)] if is_one else pages)
 
 
 def judge(wrapper: Wrapper, inspections: Sequence[Inspection]) -> Verdict:
@@ -168,8 +169,9 @@ def _sameness(field: Field, pages: _Pages) -> Iterator[_Charge]:
     addresses = {url or number for number, (url, _) in enumerate(pages) if url}
     was_varied = field.values.variety > 0.9 and field.values.seen >= 3 and field.values.digits[0] < 0.5
     if was_varied and len(set(values)) == 1 and (len(addresses) >= 5 or len(pages[0][1]) >= 5):
-        is_expected = field.captions and field.values.likeness(values[0]) > 0.3
-        if not is_expected:
+        # One author's books may well come in a row, if the markup says that this is the author.
+        is_named = (field.captions or field.holders) and "h1" not in field.tags.split()
+        if not (is_named and field.values.likeness(values[0]) > 0.3):
             seen = f"{quote(values[0])} all {len(values)} times"
             yield _SURE, Change(field.name, "values that vary", seen, pages[0][0])
 

@@ -17,7 +17,6 @@ from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import (
     as_caption,
     as_echo,
-    caption_of,
     echoes_of,
     edges_of,
     headings_before,
@@ -156,7 +155,7 @@ def _captions(places: Sequence[_Sighting]) -> tuple[str, ...]:
     """The words that usually stand before the value, unless they are themselves a value."""
     captions = []
     for found, place in places:
-        caption, is_set_apart = caption_of(found.page, place.start, found.is_list)
+        caption, is_set_apart = found.caption(place)
         values = {as_caption(value) for value in found.first.values() if isinstance(value, str)}
         if caption and caption not in values and (is_set_apart or len(places) >= 3):
             captions.append(caption)

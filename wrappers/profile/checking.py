@@ -1,21 +1,24 @@
 """The ways in which one page can depart from a profile."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from wrappers.pages import Page
+from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import Observation, cells, flatten
 from wrappers.profile.patterns import is_amount
-from wrappers.profile.surroundings import as_caption, caption_of, holder_of, is_struck
+from wrappers.profile.surroundings import as_caption, holder_of, is_struck
 from wrappers.rules.located import Located
 from wrappers.values import visible_text
 
 _QUOTED = 60
 _SAMPLED = 3
 _SIGHTINGS = 20
+_OPENING_TAGS = re.compile(r"(?:\s*<[^<>]{1,200}>){0,4}")
 _LEAD, _REMEMBERED_LEADS = 120, 512
 
 
@@ -25,7 +28,7 @@ class Kind(StrEnum):
     MISPLACED = "misplaced"
     SKIPPED = "records skipped"
     EMPTY = "empty list"
-    MISSING = "missing"
+    MISSING = model.MISSING
     ODD = "odd value"
     RECAPTIONED = "other caption"
     FORGOTTEN = "known value passed over"
@@ -114,7 +117,7 @@ class Checker:
             yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
         is_vouched = False
         if place and field.captions:
-            caption, is_set_apart = caption_of(seen.page, place.start, seen.is_list)
+            caption, is_set_apart = seen.caption(place)
             is_vouched = caption in field.captions
             if not is_vouched and is_set_apart and caption:
                 yield from self._caption_faults(field, seen.page, place, caption, len(found))
@@ -178,7 +181,7 @@ class Checker:
             if own and own[0] != other[0] and own[0] in other[0] and not field.values.is_odd(own[0]):
                 continue
             if field.captions and isinstance(other[0], Located):
-                if caption_of(seen.page, other[0].start)[0] not in field.captions and (is_vouched or not own):
+                if seen.caption(other[0])[0] not in field.captions and (is_vouched or not own):
                     continue
             elif is_vouched and not field.values.is_odd(own[0] if own else ""):
                 continue
@@ -203,14 +206,14 @@ class Checker:
 
 
 def _leads(text: str, places: Sequence[Located | None]) -> list[str]:
-    """The markup before each value, back to the value before it if that is near."""
+    """The markup before each value's text, back to the value before it if that is near."""
     ends = sorted([0, *(place.end for place in places if place)])
-    return [
-        text[max(place.start - _LEAD, ends[bisect_right(ends, place.start) - 1]) : place.start]
-        if place
-        else ""
-        for place in places
-    ]
+    leads = []
+    for place in places:
+        opened = place and _OPENING_TAGS.match(text, place.start, place.end)
+        start = max(place.start - _LEAD, ends[bisect_right(ends, place.start) - 1]) if place else 0
+        leads.append(text[start : opened.end()] if opened else "")
+    return leads
 
 
 def _list(values: Sequence[str]) -> str:

@@ -19,6 +19,7 @@ from wrappers.rules.writing import write_layout
 
 Path: TypeAlias = tuple[str, ...]
 
+MISSING = "missing"  # the key in `faults` for pages without the field
 KNOWN_CHARACTERS = 70  # of each value of a known page
 
 
@@ -75,7 +76,8 @@ class Profile(Struct, frozen=True, omit_defaults=True):
             if same := (named if named.rules == digest else by_rules.get(digest)):
                 fields.append(structs.replace(same, path=path))
             else:
-                fields.append(Field(path, digest, named.presence, named.count))
+                absences = {kind: share for kind, share in named.faults.items() if kind == MISSING}
+                fields.append(Field(path, digest, named.presence, named.count, faults=absences))
         return structs.replace(stored, fields=tuple(fields))
 
     def attached_to(self, wrapper: Wrapper) -> Wrapper:

@@ -8,9 +8,11 @@ from typing import Any
 from wrappers.examples import Record
 from wrappers.pages import Page
 from wrappers.profile.model import Path, leaf_nodes
+from wrappers.profile.surroundings import caption_of
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
+from wrappers.rules.cutting import Cutter
 from wrappers.rules.located import Located
-from wrappers.rules.scanner import Cutter, scanner_for
+from wrappers.rules.scanner import scanner_for
 from wrappers.rules.wrapper import Wrapper
 
 
@@ -21,6 +23,7 @@ class Observation:
     first: Record  # the first record, with located values
     second: Wrapper | None = None
     is_list: bool = False
+    start: int = 0  # of the first record
 
     @cached_property
     def seconds(self) -> list[Record]:
@@ -28,6 +31,9 @@ class Observation:
         if not self.second:
             return []
         return self.second.extract(self.page) if self.is_list else self.second.locate(self.page)
+
+    def caption(self, place: Located) -> tuple[str, bool]:
+        return caption_of(self.page, place.start, self.is_list, self.start)
 
     def place(self, path: Path) -> Located | None:
         return first_located(self.first, path)
@@ -59,16 +65,20 @@ class _LayoutObserver:
             self._second = Wrapper((replace(layout, marks=()),)).second
 
     def observe(self, page: Page) -> Observation | None:
-        if self._cutter and self._record:  # locating all the records of a list would cost several times more
-            if not (records := self._wrapper.extract(page)):
-                return None
-            spans = self._cutter.spans(page.text, 0, len(page.text))
-            first: Record = next(filter(None, (self._record.one(page, *span) for span in spans)), {})
-        else:
-            if not (located := self._wrapper.locate(page)):
-                return None
-            records, first = _plain(located), located[0]
-        return Observation(page, records, first, self._second, self._is_list)
+        if not (self._cutter and self._record):
+            located = self._wrapper.locate(page)
+            return (
+                Observation(page, _plain(located), located[0], self._second, self._is_list)
+                if located
+                else None
+            )
+        if not (records := self._wrapper.extract(page)):
+            return None
+        # Locating all the records of a list would cost several times more.
+        for low, high in self._cutter.spans(page.text, 0, len(page.text)):
+            if first := self._record.one(page, low, high):
+                return Observation(page, records, first, self._second, True, low)
+        return Observation(page, records, {}, self._second, True)
 
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:

@@ -55,6 +55,7 @@ _LONGEST_CAPTION = 60
 _TITLING_TAG = re.compile(r"<(?:t[hd]|dt|label|h[1-6]|b|strong)\b|label|caption|key|term", re.IGNORECASE)
 _JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
 _LETTER = re.compile(LETTER)
+_NUMBER = re.compile(r"(?<![&#\w])\d")
 _CELL = re.compile(r"<t([dh])\b[^>]*>", re.IGNORECASE)
 _ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _STRUCK = re.compile(
@@ -69,14 +70,18 @@ _OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
 _HEADING = re.compile(
     r"<(?:h[1-6]|th|caption|legend)\b[^<>]*>((?s:.){1,200}?)</(?:h\d|th|cap|leg)", re.IGNORECASE
 )
+_OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
 
 
-def caption_of(page: Page, position: int, in_list: bool = False) -> tuple[str, bool]:
-    """A value's column heading or else the words before it, and whether those are set like a caption."""
+def caption_of(page: Page, position: int, in_list: bool = False, low: int = 0) -> tuple[str, bool]:
+    """A value's column heading or else the words before it, and whether those are set like a caption.
+
+    `low` is where its record begins: what stands above a list is no caption of the first value in it.
+    """
     text = page.text
-    low = max(0, position - _WINDOW)
+    low = max(low, position - _WINDOW)
     if page.plain:
         words = text[low:position].rstrip().rpartition("\n")[2].strip()
         return _tidy(words), words.endswith(":")
@@ -85,14 +90,16 @@ def caption_of(page: Page, position: int, in_list: bool = False) -> tuple[str, b
     ):
         return _tidy(key[1]), True
     end = position
+    low = max(0, text.rfind("<", 0, low + 1)) if in_list else low
     while (opening := text.rfind("<", low, end)) >= 0:
         closing = text.find(">", opening, end)
-        if closing >= 0 and (words := text[closing + 1 : end].strip()) and (caption := _tidy(words)):
+        words = text[closing + 1 : end].strip() if closing >= 0 else ""
+        if words and ((caption := _tidy(words)) or _NUMBER.search(words)):
             break
         end = opening
     else:
         caption, words, opening, closing = "", "", low, low
-    if end < position and (heading := column_heading(text, position, in_list)):
+    if (end < position or in_list) and (heading := column_heading(text, position, in_list)):
         return heading, True
     return caption, words.endswith(":") or _TITLING_TAG.search(text, opening, closing) is not None
 
@@ -155,9 +162,8 @@ def holder_of(text: str, position: int) -> str:
 
 def is_struck(text: str, position: int) -> bool:
     """Whether a value is crossed out, as a former price is."""
-    opened = text[max(0, position - 160) : position].rpartition("</")[2]
-    if text.startswith(("<del", "<s>", "<s ", "<strike"), position):
-        return True
+    inner = _OPENED.match(text, position)
+    opened = text[max(0, position - 160) : inner.end() if inner else position].rpartition("</")[2]
     return (
         any(_STRUCK.search(tag[0]) for tag in _OPENING.finditer(opened)) if _STRUCK.search(opened) else False
     )

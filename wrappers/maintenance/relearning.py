@@ -1,0 +1,163 @@
+"""Teach the ordinary learner from relabelled pages, and check it on those that it was not taught."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from wrappers.errors import LearningError, RepairError
+from wrappers.examples import Example
+from wrappers.induction.learning import finish, induce
+from wrappers.maintenance.assembling import assemble
+from wrappers.maintenance.evidence import agreement
+from wrappers.maintenance.inspection import Inspection, profile_of
+from wrappers.maintenance.layouts import inherit
+from wrappers.maintenance.relabelling import Relabelling, relabel
+from wrappers.pages import Page
+from wrappers.profile.building import with_profile
+from wrappers.profile.checking import Kind
+from wrappers.profile.model import Path
+from wrappers.profile.observing import cells, values_of
+from wrappers.rules.catalog import Group, Layout, Listing, Node
+from wrappers.rules.wrapper import Wrapper
+
+_TAUGHT, _ROUNDS = 4, 3
+_AGREEMENT = 0.95
+
+Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
+
+
+def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
+    """A wrapper of one layout, with the old one's fields. Raises RepairError."""
+    pages = [page for page, _ in inspected]
+    found = relabel(wrapper, pages, [inspection for _, inspection in inspected])
+    if len(pages) < 2 and not found.known and not found.is_certain:
+        raise RepairError("one page proves nothing unless it is a known one; give more pages")
+    root = wrapper.layouts[0].root
+    kept = _kept_fields(wrapper, found)
+    labels = [
+        assemble(root, {path: column[number] for path, column in found.columns.items()}, outline)
+        for number, outline in enumerate(found.outlines)
+    ]
+    complete = _with_records(wrapper, labels)
+    _require_coverage(wrapper, found, [(number, inspected[number][1]) for number in complete])
+    taught = _first_taught(found, labels, complete)
+    for _ in range(_ROUNDS):
+        repaired = _learn(wrapper, kept, found, labels, taught)
+        unproven, failures = _failures(repaired, found, pages, labels, complete)
+        untaught = [number for number in failures if number not in taught]
+        if not untaught or len(taught) + 1 >= len(complete) > 2:
+            break
+        taught += untaught[:3]
+    if unproven:
+        raise RepairError(
+            f"{'.'.join(unproven[0])}: no rule that can be learned finds its values on all the pages"
+        )
+    strays = [page for number, page in enumerate(pages) if number not in complete and repaired.extract(page)]
+    if len(strays) > len(pages) / 10:
+        raise RepairError("the new rules would take part of a record from pages that have another layout")
+    return inherit(with_profile(repaired, [pages[number] for number in complete]), wrapper)
+
+
+def _kept_fields(wrapper: Wrapper, found: Relabelling) -> dict[str, Node]:
+    """The top-level fields that keep their rules: those that are gone and, but in a list, those that work."""
+    paths = [field.path for field in profile_of(wrapper).fields]
+    is_single = not wrapper.is_list and len(wrapper.layouts) == 1
+    fields = wrapper.layouts[0].record.fields
+    absent = {name: node for name, node in fields if all(path[0] != name for path in found.columns)}
+    working = {
+        name: node
+        for name, node in fields
+        if is_single and all(path in found.unharmed for path in paths if path[0] == name)
+    }
+    return absent if len(absent | working) == len(fields) else absent | working
+
+
+def _with_records(wrapper: Wrapper, labels: Sequence[Any]) -> list[int]:
+    """The numbers of the pages that are of the wrapper's kind."""
+    required = [field.path for field in profile_of(wrapper).fields if field.presence > 0.9]
+    complete = [
+        number
+        for number, label in enumerate(labels)
+        if (held := [bool(values_of(_as_records(label), path)) for path in required] or [bool(label)])
+        and 2 * sum(held) > len(held)
+    ]
+    if 2 * len(complete) < len(labels):
+        raise RepairError("the fields were found, but on few of the pages together")
+    return complete
+
+
+def _require_coverage(wrapper: Wrapper, found: Relabelling, pages: Sequence[tuple[int, Inspection]]) -> None:
+    """A field that pages always had must be found on those that lost it, whatever the others show."""
+    for field in profile_of(wrapper).fields:
+        if field.presence > 0.9 and not field.faults.get(Kind.MISSING) and field.path in found.columns:
+            lost = [number for number, seen in pages if not values_of(seen.records, field.path)]
+            lacking = sum(not found.columns[field.path][number] for number in lost)
+            if lacking > max(0.25 * len(lost), len(pages) // 10):
+                raise RepairError(f"{field.name}: it was not found on {lacking} of the {len(pages)} pages")
+
+
+def _first_taught(found: Relabelling, labels: Sequence[Any], complete: Sequence[int]) -> list[int]:
+    """Pages that differ in which fields they have go first; some are left to check the result on."""
+    sorts: dict[tuple[int, ...], int] = {}
+    for number in complete:
+        sorts.setdefault(tuple(min(len(column[number]), 2) for column in found.columns.values()), number)
+    order = list(dict.fromkeys([*(sorts[sort] for sort in sorted(sorts, key=sum, reverse=True)), *complete]))
+    taught = order[: min(_TAUGHT, max(1, len(order) - (not found.known)))]
+    for column in found.columns.values():
+        if not any(column[number] for number in taught):
+            taught += [number for number in order if column[number]][:1]
+    return taught
+
+
+def _learn(
+    old: Wrapper, kept: dict[str, Node], found: Relabelling, labels: Sequence[Any], taught: Sequence[int]
+) -> Wrapper:
+    pages = [outline.page for outline in found.outlines]
+    examples = [Example(pages[number], _without(labels[number], kept)) for number in taught]
+    method = "whisk" if old.layouts[0].method == "whisk" else "auto"
+    try:
+        learned = induce(examples, pages, method, old.classes)
+    except LearningError as error:
+        raise RepairError(f"the values were found, but teach no rule: {error}") from None
+    if kept:
+        [layout] = learned.layouts
+        nodes = dict(layout.record.fields) | kept
+        least = max(layout.record.least, min(old.layouts[0].record.least, len(found.columns)))
+        record = Group(tuple((name, nodes[name]) for name in old.field_names), least)
+        root = replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
+        documents = [found.outlines[number].document for number in taught]
+        learned = finish(Layout(root, method=layout.method), documents, pages, [], old.classes)
+    has_moved = any(page.url and not old.claims(page.url) for page in pages)
+    return replace(learned, urls=tuple(dict.fromkeys(old.urls + learned.urls * has_moved)), problems=())
+
+
+def _failures(
+    repaired: Wrapper,
+    found: Relabelling,
+    pages: Sequence[Page],
+    labels: Sequence[Any],
+    complete: Sequence[int],
+) -> tuple[list[Path], list[int]]:
+    """The fields whose rules do not give the values that were found, and the pages on which any does not."""
+    extracted = {number: repaired.extract(pages[number]) for number in complete}
+    unproven, failures = [], dict[int, None]()
+    for path, column in found.columns.items():
+        wanted = [[piece.value for piece in column[number]] for number in complete]
+        got = [values_of(extracted[number], path) for number in complete]
+        if agreement(wanted, got) < _AGREEMENT:
+            unproven.append(path)
+        for number in complete:
+            own = [cell or None for cell in cells(_as_records(labels[number]), path)]
+            if own != cells(extracted[number], path):
+                failures[number] = None
+    return unproven, list(failures)
+
+
+def _as_records(label: Any) -> list[Any]:
+    return label if isinstance(label, list) else [label]
+
+
+def _without(label: Any, names: Iterable[str]) -> Any:
+    if isinstance(label, list):
+        return [_without(record, names) for record in label]
+    return {name: value for name, value in label.items() if name not in names}
