@@ -17,6 +17,7 @@ TEXTS = [
     "The Orrin ferry stopped because the lake froze, the owner said.",
 ]
 PROFILE = "<title>Ivo Brandt</title><p>He was born on 4 May 1931 in Lisbon.</p><p>He moved in 1950.</p>"
+PROFILE += "<table><tr><th>Spouse<td>Lena Holt<tr><th>Teacher<td>Paul Roth</table>"
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,7 @@ def corpus():
         ("How did Ida Marsh die?", "pneumonia"),
         ("Why did the Orrin ferry stop?", "because the lake froze"),
         ("When was Ivo Brandt born?", "4 May 1931"),
+        ("Who was Ivo Brandt's teacher?", "Paul Roth"),
         ("Where was Ivo Brandt born?", "Lisbon"),
     ],
 )

@@ -13,6 +13,7 @@ NAMED = frozenset({"person", "organisation", "title", *PLACE_KINDS})
 MEASURED = frozenset({"count", "amount", "length or duration", *word_lists("measures")})
 _NAMES, _KINDS = word_lists("names"), word_lists("kinds")
 _PLACES = _KINDS["country"] | _KINDS["state"] | _KINDS["city"] | _KINDS["continent"]
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _WITH_FOCUS = 2.5  # "Landmark Tower" for "What tower ..."
 
 
@@ -39,7 +40,7 @@ def fit_of_number(words: Sequence[Word], first: int, last: int, question: Questi
     if kind == "count":
         if question.focus in (word.stem for word in words[first : last + 3]):
             return 1.0
-        return 0.02 if units else 0.1 if alone == "one" else 0.4
+        return 0.02 if units or _ORDINAL.fullmatch(alone) else 0.1 if alone == "one" else 0.4
     if units & set(kind.split(" or ")) or (units and kind == "amount"):
         return 1.0
     if kind == "age" and re.fullmatch(r"\d\d?s?", alone):

@@ -6,6 +6,7 @@ import re
 from bisect import insort
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from wrappers.relations.answering.questions import Question
@@ -15,8 +16,9 @@ from wrappers.relations.corpus import Corpus
 _PAGES = 100
 _PASSAGES = 40
 _MOST_READ = 400  # sentences that are cut into words
-_MOST_CHARACTERS = 3_000_000
+_MOST_CHARACTERS = 2_000_000  # of the best pages together
 _MOST_COPIES = 3  # of a sentence, so that boilerplate does not crowd out the rest
+_LONGEST_CELL = 80
 _LONGEST = 1_000
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{{_LONGEST}}}")
 # A full stop after a short capitalised word (Mr., F., Inc.) ends no sentence.
@@ -92,9 +94,11 @@ def _sentences_with_terms(corpus: Corpus, terms: list[Term]) -> Iterator[tuple[f
         text = document.text
         heading = text[:_HEADING_LENGTH].partition("\n")[0].lower() if "\n" in text else ""
         headed = {n for n, search in enumerate(searches) if search(heading)}
-        for sentence in dict.fromkeys(_sentences(text)):
+        for sentence, following in dict.fromkeys(pairwise([*_sentences(text), ""])):
             lowered = sentence.lower()
             if held := {n for n, search in enumerate(searches) if search(lowered)}:
+                if _is_caption(sentence, held) and 0 < len(following) <= _LONGEST_CELL:
+                    sentence = f"{sentence.rstrip(':')}: {following}"
                 copies[sentence] += 1
                 if copies[sentence] > _MOST_COPIES:
                     continue
@@ -102,6 +106,11 @@ def _sentences_with_terms(corpus: Corpus, terms: list[Term]) -> Iterator[tuple[f
                 yield most, sentence, document.url, headed
         if (room := room - len(text)) < 0:
             return
+
+
+def _is_caption(line: str, held: set[int]) -> bool:
+    """Whether a line is little more than terms, like a table's "Capital", so that the next says the rest."""
+    return line.count(" ") <= len(held) and line[-1] not in ".!?"
 
 
 def _sentences(text: str) -> Iterator[str]:

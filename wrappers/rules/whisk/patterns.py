@@ -142,6 +142,7 @@ class Matcher:
         ]
         self._searches = [searcher(run).search for run in runs]
         self._takes_rest = runs[-1] == (Sign.CLOSE,)
+        self._ends_near_slot = Sign.CLOSE in runs[-1]  # or else going back to the slot would cost much
         has_context = sum(not isinstance(term, Sign) for term in runs[0]) > 1
         self._restarts = has_context and Sign.CLOSE in runs[0] and pattern.count(Sign.OPEN) > 1
 
@@ -149,12 +150,14 @@ class Matcher:
         """The slots of each application in turn."""
         trimmed = partial(_trimmed, text)
         while at < len(text) and (edges := self._edges(text, at)):
+            end = edges.pop()
             slots = tuple(map(trimmed, edges[::2], edges[1::2]))
             if _NOTHING not in slots:
                 yield slots
-            at = max(edges[-1], at + 1)
+            at = max(edges[-1] if self._ends_near_slot else end, at + 1)
 
     def _edges(self, text: str, at: int) -> list[int]:
+        """Those of the slots, and then the end of the match."""
         edges: list[int] = []
         opening = self._searches[0]
         for number, search in enumerate(self._searches):
@@ -167,7 +170,7 @@ class Matcher:
                     *edges, at = (start for start, _ in later.regs[1:])
             edges += map(found.start, range(1, found.re.groups + 1))
             at = edges.pop()
-        return edges
+        return [*edges, at]
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:

@@ -20,6 +20,8 @@ _MARKUP = re.compile(
 )
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w:.-]*)")
 _BLOCK = re.compile(rf"</?(?i:{'|'.join(sorted(BLOCK_TAGS))}){NAME_END}")
+_PRE = re.compile(r"<(?i:pre)(?:\s[^<>]*)?>\Z")
+_NEARBY = 2_000  # characters
 _SPACE = re.compile(r"\s{2,}|[^\S \n]")
 
 
@@ -88,8 +90,9 @@ def _collapsed(space: re.Match[str]) -> str:
 
 def _seen(text: str, at: int, high: int) -> Iterator[tuple[str, int, int]]:
     """The pieces of text in markup, each with its place. Blocks break lines; the source does so only in
-    `<pre>`, or if the page has no blocks at all."""
-    keeps_lines = _BLOCK.search(text) is None or text[max(0, at - 5) : at].lower() == "<pre>"
+    `<pre>`, or if there is no block nearby."""
+    keeps_lines = not _BLOCK.search(text, max(0, at - _NEARBY), high + _NEARBY)
+    keeps_lines = keeps_lines or bool(_PRE.search(text, max(0, at - 200), at))
     is_line_open = False
     for markup in chain(_MARKUP.finditer(text, at, high), [None]):
         piece = text[at : markup.start() if markup else high]

@@ -1,6 +1,7 @@
 """The scanner of a node that has WHISK rules. Its landmark rules say which text those read."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from wrappers.pages import Page
@@ -10,6 +11,8 @@ from wrappers.rules.located import Located
 from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.extraction import Ballot, merged_frames
 from wrappers.rules.whisk.prose import Prose
+
+_shared_prose = lru_cache(maxsize=1)(Prose)  # the fields of a record read one text in turn
 
 
 class TextScanner:
@@ -42,7 +45,7 @@ class TextScanner:
     def _prose(self, page: Page, low: int, high: int) -> Prose:
         for automaton in self._automata:
             if found := automaton.run(page.text, low, high):
-                prose = Prose(page, found[0], found[1], automaton.decode)
+                prose = _shared_prose(page, found[0], found[1], automaton.decode)
                 if not prose.text.isspace():
                     return prose
         return Prose(page, low, low)

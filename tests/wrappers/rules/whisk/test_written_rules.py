@@ -129,6 +129,11 @@ def test_a_mistake_is_named(rule, message):
 
 
 @pytest.mark.timeout(60)
+def test_a_distant_last_term_is_not_sought_again_for_each_value():
+    assert values("1 " * 500_000 + "end", "(Digit) * 'end'") == ["1"]
+
+
+@pytest.mark.timeout(60)
 @pytest.mark.parametrize("unit", ["1 br ", "\n", "A", "9", "Ab ", "<", "<b ", "a.", "$"])
 def test_hostile_text_does_not_stall_a_rule(unit):
     rules = [
