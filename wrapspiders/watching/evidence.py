@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from wrappers.maintenance.verification import judge
-
 from wrapspiders.watching.ledger import Failure
 
 if TYPE_CHECKING:
     from scrapy import Request
-    from wrappers.maintenance.inspection import Inspection
 
     from wrappers import Wrapper
+    from wrappers.maintenance.inspection import Inspection
     from wrapspiders.watching.visits import Progress
 
 FEW_PAGES = 5
@@ -62,17 +61,24 @@ class Evidence:
         """Some page has shown that it works."""
         self.is_in_doubt = False
         """Pages that passed one by one look wrong together, so all are held until the next verdict."""
+        self.has_gaps = False
+        """A verdict has shown that healthy pages may lack part of the template."""
         self.pages = 0
         self.streak = 0
         """The suspect pages in a row, up to now."""
         self.calm = 0
-        """The pages in a row with nothing odd about them, up to now."""
+        """The ordinary pages in a row, up to now."""
         self._recent: deque[tuple[int, Inspection]] = deque(maxlen=_RECENT_PAGES)
+
+    def is_ordinary(self, inspection: Inspection) -> bool:
+        """An optional field may be absent, but if its markup is gone too, it may only have moved."""
+        is_whole = inspection.is_intact or self.has_gaps
+        return is_whole and not (inspection.suspect or inspection.unusual or self.is_in_doubt)
 
     def add(self, inspection: Inspection) -> None:
         self.pages += 1
         self.streak = self.streak + 1 if inspection.suspect else 0
-        self.calm = 0 if inspection.suspect or inspection.unusual else self.calm + 1
+        self.calm = self.calm + 1 if self.is_ordinary(inspection) else 0
         if not inspection.suspect:
             self._recent.append((self.pages, inspection))
 

@@ -119,6 +119,7 @@ class Judge:
     def _accept(self, held: list[Held], passed: list[Held]) -> None:
         if len(passed) > FEW_PAGES:  # as on the day of a sale: what was unusual is so no more
             self._mender.wrapper = absorb(self._mender.wrapper, self.evidence.passed_since(0))
+            self.evidence.has_gaps |= not all(page.inspection.is_intact for page in passed)
         self.evidence.is_in_doubt = False
         self._holding.release(held)
 

@@ -62,7 +62,7 @@ class Watch:
         self.ledger.note_source(progress.cached)
         if not is_stray:
             evidence.add(inspection)
-        if not (is_stray or inspection.suspect or inspection.unusual or evidence.is_in_doubt):
+        if not is_stray and evidence.is_ordinary(inspection):
             self.ledger.deliver(inspection, progress)
             self._judge.note_healthy(page)
             if claim is not Claim.CERTAIN:
