@@ -16,11 +16,11 @@ from wrapspiders.labeller.resources import with_resources
 
 Address = Callable[[str], str]
 
-_XML = re.compile(r"[\s\ufeff]*+<(?:\?xml(?!.{0,400}?<html)|rss|feed)", re.DOTALL)
 _MISCOUNTED = re.compile(r"&#?\w{1,31};?|[\U00010000-\U0010ffff]+")
 _STRAY_TAG = re.compile(r"<(?=[A-Za-z])")
 _DECLARATION = re.compile(r"(?:[\s\ufeff]++|<[!?][^>]*+>)*+")
 _DROPPED_TAGS = frozenset({COMMENT_NAME, "base", "meta", "embed", "frame", "frameset", "source"})
+_GAP = "<!---->"  # in place of a dropped tag, so that the texts around it stay two runs
 _UNPARSED_TAGS = frozenset({"title", "textarea", "iframe", "xmp", "noembed"})
 # A `name` would let an element stand in for a property of its document.
 _DROPPED_ATTRIBUTES = re.compile(
@@ -30,15 +30,16 @@ _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src
 _SOURCE_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; margin: 24px; font: 14px/1.6 monospace"
 
 
-def is_source(document: Document) -> bool:
+def _is_source(document: Document) -> bool:
     """Whether a page is shown as its source text, since it is not HTML."""
-    return document.page.plain or document.is_json or _XML.match(document.text) is not None
+    is_xml = "html" not in document.names and document.text.lstrip().startswith(("<?xml", "<rss", "<feed"))
+    return document.page.plain or document.is_json or is_xml
 
 
 def display(page: Page, address: Address) -> str:
     """`address` gives the labeller's own address for a style sheet, an image or a font."""
     document, text = Document(page), page.text
-    if is_source(document):
+    if _is_source(document):
         runs = "".join(_marked(text, 0, len(text), lambda run: escape(run, quote=False)))
         return f'<!doctype html><pre data-wrap="0 0" style="{_SOURCE_STYLE}">{runs}</pre>'
     base = base_url(page)
@@ -73,7 +74,7 @@ def _marked(text: str, start: int, end: int, written: Callable[[str], str]) -> I
 def _tag(document: Document, number: int, base: str, address: Address) -> str:
     name = document.names[number]
     if name in _DROPPED_TAGS:
-        return ""
+        return _GAP
     if document.closing[number]:
         return f"</{name}>"
     given = {key: attribute_text(value) for key, value in document.attributes(number).items()}
@@ -82,7 +83,7 @@ def _tag(document: Document, number: int, base: str, address: Address) -> str:
     shown["data-wrap"] = f"{start} {end}"
     if name == "link":
         if "stylesheet" not in given.get("rel", "").lower().split():
-            return ""
+            return _GAP
         alternate = "alternate " * ("alternate" in given["rel"].lower())
         shown |= {"rel": f"{alternate}stylesheet", "href": address(given.get("href", ""))}
     elif name in ("img", "input") and (source := next(filter(None, map(given.get, _LAZY_SOURCES)), "")):

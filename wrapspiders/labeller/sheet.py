@@ -13,6 +13,7 @@ from wrappers.examples import Record
 from wrappers.induction.labels import Shape
 from wrappers.induction.locating import Locator
 from wrappers.rules.scanner import Located
+from wrappers.values import script_text
 from wrapspiders.labeller.cells import (
     UNSAID,
     Cell,
@@ -51,7 +52,9 @@ class Sheet:
     def locate(self, value: str, near: int) -> Located:
         """The occurrence of a value that is nearest to a position."""
         value = " ".join(value.split())
-        places = self._locator.occurrences(value) if value else []
+        if not self._locator.occurrences(value):
+            value = script_text(value)  # JSON and XML are shown as their source, with its escapes
+        places = self._locator.occurrences(value)
         if not places:
             nearest = value and self._locator.nearest(value)
             hint = f" The nearest text is “{nearest}”." if nearest else ""

@@ -1,0 +1,337 @@
+"""The labeller from end to end: the real command, in real headless Chromium."""
+
+import shlex
+import shutil
+from contextlib import ExitStack
+from importlib.util import find_spec
+
+import pytest
+
+import wrappers
+from tests.support import bookshop
+from tests.support.labelling import labeller
+from tests.support.running import read_jsonl
+from tests.support.servers import require
+from tests.support.site import Reply, Site
+from wrapspiders.demo.catalogue import TEAS
+from wrapspiders.demo.shop import Shop
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 45_000
+SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40"/></svg>'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    require(find_spec("playwright"), "Playwright")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as one:
+        yield one
+
+
+@pytest.fixture
+def start(browser, scrapy):
+    """Run the command with these words and open its address."""
+    with ExitStack() as running:
+        errors = []
+
+        def open_tab(*words):
+            context = running.enter_context(browser.new_context(viewport={"width": 1366, "height": 768}))
+            context.set_default_timeout(PATIENCE_MS)
+            context.on("weberror", lambda error: errors.append(str(error.error)))
+            return Tab(context, running.enter_context(labeller(scrapy, *words)))
+
+        yield open_tab
+        assert not errors
+
+
+class Tab:
+    def __init__(self, context, server):
+        self.context, self.server = context, server
+        self.open()
+
+    def open(self):
+        self.window = self.context.new_page()
+        self.page = self.window.frame_locator("#frame")
+        self.window.goto(self.server.url)
+        self.settle()
+
+    def settle(self):
+        self.window.wait_for_selector("body[aria-busy=false] #frame[data-ready]")
+
+    def press(self, *keys):
+        for key in keys:
+            self.window.keyboard.press(key)
+            self.settle()
+
+    def push(self, name):
+        self.window.get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def name(self, field):
+        self.window.get_by_label("Field name").fill(field)
+        self.press("Enter")
+
+    def label(self, selector, field, take=None):
+        self.page.locator(selector).click()
+        if take:
+            self.push(take)
+        self.name(field)
+
+    def select(self, selector, part):
+        """Drag the mouse over a part of an element's text."""
+        left, right, middle = self.page.locator(selector).evaluate(
+            """(element, part) => {
+                const node = [...element.childNodes].find((n) => n.nodeType === 3 && n.data.includes(part));
+                const range = new Range();
+                range.setStart(node, node.data.indexOf(part));
+                range.setEnd(node, node.data.indexOf(part) + part.length);
+                const box = range.getBoundingClientRect();
+                return [box.left + 1, box.right - 1, box.top + box.height / 2];
+            }""",
+            part,
+        )
+        frame = self.window.locator("#frame").bounding_box()
+        # Playwright's own drag waits for a timer in each frame, and this frame runs none.
+        devtools = self.context.new_cdp_session(self.window)
+        mouse = {"y": frame["y"] + middle, "button": "left", "clickCount": 1}
+        for event, x in (("mousePressed", left), ("mouseMoved", right), ("mouseReleased", right)):
+            devtools.send("Input.dispatchMouseEvent", {"type": event, "x": frame["x"] + x, **mouse})
+
+    def cells(self, field, page=None):
+        rows = "tbody" if page is None else f'tbody[data-page="{page}"]'
+        return self.window.locator(f'{rows} .cell[data-field="{field}"]')
+
+    def column(self, field, page=None):
+        return self.cells(field, page).all_text_contents()
+
+    def marks(self, field):
+        found = self.window.locator(f'#marks .mark[data-field="{field}"]')
+        found.first.wait_for()
+        return found
+
+    def text(self, selector):
+        return self.window.locator(selector).inner_text()
+
+    def save(self):
+        self.press("Control+s")
+        return self.text("dialog pre")
+
+
+def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
+    tea = next(tea for tea in TEAS if tea.was and len(tea.tags) == 2)
+    with Shop() as shop:
+        tab = start(shop.url + tea.path, "-o", "teas.json", "--gather", "8")
+        assert tea.price in tab.column("price")  # proposed, before any label
+        tab.label("h1", "name")
+        tab.label(".price", "price")
+        tab.label(".was", "was")
+        tab.label("td >> nth=1", "origin")
+        tab.label(".tags li >> nth=0", "tags")
+        assert tab.column("tags", 0) == list(tea.tags)
+        assert len(set(tab.column("name"))) == 9
+
+        mark, price = tab.marks("price").bounding_box(), tab.page.locator(".price").bounding_box()
+        assert mark == pytest.approx(price, abs=5)
+
+        assert "Worth labelling next" in tab.text("#advice")
+        assert tab.window.locator("td .cell.doubtful").count() > 0
+        tab.press("n")
+        assert "was is missing" in tab.text("#advice")
+        tab.press("c")
+        for _ in range(3):
+            if "More labels would change nothing" not in tab.text("#advice"):
+                tab.press("n", "c")
+        assert "More labels would change nothing" in tab.text("#advice")
+
+        variable, _, *words = shlex.split(tab.save())
+        run = scrapy(*words, "-sDOWNLOAD_DELAY=0", env=dict([variable.split("=")]))
+    assert run.code == 0, run.err
+    items = {item["name"]: item for item in read_jsonl(tmp_path / "teas.jsonl")}
+    assert [{"was": None} | items[one.name] for one in TEAS] == [
+        one.labels | {"page": shop.url + one.path} for one in TEAS
+    ]
+    assert read_jsonl(tmp_path / "teas.examples.jsonl")[0] == {"page": shop.url + tea.path} | tea.labels
+
+
+def shelf(page):
+    return [
+        {
+            "title": f"Tale {bookshop.WORDS[n]} {page}",
+            "link": f"/book/{page}{n}",
+            "cover": f"/covers/{page}{n}.svg",
+            "year": f"19{page + 5}{n}",
+            "editions": [{"price": f"${page + 1}{n}.{e}5"} for e in range(2 + n // 3)],
+        }
+        for n in range(4)
+    ]
+
+
+def shelf_page(page):
+    cards = "".join(
+        f'<div class="book"><img src="{book["cover"]}"><h3><a href="{book["link"]}">{book["title"]}</a></h3>'
+        f'<p class="year">Rock &amp; roll 🎸, printed in {book["year"]} abroad</p><ul>'
+        + "".join(f"<li><b>{edition['price']}</b></li>" for edition in book["editions"])
+        + "</ul></div>\r\n"
+        for book in shelf(page)
+    )
+    return f'<html><head><link rel="stylesheet" href="/css/site.css"></head><body>{cards}</body></html>'
+
+
+def test_a_nested_list_with_links_images_and_parts_of_a_text(start, site, tmp_path):
+    css = {"Content-Type": "text/css"}
+    site.pages |= {
+        "/list/0": shelf_page(0),
+        "/list/1": shelf_page(1),
+        "/css/site.css": Reply('@import "more.css"; .book { float: left; width: 240px }', headers=css),
+        "/css/more.css": Reply("h3 { text-transform: uppercase }", headers=css),
+        "*": Reply(SQUARE, headers={"Content-Type": "image/svg+xml"}),
+    }
+    tab = start(site.url("/list/0"), site.url("/list/1"), "--gather", "0")
+    tab.page.locator("h3 >> nth=0").filter(has_text="Tale").wait_for()
+    tab.window.wait_for_function("() => frames[0].document.readyState === 'complete'")
+    assert tab.page.locator("h3 >> nth=0").inner_text() == "TALE AMBER 0"
+    assert tab.page.locator("img >> nth=0").evaluate("image => image.naturalWidth") == 40
+
+    tab.label("h3 a >> nth=0", "title")
+    tab.label("h3 a >> nth=0", "link", take="Link")
+    tab.label("img >> nth=0", "cover")
+    tab.select(".year >> nth=0", "1950")
+    tab.name("year")
+    for number in range(4):
+        tab.label(f"li b >> nth={number}", "editions.price")
+    assert tab.marks("year").count() == 4
+    assert tab.marks("year").first.bounding_box()["width"] < 50
+    tab.save()
+
+    found = wrappers.load(tmp_path / "wrapper.json").extract(
+        wrappers.Page(shelf_page(2), site.url("/list/2"))
+    )
+    assert found == [book | {key: site.url(book[key]) for key in ("link", "cover")} for book in shelf(2)]
+
+
+def test_the_keyboard_alone_labels_corrects_and_undoes(start, tmp_path):
+    for number in range(4):
+        (tmp_path / f"{number}.html").write_text(bookshop.detail_page(bookshop.book(number)))
+    (tmp_path / "books.csv").write_text("Page;Title\r\n0.html;Amber Amber 0\r\n")
+    tab = start("books.csv")
+    tab.press("f", "ArrowRight", "ArrowRight", "ArrowRight", "Enter")
+    assert tab.window.get_by_label("Value", exact=True).input_value() == "tag0"
+    tab.name("tag")
+    tab.press("ArrowRight", "Enter")
+    tab.name("tag")
+    assert "tag is already “tag0”" in tab.text("#popover")
+    tab.press("2")
+    assert tab.column("tag", 0) == ["tag0", "tag3"]
+    tab.press("Control+z")
+    assert tab.column("tag", 0) == ["tag0"]
+    tab.press("Control+Shift+Z")
+    assert tab.column("tag", 0) == ["tag0", "tag3"]
+
+    tab.press("t", "ArrowDown", "ArrowRight", "Delete")
+    assert "absent" in tab.column("title")
+    tab.press("Control+z", "Enter")
+    tab.window.get_by_label("Value", exact=True).fill("Unheard of")
+    tab.press("Enter")
+    assert "is not on this page" in tab.text("#popover")
+    tab.press("Escape")
+    assert tab.window.locator("#popover").is_hidden()
+    assert tab.save() == "scrapy wrap extract books.json ."
+
+
+def test_proposals_are_edited_corrected_and_outlive_the_tab_and_the_process(start, site, tmp_path):
+    site.pages |= bookshop.pages(8)
+    words = site.url("/book/0"), "--gather", "4"
+    tab = start(*words)
+    tab.push("Drop tags")
+    tab.window.get_by_label("Rename title", exact=True).fill("name")
+    tab.press("Enter")
+    tab.cells("price", 0).click()
+    tab.push("Pick on the page")
+    tab.select(".price", "3.10")
+    tab.settle()
+    assert tab.column("price", 0) == ["3.10"]
+    assert not any("$" in price for price in tab.column("price"))
+
+    tab.window.close()
+    tab.open()
+    assert tab.column("price", 0) == ["3.10"]
+
+    tab.server.process.kill()
+    tab.press("Control+z")
+    assert "The labeller has stopped" in tab.text("#toast")
+    site.pages["/book/0"] = Reply(status=410)
+    tab = start(*words)
+    assert "Going on with the unsaved labels" in tab.server.greeting
+    assert (tab.column("name", 0), tab.column("price", 0), tab.column("tags")) == (
+        ["Amber Amber 0"],
+        ["3.10"],
+        [],
+    )
+
+    (tmp_path / "wrapper.json").write_text("mine")
+    tab.push("Save")
+    tab.push("Cancel")
+    assert (tmp_path / "wrapper.json").read_text() == "mine"
+    tab.push("Save")
+    tab.push("Replace")
+    assert "scrapy crawl wrapper" in tab.text("dialog pre")
+    assert wrappers.load(tmp_path / "wrapper.json").field_names.count("name") == 1
+
+
+def test_a_page_runs_no_script_calls_nobody_and_stays_text(start, tmp_path):
+    words = "<img src=x onerror=top.ran=1><b>bold</b>"
+    with Site() as other:
+        (tmp_path / "look.css").write_text("h1 { color: rgb(1, 2, 3) } #late { display: none }")
+        (tmp_path / "page.html").write_text(f"""<html><head>
+            <meta http-equiv="refresh" content="0; url={other.url("/refresh")}">
+            <link rel="stylesheet" href="look.css"><link rel="stylesheet" href="{other.url("/style")}">
+            <script>top.ran = 1; fetch("/api/undo", {{method: "POST"}})</script>
+            <script src="{other.url("/script")}"></script>
+            <style>body {{ background: image-set("{other.url("/set")}" 1x, "/api/state" 2x) }}</style>
+            </head><body onload="top.ran = 1">
+            <h1>{words.replace("<", "&lt;")}</h1><noscript><p id="without">Scripts are off</p></noscript>
+            <img src="{other.url("/image")}" onerror="top.ran = 1">
+            <img name="createTreeWalker" src="/api/state">
+            <a id="away" href="{other.url("/link")}" target="_top">Away</a><p id="late">Shown by a script</p>
+            <form action="{other.url("/form")}"><button>Send</button></form>
+            <iframe src="{other.url("/frame")}"></iframe><svg onload="top.ran = 1"></svg></body></html>""")
+        tab = start("page.html")
+        answered = []
+        tab.context.on("response", lambda response: answered.append(response.request))
+        tab.window.reload()
+        tab.settle()
+        tab.label("h1", "<i>name</i>")
+        for selector in ("button", "#away"):
+            tab.page.locator(selector).click()
+            tab.press("Escape")
+        assert tab.column("<i>name</i>") == [words]
+        assert tab.window.locator("img, b, i").count() == 0
+        assert tab.window.evaluate("window.ran") is None
+        assert tab.page.locator("#without").is_visible()
+        assert tab.page.locator("h1").evaluate("h1 => getComputedStyle(h1).color") == "rgb(1, 2, 3)"
+        assert not [one.url for one in answered if "/api/" in one.url and one.frame != tab.window.main_frame]
+        assert other.visits == []
+        assert tab.page.locator("#late").is_hidden()
+        tab.press("p")
+        assert tab.page.locator("#late").is_visible()
+
+
+def test_plain_text_is_labelled_by_selecting(start, tmp_path):
+    for number, room in enumerate(["Hall 12", "Annex 7", "Tower 301"]):
+        (tmp_path / f"{number}.txt").write_bytes(
+            f"Talk <{number}> & tea\r\nRoom: {room}\r\nAll welcome".encode()
+        )
+    tab = start("0.txt", "1.txt", "2.txt")
+    tab.select("pre", "Hall 12")
+    tab.name("room")
+    assert sorted(tab.column("room")) == ["Annex 7", "Hall 12", "Tower 301"]
