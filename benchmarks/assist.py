@@ -5,9 +5,9 @@
 
 Each SITE is a folder with gold.jsonl, as drift.py describes it.
 
-discover: each true field is scored against the discovered field that fits it best, on the pages that were given and
-on up to ten others. Its time stands beside that of learning the true fields from three labelled pages.
-suggest: the error after three labelled pages, of which `suggest` chose two, beside that after the first three.
+discover: each true field is scored against the discovered field that fits it best, on the given pages and on
+up to ten others. Its time stands beside that of learning the true fields from three labelled pages.
+suggest: the error after three labelled pages, two of them suggested, beside that after the first three.
 """
 
 import argparse

@@ -7,8 +7,9 @@ from wrappers.editing import drop_fields, keep_fields, rename_fields
 
 PAGES = [bookshop.detail_page(bookshop.book(number)) for number in range(30, 40)]
 NESTED = wrappers.loads(
-    '{"format": 1, "layouts": [{"least": 2, "fields": {"title": {"start": "Enter(<h1>)"}, "reviews": {"each":'
-    ' {"start": "Enter(<li>)"}, "fields": {"by": {"start": "Enter(<b>)"}, "stars": {"start": "Enter(<i>)"}}}}}]}'
+    '{"format": 1, "layouts": [{"least": 2, "fields": {"title": {"start": "Enter(<h1>)"},'
+    ' "reviews": {"each": {"start": "Enter(<li>)"},'
+    ' "fields": {"by": {"start": "Enter(<b>)"}, "stars": {"start": "Enter(<i>)"}}}}}]}'
 )
 REVIEWED = "<h1>Dune</h1><li><b>Ann</b><i>5</i></li>"
 

@@ -12,6 +12,7 @@ from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
+from wrappers.values import visible_text
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -21,6 +22,10 @@ _AROUND = 300  # characters
 _OPENING_TAGS = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
 _NEXT_TAGS = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
 _SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
+_BLOCK = re.compile(r"<(?i:p|li|div|tr|pre)[\s>]")
+_HOLDER = re.compile(r"(<[A-Za-z]\w*+ [^<>]++>)\s*+\Z")
+_TEXT_END = re.compile(r"\s*+<")
+_MOST_ECHOES = 5
 _TRAITS = {
     "follows other words than usual": 0.5,
     "stands in other markup than usual": 0.6,
@@ -79,14 +84,15 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
         for path, value in _values(Listing(layout.record), records, ()):
             columns[_names(path)].append(_Slot(number, path, reading, value))
         if wrapper.is_list and (surplus := _surplus_records(wrapper, reading)) > 0:
-            kind = "records", min(surplus, 3)
-            yield number, Doubt((), f"{surplus} more may be records", 1.0 + 0.3 * kind[1], kind)
+            reason = f"the page seems to have more records: {surplus}"
+            yield number, Doubt((), reason, 1.0 + 0.3 * min(surplus, 3), "records")
     starts = {(slot.number, slot.value.start) for slots in columns.values() for slot in slots if slot.value}
     for slots in columns.values():
         present = [(slot, slot.value) for slot in slots if slot.value]
-        for judged in (_gaps(slots), _odd_values(present), _odd_places(present), _cut_short(present, starts)):
-            for slot, reason, weight, *kind in judged:
-                yield slot.number, Doubt(slot.path, reason, weight, (_names(slot.path), reason, *kind))
+        views = (_odd_values, _odd_places, _run_on, _echoes)
+        for judged in (_gaps(slots), _cut_short(present, starts), *(view(present) for view in views)):
+            for slot, reason, weight, kind in judged:
+                yield slot.number, Doubt(slot.path, reason, weight, (_names(slot.path), kind))
 
 
 _Present: TypeAlias = Sequence[tuple[_Slot, Located]]
@@ -142,7 +148,7 @@ def _sorts(text: str, start: int, end: int) -> list[str]:
 
 
 def _gaps(slots: Sequence[_Slot]) -> _Findings:
-    """Many fields are optional. A gap is the more doubtful the rarer it is, and most where its caption stands."""
+    """Many fields are optional: a gap is doubtful if it is rare or new, and most where its caption is."""
     missing = [slot for slot in slots if not slot.value]
     found = [(slot.reading.page.text, slot.value) for slot in slots if slot.value][:20] if missing else []
     captions = Counter(caption_before(text, 0, value.start) for text, value in found)
@@ -150,9 +156,9 @@ def _gaps(slots: Sequence[_Slot]) -> _Findings:
     is_new = any(slot.reading.is_labelled for slot in slots) or len(missing) * 5 < len(slots)
     for slot in missing:
         if caption and len(slot.reading.records) == 1 and caption in slot.reading.page.text:
-            yield slot, f"is missing, though the page says {caption!r}", 1.2, None
+            yield slot, f"is missing, though the page says {caption!r}", 1.2, "missed"
         else:
-            yield slot, "is missing", 0.8 if is_new else 0.2, None
+            yield slot, "is missing", 0.8 if is_new else 0.2, "missing"
 
 
 def _odd_values(present: _Present) -> _Findings:
@@ -174,7 +180,8 @@ def _odd_places(present: _Present) -> _Findings:
         usual, most = counts.most_common(1)[0]
         for (slot, _), trait in zip(firsts, column, strict=True):
             if trait != usual and len(counts) * 2 <= len(column) + 1:
-                yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), trait
+                kind = reason, trait if counts[trait] > 1 else None
+                yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
 
 
 def _surroundings(text: str, value: Located) -> tuple[Hashable, ...]:
@@ -207,4 +214,46 @@ def _cut_short(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
             if later[0] in before or later == ["<br >"]:
                 followed.append(slot)
     for slot in followed if len(followed) < 0.9 * len(lasts) else ():
-        yield slot, "is followed by what may be more of it", 1.2, None
+        yield slot, "is followed by what may be more of it", 1.2, "cut short"
+
+
+def _run_on(present: _Present) -> _Findings:
+    """A label of one paragraph does not say whether the value is that paragraph or all that its box holds."""
+    several = [
+        slot
+        for slot, value in present
+        if len(_BLOCK.findall(slot.reading.page.text, value.start, min(value.end, value.start + 5000))) > 1
+    ]
+    for slot in several if len(several) < 0.9 * len(present) else ():
+        yield slot, "runs over several paragraphs", 1.2, "run on"
+
+
+def _echoes(present: _Present) -> _Findings:
+    """Where labels stood in two places, either may be meant. A page on which the two differ tells which."""
+    singles = [
+        (slot, value) for slot, value in present if len(slot.path) == 2 and len(slot.reading.records) == 1
+    ]
+    echoes = [_other_holders(slot.reading.page.text, value) for slot, value in singles]
+    taught = [own for own, (slot, _) in zip(echoes, singles, strict=True) if slot.reading.is_labelled]
+    counts = Counter(tag for own in echoes for tag in own)
+    usual = {tag for tag, count in counts.items() if count >= max(2, 0.15 * len(singles))}
+    for tag in sorted(set.intersection(*taught) if taught else usual)[:_MOST_ECHOES]:
+        for (slot, value), own in zip(singles, echoes, strict=True):
+            text = slot.reading.page.text
+            at = -1 if tag in own else text.find(tag)
+            if at >= 0 and at == text.rfind(tag):
+                other = visible_text(text[at + len(tag) : at + len(tag) + _AROUND].partition("<")[0])
+                if other and value not in other:
+                    yield slot, f"may be meant in another place, which has {other[:60]!r}", 0.8, tag
+
+
+def _other_holders(text: str, value: Located) -> set[str]:
+    """The tags with attributes, but for the value's own, whose whole text is the value."""
+    holders, at = set(), 0
+    for _ in range(_MOST_ECHOES * 4):
+        if (at := text.find(value, at + 1)) < 0:
+            break
+        tag = _HOLDER.search(text, max(0, at - _AROUND), at)
+        if tag and not value.start <= at <= value.end and _TEXT_END.match(text, at + len(value)):
+            holders.add(tag[1])
+    return holders

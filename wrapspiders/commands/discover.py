@@ -77,7 +77,8 @@ def _show_fields(wrapper: "wrappers.Wrapper", pages: Mapping[str, Page]) -> None
         }
         for name, values in sorted(columns.items(), key=lambda pair: order[pair[0].partition(".")[0]])
     ]
-    title = f"{counted(len(rows), 'field')} in {counted(len(records), 'record')} from {counted(len(pages), 'page')}"
+    source = f"{counted(len(records), 'record')} from {counted(len(pages), 'page')}"
+    title = f"{counted(len(rows), 'field')} in {source}"
     print_table(rows, ["field", "found in", "example", "another"], title)
     if empty := [name for name, own in found.items() if not own]:
         say(f"No record on {counted(len(empty), 'page')}, such as {empty[0]}")

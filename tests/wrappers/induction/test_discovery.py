@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wrappers
+from tests.support import bookshop
 from wrappers import LearningError, Page, discover
 
-WORDS = "amber salt winter harbour glass iron paper copper velvet meadow lantern ferry atlas kiln".split()
+WORDS = [*bookshop.WORDS, "Copper", "Velvet", "Meadow", "Lantern", "Ferry", "Atlas", "Kiln"]
 
 
 def words(number, count=3):
@@ -224,12 +225,9 @@ def test_pages_without_data_are_refused(pages, cause):
         discover(pages)
 
 
+TAGS = ("div", "p", "li", "ul", "td", "tr", "table", "b", "a", "h1", "dt", "dd", "pre")
 PIECES = [
-    *(
-        f"<{close}{name}>"
-        for close in ("", "/")
-        for name in "div p li ul td tr table b a h1 dt dd pre".split()
-    ),
+    *(f"<{close}{name}>" for close in ("", "/") for name in TAGS),
     *('<a href="/x">', '<a href="/y">', '<p class="price">', "<br>", "<img src=i.png>", "<!-- note -->"),
     *("Price:", ":", "$", "12", "(a)", "&nbsp;", " - ", "Salt and iron", "価格：", "&amp;", "<"),
 ]
@@ -242,3 +240,11 @@ def test_any_markup_gives_a_wrapper_that_works_or_a_refusal(row, count):
     with suppress(LearningError):
         wrapper = discover(pages)
         assert any(map(wrappers.loads(wrapper.dumps()).extract, pages))
+
+
+def test_one_list_in_several_orders_is_still_a_list():
+    row, around = LISTS["cards"]
+    pages = [
+        around.format("".join(row.format(**book(n)) for n in order)) for order in (range(6), range(5, -1, -1))
+    ]
+    assert discover(pages).extract(pages[0]) == list(map(book, range(6)))

@@ -9,7 +9,8 @@ from wrappers.induction.suggestion import review
 def page(number, change=("", "")):
     book = bookshop.book(number)
     text = (
-        f'<div class="book"><h1>{book["title"]}</h1><dl><dt>Price</dt><dd class="price">{book["price"]}</dd></dl>'
+        f'<div class="book"><h1>{book["title"]}</h1>'
+        f'<dl><dt>Price</dt><dd class="price">{book["price"]}</dd></dl>'
         f'<ul class="authors"><li>Author {bookshop.WORDS[number % 7]}</li></ul><hr></div>'
     )
     return Page(bookshop.frame(text.replace(*change)), f"https://shop.example/book/{number}")

@@ -1,7 +1,7 @@
 """Set aside a page's navigation, adverts and teasers for other pages, by their markup and their headings."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
@@ -29,11 +29,11 @@ _MOST_DATA = 0.6
 
 def set_aside(page: Stretch) -> None:
     """Names mislead at times: what holds the main heading or most of the data is never navigation."""
-    held = Counter[Element]()
+    held = defaultdict[Element, float](float)
     for cell in page.cells:
         held[cell.holder] += cell.weight
-    most = _MOST_DATA * held.total()
-    sorts, uses = Counter[Hashable](), Counter[Hashable]()
+    most = _MOST_DATA * sum(held.values())
+    sorts, uses = defaultdict[Hashable, float](float), Counter[Hashable]()
     for element in page.elements[::-1]:
         assert element.parent
         held[element.parent] += held[element]

@@ -6,7 +6,7 @@ from wrappers.errors import LearningError
 from wrappers.induction.discovery.decoy import decoy
 from wrappers.induction.discovery.keyed import discover_keyed
 from wrappers.induction.discovery.outline import Stretch, outline
-from wrappers.induction.discovery.schema import find_schema
+from wrappers.induction.discovery.schema import Table, find_schema
 from wrappers.induction.discovery.teaching import Teacher
 from wrappers.induction.discovery.template import separate
 from wrappers.induction.document import Document
@@ -18,16 +18,17 @@ from wrappers.rules.wrapper import Wrapper
 
 _STUDIED_PAGES = 10
 _STUDIED_CHARACTERS = 3_000_000
+_HARDLY_ANY = 1  # fields
 _SAME_KIND = 0.45  # of two pages' sorts of element, the share that both must have
 
 
-def discover(pages: Iterable[PageLike]) -> Wrapper:
+def discover(pages: Iterable[PageLike] | Page) -> Wrapper:
     """Find the records and fields of some pages of one site, or of one list page, and learn their rules.
 
     Of pages of several kinds, the commonest is taken. Pages without data raise LearningError.
     """
-    given = [pages] if isinstance(pages, Page | str) or hasattr(pages, "url") else pages
-    distinct = {page.text: page for page in map(as_page, given)}  # type: ignore[arg-type]
+    given = [pages] if isinstance(pages, Page | str) else pages
+    distinct = {page.text: page for page in map(as_page, given)}
     if not distinct:
         raise LearningError("there are no pages to discover a wrapper from")
     ordered = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
@@ -38,8 +39,15 @@ def discover(pages: Iterable[PageLike]) -> Wrapper:
         raise LearningError("a text without markup shows no template; label a few values instead")
     studied, others = _commonest_kind([outline(document) for document in documents if document.names])
     separate(studied)
+    schema = find_schema(studied)
+    if len(studied) > 1 and isinstance(schema, list) and len(schema) <= _HARDLY_ANY:
+        # The pages may be one list in several orders, whose records then look like template.
+        alone = [outline(studied[0].document)]
+        separate(alone)
+        if isinstance(table := find_schema(alone), Table) and len(table.fields) > len(schema):
+            studied, schema = alone, table
     decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
-    root = Teacher(studied, decoys).root(find_schema(studied))
+    root = Teacher(studied, decoys).root(schema)
     if root is None:
         raise LearningError(
             "found no data: the pages do not differ, and hold no list"

@@ -1,4 +1,4 @@
-"""Name discovered fields after their itemprop, caption, column header, class or, failing those, their values."""
+"""Name discovered fields after their itemprop, caption, column header or class, or else their values."""
 
 import re
 from collections import Counter
@@ -10,10 +10,10 @@ from wrappers.induction.discovery.outline import Cell, Element, Stretch, word_pa
 from wrappers.induction.discovery.schema import Field, Table
 
 _MOST_WORDS = 4
-_VAGUE = frozenset(
-    "a alt b big block body bold box cell center col color column container content ctl data detail details div"
-    " field grid icon info inner item label large left link list lbl main md lg sm xs normal outer page right row"
-    " small span standard style td txt val value wrap wrapper".split()
+_VAGUE = re.compile(
+    r".?.?|alt|big|block|body|bold|box|cell|center|col|color|column|container|content|ctl|data|details?|div"
+    r"|field|grid|icon|info|inner|item|label|large|left|link|list|lbl|main|normal|outer|page|right|row|small"
+    r"|span|standard|style|txt|val|value|wrap|wrapper"
 )
 _BY_VALUE = {
     "price": re.compile(r"[$£€¥₹] ?\d[\d,. ]*|\d[\d,. ]*[$£€¥₹]"),
@@ -72,7 +72,7 @@ class Namer:
             *(_slug(" ".join(word_parts(one.itemprop))) for one in lineage[:2]),
             _slug(field.caption),
             self._header(cell, stretch),
-            "title" * any(one.name == "h1" for one in lineage),
+            "title" * cell.is_heading,
             _slug(_words_before(cell, stretch)),
             *_class_names(cell.holder, stretch.low),
             _by_values(field),
@@ -111,8 +111,8 @@ class Namer:
 def _turn(field: Field) -> tuple[bool, bool, float]:
     if isinstance(field, Table):
         return False, False, 0.0
-    is_heading = any(one.name == "h1" for one in field.first.holder.lineage(most=3))
-    return field.first.is_link, bool(field.part_of), -field.support - is_heading
+
+    return field.first.is_link, bool(field.part_of), -field.support - field.first.is_heading
 
 
 def _words_before(cell: Cell, stretch: Stretch) -> str:
@@ -128,7 +128,7 @@ def _class_names(holder: Element, low: int, before: int | None = None) -> Iterat
     for element, _ in zip(lineage, range(3), strict=False):
         for word in element.words:
             parts = word_parts(word.rpartition("__")[2] if "__" in word else word)
-            if parts := [part for part in parts if part not in _VAGUE and len(part) > 2]:
+            if parts := [part for part in parts if not _VAGUE.fullmatch(part)]:
                 yield "_".join(parts[-2:])
 
 

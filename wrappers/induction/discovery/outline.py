@@ -108,6 +108,10 @@ class Cell:
         )
 
     @property
+    def is_heading(self) -> bool:
+        return not self.attribute and any(one.name == "h1" for one in self.holder.lineage(most=4))
+
+    @property
     def is_link(self) -> bool:
         return self.attribute in LINK_ATTRIBUTES
 

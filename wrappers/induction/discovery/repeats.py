@@ -1,7 +1,7 @@
 """Find the records of a list: the repeated piece of markup that holds the most data.
 
-After Liu, Grossman and Zhai, "Mining Data Records in Web Pages" (2003). Departures: a record runs from one tag
-to the next of its sort, so it needs no element of its own, and records are compared by their kinds of cell.
+After Liu, Grossman and Zhai, "Mining Data Records in Web Pages" (2003). Departures: a record runs from one
+tag to the next of its sort, so it needs no element of its own; records are compared by their kinds of cell.
 """
 
 from bisect import bisect_left

@@ -1,14 +1,14 @@
 """Learn a value whose exact place is known in many cases, several times sooner than the full learner.
 
-That learner must weigh many rules, as a few labels fit them all. With this many, the cheapest that fits will do.
+That one must weigh many rules, since all fit a few labels. With this many, the cheapest that fits will do.
 """
 
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from wrappers.induction.candidates import LabelCase
 from wrappers.induction.context import Context, Template
-from wrappers.induction.covering import LabelCase
 from wrappers.induction.endings import value_ends
 from wrappers.induction.labels import Sample
 from wrappers.induction.refining import Refiner, Route, cheapest

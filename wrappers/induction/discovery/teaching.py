@@ -14,16 +14,19 @@ from wrappers.induction.discovery.schema import Field, Table
 from wrappers.induction.discovery.shortcut import quick_value
 from wrappers.induction.fields import learn_value, unlike
 from wrappers.induction.labels import Case, L, Label, Sample, Shape
-from wrappers.induction.stalker import Task, learn_node
+from wrappers.induction.stalker import learn_node
+from wrappers.induction.tasks import Task
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
-from wrappers.rules.scanner import Cutter, scanner_for
+from wrappers.rules.cutting import Cutter
+from wrappers.rules.scanner import scanner_for
 from wrappers.values import fold
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
 Bounds: TypeAlias = dict[int, Sample]
 
 _TAUGHT_LISTS = 3
+_LONGEST_TAUGHT = 400  # records of a page; the learner sees for itself that the list goes on
 _TAUGHT_RECORDS = 100
 _THOROUGH_FIELDS = 3  # that may go to the full learner, when no single rule fits them
 _MOST_FAULTS = 0.3  # of a field's labels, that its rules may contradict
@@ -72,7 +75,8 @@ class Teacher:
         self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds, data: set[str]
     ) -> Node | None:
         cases = [
-            replace(case, label=next(iter(case.label), None)) for case in _cases(column, stretches, bounds)
+            Case(case.document, case.low, case.high, case.label[0] if case.label else None)
+            for case in _cases(column, stretches, bounds)
         ]
         labelled = sum(bool(case.label) for case in cases)
         value, faults = quick_value(self._context, name, cases, data) or (None, labelled)
@@ -107,7 +111,7 @@ class Teacher:
         for number, (_, low, high) in bounds.items():
             labels = (
                 {key: _label(cells[record][0]) for key, cells in edges.items() if cells[record]}
-                for record in numbers[number]
+                for record in numbers[number][: None if name else _LONGEST_TAUGHT]
             )
             cases.append(Case(stretches[number].document, low, high, list(filter(None, labels))))
         few = _telling(
@@ -118,24 +122,37 @@ class Teacher:
         learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
         if not (learned and isinstance(learned.node, Listing)):
             return None
-        cutter = Cutter(learned.node, self._context.finder)
-        inner: Bounds = {}
-        strays = []
-        for number, (page, low, high) in bounds.items():
-            spans = cutter.spans(page.text, low, high)
-            unmatched = dict(enumerate(spans))
-            for record in numbers[number]:
-                at = next((cells[record][0].start for cells in edges.values() if cells[record]), -1)
-                index = bisect_right(spans, at, key=lambda span: span[0]) - 1
-                if index in unmatched and at < spans[index][1]:
-                    inner[record] = Sample(page, *unmatched.pop(index))
-            strays += [Sample(page, *span) for span in unmatched.values()]
+        anchors = [
+            [
+                next((cells[record][0].start for cells in edges.values() if cells[record]), -1)
+                for record in own
+            ]
+            for own in numbers
+        ]
+        inner, strays = _cut(Cutter(learned.node, self._context.finder), bounds, numbers, anchors)
         if len(inner) * 2 < sum(len(numbers[number]) for number in bounds) or not inner:
             return None
         pairs = list(inner.items())
         taught = dict(pairs[index] for index in unlike(list(inner.values()), _TAUGHT_RECORDS))
         group = self._group(table.fields, table.all_records, taught, strays)
-        return group and replace(learned.node, item=group)
+        return replace(learned.node, item=group) if group else None
+
+
+def _cut(
+    cutter: Cutter, bounds: Bounds, numbers: Sequence[range], anchors: Sequence[Sequence[int]]
+) -> tuple[Bounds, list[Sample]]:
+    """The item that holds each record, known by its number and a position in it, and the items left over."""
+    inner: Bounds = {}
+    strays = []
+    for number, (page, low, high) in bounds.items():
+        spans = cutter.spans(page.text, low, high)
+        unmatched = dict(enumerate(spans))
+        for record, at in zip(numbers[number], anchors[number], strict=True):
+            index = bisect_right(spans, at, key=lambda span: span[0]) - 1
+            if index in unmatched and at < spans[index][1]:
+                inner[record] = Sample(page, *unmatched.pop(index))
+        strays += [Sample(page, *span) for span in unmatched.values()]
+    return inner, strays
 
 
 def _cases(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> list[Case[list[Label]]]:
@@ -158,15 +175,15 @@ def _telling(cases: Sequence[Case[list[L]]], count: int) -> list[Case[list[L]]]:
 
 def _edges(table: Table) -> dict[str, list[list[Cell]]]:
     """The first and the last field that nearly all records have; of a list in them, its first item."""
-    columns = [field for field in table.fields if isinstance(field, Column) and not field.part_of]
-    most = max((column.support for column in columns), default=0)
-    usual = [column.cells for column in columns if column.support >= 0.9 * most and not column.is_list]
-    if not usual:
-        return {"first": [record.cells[:1] for record in table.all_records]}
-    if isinstance(last := table.fields[-1], Table):
-        usual.append([own[0].cells[:1] if own else [] for own in last.records])
-    elif last.is_list:
-        usual.append(last.cells)
+    starts = [
+        [own[0].cells[:1] if own else [] for own in field.records]
+        if isinstance(field, Table)
+        else field.cells
+        for field in table.fields
+        if isinstance(field, Table) or not field.part_of
+    ]
+    most = max(sum(map(bool, cells)) for cells in starts)
+    usual = [cells for cells in starts if sum(map(bool, cells)) >= 0.8 * most]
     return {"first": usual[0]} | ({"last": usual[-1]} if len(usual) > 1 else {})
 
 

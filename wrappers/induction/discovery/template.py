@@ -100,11 +100,10 @@ def _within_sentence(line: Sequence[Cell]) -> Iterator[Cell]:
             continue
         words = [sum(map(str.isalpha, side.text.split())) for side in sides]
         is_plain = not holder.words
-        if outer.name in _HEADINGS and is_plain and holder.name not in ("a", "small", "font"):
-            yield cell
-        elif len(sides) == 2 and sum(words) > 3 and any(side.weight > 1 for side in sides) and min(words):
-            yield cell
-        elif ends_sentence and is_plain and before and outer.name == "p" and sum(words) > 1:
+        in_title = is_plain and outer.name in _HEADINGS and holder.name not in ("a", "small", "font")
+        among_words = len(sides) == 2 and min(words) and sum(words) > 3 and any(s.weight > 1 for s in sides)
+        in_paragraph = is_plain and ends_sentence and before and outer.name == "p" and sum(words) > 1
+        if in_title or among_words or in_paragraph:
             yield cell
 
 
