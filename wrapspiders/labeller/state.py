@@ -10,6 +10,7 @@ from wrapspiders.labeller.cells import (
     Items,
     Node,
     Path,
+    Row,
     children,
     is_doubtful,
     is_labelled,
@@ -29,7 +30,8 @@ def describe(session: Session, page: str) -> dict[str, Any]:
     """Pages go by their numbers, and a value by its path: the indexes and names that lead to it."""
     lesson, work = session.lesson, session.work
     numbers = {name: number for number, name in enumerate(session.pages)}
-    listed = islice(dict.fromkeys([*lesson.doubts, *work.labels, *session.pages]), _PAGES_IN_TABLE)
+    newest = [*work.labels][-1:]
+    listed = islice(dict.fromkeys([*newest, *lesson.doubts, *work.labels, *session.pages]), _PAGES_IN_TABLE)
     roots = {name: session.sheet(name).root for name in (*listed, page)}
     # A label that the wrapper goes against comes first: no further label will help until that is mended.
     doubts = {name: why for name in (*work.labels, *roots) if name in roots and (why := _doubt(roots[name]))}
@@ -46,7 +48,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
         "count": len(roots[page].items),
         "table": [
             {"page": numbers[name], "count": len(root.items), "records": _rows(root, _telling(root))}
-            for name, root in sorted(roots.items(), key=lambda entry: entry[0] not in doubts)
+            for name, root in sorted(roots.items(), key=lambda entry: entry[0] not in (*newest, *doubts))
         ],
         "next": None if next_page is None else numbers[next_page],
         "isList": lesson.is_list,
@@ -66,9 +68,8 @@ def describe(session: Session, page: str) -> dict[str, Any]:
 
 def _doubt(node: Node, field: str = "") -> str:
     if node.doubt:
-        return f"{field} {node.doubt}".strip()
-    named = getattr(node, "fields", None)
-    inner = named.items() if named else ((field, child) for child in children(node))
+        return f"“{field}” {node.doubt}" if field else node.doubt
+    inner = node.fields.items() if isinstance(node, Row) else ((field, child) for child in children(node))
     return next(filter(None, (_doubt(child, name) for name, child in inner)), "")
 
 

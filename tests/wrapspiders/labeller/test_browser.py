@@ -10,6 +10,7 @@ import pytest
 import wrappers
 from tests.support import bookshop
 from tests.support.labelling import labeller
+from tests.support.manual import examples
 from tests.support.running import read_jsonl
 from tests.support.servers import require
 from tests.support.site import Reply, Site
@@ -128,15 +129,16 @@ class Tab:
 
 
 def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
-    tea = next(tea for tea in TEAS if tea.was and len(tea.tags) == 2)
+    documented = examples("labeller.md", "sh")[0].splitlines()[1]
+    tea = next(tea for tea in TEAS if f"{tea.path} " in documented)
     with Shop() as shop:
-        tab = start(shop.url + tea.path, "-o", "teas.json", "--gather", "8")
+        tab = start(*documented.replace("http://127.0.0.1:8321", shop.url).split()[3:], "--gather", "8")
         assert tea.price in tab.column("price")  # proposed, before any label
         tab.label("h1", "name")
         tab.label(".price", "price")
         tab.label(".was", "was")
         tab.label("td >> nth=1", "origin")
-        tab.label(".tags li >> nth=0", "tags")
+        tab.label(".tags li >> nth=0", "tags")  # the proposal of that name brings the others
         assert tab.column("tags", 0) == list(tea.tags)
         assert len(set(tab.column("name"))) == 9
 
@@ -146,7 +148,7 @@ def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
         assert "Worth labelling next" in tab.text("#advice")
         assert tab.window.locator("td .cell.doubtful").count() > 0
         tab.press("n")
-        assert "was is missing" in tab.text("#advice")
+        assert "“was” is missing" in tab.text("#advice")
         tab.press("c")
         for _ in range(3):
             if "More labels would change nothing" not in tab.text("#advice"):

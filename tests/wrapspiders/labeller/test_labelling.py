@@ -233,7 +233,7 @@ def test_a_label_that_the_wrapper_goes_against_is_marked(tmp_path):
     user = User(tmp_path, books(), labels | {3: {"title": "Nowhere"}})
     state = user.do("state")
     assert state["next"] == 3
-    assert state["pages"][3]["doubt"] == "title is labelled, but the wrapper finds 'Harbour Amber 3'"
+    assert state["pages"][3]["doubt"] == "“title” is labelled, but the wrapper finds 'Harbour Amber 3'"
 
 
 def test_a_typed_number_agrees_with_its_spelling(tmp_path):

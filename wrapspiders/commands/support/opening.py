@@ -25,7 +25,8 @@ from wrapspiders.tables.examples import read_examples
 
 MOST_PAGES = 100
 
-_EXAMPLES_SUFFIXES = (".csv", ".tsv", ".jsonl", ".jl", ".ndjson")
+# A workbook cannot be read, but the reader of examples says how to save it.
+_EXAMPLES_SUFFIXES = (".csv", ".tsv", ".jsonl", ".jl", ".ndjson", ".xlsx", ".xls", ".ods")
 _WRAPPER = re.compile(r'\s*\{.*"layouts"\s*:', re.DOTALL)
 
 
@@ -49,7 +50,7 @@ def open_session(
         say(f"Going on with the unsaved labels of {counted(len(pages), 'page')}; --fresh discards them.")
     else:
         work, pages, proposed = Work.from_examples(_examples(sources, files, output)), {}, wrapper
-        work.shape()
+        work.shape()  # refuses labels that contradict each other, before a browser opens
     with progress("Fetching the pages"):
         pages |= {name: fetcher.page(name) for name in work.labels if name not in pages}
         if wrapper and not (pages or sources.pages):

@@ -24,11 +24,14 @@ export const choicesOf = (target) => positions.choices(target);
 /** Resolves once the state's page is in the frame, with its values marked. */
 export async function showFrame() {
   const { page, frames } = store.state;
-  if (loading.page !== page) loading = { page, done: load(frames + page) };
+  const isNew = loading.page !== page;
+  if (isNew) loading = { page, done: load(frames + page) };
   await loading.done;
   if (!positions || store.state.page !== page) return;
   const cells = [...walk(store.state.records)].filter((node) => node.place);
   marks = cells.map((cell) => ({ cell, target: positions.shown(cell.place) })).filter((mark) => mark.target);
+  const seen = isNew ? marks.filter(({ target }) => target.getBoundingClientRect().height) : [];
+  if (seen.length) reveal((seen.find(({ cell }) => cell.doubt) ?? seen[0]).target);
   draw();
 }
 

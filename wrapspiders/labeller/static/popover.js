@@ -29,9 +29,12 @@ function show(box, ...children) {
   fill(popover, ...children);
   popover.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = popover;
-  const top = box.bottom + height + 2 * MARGIN < innerHeight ? box.bottom + MARGIN : box.top - height - MARGIN;
+  const stage = byId("stage").getBoundingClientRect();
+  const fitsBeside = box.top < stage.bottom && box.right + width + 4 * MARGIN < stage.right;
+  const below = box.bottom + height + 2 * MARGIN < innerHeight ? box.bottom + MARGIN : box.top - height - MARGIN;
+  const [left, top] = fitsBeside ? [box.right + 3 * MARGIN, box.top - 2 * MARGIN] : [box.left, below];
   const clamp = (value, most) => `${Math.max(MARGIN, Math.min(value, most - MARGIN))}px`;
-  Object.assign(popover.style, { left: clamp(box.left, innerWidth - width), top: clamp(top, innerHeight - height) });
+  Object.assign(popover.style, { left: clamp(left, innerWidth - width), top: clamp(top, innerHeight - height) });
   const first = popover.querySelector("[data-first]");
   first.focus();
   first.select?.();
@@ -76,7 +79,8 @@ function showNaming(target, choices) {
 
   function select(choice) {
     const known = cellAt(choice);
-    if (known || (chosen && cellAt(chosen))) name.value = known ? nameOf(known.path) : "";
+    const proposed = store.state.proposals.find(({ sample }) => sample === choice.value);
+    if (name.value === name.defaultValue) name.value = name.defaultValue = known ? nameOf(known.path) : (proposed?.name ?? "");
     [chosen, value.value, reject.hidden] = [choice, choice.value, !known];
     kinds.forEach((kind, number) => (kind.ariaPressed = choices[number] === choice));
   }
@@ -139,7 +143,7 @@ export async function judge(page, node, key) {
     box,
     element("h3.row", {}, element("span.dot", { hue: hueOf(path) }), nameOf(path) || `Record ${path[0] + 1}`,
       node.isLabelled && button(".link.end", () => send("forget", { path }), "Forget the label")),
-    node.doubt && element("p.note", {}, `${nameOf(path)} ${node.doubt}.`),
+    node.doubt && element("p.note", {}, `It ${node.doubt}.`),
     takesValue && element("div.row", {}, value, element("button.primary", {}, node.items ? "Add" : "Correct")),
     element("div.row.wrapping", {},
       action("confirm", "Right", icon("check")),

@@ -67,7 +67,7 @@ function advice() {
     made.dataset.key = "advice";
     return made;
   };
-  const sentence = (doubt) => `${doubt}.`;
+  const sentence = (doubt) => `${doubt[0].toUpperCase()}${doubt.slice(1)}.`;
   if (failure) return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
   if (isPreview) return ["", "Start from these, or click a value", "Rename and drop the proposed fields, then save. Or click what you want on the page, and name it."];
   if (!fields.length) return ["", "Click a value on the page", "Or select part of a text. Name the field, and the labeller finds it on the other pages. On a list, label the first two records."];
@@ -79,7 +79,7 @@ function advice() {
       next !== null && button("", showNextPage, "Go to the next doubtful page")];
   }
   if (isList && records.length < 2 && pages[page].isLabelled) return ["", "Label a second record", "Two records show where each one begins and ends."];
-  if (next !== null) return ["doubt", "Worth labelling next", `On ${shortName(next)}, ${sentence(pages[next].doubt)}`, keyed(".primary", showNextPage, "Open that page", "N")];
+  if (next !== null) return ["doubt", "Worth labelling next", `${shortName(next)}\n${sentence(pages[next].doubt)}`, keyed(".primary", showNextPage, "Open that page", "N")];
   if (pages.length === 1) return ["", activity ? "Looking for more pages" : "No other page to try it on", "Pages of the same kind show whether the rules hold. The + beside the address opens one."];
   return ["done", "More labels would change nothing", `None of the ${pages.length} pages raises a doubt. Add another field, or save.`];
 }

@@ -79,7 +79,7 @@ function cell(page, node, text) {
     onclick: () => judge(page, node, key),
     onkeydown,
   };
-  return element(`button.cell${kinds.filter(Boolean).join("")}`, properties, text ?? (node.isLabelled ? "absent" : "—"));
+  return element(`button.cell${kinds.filter(Boolean).join("")}`, properties, text ?? (node.isLabelled ? "absent" : node.doubt ? "missing" : "—"));
 }
 
 export const focusTable = () => holder.querySelector("[tabindex='0']")?.focus();
