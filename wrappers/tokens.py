@@ -31,8 +31,8 @@ BUILT_IN_CLASSES = {
 class Tag:
     """A tag with this name and at least these attributes.
 
-    `class` lists words that must be among the tag's classes, or with `!` must not; `a|b` is either. A value that ends in
-    `*` is a prefix, so `*` alone asks only that the attribute is there.
+    `class` lists words that must be among the tag's classes, or with `!` must not; `a|b` is either. A value
+    that ends in `*` is a prefix, so `*` alone asks only that the attribute is there.
     """
 
     name: str
@@ -69,6 +69,13 @@ def text_tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[t
     for found in _TEXT_TOKEN.finditer(text, start, len(text) if end is None else end):
         if found[1]:
             yield Text(found[1]), found.start(), found.end()
+
+
+def is_word(token: Token) -> bool:
+    """Whether the token is a word or a number, or a class of such."""
+    if isinstance(token, Wildcard):
+        return token.name not in ("Symbol", "HtmlTag", "Newline")
+    return isinstance(token, Text) and token.text.isalnum()
 
 
 def is_unspaced(character: str) -> bool:

@@ -108,7 +108,7 @@ def decode_all(raws: Sequence[str], decode: Decoder) -> list[str]:
     ):
         return list(raws) if joined == joined.strip() else [raw.strip() for raw in raws]
     joined = "\0".join(raws)
-    if "<" not in joined or not _RUNS_ON.search(joined):
+    if decode is not script_text and ("<" not in joined or not _RUNS_ON.search(joined)):
         values = decode(joined).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
         if len(values) == len(raws):
             return values

@@ -141,8 +141,9 @@ class Surveyor:
             ):
                 within = self._tag_anchor(outer, True, 0)
                 if within and within.bound > position:
-                    if anchor := self._at_caption(landmark, cost + 0.2 + within.cost / 3, tag, within):
-                        break
+                    anchor = self._at_caption(landmark, cost + 0.2 + within.cost / 3, tag, within)
+                if anchor:
+                    break
             if anchor and anchor.at <= position:
                 found += 1
                 yield from self._with_cell(anchor, position) if not texts else [anchor]

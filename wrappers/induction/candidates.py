@@ -16,7 +16,7 @@ from wrappers.induction.voting import Ballot, Outcome
 from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.scripts import Span
-from wrappers.tokens import Tag, Wildcard
+from wrappers.tokens import Tag, Wildcard, is_word
 
 Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
@@ -210,7 +210,9 @@ class Pool:
         if wrong + missed < len(landings):
             yield _Ending(steps, cost, False, cost + 5 * wrong + 2 * missed)
         cuts_a_sign = rescued and sum(bool(one.place.loosest) for one in landings) == len(landings) - missed
-        is_short = landings[0].stop[1] - landings[0].stop[0] < 2000
+        # A word that cuts one label short, where the others are whole, is a slip of the user's.
+        is_slip = rescued > 1 and missed == len(landings) - 1 and is_word(steps[0].landmark[0])
+        is_short = landings[0].stop[1] - landings[0].stop[0] < 2000 and not is_slip
         if (
             len(steps) == 1
             and is_short
@@ -230,7 +232,7 @@ class Pool:
 
 def _setting(document: Document, place: Occurrence) -> Hashable:
     tag = document.tag_before(place.start) + (place.medium is Medium.ATTRIBUTE)
-    return place.medium, document.names[max(0, tag - 1) : tag + 1]
+    return place.medium, *document.names[max(0, tag - 1) : tag + 1]
 
 
 def _likeliest(case: LabelCase) -> list[Occurrence]:

@@ -51,8 +51,8 @@ class Template:
     """Tells the landmarks that belong to a site's template from those that belong to one page's data."""
 
     def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
-        self._labelled, self._unlabelled = labelled[:4], unlabelled[:: len(unlabelled) // 3 + 1]
-        self._stretches = [*labelled[:6], *unlabelled[:: len(unlabelled) // 8 + 1]]
+        self._labelled, self._unlabelled = labelled[:4], unlabelled[:12]
+        self._stretches = [*labelled[:6], *unlabelled[:24]]
         self._shares: dict[str, float] = {}
 
     def failures(self, automaton: Automaton) -> float:

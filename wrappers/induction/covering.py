@@ -1,8 +1,9 @@
 """STALKER's sequential covering: learn a disjunct, set aside the examples that it covers, and go on.
 
-From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departures: a disjunct
-is a start rule together with its end rule; disjuncts are tried in order, so a later one need only be right where
-the earlier ones find nothing; and a label that would take a far-fetched disjunct is reported instead.
+From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departures: a
+disjunct is a start rule together with its end rule; disjuncts are tried in order, so a later one need only be
+right where the earlier ones find nothing; and a label that would take a far-fetched disjunct is reported
+instead.
 """
 
 from collections import Counter

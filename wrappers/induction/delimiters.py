@@ -56,7 +56,7 @@ def learn_delimiters(method: str, shape: Shape, cases: Sequence[Case[Labelled]])
     passed: Steps = () if shape.is_list else start
     fields = {}
     for column, place in zip(columns, row, strict=True):
-        passed += (Step(Verb.SKIP_TO, column.left),)
+        passed += (Step(Verb.SKIP_TO, column.left),) * bool(column.left)
         if column.attribute:
             rule = Rule((*passed, Step(Verb.ATTRIBUTE, names=(column.attribute,))))
         else:
@@ -191,12 +191,13 @@ def _right(tables: list[_Table], k: int, name: str) -> Landmark:
 
 def _left(tables: list[_Table], k: int, name: str) -> Landmark:
     """A common suffix of what precedes each value, that stands no earlier after the value before it."""
+    rows = [(table.document, row) for table in tables for row in table.rows]
+    if all(
+        row[k - 1].is_link and row[k].earliest <= _edges(document, row[k - 1]).end for document, row in rows
+    ):
+        return ()  # a link's text begins where its tag ends
     for left in _suffixes(tables[0], k):
-        if all(
-            _stops_at(t.document, left, _edges(t.document, row[k - 1]).end, row[k])
-            for t in tables
-            for row in t.rows
-        ):
+        if all(_stops_at(document, left, _edges(document, row[k - 1]).end, row[k]) for document, row in rows):
             return left
     raise LearningError(f"no left delimiter comes right before every {name} and nowhere earlier in its row")
 

@@ -1,5 +1,6 @@
 """Learn the rules of one value."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,6 +19,7 @@ from wrappers.rules.scripts import Span
 from wrappers.values import plain_text
 
 _MOST_CASES, _MOST_SAMPLES = 12, 40
+_GOES_ON = re.compile(r"(?:</\w+>)+[,;]\s*<")
 _LONGEST_READ = 20_000
 
 
@@ -82,6 +84,13 @@ class _Judge:
         likeness = [self._model(str(answer)) if answer else 0.0 for answer in candidate.answers]
         if any(place and place.is_link for place in candidate.landed):
             return [max(like, 0.5) for like in likeness]  # the label may be absolute, and these are not yet
+        landings = zip(candidate.cases, candidate.landed, strict=True)
+        if not any(place and _GOES_ON.match(case.document.text, place.end) for case, place in landings):
+            # The first of several links is not the value, unless a label was: the whole cell is.
+            likeness = [
+                like * (0.05 if span and _GOES_ON.match(sample.page.text, span[1]) else 1)
+                for like, span, sample in zip(likeness, found, samples, strict=True)
+            ]
         captions = [
             self._caption(sample.page.text, sample.low, span[0]) if span and answer else None
             for span, sample, answer in zip(found, samples, candidate.answers, strict=True)

@@ -56,7 +56,7 @@ def probes(item: Labelled) -> list[Label]:
     """The labels that show where an item is: its own, and the first and the last of its lists."""
     found: list[Label] = []
     for child in item.values() if isinstance(item, dict) else [item]:
-        inner = [leaf for leaf in leaves(child) if leaf.occurrences]
+        inner = [leaf for leaf in leaves(child) if leaf.occurrences and not leaf.is_shared]
         found += inner[:1] + inner[1:][-1:]
     return found
 
@@ -64,7 +64,7 @@ def probes(item: Labelled) -> list[Label]:
 def places_of(item: Labelled, low: int, high: int) -> list[Occurrence]:
     """Where the item may be: the places of its rarest label."""
     own = [child for child in item.values() if isinstance(child, Label)] if isinstance(item, dict) else []
-    candidates = [label for label in own if label.occurrences] or probes(item)[:1]
+    candidates = [label for label in own if label.occurrences and not label.is_shared] or probes(item)[:1]
     rarest = min(
         filter(None, (list(islice(label.within(low, high), 200)) for label in candidates)),
         key=len,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -22,6 +23,7 @@ from wrappers.pages import Page
 class Label:
     value: str
     occurrences: list[Occurrence]
+    is_shared: bool = False  # its field stands once for several records, so it does not show where one is
 
     def within(self, low: int, high: int) -> Iterator[Occurrence]:
         first = bisect_left(self.occurrences, low, key=lambda place: place.start)
@@ -107,7 +109,10 @@ def locate(label: Any, shape: Shape, name: str, locator: Locator, problems: list
     if shape.is_list:
         items = label if isinstance(label, list | tuple) else [label]
         located = (locate(item, shape.item, name, locator, problems) for item in items)
-        return [item for item in located if any(leaves(item))]
+        kept = [item for item in located if any(leaves(item))]
+        for field_name in shape.fields:
+            _mark_shared([item.get(field_name) for item in kept if isinstance(item, dict)])
+        return kept
     if _is_absent(label):
         return None
     if shape.fields:
@@ -127,6 +132,14 @@ def leaves(label: Labelled) -> Iterator[Label]:
         children: Sequence[Labelled] = list(label.values()) if isinstance(label, dict) else label
         for child in children:
             yield from leaves(child)
+
+
+def _mark_shared(column: list[Labelled]) -> None:
+    labels = [label for label in column if isinstance(label, Label) and label.occurrences]
+    uses = Counter(label.value for label in labels)
+    if any(len(label.occurrences) < uses[label.value] for label in labels):
+        for label in labels:
+            label.is_shared = True
 
 
 def _is_absent(label: object) -> bool:

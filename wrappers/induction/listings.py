@@ -101,7 +101,7 @@ def _listings(
 def _regions(
     task: Task, iteration: Iteration, empty: list[ListCase], samples: list[Sample]
 ) -> Iterator[tuple[Cover, bool, float]]:
-    """Ways to bound the list: each with whether it goes on past the labels, and the doubt that this raises."""
+    """Ways to bound the list, each with whether it goes on past the labels and the doubt in that."""
     expected = task.is_root and iteration.unlabelled_items > 0
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > _DOUBTFUL and (expected or any(iteration.continued)):
@@ -114,7 +114,7 @@ def _regions(
 def _with_items(
     context: Context, task: Task, listing: Listing, continues: bool, learn_item: LearnNode
 ) -> Learned[Listing] | None:
-    """Learn the items of a list whose stretch and iteration are known, and check the whole against the labels."""
+    """Learn the items of a list whose stretch and iteration are known, and check them against the labels."""
     cutter = Cutter(listing, context.finder)
     cases: list[Case[Labelled]] = []
     samples = [

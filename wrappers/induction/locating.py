@@ -214,7 +214,7 @@ class Locator:
         return found + links + in_attributes
 
     def _weighed(self, place: Occurrence) -> Occurrence:
-        """Of the places where a value shows, the page's heading is the likeliest to be meant, a menu the least."""
+        """Of the places where a value shows, the heading is the likeliest to be meant, a menu the least."""
         tag = self.document.tag_before(place.start)
         if (
             tag >= 0

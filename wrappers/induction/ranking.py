@@ -32,7 +32,7 @@ def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> li
             if aligned:
                 rated.append((cost + faults + 6 * failed, rule, cost, aligned))
     rated.sort(key=lambda entry: entry[0])
-    iterations, seen = [], Counter[object]()
+    iterations, seen = list[tuple[Iteration, float]](), Counter[object]()
     for rating, rule, cost, aligned in rated:
         key = tuple(alignment.spans[0] for _, alignment in aligned)
         seen[key] += 1

@@ -25,7 +25,7 @@ from wrappers.induction.variety import varied
 from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.tokens import Comment, Tag, Text, Wildcard, text_tokens
+from wrappers.tokens import Comment, Tag, Text, Wildcard, is_word, text_tokens
 
 _ROUTES_KEPT = 8
 _CELL, _COLUMN = (Tag("td"),), 1.1
@@ -285,4 +285,4 @@ def _anchored(anchor: Anchor, target: float, slides: bool, tags_between: int) ->
 
 
 def _has_words(landmark: Landmark) -> bool:
-    return any(isinstance(token, Text) and token.text.isalnum() for token in landmark)
+    return any(isinstance(token, Text) and is_word(token) for token in landmark)

@@ -53,7 +53,7 @@ class Iteration:
 
     @property
     def unlabelled_items(self) -> int:
-        """How many items follow the labelled ones; 0 if so few that they were more likely left out on purpose."""
+        """How many items follow the labelled ones; 0 if so few that they seem left out on purpose."""
         count = sum(map(len, self.continued))
         return count if count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
 
@@ -112,7 +112,7 @@ class Iteration:
         )
 
     def region_cases(self, continues: bool, strictly: bool) -> list[LabelCase]:
-        """For each case, the stretches that hold its items and no other; unless `strictly`, no other like them."""
+        """The stretches that hold each case's items and no others or, unless `strictly`, none like them."""
         cases: list[LabelCase] = []
         for (case, alignment), more in zip(self.aligned, self.continued, strict=True):
             last = more[-1] if more and continues else alignment.spans[alignment.last]

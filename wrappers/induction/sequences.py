@@ -25,7 +25,7 @@ def separators(cases: Sequence[ListCase]) -> list[Landmark]:
             continue
         for place in places_of(first, case.low, case.high)[:_PLACES]:
             following = next(second.within(place.end, min(case.high, place.latest + 40)), None)
-            if following and following.holder == place.holder or (following and place.medium is Medium.TEXT):
+            if following and (following.holder == place.holder or place.medium is Medium.TEXT):
                 between = [p.token for p in case.document.tokens_after(place.end, following.start, 5)]
                 marks = [token for token in between if isinstance(token, Text)] or between[:1]
                 if not between and "\n" in case.document.text[place.end : following.start]:
@@ -41,7 +41,7 @@ def separators(cases: Sequence[ListCase]) -> list[Landmark]:
 
 def separated(context: Context, separator: Landmark, case: ListCase) -> Case[Label | None]:
     """The case with one label for the whole list."""
-    items, places = list(leaves(case.label)), []
+    items, places = list(leaves(case.label)), list[Occurrence]()
     search, text = context.finder(separator), case.document.text
     for first in places_of(items[0], case.low, case.high)[: 3 * _PLACES] if items else ():
         last: Occurrence | None = first

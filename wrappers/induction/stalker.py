@@ -27,7 +27,7 @@ def learn_node(context: Context, task: Task) -> Learned[Node] | None:
 
 
 def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
-    fields, score, problems = [], 0.0, []
+    fields, score, problems = [], 0.0, list[LabelProblem]()
     records = [case for case in task.cases if case.label]
     # A page or an item without a record says little of each field: it is enough that most are missing.
     blanks = [case for case in task.cases if case.label is None][: None if len(task.shape.fields) == 1 else 0]
@@ -62,7 +62,7 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
 def _minding_gaps(
     context: Context, field: Task, learned: Learned[Node], unsaid: list[Case[Any]]
 ) -> Learned[Node]:
-    """A record of a list that leaves a field out mostly lacks it: surely so if the rule takes another's value."""
+    """A list's record that leaves a field out mostly lacks it, and surely if the rule takes another's."""
     scanner = scanner_for(learned.node, in_script=field.in_script)
     found = [(case, value) for case in unsaid if (value := scanner.one(*case.stretch))]
     if not found:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 _WRONG, _MISSED = 5.0, 2.0  # the cost of contradicting a label, and of leaving it to another rule
-_TELLING = 0.45
+_TELLING = 0.8
 _CONSTANT = 2.0
 _DISSENT = 12.0  # of being outvoted everywhere
 
@@ -71,7 +71,7 @@ def vote(
 
 
 def _credit(prior: float, answers: int, most: int, may_be_absent: bool) -> float:
-    """The weight of a rule's silence. One that seldom finds anything is a poor witness, unless it is telling."""
+    """The weight of a rule's silence. One that seldom finds anything is a poor witness, unless telling."""
     share = (answers + 1) / (most + 1)
     if prior < _TELLING and answers:
         return 0.6 * math.sqrt(share)

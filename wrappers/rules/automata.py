@@ -132,9 +132,9 @@ class Automaton:
                 )
             else:
                 landmark, is_backward = self._finders(step.landmark), step.verb in BACKWARD_VERBS
-                search = landmark.next if step.verb is Verb.NEXT_LANDMARK else landmark.first
+                forward = landmark.next if step.verb is Verb.NEXT_LANDMARK else landmark.first
                 action = _PASS if step.verb in (Verb.SKIP_TO, Verb.BACK_TO) else _STOP
-                operations.append((action, landmark.last if is_backward else search, is_backward, None))
+                operations.append((action, landmark.last if is_backward else forward, is_backward, None))
         return operations
 
 

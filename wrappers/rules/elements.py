@@ -8,7 +8,7 @@ from wrappers.markup import BLOCK_TAGS, COMMENT, NAME_END, any_of
 
 RAW_TEXT_TAGS = ("script", "style", "textarea")
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
-# For tags that do not nest in themselves: the tags that nest them, and those that end them, opening or closing.
+# For tags that do not nest in themselves: the tags that nest them, and the tags that end them.
 _ENDINGS: dict[str, tuple[Collection[str], Collection[str]]] = {
     "li": (["ul", "ol"], ["li"]),
     **{name: (["dl"], ["dt", "dd"]) for name in ("dt", "dd")},
@@ -22,7 +22,7 @@ _ENDINGS: dict[str, tuple[Collection[str], Collection[str]]] = {
 
 
 def passing(names: Collection[str], closing: Collection[str] = (), also: str = "") -> str:
-    """Matches up to the next tag of these names, or closing tag of those. `also` is more to pass after "<"."""
+    """Matches up to a tag of `names` or a closing tag of `closing`. `also` is more to pass after a "<"."""
     letters, last_letters = (
         "".join(sorted({n[0] + n[0].upper() for n in group})) for group in (names, {*names, *closing})
     )

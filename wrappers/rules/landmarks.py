@@ -145,13 +145,9 @@ class Finder:
             tags += not isinstance(token, Text)
             if len(literal := _literal_of(token)) > len(self.literal):
                 self.literal, self._tags_back = literal, range(tags)
-            if (
-                self._in_text
-                or not isinstance(token, Tag | Text)
-                or token == Text("<")
-                or getattr(token, "attributes", ())
-                and len(self.literal) > 3
-            ):
+            # A "<" inside a comment or an attribute's value would spoil the count.
+            is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self._in_text
+            if not is_countable or (isinstance(token, Tag) and token.attributes and len(self.literal) > 3):
                 break
         self._target = self.literal if len(self.literal) > 2 else ""
         first = landmark[0]
@@ -165,7 +161,7 @@ class Finder:
         return re.compile(expression(self.landmark))
 
     def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
-        """The first match that lies wholly in text[start:end]; or that of a pattern which begins as this does."""
+        """The first match wholly in text[start:end], or that of a pattern which begins as this does."""
         while found := self.anywhere(text, start, end, pattern):
             at = found.start()
             if not self._in_text:
@@ -174,6 +170,9 @@ class Finder:
                     return found
             if not (start := _end_of_markup(text, start, at, end, self._in_text)):
                 break
+            if pattern:  # it may read far, so it is not run at each covered landmark
+                found = self.first(text, start, end)
+                return found and pattern.match(text, found.start(), end)
         return found
 
     def anywhere(

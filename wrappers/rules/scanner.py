@@ -84,8 +84,8 @@ class ValueScanner:
 
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[str]:
         if self._value.heading:
-            found = (self.one(page, *gap) for gap in pairwise([0, *starts]))
-            return list(accumulate(found, lambda earlier, heading: heading or earlier))
+            headings = [self.one(page, *gap) for gap in pairwise([0, *starts])]
+            return list(accumulate(headings, lambda earlier, heading: heading or earlier))
         if self._locates:
             return list(map(self.one, repeat(page), starts, ends))
         text = page.text
@@ -98,7 +98,7 @@ class ValueScanner:
     def complete(
         self, page: Page, raws: Sequence[str], starts: Sequence[int], ends: Sequence[int]
     ) -> list[str]:
-        """The values of what the shortcut found in each stretch, and the automata's where it found nothing."""
+        """The values that the shortcut found in each stretch, and the automata's where it found none."""
         values = decode_all(raws, plain_text if page.plain else self._decode)
         if not all(values):
             values = [

@@ -1,8 +1,8 @@
 """Find a literal in a page with SIMD.
 
-StringZilla searches bytes. ASCII text is its own bytes. Other text is copied at the width that Python stores it
-in, which is several times quicker than encoding it as UTF-8 and keeps positions proportional. A wide copy costs
-as much as one long search without it, so it is made only for a page's second long search.
+StringZilla searches bytes. ASCII text is its own bytes. Other text is copied at the width that Python stores
+it in, which is several times quicker than encoding it as UTF-8 and keeps positions proportional. A wide copy
+costs as much as one long search without it, so it is made only for a page's second long search.
 """
 
 from collections.abc import Callable

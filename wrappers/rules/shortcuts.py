@@ -1,7 +1,7 @@
 """Join a rule that only goes forward into one regular expression.
 
-A shortcut is never wrong, but it gives up on what an expression cannot count, such as nested elements. Where it
-finds nothing, the rule's automaton has the last word.
+A shortcut is never wrong, but it gives up on what an expression cannot count, such as nested elements. Where
+it finds nothing, the rule's automaton has the last word.
 """
 
 import re
@@ -97,7 +97,7 @@ def _to_end(rule: Rule, entered: list[Closer]) -> str:
     ending = "|".join(
         f"{slash}{any_of(names)}" for slash, names in (("/?", inner.ends), ("/", inner.nests)) if names
     )
-    # The end of the parent ends an element too, but the end of the page does not.
+    # An element that is ended by its parent is left to the automaton.
     content = passing({*opening, *inner.nests, *inner.ends}, closing)
     return f"[^<]*+(?=</{re.escape(inner.name)}>)|{content}(?=<(?:{ending}){NAME_END})"
 
@@ -120,7 +120,7 @@ def _may_leave(step: Step, entered: list[Closer]) -> bool:
 
 
 def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
-    """Passes over as little as it can: a comment, a tag or an entity only as a whole, and no element's end."""
+    """Passes over as little as it can: markup only as a whole, and never an entered element's end."""
     if step.verb is Verb.NEXT_LANDMARK:
         return GAP
     opening, closing = _bounds(entered, nested_too)

@@ -3,12 +3,12 @@
 A pattern is `host/path?key=value`. `*` stands for any text within one part, and a final `**` for any path.
 """
 
-import os.path
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import translate
 from functools import lru_cache
+from itertools import takewhile
 from urllib.parse import urlsplit
 
 _MOST_PATTERNS = 4
@@ -29,7 +29,7 @@ def generalise(urls: Iterable[str]) -> tuple[str, ...]:
         for address in addresses:
             by_depth[len(address[0])].append(address)
         if len(by_depth) > _MOST_PATTERNS:
-            patterns.append("/".join([host, *os.path.commonprefix([path for path, _ in addresses]), "**"]))
+            patterns.append("/".join([host, *_shared_start([path for path, _ in addresses]), "**"]))
         else:
             patterns += [_pattern(host, group) for _, group in sorted(by_depth.items())]
     return tuple(patterns)
@@ -58,6 +58,10 @@ def _parts(url: str) -> tuple[str, list[str], set[str]]:
     parts = urlsplit(url)
     host = (parts.hostname or "").removeprefix("www.")
     return host, [part for part in parts.path.split("/") if part], set(filter(None, parts.query.split("&")))
+
+
+def _shared_start(paths: list[list[str]]) -> list[str]:
+    return [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))]
 
 
 def _pattern(host: str, addresses: list[tuple[list[str], set[str]]]) -> str:

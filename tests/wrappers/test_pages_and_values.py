@@ -1,0 +1,114 @@
+from urllib.parse import urljoin
+
+import pytest
+import requests
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scrapy.http import HtmlResponse, Response
+
+from wrappers import LimitError, Page, WrapperError
+from wrappers.limits import PAGE_CHARACTERS
+from wrappers.pages import as_page
+from wrappers.rules.urls import generalise, matches
+from wrappers.values import absolute_links, attribute_text, decode_all, script_text, visible_text
+
+RUSSIAN = '<meta charset="windows-1251"><p>Паром</p>'
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [
+        (RUSSIAN.encode("cp1251"), None),
+        (RUSSIAN.encode("koi8-r"), "text/html; charset=koi8-r"),
+        (RUSSIAN.encode("utf-16"), None),
+    ],
+)
+def test_bytes_are_decoded_as_declared(body, content_type):
+    assert Page.from_bytes(body, content_type=content_type).text == RUSSIAN
+
+
+def test_responses_are_pages():
+    fetched = requests.Response()
+    fetched._content, fetched.url, fetched.headers["Content-Type"] = (
+        RUSSIAN.encode("cp1251"),
+        "http://x.test/",
+        "text/html",
+    )
+    for response in (fetched, HtmlResponse("http://x.test/", body=RUSSIAN.encode("cp1251"))):
+        assert (as_page(response).text, as_page(response).url) == (RUSSIAN, "http://x.test/")
+
+
+@pytest.mark.parametrize("source", [b"<p>", None, Response("http://x.test/a.png")])
+def test_what_is_no_page_is_refused(source):
+    with pytest.raises(WrapperError, match=r"expected a Page|not a text response"):
+        as_page(source)
+
+
+def test_a_page_past_the_limit_is_refused():
+    with pytest.raises(LimitError, match="the limit is"):
+        Page(" " * (PAGE_CHARACTERS + 1))
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("<b>$</b>9<sup>.99</sup>", "$9.99"),
+        ("one<br>two<p>three</p>", "one two three"),
+        (" a&nbsp;\n b &amp;lt; &#233; &copy 1", "a b &lt; é © 1"),
+        ("1 < 2 > 0", "1 < 2 > 0"),
+        ("a<!-- <p>b --><script>if (a<b) c()</script><STYLE>p{}</STYLE>d", "ad"),
+        ("<span title='a > b' data-x='<i class=\"y\">'>c</span>", "c"),
+    ],
+)
+def test_a_value_is_what_a_person_sees(markup, shown):
+    assert visible_text(markup) == shown
+
+
+fragments = st.lists(
+    st.sampled_from(
+        ["a", " ", "\n", "<b>", "<p", ">", "<!--", "-->", "&amp;", "&", "\0", "\\n", "\\", "<script>", '="']
+    ),
+    max_size=4,
+)
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(fragments.map("".join), min_size=1, max_size=4),
+    st.sampled_from([visible_text, attribute_text, script_text]),
+)
+def test_a_column_is_decoded_as_its_values_are(raws, decode):
+    assert decode_all(raws, decode) == [decode(raw) for raw in raws]
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["a", "/", "..", ".", "?q=1", "#f", "b.html"]), min_size=1, max_size=4).map(
+            "".join
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_links_are_resolved_as_urljoin_does(links):
+    base = "https://x.test/shop/list.html?page=2"
+    assert absolute_links(links, base) == [urljoin(base, link) for link in links]
+
+
+@pytest.mark.parametrize(
+    ("seen", "sibling", "stranger"),
+    [
+        (["/book/dune", "/book/emma"], "/book/wren?ref=1", "/author/ada"),
+        (["/book/dune"], "/book/wren", "/"),
+        (["/c/dune_1/index.html", "/c/emma_2/index.html"], "/c/wren_3/index.html", "/c/page-2.html"),
+        (["/p/page-1.html", "/p/page-2.html", "/p/page-3.html"], "/p/page-40.html", "/p/about.html"),
+        (["/item.php?id=1", "/item.php?id=2&x=1"], "/item.php?y=2&id=9", "/item.php"),
+        (["/", "/page/2/"], "/page/3/", "/tag/maps/"),
+    ],
+)
+def test_a_url_pattern_covers_siblings(seen, sibling, stranger):
+    patterns = generalise(f"https://x.test{path}" for path in seen)
+    assert matches(patterns, f"http://www.x.test{sibling}")
+    assert not matches(patterns, f"https://x.test{stranger}")
+    assert not matches(patterns, f"https://y.test{sibling}")
