@@ -1,4 +1,4 @@
-"""Grow a relation from seeds: DIPRE's loop (Brin 1998), with Snowball's confidence (Agichtein and Gravano 2000).
+"""Grow a relation from seeds: DIPRE (Brin 1998) refined as in Snowball (Agichtein and Gravano 2000).
 
 Departures: a tuple vouches only for patterns on other sites or, with half a voice, for later patterns on
 other pages; the columns' shapes weigh on each match; beliefs are revised as evidence comes in, so an early
@@ -24,6 +24,7 @@ from wrappers.relations.tuples import Row, Values
 
 # The keys are worked out from all the evidence, so only when there is this much more of it.
 _GROWTH = 1.1
+_WELL_COVERED = 0.5
 
 
 def snowball(
@@ -89,7 +90,7 @@ class Bootstrap:
     def is_settled(self) -> bool:
         """Whether another round would change nothing."""
         waiting = self._fresh or self._ledger.changed_sections or self._layouts.has_work
-        return not waiting and self._pages_seen == len(self._corpus)
+        return self.round > 1 and not waiting and self._pages_seen == len(self._corpus)
 
     @property
     def url_prefixes(self) -> set[str]:
@@ -112,7 +113,8 @@ class Bootstrap:
         self.round += 1
         self._find_occurrences()
         self._layouts.match(self.round)
-        self._phrases.match(self.round)
+        if self.round > 1 and self._reads_prose:
+            self._phrases.match(self.round)
         rules = self._count_matches()
         for rule in rules | self._prose_rules:
             judge(rule, self._ledger, self._task.alpha, self._task.min_support)
@@ -135,8 +137,13 @@ class Bootstrap:
             raise task.found_nowhere(len(self._corpus))
         return relation
 
+    @property
+    def _reads_prose(self) -> bool:
+        """Lists go first. If they confirm each other, running text is slow to read and adds mostly errors."""
+        return self._ledger.coverage < _WELL_COVERED or bool(self._task.patterns or self._task.tagger)
+
     def _find_occurrences(self) -> None:
-        """Look for the new tuples on all pages, through the index, and for the old tuples on the new pages."""
+        """Look for new tuples on all pages, through the index, and for old tuples on the new pages."""
         new_pages = self._corpus.urls(after=self._pages_seen)
         self._layouts.add_pages(new_pages)
         if self._pages_seen:
@@ -153,7 +160,8 @@ class Bootstrap:
     def _observe(self, occurrences: Iterable[Occurrence]) -> None:
         for occurrence in occurrences:
             self._layouts.observe(occurrence, self.round)
-            self._phrases.observe(occurrence)
+            if self._reads_prose:
+                self._phrases.observe(occurrence)
             if seed := self._task.seeds.get(occurrence.row):
                 span = occurrence.spans[0][0], occurrence.spans[-1][1]
                 sighting = Match(seed, self._unmatched, occurrence.document.number, "", span, ())

@@ -7,7 +7,6 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
-from os.path import commonprefix
 
 from wrappers.relations.confidence import Tally, tuple_confidence
 from wrappers.relations.corpus import Corpus
@@ -16,6 +15,7 @@ from wrappers.relations.facts import Relation, describe
 from wrappers.relations.keys import unique_columns
 from wrappers.relations.occurrences import Occurrence, occurrences_of
 from wrappers.relations.patterns import Template
+from wrappers.relations.sites import shared_start
 from wrappers.relations.task import Task
 from wrappers.relations.tuples import Row, row_of
 
@@ -43,9 +43,9 @@ def generate_patterns(occurrences: Sequence[Occurrence], min_support: int) -> It
 
 def generate_pattern(group: Sequence[Occurrence]) -> tuple[str, Template]:
     """All that some occurrences with one order and middle have in common."""
-    prefix = commonprefix([occurrence.before(_CONTEXT)[::-1] for occurrence in group])[::-1]
-    suffix = commonprefix([occurrence.after(_CONTEXT) for occurrence in group])
-    url_prefix = commonprefix([occurrence.document.url for occurrence in group])
+    prefix = shared_start([occurrence.before(_CONTEXT)[::-1] for occurrence in group])[::-1]
+    suffix = shared_start([occurrence.after(_CONTEXT) for occurrence in group])
+    url_prefix = shared_start([occurrence.document.url for occurrence in group])
     return url_prefix, Template(group[0].order, prefix, group[0].middles, suffix, literal=True)
 
 

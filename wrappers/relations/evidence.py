@@ -22,7 +22,6 @@ _SAME_SITE = 0.5
 _LATER_ROUND = 0.95
 _WORST_FIT = 0.25
 _PROSE_RIVAL = 0.3
-_REPEATED_VALUE = 0.35
 _NOTICEABLE = 0.01
 _MOST_RIVALS = 20
 _SIMILARITY = attrgetter("similarity")
@@ -174,7 +173,7 @@ class Ledger:
     def settle(self, round_number: int) -> dict[Row, Values]:
         """Work out the confidence of each changed tuple, and return those that are newly trusted."""
         changed, self._changed_rows = self._changed_rows, {}
-        fresh, widened = {}, False
+        fresh, widened = {}, 0
         for row in changed:
             belief = self.beliefs[row]
             confidence, witnesses = belief.confidence, len(belief.witnesses)
@@ -195,8 +194,8 @@ class Ledger:
                 and len({match.site for match, weight in belief.witnesses if weight >= TRUSTED}) > 1
             ):
                 self.corroborated.add(row)
-                widened |= any(
-                    [shape.learn(value) for shape, value in zip(self.shapes, belief.values, strict=True)]
+                widened += sum(
+                    shape.learn(value) for shape, value in zip(self.shapes, belief.values, strict=True)
                 )
         if widened:
             self.reconsider()
@@ -213,7 +212,7 @@ class Ledger:
     def _spread(self, row: Row) -> None:
         """Mark the sections that a tuple confirms or contradicts."""
         self.changed_sections.update(dict.fromkeys(match.section for match in self.beliefs[row].matches))
-        for column in self.keys:
+        for column in self.keys[:1]:
             self.changed_sections.update(dict.fromkeys(self._sections[column][row[column]]))
 
     def _count(self, section: Section) -> None:
@@ -241,7 +240,7 @@ class Ledger:
         section.tally, section.familiar = Tally(positive, negative, unknown), len(familiar)
 
     def _weight(self, row: Row, match: Match) -> float:
-        """How much a tuple counts as a judge of a match: nothing may confirm itself, and earlier is better."""
+        """How much a tuple counts in judging a match: nothing confirms itself, and earlier is better."""
         belief = self.beliefs[row]
         if not belief.round:
             return belief.round == 0
@@ -264,11 +263,7 @@ class Ledger:
         row, prose = match.row, match.section.rule.prose
         if row in self.negatives or not match.fit:
             return 1
-        rivals = [
-            other
-            for other in self.rivals(row, self.keys[:1] if prose else self.keys)
-            if not are_variants(other, row)
-        ]
+        rivals = [other for other in self.rivals(row, self.keys[:1]) if not are_variants(other, row)]
         weight = max((self._weight(other, match) for other in rivals), default=0)
         backwards = self._weight(row[::-1], match) if row[::-1] != row and row[::-1] in self.beliefs else 0
         # Running text tells of former and second jobs too, and that makes its wording no worse.
@@ -277,8 +272,6 @@ class Ledger:
     def _fit(self, match: Match) -> float:
         """Shapes count for less where tags mark off the values, and for more where nothing does."""
         fit = math.prod(shape.fit(value) for shape, value in zip(self.shapes, match.values, strict=True))
-        if match.values[0] == match.values[-1]:
-            fit *= _REPEATED_VALUE
         rule = match.section.rule
         return float(fit ** (2 if rule.prose else 0.5 if rule.template.is_tight else 1))
 

@@ -76,7 +76,7 @@ class Relation:
     patterns: list[Pattern]
 
     def __repr__(self) -> str:
-        return f"<Relation of {', '.join(self.columns)}: {len(self.facts):,} facts, {len(self.patterns):,} patterns>"
+        return f"<Relation {self.columns}: {len(self.facts):,} facts, {len(self.patterns):,} patterns>"
 
     def save_patterns(self, path: str | os.PathLike[str]) -> None:
         content = {"format": 1, "keys": self.keys, "patterns": [asdict(pattern) for pattern in self.patterns]}
@@ -84,7 +84,7 @@ class Relation:
 
 
 def read_patterns(content: str | bytes) -> list[Pattern]:
-    """Read what `Relation.save_patterns` wrote, or a person did. Only the templates and URL prefixes count."""
+    """Read what `Relation.save_patterns` wrote, or a person did. Only templates and URL prefixes count."""
     try:
         entries = [
             (entry["template"], entry.get("url_prefix", "")) for entry in json.loads(content)["patterns"]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from wrappers.relations.evidence import Belief, Ledger, Rule
+from wrappers.relations.evidence import TRUSTED, Belief, Ledger, Rule
 from wrappers.relations.occurrences import Span
 from wrappers.relations.sites import site_of
 from wrappers.relations.tuples import Row, are_variants
@@ -22,9 +22,10 @@ def unique_columns(rows: Iterable[Row], width: int) -> tuple[int, ...]:
 
 
 def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
-    """The columns whose values hardly repeat in the seeds and on the pages. First comes the one that lists lead with.
+    """The columns whose values hardly repeat in the seeds and on the pages.
 
-    Each site votes with its best rule only, since a list of all cities holds the capitals too.
+    First comes the one that lists lead with. Each site votes with its best rule only, since a list of all
+    cities holds the capitals too.
     """
     candidates = unique_columns(ledger.seeds, len(ledger.shapes))
     best: dict[str | None, tuple[float, Rule]] = {}
@@ -36,14 +37,16 @@ def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
             best[site] = merit, rule
     margins, leads = Counter[int](), Counter[int]()
     for site, (_, rule) in best.items():
-        sections = [section for section in rule.sections if section.known]
+        sections = [section for section in rule.sections if section.known or section.confidence >= TRUSTED]
         rows = {match.row for section in sections for match in section.matches if match.fit > _GOOD_FIT}
         repeats = {column: len(rows) - len({row[column] for row in rows}) for column in candidates}
-        allowed = _MOST_REPEATS * len(rows)
+        unique = [column for column in candidates if repeats[column] <= _MOST_REPEATS * len(rows)]
         weight = min(len(rows), _FULL_VOTE) * min(rule.support, 5)
-        if site is None:  # running text repeats little of anything, and is often misread
-            allowed, weight = min(2 * allowed, min(repeats.values(), default=0)), weight // 5
-        margins.update({column: weight if repeats[column] <= allowed else -weight for column in candidates})
+        if site is None:
+            # Running text repeats little of anything, and is often misread: it has a small vote, for one key.
+            few = [column for column in rule.template.order if repeats.get(column, math.inf) <= len(rows) / 6]
+            unique, weight = sorted(few, key=repeats.__getitem__)[:1], weight // 5
+        margins.update({column: weight if column in unique else -weight for column in candidates})
         leads.update({column: weight * place for place, column in enumerate(reversed(rule.template.order))})
     return tuple(
         sorted((column for column in candidates if margins[column] >= 0), key=lambda column: -leads[column])

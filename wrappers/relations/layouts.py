@@ -1,6 +1,5 @@
 """Learn how each site lays out its tuples, and run what is learned over the site's pages."""
 
-import os
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -13,7 +12,7 @@ from wrappers.relations.evidence import TRUSTED, Ledger, Match, Rule, Section
 from wrappers.relations.occurrences import Occurrence
 from wrappers.relations.outlines import text_of
 from wrappers.relations.patterns import Template
-from wrappers.relations.sites import site_of, widened
+from wrappers.relations.sites import shared_start, site_of, widened
 from wrappers.relations.tuples import Row
 
 _HEADER = re.compile(r"(?:<th>(?:[^<]++|<(?!/?t[hdr]>)[^>]*+>){0,50}+(?:</th>)?){2,}|</table>")
@@ -23,7 +22,7 @@ _BORROWED_ROWS = 3
 
 @dataclass(slots=True)
 class _Group:
-    """The occurrences that share a site and a template. Their rule gets a wider `scope` once it is trusted."""
+    """The occurrences that share a site and a template. Once trusted, their rule gets a wider `scope`."""
 
     rule: Rule
     shared_url: str
@@ -103,7 +102,7 @@ class Layouts:
         if key not in self._groups:
             self._groups[key] = _Group(Rule(template, document.url, round_number), document.url)
         group = self._groups[key]
-        group.shared_url = os.path.commonprefix([group.shared_url, document.url])
+        group.shared_url = shared_start([group.shared_url, document.url])
         if not document.url.startswith(group.rule.url_prefix):
             group.rule.url_prefix = group.shared_url
         self._plan(group, [(document.number, document.url)])

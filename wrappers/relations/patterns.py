@@ -106,12 +106,10 @@ def _expression_of(context: str) -> str:
     """Spacing is free, but a word is matched whole, and a lone dash is not a hyphen."""
     if not context.strip():
         return " "
-    if context in (" - ", " -", " . ", ". ", ", "):
+    if context in (" - ", " -", "- ", ". ", ", "):
         return re.escape(context)
     parts = [
-        f"{token}(?<!{WORD_CHARACTER}{token})(?!{WORD_CHARACTER})"
-        if _WORD.match(token)
-        else _WILDCARDS.get(token) or re.escape(token)
+        rf"{token}(?<!\w{token})(?!\w)" if _WORD.match(token) else _WILDCARDS.get(token) or re.escape(token)
         for token in TOKEN.findall(context)
     ]
     return " ?".join(["", *parts, ""])
@@ -129,4 +127,4 @@ def _best_cut(
         first, second = (shape.clean(outline[slice(*span)]) for shape, span in zip(shapes, cut, strict=True))
         return shapes[0].fit(first) * shapes[1].fit(second) if first and second else 0
 
-    return max(cuts, key=fit) if len(cuts) > 1 else cuts[0]
+    return max(reversed(cuts), key=fit) if len(cuts) > 1 else cuts[0]

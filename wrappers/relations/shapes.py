@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from wrappers.relations.tuples import identity
 
@@ -54,6 +55,7 @@ class Shape:
         # Codes have one length; that a few names have is chance.
         self._is_code = len(set(map(len, seeds))) == 1 and not any(seed.istitle() for seed in seeds)
         self._seen: Counter[str] = Counter()
+        self.fit = lru_cache(maxsize=20_000)(self._fit)
 
     def clean(self, text: str) -> str:
         """Drop the quotes, notes and separators around a value, unless values have them."""
@@ -68,7 +70,7 @@ class Shape:
         """Whether a value, given by its `identity`, is on the list, if there is a list."""
         return self._valid is None or key in self._valid
 
-    def fit(self, value: str) -> float:
+    def _fit(self, value: str) -> float:
         """From 1, for a value like the known ones, down to 0."""
         key = identity(value)
         if key in self._given:
@@ -92,6 +94,8 @@ class Shape:
         self._seen.update(new)
         shared = {trait for trait in new if self._seen[trait] >= 3}
         self._traits |= shared
+        if shared or self._is_code:
+            self.fit.cache_clear()
         return bool(shared)
 
 

@@ -1,9 +1,14 @@
 """What a page's address says about where it belongs."""
 
 import re
+from os.path import commonprefix
 
 _SITE = re.compile(r"[^:/?#]+://[^/?#]*")
 _PAGING = frozenset(["p", "pg", "page", "pages", "offset", "start", "index", "default", "htm", "html", "php"])
+
+
+def shared_start(texts: list[str]) -> str:
+    return commonprefix(texts)  # noqa: RUF071 (character by character is what DIPRE asks for)
 
 
 def site_of(url: str) -> str:

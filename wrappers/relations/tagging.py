@@ -19,9 +19,12 @@ Entity: TypeAlias = tuple[int, int, str]
 Tagger: TypeAlias = Callable[[str], Iterable[Entity]]
 
 _INITIALS = rf"(?:{CAPITAL}\.)+"
-_WORD = rf"(?:{_INITIALS}|(?:St|Jr|Sr|Inc|Co|Corp|Ltd)\.|(?:[a-z]{{1,2}}-|[a-z])?{CAPITAL}\w*+(?:[-&'’.](?!s\b)\w++)*+)"
-_PARTICLE = r"(?:&|al|bin|da|de|del|della|der|di|du|la|le|van|von)"
-_NAME = re.compile(rf"(?<![\w-]){_WORD}(?: (?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}}")
+_ABBREVIATION = r"(?:St|Jr|Sr|Inc|Co|Corp|Ltd)\."
+_WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z])?{CAPITAL}\w*+(?:[-&'’.](?!s\b)\w++)*+)"
+_PARTICLE = f"(?:&|{'|'.join(sorted(word_lists('names')['particle']))})"
+# An acronym after an ordinary word starts a new name.
+_SPACE = r" (?!(?<=[a-z] )[A-HJ-Z][A-Z]{2})"
+_NAME = re.compile(rf"(?<![\w-]){_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}}")
 _NUMBER = re.compile(r"(?<![\w.,-])\d++(?:[.,]\d++)*+(?![\w-])")
 _LINK = re.compile(r" (of|for|on)(?: the)? ")
 _OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:"“`']) ?$""")
@@ -34,7 +37,7 @@ _LINKED_SHARE = 0.12
 
 
 class ShapeTagger:
-    """Tags runs of capitalised words, numbers and the user's valid values. The corpus says where names end."""
+    """Tags capitalised words, numbers and the user's valid values. The corpus says where names end."""
 
     def __init__(self, corpus: Corpus, lists: Sequence[Iterable[str]] = ()) -> None:
         self._corpus = corpus
@@ -59,10 +62,9 @@ class ShapeTagger:
         spans: list[tuple[int, int]] = []
         for found in _NAME.finditer(text):
             start, end = found.span()
-            first = found[0].partition(" ")[0]
-            if (_OPENS_SENTENCE.search(text[max(0, start - 2) : start]) and self._is_common_word(first)) or (
-                found[0].count(" ") > 1 and self._is_title(first, text[start + len(first) + 1 : end])
-            ):
+            first, _, rest = found[0].partition(" ")
+            opens = _OPENS_SENTENCE.search(text[max(0, start - 2) : start])
+            if (opens and self._is_common_word(first)) or (" " in rest and self._is_title(first, rest)):
                 start += len(first) + 1
             if start >= end:
                 continue

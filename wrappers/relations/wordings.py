@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from wrappers.lexicon import word_lists
 from wrappers.relations.outlines import TOKEN
 
 _LEAST_SIMILARITY = 0.55
@@ -47,20 +48,18 @@ class Wording:
             last = tokens[-2] if tokens[-1] == "the" and len(tokens) > 1 else tokens[-1]
             weights[f"{place} first {tokens[0]}"] = weights[f"{place} last {last}"] = _EDGE_WEIGHT
             edges += ["" if token.isalnum() else token for token in (tokens[0], tokens[-1])]
-        commonest = max(_COMMON_SHARE, min(words.values(), default=0))
-        keywords = tuple(word for word in words if words[word] <= commonest) or (middles[0].strip() or " ",)
+        telling = [word for word in words if not _says_little(word, words[word])]
+        keywords = telling or sorted(words, key=words.__getitem__)[:1] or [middles[0].strip() or " "]
         length = math.hypot(*weights.values())
-        return cls(
-            middles,
-            tuple(edges),
-            keywords,
-            {term: weight / length for term, weight in weights.items()},
-            min(words.values(), default=1) > _COMMON_SHARE,
-            (tokens[0], last),
-        )
+        vector = {term: weight / length for term, weight in weights.items()}
+        return cls(middles, tuple(edges), tuple(keywords), vector, not telling, (tokens[0], last))
 
     def similarity(self, other: "Wording") -> float:
         return round(sum(weight * other.vector.get(term, 0) for term, weight in self.vector.items()), 3)
+
+
+def _says_little(word: str, share: float) -> bool:
+    return share > _COMMON_SHARE and (len(word) <= 3 or word in word_lists("grammar")["function"])
 
 
 class WordingIndex(Generic[_Item]):

@@ -61,7 +61,7 @@ class Learner:
         )
 
     def conclude(self) -> Relation:
-        """Start again with the pages in the order of their URLs, so that the order of arrival plays no part."""
+        """Start again with the pages sorted by URL, so that their order of arrival plays no part."""
         self.close()
         with _scratch_corpus() as corpus:
             corpus.add(self._pages.read(self._pages.ids(self._run, by_url=True)))

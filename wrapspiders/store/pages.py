@@ -95,7 +95,7 @@ class StoredPages:
                 yield Page(zlib.decompress(row.text).decode(), row.url, row.plain)
 
     def corpus(self) -> Corpus:
-        """The index is a file on this machine. It takes in the new pages, and starts anew if some are gone."""
+        """The index is a file on this machine. It takes in new pages, and starts anew if some are gone."""
         index, note = self._index_files()
         ids = self.ids()
         indexed = note.read_text() if note.exists() and index.exists() else ""
