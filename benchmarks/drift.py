@@ -3,8 +3,8 @@
     python benchmarks/drift.py SITE... [--unseen]
 
 Each SITE has the folders before and after. Each of those has gold.jsonl, whose rows name a `page` file and
-its `url`, and give its `fields` (each a list of values) or, for a list page, its `records`. Three pages teach,
-and up to 27 more go unlabelled. Whether the wrapper is broken later is decided by its own score.
+its `url`, and give its `fields` (each a list of values) or, for a list page, its `records`. Three teach,
+and 27 more go unlabelled. Whether the wrapper is broken later is decided by its own score.
 """
 
 import argparse

@@ -99,12 +99,13 @@ class Weigher:
         ruled = 1.5 * len(candidate.rules)
         if not is_accused:
             ruled += 4 * ("first" in candidate.rules)
-        elif self._field.captions and signs.foreign and signs.name < 0.5:
+        elif self._field.captions and signs.foreign > 0.5 and signs.name < 0.5:
             ruled = 0  # a rule that only counts tags finds whatever has moved into its place
         # Among columns that all have the known values, the markup says little of which is the better.
         score += min(signs.total, signs.total * (1 - 0.7 * (known or 0))) + ruled + 0.8 * candidate.is_seen
         if self._is_repeated:
-            score -= 1.5 * (1 - max(map(self._reader.completeness, places)))
+            markups = len({piece.kin for cell in place for piece in cell})
+            score -= 1.5 * (1 - max(map(self._reader.completeness, places))) + min(0.15 * (markups - 1), 0.75)
         proof = signs.proof + ruled + self._values.echo(candidate) + self._values.hallmarks(candidate)
         return Rating(candidate, place, fit, known, signs, proof, score)
 
@@ -132,7 +133,9 @@ class Weigher:
         if not pairs or unrelated > (0 if self._values.is_amount else 0.25 * len(pairs)):
             return True
         is_close = rival.score > best.score - 0.3 and not best.known
-        return is_close and agreement(*zip(*pairs, strict=True)) < 0.7
+        is_uniform = all(len({piece.kin for piece in cell}) <= 2 for cell in best.place)
+        is_part = is_uniform and all(set(theirs) < set(ours) or ours == theirs for ours, theirs in pairs)
+        return is_close and not is_part and agreement(*zip(*pairs, strict=True)) < 0.7
 
     def _may_be_new_amount(self, rival: Rating, best: Rating) -> bool:
         """The remembered price may stand on as the former one, while the caption has gone to the new one."""

@@ -38,14 +38,14 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
         try:
             search.find(field)
         except RepairError:
-            if not wrapper.is_list:
-                raise
-            postponed.append(field)  # until the other fields have shown how many records there are
+            postponed.append(field)  # until the others have taken their columns and counted the records
     for field in postponed:
-        search.find(field)
+        search.find(field, is_retry=True)
     _require_distinct(fields, search.chosen)
     columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
-    is_certain = all(rating.proof >= 3 for rating in search.chosen.values())
+    is_certain = all(
+        rating.proof + rating.signs.tags / 2 + min(rating.fit, 0) >= 3 for rating in search.chosen.values()
+    )
     return Relabelling(
         search.scene.outlines, columns, frozenset(search.unharmed), search.scene.known, is_certain
     )
@@ -66,7 +66,7 @@ class _Search:
         self.chosen: dict[Path, Rating] = {}
         self.unharmed: set[Path] = set()
 
-    def find(self, field: Field) -> None:
+    def find(self, field: Field, is_retry: bool = False) -> None:
         by_rules = self._by_rules(field.path)
         is_accused, is_repeated = field.name in self._accused, field.path in self._repeated
         if not (is_accused or "first" in by_rules):
@@ -75,13 +75,25 @@ class _Search:
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
         known, weigher = self.scene.known_for(field), Weigher(field, is_repeated, self.scene)
-        candidates = gather(field, is_repeated, self._slots, by_rules, known)
+        taken = (
+            {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
+        )
+        gathered = gather(field, is_repeated, self._slots, by_rules, known)
+        candidates = [candidate for candidate in gathered if candidate.values not in taken]
         if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
             self.chosen[field.path] = rating
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, known):
             raise RepairError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
+
+    def _unlike(self, field: Field) -> list[Field]:
+        """The fields that are found already, and did not have this one's values."""
+        return [
+            other
+            for other in self._profile.fields
+            if other.path in self.chosen and other.known != field.known
+        ]
 
     def _by_rules(self, path: Path) -> dict[str, Cells]:
         columns = {

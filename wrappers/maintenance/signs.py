@@ -13,6 +13,7 @@ from wrappers.profile.surroundings import (
     as_caption,
     caption_of,
     column_heading,
+    goes_on,
     is_struck,
     names_around,
     tags_around,
@@ -98,8 +99,12 @@ class SignReader:
             named *= 1 if outline.crowds[piece.kin, None] < _CROWD else 0.3
             captioned *= outline.crowds[piece.kin, piece.caption] < _CROWD
         said = words_of(caption) if is_set_apart or len(caption) < 20 else []
+        is_cut = (
+            not self._is_repeated and self._field.edges[1] != "," and goes_on(text, start + len(piece.value))
+        )
         against = (
-            4 * (struck and not self._field.struck)
+            5 * is_cut
+            + 4 * (struck and not self._field.struck)
             + 3 * (not self._qualifiers.isdisjoint([*names, *said]))
             + 3 * (is_set_apart and caption in self._other_captions)
             + 1.5 * (not self._has_title(names) and not self._other_titles.isdisjoint(names))

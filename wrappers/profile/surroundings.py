@@ -68,9 +68,11 @@ _NAMING_ATTRIBUTE = re.compile(
 )
 _OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
 _HEADING = re.compile(
-    r"<(?:h[1-6]|th|caption|legend)\b[^<>]*>((?s:.){1,200}?)</(?:h\d|th|cap|leg)", re.IGNORECASE
+    r"<(?:h[1-6]|th(?=[^<>]*colspan)|caption|legend)\b[^<>]*>((?s:.){1,200}?)</(?:h\d|th|cap|leg)",
+    re.IGNORECASE,
 )
 _OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
+_NEXT_ITEM = re.compile(r"(?:</\w+>){1,3}[,;]\s*<")
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
 
@@ -116,7 +118,7 @@ def as_caption(text: str) -> str:
 
 
 def column_heading(text: str, position: int, in_list: bool) -> str:
-    if not _CELL.search(text, max(0, position - 200), position):
+    if not _CELL.search(text, max(0, position - 2 * _WINDOW), position):
         return ""
     table = max(text.rfind("<table", 0, position), text.rfind("<TABLE", 0, position))
     if table < 0 or not (first := _ROW.search(text, table, position)):
@@ -196,7 +198,13 @@ def edges_of(page: Page, start: int, end: int) -> tuple[str, str]:
     if page.plain:
         return before.rpartition("\n")[2].strip(), after.partition("\n")[0].strip()
     before, after = _BLOCK_EDGE.split(before)[-1], _BLOCK_EDGE.split(after)[0]
-    return visible_text(before.rpartition(">")[2]), visible_text(after.partition("<")[0])
+    following = "," if goes_on(page.text, end) else visible_text(after.partition("<")[0])
+    return visible_text(before.rpartition(">")[2]), following
+
+
+def goes_on(text: str, end: int) -> bool:
+    """Whether a value is followed by others like it, as the first of several links is."""
+    return _NEXT_ITEM.match(text, end) is not None
 
 
 def echoes_of(page: Page) -> dict[str, str]:
