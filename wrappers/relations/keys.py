@@ -33,7 +33,7 @@ def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
         size = sum(len(section.matches) for section in rule.sections if section.known)
         merit = rule.support / (size + 20) ** 0.25
         site = None if rule.prose else site_of(rule.url_prefix)
-        if rule.support > 1 and (site not in best or merit > best[site][0]):
+        if (rule.support > 1 or rule.given) and (site not in best or merit > best[site][0]):
             best[site] = merit, rule
     margins, leads = Counter[int](), Counter[int]()
     for site, (_, rule) in best.items():
@@ -41,7 +41,7 @@ def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
         rows = {match.row for section in sections for match in section.matches if match.fit > _GOOD_FIT}
         repeats = {column: len(rows) - len({row[column] for row in rows}) for column in candidates}
         unique = [column for column in candidates if repeats[column] <= _MOST_REPEATS * len(rows)]
-        weight = min(len(rows), _FULL_VOTE) * min(rule.support, 5)
+        weight = min(len(rows), _FULL_VOTE) * min(rule.support + rule.given, 5)
         if site is None:
             # Running text repeats little of anything, and is often misread: it has a small vote, for one key.
             few = [column for column in rule.template.order if repeats.get(column, math.inf) <= len(rows) / 6]

@@ -12,9 +12,10 @@ class LastCall(ItemPipelineManager):
     """No signal comes between the last response and the closing of the pipelines."""
 
     async def close_spider_async(self) -> None:
-        if slot := self.crawler.engine.scraper.slot:
+        spider = cast("SnowballSpider", self._spider)
+        if slot := spider.crawler.engine.scraper.slot:
             slot.closing = None  # it has fired, and each further item would fire it again
         try:
-            await cast("SnowballSpider", self._spider).hand_in_facts()
+            await spider.hand_in_facts()
         finally:
             await super().close_spider_async()
