@@ -43,7 +43,7 @@ def learn(
 
     `unlabelled` pages choose between the rules that fit. `classes` names lists of terms that rules may use
     as wildcards. A label that is not found, or that contradicts the rest, is set aside: it is warned of and
-    listed in the wrapper's `problems`. A field that is left with no label raises LearningError.
+    listed in the wrapper's `problems`. If none of a field's labels is found, LearningError is raised.
     """
     wrapper = induce(examples, unlabelled, method, classes)
     for problem in wrapper.problems[:10]:
@@ -161,12 +161,15 @@ def _require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem
     """A wrapper that lacks a field which was asked for would lose data on every page."""
     if shape.is_list:
         labels = [item for label in labels for item in label or ()]
-    for name, child in shape.fields.items():
+    for name, child in list(shape.fields.items()):
         own = [label[name] for label in labels if label and name in label]
         if child.is_empty:
-            raise LearningError(
-                f"{name}: no example has a value for it; label a page that has one, or leave it out"
-            )
+            del shape.fields[name]
+            for label in filter(None, labels):
+                label.pop(name, None)
+            reason = "on every page, so the wrapper lacks the field; label a page that has it"
+            problems.append(LabelProblem("the examples", name, "absent", reason))
+            continue
         if not any(leaf.occurrences for label in own for leaf in leaves(label)):
             names = {name, *(path[-1] for path in _paths(child))}
             raise LearningError(str(next(problem for problem in problems if problem.field in names)))

@@ -104,6 +104,11 @@ def test_one_page_does_not_mistake_its_values_for_its_template():
     assert_right(learn([Example(*PAGES[0])]))
 
 
+def test_a_field_that_is_absent_everywhere_is_reported():
+    with pytest.warns(LabelWarning, match="sale: 'absent' on every page"):
+        assert_right(learn([Example(page, labels | {"sale": None}) for page, labels in PAGES[:2]]))
+
+
 def test_a_field_that_is_left_out_says_nothing():
     assert_right(learn([Example(*PAGES[0]), Example(PAGES[1][0], {"title": title(1)})], UNLABELLED))
 
@@ -112,7 +117,6 @@ def test_a_field_that_is_left_out_says_nothing():
     ("labels", "message"),
     [
         ({"title": "Salt Atlss"}, "title: 'Salt Atlss' is not on the page; the nearest text is 'Salt Atlas'"),
-        ({"title": "Salt Atlas", "sale": None}, "sale: no example has a value"),
         ({}, "no values"),
         ("Salt Atlas", "must be a mapping"),
         ({"title": [["Salt"]]}, "give the inner list a name"),
