@@ -18,7 +18,7 @@ Path: TypeAlias = tuple[str | int, ...]
 
 _USUAL = 0.75  # the share of a field's values that makes a trait its rule
 _UNLIKE = 0.25
-_AROUND = 300  # characters
+_AROUND, _SHORT = 300, 60  # characters
 _OPENING_TAGS = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
 _NEXT_TAGS = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
 _SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
@@ -29,7 +29,8 @@ _MOST_ECHOES = 5
 _TRAITS = {
     "follows other words than usual": 0.5,
     "stands in other markup than usual": 0.6,
-    "holds other markup than usual": 0.3,
+    "holds other markup than usual": 0.5,
+    "ends otherwise than usual": 0.8,
     "is followed by other markup than usual": 0.3,
 }
 
@@ -189,7 +190,8 @@ def _surroundings(text: str, value: Located) -> tuple[Hashable, ...]:
     return (
         re.sub(r"\d+", "0", caption_before(text, 0, value.start)),
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
-        frozenset(skeleton(text, value.start, value.end)),
+        skeleton(text, value.start, value.end) if len(value) < _SHORT else (),
+        _TEXT_END.match(text, value.end) is None,
         skeleton(text, value.end, value.end + _AROUND)[:2],
     )
 

@@ -23,7 +23,7 @@ __all__ = ["Doubt", "Path", "Review", "review", "suggest"]
 P = TypeVar("P", bound=PageLike)
 
 _WORTH_ASKING = 0.5  # a fainter doubt only counts towards the order
-_OPTIONAL_PARTS = 2.0  # the worth of a page that has them all
+_OPTIONAL_PARTS = 1.2  # the worth of a page that has them all
 _CAPTION = re.compile(r"<(?i:dt|th|h[2-6]|b|strong|label)\b[^<>]*+>\s*+([^<>\d]{2,40})<")
 
 
@@ -58,7 +58,7 @@ def _ranked(wrapper: Wrapper, pages: Iterable[PageLike], labelled: Iterable[Page
     lessons = [{doubt.kind: doubt.weight for doubt in own} for own in doubts]
     for own, parts in zip(lessons, _optional_parts(asked, taught), strict=True):
         own.update(parts)
-    for number in _most_telling_first(lessons):
+    for number in _most_telling_first(lessons, _reaches(lessons, is_settled=bool(taught))):
         weightiest = {doubt.path: doubt for doubt in sorted(doubts[number], key=lambda doubt: doubt.weight)}
         grave = [doubt for doubt in weightiest.values() if doubt.weight >= _WORTH_ASKING]
         yield Review(number, asked[number].records, sorted(grave, key=lambda doubt: -doubt.weight))
@@ -72,18 +72,22 @@ def _optional_parts(asked: Sequence[Reading], taught: Sequence[Reading]) -> list
     optional = {c for c, count in counts.items() if max(2, 0.1 * len(asked)) <= count < len(asked)} - seen
     most = max((len(own & optional) for own in captions), default=0)
     worth = _OPTIONAL_PARTS / max(most, 4)
-    return [
-        {caption: worth / _reach(counts[caption]) for caption in sorted(own & optional)} for own in captions
-    ]
+    return [dict.fromkeys(sorted(own & optional), worth) for own in captions]
 
 
-def _reach(pages: int) -> float:
-    return float(pages**0.4)
+def _reaches(lessons: Sequence[dict[Hashable, float]], is_settled: bool) -> dict[Hashable, float]:
+    """A lesson counts for more the more pages need it. Yet a label may well have met what is common."""
+    counts = Counter(kind for own in lessons for kind in own)
+    return {
+        kind: count**0.4 * (1.0 if is_settled else 1.05 - count / len(lessons))
+        for kind, count in counts.items()
+    }
 
 
-def _most_telling_first(lessons: Sequence[dict[Hashable, float]]) -> Iterator[int]:
+def _most_telling_first(
+    lessons: Sequence[dict[Hashable, float]], reach: dict[Hashable, float]
+) -> Iterator[int]:
     """A page is worth what it may teach, less what an earlier page would teach as well."""
-    reach = {kind: _reach(count) for kind, count in Counter(kind for own in lessons for kind in own).items()}
 
     def rank(number: int) -> tuple[float, int]:
         return -sum(weight * reach[kind] for kind, weight in lessons[number].items()), number
@@ -96,4 +100,4 @@ def _most_telling_first(lessons: Sequence[dict[Hashable, float]]) -> Iterator[in
             heappush(waiting, fresh)
             continue
         yield number
-        reach.update(dict.fromkeys(lessons[number], 0.1))
+        reach.update((kind, min(reach[kind], 0.1)) for kind in lessons[number])

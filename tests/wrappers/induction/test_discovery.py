@@ -116,6 +116,7 @@ LISTS = {
         '<b class="title">{title}</b> by <i class="author">{author}</i> ({price})<br>\n',
         "<h2>Results</h2>{}<hr>",
     ),
+    "preformatted lines": ("  title: {title}\n author: {author}\n  price: {price}\n---\n", "<pre>\n{}</pre>"),
     "a grid of generated classes": (
         '<li class="css-1x9f2"><p class="Card_title__8fk2Q">{title}</p>'
         '<p class="Card_author__p01Zx">{author}</p><p class="Card_price__77abc">{price}</p></li>',
@@ -184,6 +185,11 @@ def test_values_that_share_one_text_are_also_given_apart():
     )
     record = discover(site[:5]).extract(site[5])[0]
     assert {"200 pages, weight 301 g", "200", "301"} <= set(record.values())
+
+
+def test_lines_of_bare_text():
+    site = list_site(lambda number: f"{words(number)}<br>\n", "<h2>Titles</h2>{}")
+    assert discover(site[:5]).extract(site[5]) == [{"text": words(number)} for number in numbers_on(5)]
 
 
 def test_a_description_of_several_paragraphs_is_one_value():

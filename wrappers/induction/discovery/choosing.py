@@ -62,6 +62,8 @@ def _is_data(column: Column, in_record: bool) -> bool:
         return True
     # The same everywhere, as "In stock" may be, it is a value only if its markup says so.
     is_telling = bool(first.holder.itemprop) or first.is_heading
+    if column.support < 0.5:
+        return False
     is_link = any(one.name in ("a", "label") for one in first.holder.lineage(most=2))
     return is_telling or (in_record and column.trust >= 0.85 and not is_link and len(first.text) < 40)
 

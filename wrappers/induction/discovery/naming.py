@@ -74,9 +74,9 @@ class Namer:
             self._header(cell, stretch),
             "title" * cell.is_heading,
             _slug(_words_before(cell, stretch)),
-            *_class_names(cell.holder, stretch.low),
+            *_class_names(cell.holder, min(stretch.low + 1, cell.holder.start)),
             _by_values(field),
-            "title" * any(re.fullmatch(r"h\d|title|a", one.name) is not None for one in lineage),
+            "title" * any(re.fullmatch(r"h\d|title|a|b|strong", one.name) is not None for one in lineage),
         ]
         return next(filter(None, names), "text")
 

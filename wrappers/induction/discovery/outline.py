@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import groupby
 from operator import attrgetter
 from typing import Self
 
@@ -162,6 +163,7 @@ def outline(document: Document) -> Stretch:
         start, end = document.text_before(tag)
         if start < end and not source[start:end].isspace():
             cells += _text_cells(source, start, end, stack[-1], line)
+            line = max(line, cells[-1].line) if cells else line
         if tag == len(document.names) or (name := document.names[tag]) == COMMENT_NAME:
             continue
         line += name not in INLINE_TAGS
@@ -182,17 +184,31 @@ def outline(document: Document) -> Stretch:
                 stack.append(element)
             if name in _DATA_ATTRIBUTES and (name != "meta" or element.itemprop):
                 cells += _attribute_cells(source, start, end, element, line)
-    _note_neighbours([cell for cell in cells if not cell.attribute], len(source))
-    return Stretch(document, 0, len(source), list(elements.values()), cells)
+    texts = [cell for cell in cells if not cell.attribute]
+    _note_neighbours(texts, len(source))
+    return Stretch(
+        document, 0, len(source), sorted([*elements.values(), *_bare_lines(texts)], key=START), cells
+    )
 
 
 def _text_cells(source: str, start: int, end: int, holder: Element, line: int) -> Iterator[Cell]:
-    spans = [seen_span(source, start, end)]
-    if any(element.name == "pre" for element in holder.lineage(most=3)):
-        spans = [piece.span() for piece in _PREFORMATTED_CELL.finditer(source, start, end)]
-    for start, end in spans:
-        if text := visible_text(source[start:end]):
-            yield Cell(start, start, end, end, text, holder, line)
+    """In preformatted text, a line break is one, and two spaces part the columns."""
+    is_preformatted = holder.block.name == "pre"
+    pieces = _PREFORMATTED_CELL.finditer(source, start, end) if is_preformatted else ()
+    for low, high in (
+        (piece.span() for piece in pieces) if is_preformatted else [seen_span(source, start, end)]
+    ):
+        line += is_preformatted and source.find("\n", start, low) >= 0
+        start = high
+        if text := visible_text(source[low:high]):
+            yield Cell(low, low, high, high, text, holder, line)
+
+
+def _bare_lines(texts: list[Cell]) -> Iterator[Element]:
+    """A record may begin with text and no tag, so an element stands for the start of such a line."""
+    firsts = [next(line) for _, line in groupby(texts, key=attrgetter("line"))]
+    counts = Counter(cell.holder for cell in firsts)
+    return (Element("", cell.start, cell.end, cell.holder) for cell in firsts if counts[cell.holder] > 2)
 
 
 def _attribute_cells(source: str, start: int, end: int, holder: Element, line: int) -> Iterator[Cell]:

@@ -13,6 +13,7 @@ from wrappers.tokens import is_unspaced
 
 # A word keeps its inner signs, so that no number, date or address is cut.
 _PIECE = re.compile(
+    r"\(\d+\) ?\d+[- ]\d+|"
     rf"(?<=\d){SPACE_ENTITY}|(?P<space>{SPACE_ENTITY})|\d\d?,\s\d{{4}}\b|[$£€¥]?[-+]?\d+(?:[-.,:/]\d+)*%?(?![A-Za-z-])"
     rf"|{ENTITY}|[\u2e80-\u9fff]|[$£€¥]?\w+(?:[-.,:/'’@?=]+\w+)*\.?|\S"
 )

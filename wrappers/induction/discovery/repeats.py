@@ -124,6 +124,8 @@ def _cuts(scales: Sequence[_Scale]) -> Iterator[tuple[tuple[int, Element, int], 
             first = bisect_left(scale.starts, element.start)
             if first < len(cells) and cells[first].start < element.end:
                 sorts[*sort, cells[first].kind].append(entry)
+                if cells[first].has_colon:
+                    sorts[*sort, cells[first].text].append(entry)
     for entries in dict.fromkeys(map(tuple, sorts.values())):
         if len(entries) > len({number for number, _, _ in entries}):
             yield tuple(

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from wrappers.induction.candidates import LabelCase
 from wrappers.induction.context import Context, Template
+from wrappers.induction.document import Document
 from wrappers.induction.endings import value_ends
 from wrappers.induction.labels import Sample
+from wrappers.induction.locating import Occurrence
 from wrappers.induction.refining import Refiner, Route, cheapest
 from wrappers.induction.starts import value_starts
 from wrappers.rules.automata import Automaton
@@ -18,7 +20,7 @@ from wrappers.rules.catalog import Rule, Value
 from wrappers.tokens import Text
 from wrappers.values import fold
 
-_STARTS, _ENDS, _SECONDS = 24, 5, 5
+_STARTS, _ENDS, _SECONDS = 24, 7, 5
 
 
 class Trial(NamedTuple):
@@ -64,7 +66,7 @@ def _trials(
 ) -> Iterator[Trial]:
     """The cheapest start rules in turn, each with its best end, but for those worse than an earlier one."""
     assert seed.label
-    document, place = seed.document, seed.label.occurrences[0]
+    place = seed.label.occurrences[0]
     labelled = [Sample(case.document.page, case.low, case.high) for case in cases if case.label]
     template = _UncheckedTemplate(labelled, labelled[6:])
     refiner = Refiner(context, template, seed, name, thorough=False)
@@ -72,10 +74,9 @@ def _trials(
     starts = (route for route in dict.fromkeys(value_starts(refiner, place)) if not _leans_on(route, data))
     for start, _ in cheapest(starts, _STARTS):
         automaton = context.automaton(Rule(start))
-        stop = automaton.run(document.text, seed.low, seed.high)
-        if not stop or (least := _faults(automaton, cases, allowed, is_whole=False)) > allowed:
+        if (least := _faults(automaton, cases, allowed, is_whole=False)) > allowed:
             continue
-        ends = value_ends(context, template, document, place, stop[0], stop[1])
+        ends = dict.fromkeys(_ends(context, template, automaton, [case for case in cases if case.label]))
         for end, _ in cheapest((route for route in ends if not _leans_on(route, data)), _ENDS):
             rule = Rule(start, end)
             if (faults := _faults(context.automaton(rule), cases, allowed, is_whole=True)) <= allowed:
@@ -83,6 +84,20 @@ def _trials(
                 yield Trial(faults, rule)
                 if faults <= least:
                     break
+
+
+def _ends(
+    context: Context, template: Template, start: Automaton, cases: Sequence[LabelCase]
+) -> Iterator[Route]:
+    """What follows a value may be optional, so two cases are asked that go on differently."""
+    followed: dict[str, tuple[Document, Occurrence, int, int]] = {}
+    for case in cases[:8]:
+        assert case.label
+        place, text = case.label.occurrences[0], case.document.text
+        if stop := start.run(text, case.low, case.high):
+            followed.setdefault(text[place.end : place.end + 4], (case.document, place, stop[0], stop[1]))
+    for arrival in islice(followed.values(), 2):
+        yield from value_ends(context, template, *arrival)
 
 
 def _leans_on(route: Route, data: Container[str]) -> bool:

@@ -17,9 +17,10 @@ from wrappers.induction.labels import Case, L, Label, Sample, Shape
 from wrappers.induction.stalker import learn_node
 from wrappers.induction.tasks import Task
 from wrappers.pages import Page
-from wrappers.rules.catalog import Group, Listing, Node
+from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.cutting import Cutter
 from wrappers.rules.scanner import scanner_for
+from wrappers.tokens import Tag
 from wrappers.values import fold
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
@@ -120,7 +121,8 @@ class Teacher:
         samples = [] if name else [*bounds.values(), *self._unlabelled]
         shape = Shape(is_list=True, fields={key: Shape(has_value=True) for key in edges})
         learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
-        if not (learned and isinstance(learned.node, Listing)):
+        listing = learned.node if learned else self._separated(table, stretches, bounds)
+        if not isinstance(listing, Listing):
             return None
         anchors = [
             [
@@ -129,13 +131,22 @@ class Teacher:
             ]
             for own in numbers
         ]
-        inner, strays = _cut(Cutter(learned.node, self._context.finder), bounds, numbers, anchors)
+        inner, strays = _cut(Cutter(listing, self._context.finder), bounds, numbers, anchors)
         if len(inner) * 2 < sum(len(numbers[number]) for number in bounds) or not inner:
             return None
         pairs = list(inner.items())
         taught = dict(pairs[index] for index in unlike(list(inner.values()), _TAUGHT_RECORDS))
         group = self._group(table.fields, table.all_records, taught, strays)
-        return replace(learned.node, item=group) if group else None
+        return replace(listing, item=group) if group else None
+
+    def _separated(self, table: Table, stretches: Sequence[Stretch], bounds: Bounds) -> Listing | None:
+        """Lines of text begin with no landmark. Their list is found whole, and cut at the line breaks."""
+        wholes = [
+            [own[0].cells[0].through(stretch.document.text, own[-1].cells[-1])] if own else []
+            for stretch, own in zip(stretches, table.records, strict=True)
+        ]
+        whole = self._value("records", Column(wholes, 1.0), stretches, bounds, set())
+        return Listing(Value(), whole.rules, separator=(Tag("br"),)) if isinstance(whole, Value) else None
 
 
 def _cut(
