@@ -64,6 +64,7 @@ class Outline:
         self.runs = Counter[int]()
         self._with_attributes = with_attributes
         self._section = self._caption = ""
+        self._column_headings: dict[tuple[int, int], str] = {}
         self._brackets: dict[int, tuple[int, ...]] = {}
         self._base, self._tables, self._rows = base_url(page), 0, 0
         if page.plain and not self.document.is_json:
@@ -174,7 +175,11 @@ class Outline:
             is_seen = element.name != "title"
             run = hash((element.tags, element.labels[0], element.column, element.section))
             piece = Piece(value, start, element.section, element.caption, element.path, is_seen, run)
-            self._add(piece, *_keys(element))
+            heading = self._column_headings.get(element.column)
+            under = [("under", heading, element.name), ("under", heading, element.tags)] if heading else []
+            self._add(piece, *_keys(element), *under)
+            if element.name == "th" and element.is_in_first_row:
+                self._column_headings[element.column] = value
             if element.name in _HEADINGS and not (element.column[0] and element.labels[1].startswith("th")):
                 self._section = as_caption(value)
 

@@ -14,13 +14,14 @@ from wrappers.profile.surroundings import (
     caption_of,
     column_heading,
     goes_on,
+    is_in_sentence,
     is_struck,
     names_around,
     tags_around,
     text_start,
 )
 
-_PAGES_READ = 4
+_SORTS_READ = 4
 _CROWD = 3  # of so many alike on one page, each is some other record's
 # Words with which a site marks an amount as the other one of its sort.
 _FORMER = "old was previous previousprice former original before rrp msrp compare"
@@ -70,10 +71,22 @@ class SignReader:
         self._qualifiers = {word for words in groups if own.isdisjoint(words) for word in words}
 
     def read(self, cells: Cells) -> Signs:
-        """The mean over a few pages."""
-        filled = [pair for pair in zip(self._outlines, cells, strict=True) if pair[1]]
-        found = [self._read_cell(*pair) for pair in filled[:: len(filled) // _PAGES_READ + 1]]
-        return Signs(*map(fmean, zip(*found, strict=True)))
+        """The mean over the pages, of which one is read for each heading or caption that they show."""
+        sorts: dict[str, list[tuple[Outline, Sequence[Piece]]]] = {}
+        for outline, cell in zip(self._outlines, cells, strict=True):
+            if cell:
+                sorts.setdefault(cell[0].section if self._is_repeated else cell[0].caption, []).append(
+                    (outline, cell)
+                )
+        commonest = sorted(sorts.values(), key=len, reverse=True)[:_SORTS_READ]
+        read = [
+            (pair, len(sort) / len(few))
+            for sort in commonest
+            if (few := sort[:: len(sort) // 2 + 1])
+            for pair in few
+        ]
+        found = [self._read_cell(*pair) for pair, _ in read]
+        return Signs(*(fmean(column, [weight for _, weight in read]) for column in zip(*found, strict=True)))
 
     def completeness(self, cells: Cells) -> float:
         """The share that a column has of the runs of like pieces that it draws on."""
@@ -111,6 +124,7 @@ class SignReader:
             + 5 * (as_caption(piece.value) in (*self._field.captions, *self._other_captions))
         )
         alike = 1.5 * len(tags & self._tags) / max(len(tags | self._tags), 2)
+        alike -= self._is_repeated and not self._field.inline and is_in_sentence(text, start)
         is_foreign = not captioned and 0 < len(said) < 5
         is_foreign &= caption in self._template or text.endswith(": ", 0, start)
         return Signs(captioned, named, alike, against, is_foreign)

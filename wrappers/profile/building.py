@@ -21,6 +21,7 @@ from wrappers.profile.surroundings import (
     edges_of,
     headings_before,
     holder_of,
+    is_in_sentence,
     is_struck,
     names_around,
     opening_tags,
@@ -136,6 +137,7 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
         tags=" ".join(_usual(tags, 0.6, len(close))),
         edges=(_edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])),
         echoes=() if is_repeated else _echoes(close),
+        inline=any(is_in_sentence(found.page.text, place.start) for found, place in close),
         struck=any(is_struck(found.page.text, place.start) for found, place in places),
         tallies=_tallies(field.path, places) if is_repeated else {},
     )

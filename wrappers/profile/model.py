@@ -38,6 +38,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
     tags: str = ""
     edges: tuple[str, str] = ("", "")
     echoes: tuple[str, ...] = ()
+    inline: bool = False
     struck: bool = False
     tallies: dict[str, Count] = {}
     faults: dict[str, Share] = {}

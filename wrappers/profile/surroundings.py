@@ -202,6 +202,14 @@ def edges_of(page: Page, start: int, end: int) -> tuple[str, str]:
     return visible_text(before.rpartition(">")[2]), following
 
 
+def is_in_sentence(text: str, position: int) -> bool:
+    """Whether words stand before a value in its paragraph or cell."""
+    before = _BLOCK_EDGE.split(text[max(0, position - _WIDE_WINDOW) : position])
+    return (
+        len(before) > 1 and bool(visible_text(before[-1])) and before[-1].rfind("<") <= before[-1].rfind(">")
+    )
+
+
 def goes_on(text: str, end: int) -> bool:
     """Whether a value is followed by others like it, as the first of several links is."""
     return _NEXT_ITEM.match(text, end) is not None
