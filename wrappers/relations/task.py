@@ -76,7 +76,7 @@ class Task:
     def found_nowhere(self, pages: int) -> LearningError:
         return LearningError(
             f"no seed was found on any page ({pages:,} searched); spell the seeds as the pages do,"
-            " try better-known ones, or bring other pages"
+            " drop columns that they do not show, try better-known seeds, or bring other pages"
         )
 
     def _checked_keys(self, names: Iterable[str]) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from wrapspiders.spiders.snowball import SnowballSpider
 
 ADDED_FIELDS = ("confidence", "sources")
+# How a spreadsheet rewrites 1965. With one digit, it is more likely a version.
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"\d{2,}\.0+")
 
 
 def read_task(spider: SnowballSpider) -> Task:
@@ -62,7 +65,11 @@ def _read_tuples(name: str) -> list[dict[str, str]]:
                 raise FormatError(
                     f"{name}, line {row.line}: no single value for {column}; fill it in or drop the row"
                 )
-    return [{column: str(row.values[column]) for column in columns} for row in table.rows]
+    rows = [{column: str(row.values[column]) for column in columns} for row in table.rows]
+    for column in columns:
+        if all(_WHOLE_NUMBER_AS_FLOAT.fullmatch(row[column]) for row in rows):
+            rows = [{**row, column: row[column].partition(".")[0]} for row in rows]
+    return rows
 
 
 def _read_valid_values(name: str) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 import random
 import re
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from tests.support.manual import examples
 from wrappers import Corpus, FormatError, LearningError, Page, WrapperError, snowball
 from wrappers.relations.bootstrap import Bootstrap
 from wrappers.relations.facts import read_patterns
+from wrappers.relations.tagging import ModelTagger
 from wrappers.relations.task import Task
 
 CHAIN = [
@@ -204,3 +206,9 @@ def test_the_manual(tmp_path, monkeypatch):
         exec(example, names)
     assert ("Emma", "Jane Austen") in tuples(names["relation"])
     assert ("Kindred", "Octavia Butler") in tuples(names["wider"])
+
+
+def test_a_model_without_its_extra_is_one_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(WrapperError, match="`ner` extra"):
+        ModelTagger()

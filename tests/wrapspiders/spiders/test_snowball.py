@@ -135,3 +135,11 @@ def test_other_crawls_store_pages_when_asked(shelves, scrapy, tmp_path):
     scrapy.project("ADDONS = {'wrapspiders.Addon': 500}", s=spider + " def parse(self, response): pass")
     run = scrapy.crawl("s", settings={"WRAP_STORE_PAGES": "True"})
     assert run.stats["wrap/pages/stored"] == 1
+
+
+def test_numbers_that_a_spreadsheet_rewrote_are_found(site, scrapy, tmp_path):
+    rows = [(title, str(1900 + number)) for number, (title, _) in enumerate(BOOKS[:9])]
+    site.pages["/"] = listing(ROW, rows)
+    (tmp_path / "years.csv").write_text("title,year\n" + "".join(f"{a},{b}.0\n" for a, b in rows[:4]))
+    run = scrapy.crawl("snowball", seeds="years.csv", start_urls=site.url())
+    assert {(item["title"], item["year"]) for item in run.items} == set(rows)
