@@ -25,7 +25,7 @@ import wrappers
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support.servers import PostgreSQL, Redis
 
-ANSWER_SECONDS = 0.25
+ANSWER_SECONDS = 0.5
 
 
 def crawl(root: str, workers: int, *settings: str) -> tuple[float, float, list[dict[str, object]]]:
@@ -110,7 +110,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("pages", type=int, nargs="?", default=1500)
+    parser.add_argument("pages", type=int, nargs="?", default=1000)
     parser.add_argument("--costs", action="store_true")
     options = parser.parse_args()
     with Redis() as redis, PostgreSQL() as postgresql:
