@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-# The first branch is the quick one: a ">" that follows a closing quote is not inside a value.
-ATTRIBUTES = r"""(?>[^>']{0,300}+(?<=[^=]")(?=>)|[^<>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){0,400}+)"""
+# The first branch is for attributes as most sites write them, and is several times quicker.
+ATTRIBUTES = (
+    r"""(?>(?: ?[a-zA-Z-]++="[^"]*+"){1,40}+(?=>)|[^<>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){0,400}+)"""
+)
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
 TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"

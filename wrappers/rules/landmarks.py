@@ -4,6 +4,7 @@ The search jumps to a literal that every match must hold and confirms it with an
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
@@ -86,24 +87,26 @@ def _usual_spelling(tag: Tag) -> str:
     """A branch for the tag as most sites write it, which matches many times quicker than the general one."""
     if len(tag.attributes) != 1 or re.search(r"[!|]|\*.", (value := tag.attributes[0][1])):
         return ""
-    written = re.escape(f'{tag.name} {tag.attributes[0][0]}="{value.removesuffix("*")}')
+    written = f'(?ai:{re.escape(f"{tag.name} {tag.attributes[0][0]}")})="{re.escape(value.removesuffix("*"))}'
     return written + ('[^"]*+"' if value.endswith("*") else '"') + f"(?:>|{ATTRIBUTES}>)|"
 
 
 def _attribute_expression(name: str, value: str) -> str:
     prefix = attribute_prefix(name)
+    return "".join(
+        f"(?{'=' if holds else '!'}{prefix}{test})" for test, holds in value_conditions(name, value)
+    )
+
+
+def value_conditions(name: str, value: str) -> Iterator[tuple[str, bool]]:
+    """Expressions for what follows an attribute's "=", each with whether it must match or must not."""
     if name != "class":
         literal = re.escape(value.removesuffix("*"))
-        wanted = rf"[\"']?{literal}" if value.endswith("*") else rf"(?:[\"']{literal}[\"']|{literal}[\s>])"
-        return f"(?={prefix}{wanted})"
-    return "".join(
-        rf"(?{'!' if word[0] == '!' else '='}{prefix}(?:[\"'](?:[^\"'\s]*+\s)*?|)"
-        + "(?:"
-        + "|".join(map(re.escape, word.removeprefix("!").removesuffix("*").split("|")))
-        + ")"
-        + (")" if word.endswith("*") else r"[\s\"'>])")
-        for word in value.split()
-    )
+        yield rf"[\"']?{literal}" if value.endswith("*") else rf"(?:[\"']{literal}[\"']|{literal}[\s>])", True
+    for word in value.split() if name == "class" else ():
+        options = "|".join(map(re.escape, word.removeprefix("!").removesuffix("*").split("|")))
+        ending = "" if word.endswith("*") else r"[\s\"'>]"
+        yield rf"(?:[\"'](?:[^\"'\s]*+\s)*?|)(?:{options}){ending}", not word.startswith("!")
 
 
 def _text_expression(token: Text) -> str:

@@ -15,8 +15,11 @@ from wrappers.rules.landmarks import Match, finder
 from wrappers.rules.located import Located as Located
 from wrappers.rules.scripts import Span
 from wrappers.rules.shortcuts import shortcut
+from wrappers.rules.stencils import Stencils, goes_by_tags
 from wrappers.rules.whisk.scanner import TextScanner
 from wrappers.values import absolute_links, decode_all, plain_text
+
+_NOTHING = ("", "")
 
 
 class Scanner(Protocol):
@@ -57,12 +60,14 @@ class ValueScanner:
         ]
 
     @cached_property
-    def shortcut(self) -> str | None:
-        return None if self._locates or self._value.heading else shortcut(self._value.rules[0])
-
-    @cached_property
     def _match(self) -> Callable[[str, int, int], Match | None]:
-        return re.compile(self.shortcut or "(?!)").match
+        return re.compile(shortcut(self._value.rules[0]) or "(?!)").match
+
+    @property
+    def by_tags(self) -> Automaton | None:
+        """The first rule, if a stencil can stand in for it."""
+        is_plain = not self._locates and not self._value.heading and goes_by_tags(self._value.rules[0])
+        return self._automata[0] if is_plain else None
 
     def one(self, page: Page, low: int, high: int, resolves: bool = True) -> str:
         text = page.text
@@ -82,23 +87,25 @@ class ValueScanner:
                 return Located.at(value, span[0], span[1]) if self._locates and span else value
         return ""
 
-    def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[str]:
+    def many(
+        self, page: Page, starts: Sequence[int], ends: Sequence[int], raws: Sequence[str] = ()
+    ) -> list[str]:
+        """`raws` are what the first rule is known to find in each stretch; "" where that is not known."""
         if self._value.heading:
             headings = [self.one(page, *gap) for gap in pairwise([0, *starts])]
             return list(accumulate(headings, lambda earlier, heading: heading or earlier))
         if self._locates:
             return list(map(self.one, repeat(page), starts, ends))
-        text = page.text
-        if self._is_whole:
+        text, match = page.text, self._match
+        if self._is_whole and not (raws and all(raws)):
             raws = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        else:
-            raws = [found[1] if found else "" for found in map(self._match, repeat(text), starts, ends)]
-        return self.complete(page, raws, starts, ends)
-
-    def complete(
-        self, page: Page, raws: Sequence[str], starts: Sequence[int], ends: Sequence[int]
-    ) -> list[str]:
-        """The values that the shortcut found in each stretch, and the automata's where it found none."""
+        elif not raws:
+            raws = [found[1] if found else "" for found in map(match, repeat(text), starts, ends)]
+        elif not all(raws):
+            raws = [
+                raw or (match(text, start, end) or _NOTHING)[1]
+                for raw, start, end in zip(raws, starts, ends, strict=True)
+            ]
         values = decode_all(raws, plain_text if page.plain else self._decode)
         if not all(values):
             values = [
@@ -114,17 +121,8 @@ class GroupScanner:
         self._names = [name for name, _ in group.fields]
         self._headings = {name for name, node in group.fields if isinstance(node, Value) and node.heading}
         self._least = group.least
-
-    @cached_property
-    def _joined(self) -> tuple[dict[str, ValueScanner], Callable[[str, int, int], Match | None]]:
-        """The fields that have shortcuts, and one expression that takes them all from a record."""
-        values = {
-            name: scanner
-            for name, scanner in self._fields
-            if isinstance(scanner, ValueScanner) and scanner.shortcut
-        }
-        joined = values if len(values) > 1 else {}
-        return joined, re.compile("".join(f"(?={scanner.shortcut}|)" for scanner in joined.values())).match
+        values = [(name, scanner) for name, scanner in self._fields if isinstance(scanner, ValueScanner)]
+        self._stencils = Stencils({name: scanner.by_tags for name, scanner in values if scanner.by_tags})
 
     def one(self, page: Page, low: int, high: int) -> Record:
         record = {}
@@ -134,16 +132,10 @@ class GroupScanner:
         return record if len(record) >= self._least else {}
 
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Record]:
-        joined, match = self._joined
-        rows = (
-            [found.groups("") for found in map(match, repeat(page.text), starts, ends) if found]
-            if joined
-            else []
-        )
-        raws = dict(zip(joined, zip(*rows, strict=True), strict=False))
+        raws = {} if page.plain else self._stencils.columns(page.text, starts, ends)
         columns = [
-            joined[name].complete(page, raws[name], starts, ends)
-            if name in raws
+            scanner.many(page, starts, ends, raws[name])
+            if name in raws and isinstance(scanner, ValueScanner)
             else scanner.many(page, starts, ends)
             for name, scanner in self._fields
         ]

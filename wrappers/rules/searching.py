@@ -28,8 +28,9 @@ def holds(text: str, literal: str, start: int = 0, end: int | None = None) -> bo
 def find_wide(text: str, literal: str, start: int, end: int) -> int:
     """As str.find, but a hit may be false where the halves of two characters look like a third."""
     if end - start <= _SHORT or (_latest[0] is text and not _latest[1]):
-        hit = text.find(literal, start, min(end, start + _SHORT))
-        if hit >= 0 or end - start <= _SHORT:
+        near = start + max(_SHORT, len(text) // 3)
+        hit = text.find(literal, start, min(end, near))
+        if hit >= 0 or end <= near:
             return hit
     copy, width = _copy(text)
     if not copy:

@@ -1,4 +1,6 @@
 import random
+import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from tests.support import oracle
 from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Value, Verb
+from wrappers.rules.stencils import PATIENCE, goes_by_tags
 from wrappers.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
@@ -129,3 +132,46 @@ def test_a_list_is_what_the_interpreter_finds(verb, seed):
     for pieces in some_pages(draw):
         expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
         assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
+
+
+def varied_copy(draw, record):
+    """The record with other words and, now and then, another class or a piece more."""
+    pieces = []
+    for piece in record:
+        if piece.kind == "text" and draw.random() < 0.5:
+            word = draw.choice(WORDS)
+            piece = Piece(word, "text", word, space=" ")
+        elif "class" in piece.attributes and draw.random() < 0.15:
+            old, new = piece.attributes["class"], draw.choice([w for w in CLASSES if " " not in w])
+            piece = replace(
+                piece,
+                written=respelled(piece.written, old, new),
+                attributes=piece.attributes | {"class": new},
+            )
+        pieces += [piece] * (draw.random() > 0.02) + [some_piece(draw)] * (draw.random() < 0.01)
+    return pieces
+
+
+def respelled(tag, old, new):
+    return re.sub(rf"""(\s(?i:class) ?= ?["']?){old}""", rf"\g<1>{new}", tag)
+
+
+@settings(max_examples=15)
+@given(st.integers())
+def test_records_that_are_alike_are_what_the_interpreter_finds(seed):
+    draw = random.Random(seed)
+    rules = [rule for rule in (some_rule(draw) for _ in range(60)) if goes_by_tags(rule)]
+    record = [piece for piece in (some_piece(draw) for _ in range(30)) if piece.kind != "comment" or seed % 2]
+    fields = {
+        f"f{n}": (rule,) for n, rule in enumerate(rules) if oracle.value([rule], record, 0, len(record))
+    }
+    fields = dict(list(fields.items())[-3:]) | {"other": (rules[0],)}
+    pieces = [
+        piece
+        for _ in range(PATIENCE + 5)
+        for piece in [Piece("<hr>", "open", "hr"), *varied_copy(draw, record)]
+    ]
+    pieces.append(Piece("<hr>", "open", "hr"))
+    each = Rule((Step(Verb.SKIP_TO, (Tag("hr"),)),))
+    expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+    assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)

@@ -1,0 +1,154 @@
+"""Take a record's values by the shape of its markup.
+
+A rule whose landmarks are all tags finds the same place in any two records that have the same tags. So the
+rules run on one record, and its markup becomes an expression with a group at each place. That matches the other
+records several times quicker than the rules search them. A record that it does not match is left to the rules.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
+from statistics import mode
+from typing import NamedTuple
+
+from wrappers.markup import COMMENT, TAG, attribute_spans
+from wrappers.rules.automata import Automaton
+from wrappers.rules.catalog import JSON_VERBS, Rule, Verb
+from wrappers.rules.elements import RAW_TEXT_TAGS
+from wrappers.rules.landmarks import GAP, value_conditions
+from wrappers.rules.scripts import Span
+from wrappers.tokens import Tag
+
+_MARKUP = re.compile(f"{TAG}|{COMMENT}")
+_NAME = re.compile(r"<([\w:.-]+)")
+_BLANK = re.compile(GAP)
+PATIENCE = 50  # records; it doubles with each attempt, as one takes some milliseconds
+_LONGEST = 20_000
+_TEXT, _VALUE = "text", "the value of an attribute"
+_ANY_VALUE = {'"': '[^"]*+', "'": "[^']*+"}
+
+
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    source: str
+    holds: str | None = None
+
+
+class Stencil(NamedTuple):
+    pattern: re.Pattern[str]
+    names: list[str]  # of its groups
+
+
+class Stencils:
+    """Keeps the stencil that fits most of a list's records, once enough of them have come by to pay for it."""
+
+    def __init__(self, automata: Mapping[str, Automaton]) -> None:
+        self._automata = automata
+        self._stencil: Stencil | None = None
+        self._unmatched, self._patience = 0, PATIENCE
+
+    def columns(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> dict[str, tuple[str, ...]]:
+        """For some fields, what their rule finds in each record; "" for a record that does not fit."""
+        stencil = self._stencil
+        matches = list(map(stencil.pattern.fullmatch, repeat(text), starts, ends)) if stencil else []
+        misses = matches.count(None) if stencil else len(starts)
+        if misses * 2 > len(starts) and self._automata:
+            self._unmatched += misses
+            if self._unmatched >= self._patience:
+                self._renew(text, starts, ends, len(starts) - misses)
+        if not stencil or misses == len(starts):
+            return {}
+        nothing = ("",) * len(stencil.names)
+        rows = [found.groups() if found else nothing for found in matches]
+        return dict(zip(stencil.names, zip(*rows, strict=True), strict=True))
+
+    def _renew(self, text: str, starts: Sequence[int], ends: Sequence[int], matched: int) -> None:
+        self._unmatched, self._patience = 0, self._patience * 2
+        tag_counts = list(map(text.count, repeat("<"), starts, ends))
+        usual = tag_counts.index(mode(tag_counts))
+        stencil = _stencil_of(text, starts[usual], ends[usual], self._automata)
+        if stencil and sum(map(bool, map(stencil.pattern.fullmatch, repeat(text), starts, ends))) > matched:
+            self._stencil = stencil
+
+
+def goes_by_tags(rule: Rule) -> bool:
+    steps = rule.start + rule.end
+    if any(step.verb is Verb.ATTRIBUTE for step in rule.start[: None if rule.end else -1]):
+        return False
+    return all(
+        step.verb not in JSON_VERBS and all(isinstance(t, Tag) for t in step.landmark) for step in steps
+    )
+
+
+def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton]) -> Stencil | None:
+    """The stencil of one record, for the fields that these rules find in it."""
+    steps = [step for automaton in automata.values() for step in automaton.rule.start + automaton.rule.end]
+    tags = {token for step in steps for token in step.landmark if isinstance(token, Tag)}
+    gaps_matter = any(len(step.landmark) > 1 or step.verb is Verb.NEXT_LANDMARK for step in steps)
+    pieces = list(_pieces(text, low, high, tags, gaps_matter)) if high - low < _LONGEST else []
+    if not pieces or not all(piece.source for piece in pieces):
+        return None
+    groups: dict[str, Span] = {}
+    for name, automaton in automata.items():
+        start, end, _ = automaton.run(text, low, high) or (0, -1, 0)
+        wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in automaton.rule.start) else _TEXT
+        shown = [
+            n
+            for n, piece in enumerate(pieces)
+            if piece.holds is wanted and start <= piece.start <= piece.end <= end
+        ]
+        if shown and not any(first <= shown[-1] and shown[0] <= last for first, last in groups.values()):
+            groups[name] = shown[0], shown[-1]
+    sources = [piece.source for piece in pieces]
+    for first, last in groups.values():
+        sources[first] = "(" + sources[first]
+        sources[last] += ")"
+    return Stencil(re.compile("".join(sources)), sorted(groups, key=groups.__getitem__)) if groups else None
+
+
+def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) -> Iterator[_Piece]:
+    """The record's markup with all that no rule reads left open. A piece without a source cannot be so."""
+    for markup in [*_MARKUP.finditer(text, at, high), None]:
+        end = markup.start() if markup else high
+        if text.find("<", at, end) >= 0:
+            yield _Piece(at, end, "")
+        elif _BLANK.fullmatch(text, at, end):
+            yield from [_Piece(at, end, r"\s*+" if text[at:end].isspace() else re.escape(text[at:end]))] * (
+                at < end
+            )
+        else:
+            yield _Piece(at, end, f"(?!{GAP}(?:<|\\Z))" * gaps_matter + "[^<]*+", _TEXT)
+        if markup:
+            yield from _tag_pieces(text, *markup.span(), tags)
+            at = markup.end()
+
+
+def _tag_pieces(text: str, at: int, end: int, tags: set[Tag]) -> Iterator[_Piece]:
+    name = found[1].lower() if (found := _NAME.match(text, at)) else ""
+    if name in RAW_TEXT_TAGS:
+        yield _Piece(at, end, "")
+    conditions = sorted({attribute for tag in tags if tag.name == name for attribute in tag.attributes})
+    for key, start, stop in attribute_spans(text, at, end) if name else ():
+        quote = (
+            text[start - 1]
+            if text[start - 1] in _ANY_VALUE and text.startswith(text[start - 1], stop)
+            else ""
+        )
+        if not quote and start == stop:
+            continue
+        opening = start - len(quote)
+        tests = [
+            test for wanted, value in conditions if wanted == key for test, _ in value_conditions(key, value)
+        ]
+        # Each condition must come out as it does here; it surely does where the value is the same.
+        alike = "".join(
+            f"(?{'=' if re.compile(test).match(text, opening, end) else '!'}{test})" for test in tests
+        )
+        same = re.escape(text[opening : stop + 1])
+        yield _Piece(
+            at, start, re.escape(text[at:opening]) + (f"(?:(?={same})|{alike})" if alike else "") + quote
+        )
+        yield _Piece(start, stop, _ANY_VALUE.get(quote, r"""[^\s"'<>=]++"""), _VALUE)
+        at = stop
+    yield _Piece(at, end, re.escape(text[at:end]))
