@@ -136,13 +136,18 @@ class _OnePass:
         return list(zip(starts, [*openings[1:], high], strict=True))
 
     def _matches(self, text: str, low: int, high: int) -> list[re.Match[str]]:
-        literal = self._finder.literal
-        if high - low < _LONG or len(literal) < 3:
+        literal, last = self._finder.literal, high
+        if high - low > _LONG and len(literal) > 2:
+            if not (first := self._finder.first(text, low, high)):
+                return []
+            low, last = (
+                first.start(),
+                (rfind_ascii if text.isascii() else rfind_wide)(text, literal, low, high),
+            )
+        if high - last < _LONG:
             return [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
-        first = self._finder.first(text, low, high)
-        last = (rfind_ascii if text.isascii() else rfind_wide)(text, literal, low, high)
         matches = []
-        for found in self._pattern.finditer(text, first.start(), high) if first else ():
+        for found in self._pattern.finditer(text, low, high):
             if found.lastindex:
                 matches.append(found)
                 if found.end() > last:

@@ -139,7 +139,8 @@ class GroupScanner:
             else scanner.many(page, starts, ends)
             for name, scanner in self._fields
         ]
-        records: list[Record] = [{self._names[0]: value} for value in columns[0]]
+        first = self._names[0]
+        records: list[Record] = [{first: value} for value in columns[0]]
         for name, column in zip(self._names[1:], columns[1:], strict=True):
             for record, value in zip(records, column, strict=True):
                 record[name] = value
