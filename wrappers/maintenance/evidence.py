@@ -16,7 +16,7 @@ from wrappers.values import fold
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8
 _MARGIN = 1.0  # by which the best column must lead any that has other values
-_PROOF, _PROOF_AGAINST_KNOWN = 2.5, 4.5
+_PROOF = 2.5
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Weigher:
                 possible.append((score, candidate, fit, known))
         possible.sort(key=lambda entry: (not entry[1].rules, -entry[0]))
         rated = [self._rate(*entry, is_accused) for entry in possible[:_CLOSELY_RATED]]
-        current = (rating for rating in rated if not (values.is_amount and rating.signs.proof < -2.5))
+        current = (rating for rating in rated if not (values.is_amount and rating.signs.against > 2.5))
         leading = sorted(current, key=lambda rating: -rating.score)[:_RIVALS]
         return [rating for rating in leading if not any(_extends(other, rating) for other in leading)]
 
@@ -113,9 +113,10 @@ class Weigher:
         known = rating.known
         if known and known > 0.6 and self._values.certainty * known >= _PROOF:
             return True
-        is_contradicted = known is not None and known < 0.3 and not self._values.is_amount
         support = rating.proof + min(rating.fit, 2) + rating.signs.tags / 2
-        needed = _PROOF_AGAINST_KNOWN if is_contradicted else _PROOF
+        needed = _PROOF
+        if known is not None and known < 0.3:
+            needed += 0.7 if self._values.is_amount else 2  # prices change far more often than words
         return rating.fit > -1.5 and rating.proof >= 1 and support >= needed
 
     def _is_only_one_of_its_sort(self, best: Rating, rivals: Sequence[Rating]) -> bool:

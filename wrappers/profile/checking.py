@@ -19,7 +19,7 @@ _QUOTED = 60
 _SAMPLED = 3
 _SIGHTINGS = 20
 _OPENING_TAGS = re.compile(r"(?:\s*<[^<>]{1,200}>){0,4}")
-_LEAD, _REMEMBERED_LEADS = 120, 512
+_LEAD, _REMEMBERED_LEADS = 100, 512
 
 
 class Kind(StrEnum):
@@ -93,7 +93,8 @@ class Checker:
         """
         if len(self._sound) >= _REMEMBERED_LEADS:
             self._sound.clear()
-        if len(lead) > 20 and (not field.captions or any(own in lead.casefold() for own in field.captions)):
+        is_captioned = any(own in lead.casefold() for own in field.captions)
+        if is_captioned or (not field.captions and "=" in lead):
             self._sound.add((field.path, lead))
 
     def is_intact(self, page: Page) -> bool:
@@ -121,8 +122,7 @@ class Checker:
             is_vouched = caption in field.captions
             if not is_vouched and is_set_apart and caption:
                 yield from self._caption_faults(field, seen.page, place, caption, len(found))
-        if seen.seconds:
-            yield from self._disagreements(field, seen, found, is_vouched)
+        yield from self._disagreements(field, seen, found, is_vouched)
         if values:
             if place and field.values.seen and not field.struck and is_struck(seen.page.text, place.start):
                 yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
@@ -169,7 +169,7 @@ class Checker:
         self, field: Field, seen: Observation, found: list[Any], is_vouched: bool
     ) -> Iterator[Fault]:
         """A second rule that finds nothing, or something less credible, has itself gone astray."""
-        seconds = cells(seen.seconds, field.path)
+        seconds = cells(seen.by_second_rules(field.path[0]), field.path)
         if seconds == found or len(seconds) != len(found):
             return
         for first, second in zip(found, seconds, strict=True):

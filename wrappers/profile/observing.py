@@ -1,6 +1,6 @@
 """Run a wrapper's first and second rules on a page, and note where they land."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -21,16 +21,19 @@ class Observation:
     page: Page
     records: list[Record]
     first: Record  # the first record, with located values
-    second: Wrapper | None = None
+    seconds: Mapping[str, Wrapper]  # for each field that has a second rule or, under "", for a whole list
     is_list: bool = False
     start: int = 0  # of the first record
 
+    def by_second_rules(self, name: str) -> list[Record]:
+        """Records that have at least this top-level field; located, unless the page is a list."""
+        if self.is_list:
+            return self._second_list
+        return self.seconds[name].locate(self.page) if name in self.seconds else []
+
     @cached_property
-    def seconds(self) -> list[Record]:
-        """By the second rules alone; located, unless the page is a list."""
-        if not self.second:
-            return []
-        return self.second.extract(self.page) if self.is_list else self.second.locate(self.page)
+    def _second_list(self) -> list[Record]:
+        return self.seconds[""].extract(self.page) if self.seconds else []
 
     def caption(self, place: Located) -> tuple[str, bool]:
         return caption_of(self.page, place.start, self.is_list, self.start)
@@ -47,7 +50,7 @@ class Observer:
         for layout in self._layouts:
             if observation := layout.observe(page):
                 return observation
-        return Observation(page, [], {})
+        return Observation(page, [], {}, {})
 
 
 class _LayoutObserver:
@@ -57,18 +60,19 @@ class _LayoutObserver:
         self._is_list = isinstance(root, Listing)
         self._cutter = Cutter(root) if isinstance(root, Listing) and not root.whisk else None
         self._record = self._cutter and scanner_for(layout.record, True, self._cutter.yields_script)
-        self._second = None
         if isinstance(root, Group):
-            if fields := tuple((name, node) for name, node in root.fields if _has_second(node)):
-                self._second = Wrapper((Layout(Group(fields)),)).second
-        elif _has_second(root):
-            self._second = Wrapper((replace(layout, marks=()),)).second
+            parts = {name: Layout(Group(((name, node),))) for name, node in root.fields}
+        else:
+            parts = {"": replace(layout, marks=())}
+        self._seconds = {
+            name: Wrapper((part,)).second for name, part in parts.items() if _has_second(part.root)
+        }
 
     def observe(self, page: Page) -> Observation | None:
         if not (self._cutter and self._record):
             located = self._wrapper.locate(page)
             return (
-                Observation(page, _plain(located), located[0], self._second, self._is_list)
+                Observation(page, _plain(located), located[0], self._seconds, self._is_list)
                 if located
                 else None
             )
@@ -77,8 +81,8 @@ class _LayoutObserver:
         # Locating all the records of a list would cost several times more.
         for low, high in self._cutter.spans(page.text, 0, len(page.text)):
             if first := self._record.one(page, low, high):
-                return Observation(page, records, first, self._second, True, low)
-        return Observation(page, records, {}, self._second, True)
+                return Observation(page, records, first, self._seconds, True, low)
+        return Observation(page, records, {}, self._seconds, True)
 
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:

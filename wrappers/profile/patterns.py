@@ -16,6 +16,7 @@ from statistics import fmean
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
+from rapidfuzz.distance import Indel
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
@@ -23,6 +24,7 @@ Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
 
 MEMORY = 300  # observations; with more, a profile would stop following its site
 _MOST_VALUES, _MOST_TRAITS, _MOST_WORDS = 200, 6, 40
+_NEAR = 0.18  # the distance between shapes such as a telephone number with and without an extension
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
 _ORIGIN = re.compile(r"^https?://[^/\s]+(?=/.)")
@@ -143,9 +145,10 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
         if abs(self._length_deviation(value)) > 4:
             return True
         shape = shape_of(value)
-        if shape in self.traits.get("shape", ()):
+        shapes = self.traits.get("shape", {})
+        if shape in shapes or any(Indel.normalized_distance(shape, usual) < _NEAR for usual in shapes):
             return False
-        has_gained_price = "$" in shape and "$" not in "".join(self.traits.get("shape", ()))
+        has_gained_price = "$" in shape and "$" not in "".join(shapes)
         has_other_signs = abs(digit_share(value) - self.digits[0]) > 0.45 + 3 * self.digits[1]
         return self.is_formatted or has_gained_price or has_other_signs
 

@@ -61,6 +61,13 @@ def test_a_removed_price_is_not_replaced_by_another_amount(stand_in, numbers):
         wrappers.repair(learned(OLD), new.pages(numbers))
 
 
+def test_a_rule_that_counts_cells_does_not_prove_a_members_price():
+    old = Design(is_list=True, rows="columns", classes="none")
+    new = replace(old, order=tuple("members" if name == "price" else name for name in FIELDS))
+    with pytest.raises(wrappers.RepairError, match=r"^price: "):
+        wrappers.repair(learned(old), new.pages([*KNOWN, *UNSEEN]))
+
+
 def test_an_optional_field_may_be_gone():
     new = replace(NEW, order=without("prize"))
     repaired = wrappers.repair(learned(OLD), new.pages([*KNOWN, *UNSEEN]))

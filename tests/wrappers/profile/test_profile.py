@@ -96,6 +96,7 @@ def test_the_manual_names_every_key():
         (["$9.99", "$12.50", "$30.00"], "€1,299.00", False),
         (["$9.99", "$12.50", "$30.00"], "$12.50 $9.99", True),
         (["+3.10", "+0.25", "+1.00"], "-0.61", False),
+        (["(256) 372-5000", "(205) 934-4011", "(334) 229-4100"], "(251) 575-3156 x82", False),
         (["+3.10", "+0.25", "+1.00"], "Quotes are delayed", True),
         (["Ada Walsh", "Hugo Novak", "Elena Moreau"], "Ursula K. Le Guin", False),
         (["Ada Walsh", "Hugo Novak", "Elena Moreau"], "1965", True),
