@@ -85,6 +85,8 @@ class Session:
         _check_fits(field, work)
         if several or answer == "value":
             work = work.with_several(field, True)
+        if work.is_list and page in work.labels and sum(map(len, work.labels.values())) == 1:
+            lesson = replace(lesson, found={})  # from one record, the others are only a guess
         sheet = self._sheet(page, work, lesson)
         sheet.pick(field, sheet.locate(value, at), answer)
         work = work.with_page(page, sheet.labels())
@@ -155,6 +157,8 @@ class Session:
             raise WrapperError(self.lesson.failure or "There is nothing to save yet: label a value first.")
         if self.is_preview:
             work = self._with_proposals(work, wrapper.field_names, next(iter(self.pages)))
+        elif self.proposals and (waiting := self.proposals.wanted(work)):
+            raise WrapperError(f"“{waiting[0]}” has no label and would be lost. Keep it, or drop it, first.")
         write_examples(self.files.examples, self._with_second_record(work).examples())
         wrapper.save(self.files.wrapper)
         self.files.are_ours, self.saved = True, self.work

@@ -138,7 +138,10 @@ def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
         tab.label(".price", "price")
         tab.label(".was", "was")
         tab.label("td >> nth=1", "origin")
-        tab.label(".tags li >> nth=0", "tags")  # the proposal of that name brings the others
+        for number in range(len(tea.tags)):
+            tab.page.locator(".tags li").nth(number).click()
+            tab.window.get_by_label("One of several values").check()
+            tab.name("tags")
         assert tab.column("tags", 0) == list(tea.tags)
         assert len(set(tab.column("name"))) == 9
 

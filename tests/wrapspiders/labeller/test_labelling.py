@@ -110,12 +110,12 @@ def test_two_records_teach_a_list(tmp_path, layout, order):
     assert user.extract(3) == trees(3)
 
 
-@pytest.mark.parametrize("layout", ["cards", "table", "terms", "lines"])
+@pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_declared_list_asks_no_question(tmp_path, layout):
     user = User(tmp_path, LAYOUTS[layout])
     user.do("list", isList=True)
     for tree in trees(0)[:3]:
-        for field, value in tree.items():
+        for field, value in sorted(tree.items(), key=lambda entry: user.texts[0].index(entry[1])):
             user.click(value, field)
     assert user.labels() == trees(0)[:3]
 
@@ -335,6 +335,13 @@ class TestProposals:
         user = User(tmp_path, books(), proposals=Proposals(bookshop.book_wrapper(), are_wanted=True))
         user.click("Home", "menu")
         assert user.extract(7) == [bookshop.book(7) | {"menu": "Home"}]
+
+    def test_a_field_that_no_open_page_shows_is_not_lost_unasked(self, tmp_path):
+        user = User(tmp_path, books(2), proposals=Proposals(bookshop.book_wrapper(), are_wanted=True))
+        user.click("Home", "menu")
+        assert "“sale” has no label" in user.ask("save")["error"]
+        user.do("drop", field=["sale"])
+        assert "saved" in user.ask("save")
 
     def test_those_of_a_list_join_its_records(self, tmp_path):
         proposed = wrappers.learn([wrappers.Example(LAYOUTS["cards"][0], trees(0))])

@@ -1,7 +1,7 @@
 """From the words of `scrapy wrap label` to a session: pages, examples files, a wrapper, unsaved labels."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def open_session(
         say(f"Going on with the unsaved labels of {counted(len(pages), 'page')}; --fresh discards them.")
     else:
         work, pages, proposed = Work.from_examples(_examples(sources, files, output)), {}, wrapper
-        work.shape()  # refuses labels that contradict each other, before a browser opens
+        work = replace(work, proposed=dict.fromkeys(work.shape().fields))  # labelled, so not proposed again
     with progress("Fetching the pages"):
         pages |= {name: fetcher.page(name) for name in work.labels if name not in pages}
         if wrapper and not (pages or sources.pages):

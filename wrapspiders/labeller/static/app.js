@@ -59,7 +59,10 @@ function onKey(event) {
 function drawBar() {
   const { pages, page, canUndo, canRedo, isSaved, rules } = store.state;
   const sign = ({ doubt, isLabelled }) => (doubt ? "  ?" : isLabelled ? "  ✓" : "");
-  fill(byId("pages"), pages.map((one, number) => element("option", { selected: number === page }, one.name + sign(one))));
+  fill(
+    byId("pages"),
+    pages.map((one, number) => element("option", { selected: number === page }, one.name + sign(one))),
+  );
   [byId("undo").disabled, byId("redo").disabled, byId("save").disabled] = [!canUndo, !canRedo, !rules];
   byId("save").textContent = isSaved ? "Saved" : "Save";
   history.replaceState(null, "", `#${page}`);

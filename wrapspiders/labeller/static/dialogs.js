@@ -23,34 +23,75 @@ const dialog = byId("dialog");
 
 /** Resolves to whether the main button was pressed. */
 function ask(title, children, main, ...others) {
-  const buttons = element("div.row", {}, others, element("button.primary", { value: "yes", autofocus: !children.some((child) => child.autofocus) }, main));
-  fill(dialog, element("form", { method: "dialog" }, element("h2", { id: "dialog-title" }, title), children, buttons));
+  const buttons = element(
+    "div.row",
+    {},
+    others,
+    element("button.primary", { value: "yes", autofocus: !children.some((child) => child.autofocus) }, main),
+  );
+  fill(
+    dialog,
+    element("form", { method: "dialog" }, element("h2", { id: "dialog-title" }, title), children, buttons),
+  );
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }),
+  );
 }
 
 const cancel = () => button("", () => dialog.close(), "Cancel");
 
-const terms = (pairs) => element("dl", {}, pairs.flatMap(([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)]));
+const terms = (pairs) =>
+  element(
+    "dl",
+    {},
+    pairs.flatMap(([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)]),
+  );
 
 export async function save(replace = false) {
   const { existing, saved } = await act("save", { replace });
   if (existing) {
     const files = existing.map((file) => element("code", {}, file));
-    if (await ask(existing.length > 1 ? "Replace these files?" : "Replace this file?", files, "Replace", cancel())) save(true);
+    if (
+      await ask(
+        existing.length > 1 ? "Replace these files?" : "Replace this file?",
+        files,
+        "Replace",
+        cancel(),
+      )
+    )
+      save(true);
   } else if (saved) {
     const copy = () => navigator.clipboard.writeText(saved.command).then(() => toast("Copied."));
-    const files = terms([["Wrapper", element("code", {}, saved.wrapper)], ["Examples", element("code", {}, saved.examples)]]);
-    ask("Saved", [files, element("p", {}, "Run it with:"), element("pre", {}, saved.command)], "Done", button("", copy, "Copy the command"));
+    const files = terms([
+      ["Wrapper", element("code", {}, saved.wrapper)],
+      ["Examples", element("code", {}, saved.examples)],
+    ]);
+    ask(
+      "Saved",
+      [files, element("p", {}, "Run it with:"), element("pre", {}, saved.command)],
+      "Done",
+      button("", copy, "Copy the command"),
+    );
   }
 }
 
 export async function addPage() {
-  const url = element("input", { type: "url", required: true, autofocus: true, placeholder: "https://", "aria-label": "Address" });
+  const url = element("input", {
+    type: "url",
+    required: true,
+    autofocus: true,
+    placeholder: "https://",
+    "aria-label": "Address",
+  });
   if (await ask("Open another page of this kind", [url], "Open", cancel())) act("open", { url: url.value });
 }
 
 export function showKeys() {
-  ask("Keys", [terms(KEYS.map(([keys, meaning]) => [keys.map((key) => element("kbd", {}, key)), meaning]))], "Close");
+  ask(
+    "Keys",
+    [terms(KEYS.map(([keys, meaning]) => [keys.map((key) => element("kbd", {}, key)), meaning]))],
+    "Close",
+  );
 }

@@ -5,7 +5,8 @@ import { Positions } from "./positions.js";
 import { fieldOf, hueOf, nameOf, store, walk } from "./store.js";
 
 const PADDING = 2;
-const MOST_NAMED = 24; // with more values in view, only the first of each field shows its name
+const MOST_NAMED = 24; // with more proposed values in view, their names would hide the page
+const TAG_CHARACTERS = 200; // a choice of an attribute is placed at the start of its tag
 
 const frame = byId("frame");
 let positions = null;
@@ -64,7 +65,9 @@ function listen(page) {
     const isOnScrollbar = event.clientX >= page.documentElement.clientWidth;
     if (event.button === 0 && !isOnScrollbar) handlers.choose(selected() ?? under(event));
   });
-  page.addEventListener("keydown", (event) => (moveByKey(event) ? event.preventDefault() : handlers.key(event)));
+  page.addEventListener("keydown", (event) =>
+    moveByKey(event) ? event.preventDefault() : handlers.key(event),
+  );
   for (const type of ["scroll", "load"]) page.addEventListener(type, draw, true);
   page.fonts.addEventListener("loadingdone", draw);
   new ResizeObserver(draw).observe(page.documentElement);
@@ -102,8 +105,10 @@ export function focusPage() {
 function moveByKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return false;
   if (event.key === "Enter" && (selected() || pointed)) handlers.choose(selected() ?? pointed);
-  else if (event.key === "ArrowUp" && pointed) narrower.push(pointed) && point(wider(pointed));
-  else if (event.key === "ArrowDown" && narrower.length) point(narrower.pop());
+  else if (event.key === "ArrowUp" && pointed) {
+    narrower.push(pointed);
+    point(wider(pointed));
+  } else if (event.key === "ArrowDown" && narrower.length) point(narrower.pop());
   else if (["ArrowRight", "ArrowLeft", "ArrowDown"].includes(event.key)) step(event.key !== "ArrowLeft");
   else return false;
   return true;
@@ -118,15 +123,24 @@ function step(isForward) {
   };
   const order = (stop) => asRange(stop).compareBoundaryPoints(Range.START_TO_START, asRange(pointed));
   const stops = positions.stops();
-  const next = !pointed ? stops[0] : isForward ? stops.find((s) => order(s) > 0) : stops.findLast((s) => order(s) < 0);
+  const next = !pointed
+    ? stops[0]
+    : isForward
+      ? stops.find((s) => order(s) > 0)
+      : stops.findLast((s) => order(s) < 0);
   narrower = [];
-  if (next) [reveal(next), point(next)];
+  if (!next) return;
+  reveal(next);
+  point(next);
 }
 
 function reveal(target) {
   const box = target.getBoundingClientRect();
   if (box.top >= 0 && box.bottom <= frame.clientHeight) return;
-  (target.nodeType ? target : target.startContainer.parentElement).scrollIntoView({ block: "center", behavior: "instant" });
+  (target.nodeType ? target : target.startContainer.parentElement).scrollIntoView({
+    block: "center",
+    behavior: "instant",
+  });
   const { top } = target.getBoundingClientRect();
   if (top < 0 || top > frame.clientHeight) frame.contentWindow.scrollBy(0, top - frame.clientHeight / 2);
 }
@@ -140,7 +154,8 @@ export function revealPath(path) {
 
 /** The value that is marked at a choice already, if any. */
 export function cellAt({ at, value }) {
-  return marks.find(({ cell }) => cell.value === value && Math.abs(cell.place[0] - at) <= value.length + 200 && cell.place[1] > at)?.cell;
+  const isThere = ([start, end]) => at < end && start - at <= TAG_CHARACTERS;
+  return marks.find(({ cell }) => cell.value === value && isThere(cell.place))?.cell;
 }
 
 /** Where a target is in the labeller's own window. */
@@ -173,7 +188,9 @@ function draw() {
   isDrawing = true;
   requestAnimationFrame(() => {
     isDrawing = false;
-    const visible = marks.map((mark) => ({ ...mark, boxes: boxesOf(mark.target) })).filter((mark) => mark.boxes.length);
+    const visible = marks
+      .map((mark) => ({ ...mark, boxes: boxesOf(mark.target) }))
+      .filter((mark) => mark.boxes.length);
     const named = new Set();
     const drawn = visible.flatMap(({ cell, boxes }) => {
       const name = nameOf(cell.path);
@@ -197,7 +214,8 @@ function boxesOf(target) {
   if (!isInView(whole) || target.nodeType) return [whole].filter(isInView);
   const lines = [];
   for (const box of [...target.getClientRects()].filter(isInView)) {
-    const line = lines.find((one) => box.top < one.bottom - 4 && one.top < box.bottom - 4) ?? lines[lines.push(box.toJSON()) - 1];
+    const line = lines.find((one) => box.top < one.bottom - 4 && one.top < box.bottom - 4) ?? box.toJSON();
+    if (!lines.includes(line)) lines.push(line);
     for (const side of ["left", "top"]) line[side] = Math.min(line[side], box[side]);
     for (const side of ["right", "bottom"]) line[side] = Math.max(line[side], box[side]);
   }

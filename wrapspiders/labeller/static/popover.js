@@ -31,10 +31,14 @@ function show(box, ...children) {
   const { offsetWidth: width, offsetHeight: height } = popover;
   const stage = byId("stage").getBoundingClientRect();
   const fitsBeside = box.top < stage.bottom && box.right + width + 4 * MARGIN < stage.right;
-  const below = box.bottom + height + 2 * MARGIN < innerHeight ? box.bottom + MARGIN : box.top - height - MARGIN;
+  const below =
+    box.bottom + height + 2 * MARGIN < innerHeight ? box.bottom + MARGIN : box.top - height - MARGIN;
   const [left, top] = fitsBeside ? [box.right + 3 * MARGIN, box.top - 2 * MARGIN] : [box.left, below];
   const clamp = (value, most) => `${Math.max(MARGIN, Math.min(value, most - MARGIN))}px`;
-  Object.assign(popover.style, { left: clamp(left, innerWidth - width), top: clamp(top, innerHeight - height) });
+  Object.assign(popover.style, {
+    left: clamp(left, innerWidth - width),
+    top: clamp(top, innerHeight - height),
+  });
   const first = popover.querySelector("[data-first]");
   first.focus();
   first.select?.();
@@ -70,40 +74,75 @@ export function choose(target) {
 
 function showNaming(target, choices) {
   const fields = store.state.fields.filter((field) => !field.isGroup);
-  const name = element("input", { "aria-label": "Field name", placeholder: "Field name, such as price", list: "names", "data-first": true });
+  const name = element("input", {
+    "aria-label": "Field name",
+    placeholder: "Field name, such as price",
+    list: "names",
+    "data-first": true,
+  });
   const value = element("input", { "aria-label": "Value" });
   const several = element("input", { type: "checkbox" });
-  const kinds = choices.map((choice) => button("", () => [select(choice), name.focus()], choice.kind));
+  const kinds = choices.map((choice) => button("", () => select(choice), choice.kind));
   const reject = button(".link", () => send("remove", { path: cellAt(chosen).path }), "Not this");
   let chosen;
 
   function select(choice) {
     const known = cellAt(choice);
     const proposed = store.state.proposals.find(({ sample }) => sample === choice.value);
-    if (name.value === name.defaultValue) name.value = name.defaultValue = known ? nameOf(known.path) : (proposed?.name ?? "");
+    if (name.value === name.defaultValue)
+      name.value = name.defaultValue = known ? nameOf(known.path) : (proposed?.name ?? "");
     [chosen, value.value, reject.hidden] = [choice, choice.value, !known];
     kinds.forEach((kind, number) => (kind.ariaPressed = choices[number] === choice));
+    name.focus();
   }
 
   async function pick(answer = "") {
     const typed = name.value.trim();
     const field = fields.find((one) => nameOf(one.path) === typed)?.path ?? typed.split(".");
-    const reply = await send("pick", { field, value: value.value, at: chosen.at, several: several.checked, answer });
+    const reply = await send("pick", {
+      field,
+      value: value.value,
+      at: chosen.at,
+      several: several.checked,
+      answer,
+    });
     if ("taken" in reply) showQuestion(target, typed, reply.taken, pick);
   }
 
-  const chip = ({ path }) =>
-    button(".chip", () => [(name.value = nameOf(path)), pick()], element("span.dot", { hue: hueOf(path) }), nameOf(path));
+  function chip({ path }) {
+    const onclick = () => {
+      name.value = nameOf(path);
+      pick();
+    };
+    return button(".chip", onclick, element("span.dot", { hue: hueOf(path) }), nameOf(path));
+  }
+
   select(choices[0]);
   submit = pick;
   show(
     boxOf(target),
     choices.length > 1 && element("div.segments", { role: "group", "aria-label": "Take" }, kinds),
-    element("div.row", {}, value, iconButton("widen", "Take the element around it", () => choose(wider(target)))),
+    element(
+      "div.row",
+      {},
+      value,
+      iconButton("widen", "Take the element around it", () => choose(wider(target))),
+    ),
     element("div.row", {}, name, element("button.primary", {}, "Label")),
-    element("datalist", { id: "names" }, fields.map(({ path }) => element("option", { value: nameOf(path) }))),
-    !store.state.isPreview && fields.length > 0 && element("div.row.wrapping", {}, fields.slice(0, MOST_CHIPS).map(chip)),
-    element("div.row", {}, element("label.row.faint", {}, several, "One of several values"), element("span.end", {}, reject)),
+    element(
+      "datalist",
+      { id: "names" },
+      fields.map(({ path }) => element("option", { value: nameOf(path) })),
+    ),
+    !store.state.isPreview &&
+      fields.length > 0 &&
+      element("div.row.wrapping", {}, fields.slice(0, MOST_CHIPS).map(chip)),
+    element(
+      "div.row",
+      {},
+      element("label.row.faint", {}, several, "One of several values"),
+      element("span.end", {}, reject),
+    ),
   );
 }
 
@@ -115,13 +154,22 @@ function showQuestion(target, name, taken, pick) {
   ].map(([answer, title, hint], number) =>
     element(
       "button.answer",
-      { type: "button", onclick: () => pick(answer), "data-shortcut": number + 1, "data-first": number === 0 },
+      {
+        type: "button",
+        onclick: () => pick(answer),
+        "data-shortcut": number + 1,
+        "data-first": number === 0,
+      },
       element("kbd", {}, `${number + 1}`),
       element("span", {}, title, element("small", {}, hint)),
     ),
   );
   hold(target);
-  show(boxOf(target), element("h3", {}, `${name} is already “${taken.slice(0, 80)}”. What is this one?`), answers);
+  show(
+    boxOf(target),
+    element("h3", {}, `${name} is already “${taken.slice(0, 80)}”. What is this one?`),
+    answers,
+  );
 }
 
 /** The user has chosen a value, a list or a record in the table. */
@@ -134,27 +182,50 @@ export async function judge(page, node, key) {
   refocus = () => keyed(key)?.focus();
   const { path } = node;
   const isItem = typeof path.at(-1) === "number";
-  const takesValue = !node.fields && !store.state.fields.find((field) => nameOf(field.path) === nameOf(path)).isGroup;
-  const value = element("input", { "aria-label": "Value", value: node.value, placeholder: "Type the value", "data-first": true });
+  const takesValue =
+    !node.fields && !store.state.fields.find((field) => nameOf(field.path) === nameOf(path)).isGroup;
+  const value = element("input", {
+    "aria-label": "Value",
+    value: node.value,
+    placeholder: "Type the value",
+    "data-first": true,
+  });
   const action = (name, title, ...children) =>
-    element("button", { type: "button", onclick: () => send(name, { path }), "data-first": name === "confirm" }, ...children, title);
+    element(
+      "button",
+      { type: "button", onclick: () => send(name, { path }), "data-first": name === "confirm" },
+      ...children,
+      title,
+    );
   submit = () => send("correct", { path, value: value.value });
   show(
     box,
-    element("h3.row", {}, element("span.dot", { hue: hueOf(path) }), nameOf(path) || `Record ${path[0] + 1}`,
-      node.isLabelled && button(".link.end", () => send("forget", { path }), "Forget the label")),
+    element(
+      "h3.row",
+      {},
+      element("span.dot", { hue: hueOf(path) }),
+      nameOf(path) || `Record ${path[0] + 1}`,
+      node.isLabelled && button(".link.end", () => send("forget", { path }), "Forget the label"),
+    ),
     node.doubt && element("p.note", {}, `It ${node.doubt}.`),
-    takesValue && element("div.row", {}, value, element("button.primary", {}, node.items ? "Add" : "Correct")),
-    element("div.row.wrapping", {},
+    takesValue &&
+      element("div.row", {}, value, element("button.primary", {}, node.items ? "Add" : "Correct")),
+    element(
+      "div.row.wrapping",
+      {},
       action("confirm", "Right", icon("check")),
       action("remove", node.fields && isItem ? "Not a record" : isItem ? "Remove" : "Absent", icon("cross")),
-      takesValue && button("", () => startCorrecting(node), "Pick on the page")),
+      takesValue && button("", () => startCorrecting(node), "Pick on the page"),
+    ),
   );
 }
 
 function startCorrecting(node) {
   closePopover();
   correcting = node;
-  Object.assign(byId("correcting"), { hidden: false, textContent: `Click or select the right ${nameOf(node.path)}. Esc cancels.` });
+  Object.assign(byId("correcting"), {
+    hidden: false,
+    textContent: `Click or select the right ${nameOf(node.path)}. Esc cancels.`,
+  });
   focusPage();
 }

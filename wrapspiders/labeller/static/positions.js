@@ -14,7 +14,7 @@ export class Positions {
     this.document = document;
     const walker = document.createTreeWalker(document);
     let offset = null;
-    for (let node; (node = walker.nextNode()); ) {
+    for (let node; (node = walker.nextNode());) {
       if (node.nodeType === Node.COMMENT_NODE) offset = /^\d+$/.test(node.data) ? Number(node.data) : null;
       else if (node.nodeType === Node.TEXT_NODE && offset !== null) {
         this.#add(node, offset, offset + node.length);
@@ -61,8 +61,13 @@ export class Positions {
     if (!isRange) range.selectNodeContents(target);
     const around = isRange ? range.startContainer.parentElement : target;
     const near = (selector) =>
-      around.closest(selector) ?? (isRange || around.querySelectorAll(selector).length > 1 ? null : around.querySelector(selector));
-    const attribute = (kind, owner, name) => ({ kind, value: owner?.getAttribute(name), at: this.#starts.get(owner) });
+      around.closest(selector) ??
+      (isRange || around.querySelectorAll(selector).length > 1 ? null : around.querySelector(selector));
+    const attribute = (kind, owner, name) => ({
+      kind,
+      value: owner?.getAttribute(name),
+      at: this.#starts.get(owner),
+    });
     return [
       { kind: "Text", ...this.#text(range) },
       attribute("Image", near("[data-wrap-image]"), "data-wrap-image"),
@@ -82,7 +87,8 @@ export class Positions {
       const from = node === range.startContainer ? range.startOffset : 0;
       const piece = node.data.slice(from, node === range.endContainer ? range.endOffset : undefined);
       if (at === null && piece.trim()) {
-        at = (this.#starts.get(node) ?? this.#starts.get(node.parentElement) ?? 0) + from + piece.search(/\S/);
+        at =
+          (this.#starts.get(node) ?? this.#starts.get(node.parentElement) ?? 0) + from + piece.search(/\S/);
       }
       value += (block === blockOf(node) ? "" : " ") + piece;
       block = blockOf(node);
@@ -94,7 +100,9 @@ export class Positions {
   looseText(parent, x, y) {
     if (!parent.childElementCount) return null;
     return this.#runs(parent).find((range) =>
-      [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom),
+      [...range.getClientRects()].some(
+        (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom,
+      ),
     );
   }
 
@@ -104,7 +112,11 @@ export class Positions {
     for (const node of parent.childNodes) {
       if (node.nodeType === Node.ELEMENT_NODE) range = null;
       if (node.nodeType !== Node.TEXT_NODE) continue;
-      if (!range) runs.push((range = this.document.createRange())) && range.setStart(node, 0);
+      if (!range) {
+        range = this.document.createRange();
+        range.setStart(node, 0);
+        runs.push(range);
+      }
       range.setEnd(node, node.length);
     }
     return runs.filter((run) => run.toString().trim());
@@ -119,7 +131,9 @@ export class Positions {
       if (node.localName === "img" || (runs.length && !node.childElementCount)) stops.push([node, node]);
       else stops.push(...runs.map((run) => [run, run.startContainer]));
     }
-    return stops.sort((one, other) => this.#starts.get(one[1]) - this.#starts.get(other[1])).map(([stop]) => stop);
+    return stops
+      .sort((one, other) => this.#starts.get(one[1]) - this.#starts.get(other[1]))
+      .map(([stop]) => stop);
   }
 }
 

@@ -5,7 +5,9 @@ import { act, hueOf, nameOf, shortName, showPage, store, walk } from "./store.js
 
 byId("kind-one").addEventListener("click", () => act("list", { isList: false }));
 byId("kind-list").addEventListener("click", () => act("list", { isList: true }));
-byId("keep-all").addEventListener("click", () => act("keep", { names: store.state.proposals.map(({ name }) => name) }));
+byId("keep-all").addEventListener("click", () =>
+  act("keep", { names: store.state.proposals.map(({ name }) => name) }),
+);
 
 export function drawSidebar() {
   const { fields, proposals, isList, isPreview } = store.state;
@@ -23,11 +25,20 @@ export function drawSidebar() {
 function field({ path, several, isGroup, labels }) {
   const name = nameOf(path);
   const values = [...walk(store.state.records)].filter((node) => node.value && nameOf(node.path) === name);
-  const sample = values.slice(0, 8).map(({ value }) => value).join(" · ") || "not on this page";
-  const toggle = iconButton("list", `${name} has several values`, () => act("several", { field: path, several: !several }), {
-    "aria-pressed": several,
-    "data-key": `several ${name}`,
-  });
+  const sample =
+    values
+      .slice(0, 8)
+      .map(({ value }) => value)
+      .join(" · ") || "not on this page";
+  const toggle = iconButton(
+    "list",
+    `${name} has several values`,
+    () => act("several", { field: path, several: !several }),
+    {
+      "aria-pressed": several,
+      "data-key": `several ${name}`,
+    },
+  );
   return entry(path, hueOf(path), !isGroup && sample, !isGroup && toggle, counted(labels, "label"));
 }
 
@@ -38,18 +49,31 @@ function proposal({ name, sample }) {
 
 function entry(path, hue, sample, tool, title) {
   const name = nameOf(path);
-  const input = element("input", { value: path.at(-1), "aria-label": `Rename ${name}`, spellcheck: "false", "data-key": `name ${name}` });
+  const input = element("input", {
+    value: path.at(-1),
+    "aria-label": `Rename ${name}`,
+    spellcheck: "false",
+    "data-key": `name ${name}`,
+  });
   input.addEventListener("change", async () => {
     if (input.dataset.isReplaced) return;
     const typed = input.value;
     input.value = input.defaultValue;
     await act("rename", { field: path, name: typed });
   });
-  return element(path.length > 1 ? "li.inner" : "li", { title },
+  return element(
+    path.length > 1 ? "li.inner" : "li",
+    { title },
     element(hue === false ? "span" : "span.dot", { hue }),
     input,
-    element("div.row", {}, tool, iconButton("cross", `Drop ${name}`, () => act("drop", { field: path }))),
-    sample && element("span.sample", {}, sample));
+    element(
+      "div.row",
+      {},
+      tool,
+      iconButton("cross", `Drop ${name}`, () => act("drop", { field: path })),
+    ),
+    sample && element("span.sample", {}, sample),
+  );
 }
 
 export function confirmPage() {
@@ -68,18 +92,51 @@ function advice() {
     return made;
   };
   const sentence = (doubt) => `${doubt[0].toUpperCase()}${doubt.slice(1)}.`;
-  if (failure) return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
-  if (isPreview) return ["", "Start from these, or click a value", "Rename and drop the proposed fields, then save. Or click what you want on the page, and name it."];
-  if (!fields.length) return ["", "Click a value on the page", "Or select part of a text. Name the field, and the labeller finds it on the other pages. On a list, label the first two records."];
+  if (failure)
+    return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
+  if (isPreview)
+    return [
+      "",
+      "Start from these, or click a value",
+      "Rename and drop the proposed fields, then save. Or click what you want on the page, and name it.",
+    ];
+  if (!fields.length)
+    return [
+      "",
+      "Click a value on the page",
+      "Or select part of a text. Name the field, and the labeller finds it on the other pages. On a list, label the first two records.",
+    ];
   if (pages[page].doubt) {
     const isDisputed = [...walk(records)].some((node) => node.doubt && node.isLabelled);
-    const help = isDisputed ? "Check the labels of this field, or label it on another page." : "Click the right value, or say that the page is right.";
-    return ["doubt", "Check this page", `${sentence(pages[page].doubt)} ${help}`,
+    const help = isDisputed
+      ? "Check the labels of this field, or label it on another page."
+      : "Click the right value, or say that the page is right.";
+    return [
+      "doubt",
+      "Check this page",
+      `${sentence(pages[page].doubt)} ${help}`,
       !isDisputed && keyed(".primary", confirmPage, "This page is right", "C"),
-      next !== null && button("", showNextPage, "Go to the next doubtful page")];
+      next !== null && button("", showNextPage, "Go to the next doubtful page"),
+    ];
   }
-  if (isList && records.length < 2 && pages[page].isLabelled) return ["", "Label a second record", "Two records show where each one begins and ends."];
-  if (next !== null) return ["doubt", "Worth labelling next", `${shortName(next)}\n${sentence(pages[next].doubt)}`, keyed(".primary", showNextPage, "Open that page", "N")];
-  if (pages.length === 1) return ["", activity ? "Looking for more pages" : "No other page to try it on", "Pages of the same kind show whether the rules hold. The + beside the address opens one."];
-  return ["done", "More labels would change nothing", `None of the ${pages.length} pages raises a doubt. Add another field, or save.`];
+  if (isList && records.length < 2 && pages[page].isLabelled)
+    return ["", "Label a second record", "Two records show where each one begins and ends."];
+  if (next !== null)
+    return [
+      "doubt",
+      "Worth labelling next",
+      `${shortName(next)}\n${sentence(pages[next].doubt)}`,
+      keyed(".primary", showNextPage, "Open that page", "N"),
+    ];
+  if (pages.length === 1)
+    return [
+      "",
+      activity ? "Looking for more pages" : "No other page to try it on",
+      "Pages of the same kind show whether the rules hold. The + beside the address opens one.",
+    ];
+  return [
+    "done",
+    "More labels would change nothing",
+    `None of the ${pages.length} pages raises a doubt. Add another field, or save.`,
+  ];
 }

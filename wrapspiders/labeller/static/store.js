@@ -24,7 +24,11 @@ export function request(action, values = {}) {
   store.pending += isWork;
   notify(false);
   queue = queue.then(async () => {
-    const reply = await post(action, { page: isWork ? page : (store.state?.page ?? page), revision, ...values });
+    const reply = await post(action, {
+      page: isWork ? page : (store.state?.page ?? page),
+      revision,
+      ...values,
+    });
     const hasChanged = Boolean(reply.state) && JSON.stringify(reply.state) !== JSON.stringify(store.state);
     store.pending -= isWork;
     store.state = reply.state ?? store.state;

@@ -22,54 +22,103 @@ export function drawTable() {
   for (const button of tabs) button.ariaPressed = button.dataset.tab === tab;
   tabs[0].textContent = `All pages (${pages.length})`;
   tabs[1].textContent = store.state.isList ? `This page (${count})` : "This page";
-  if (!fields.length) return redraw(holder, element("p", {}, "The records appear here once a value is labelled."));
+  if (!fields.length)
+    return redraw(holder, element("p", {}, "The records appear here once a value is labelled."));
   if (tab === "rules") return redraw(holder, element("pre", { tabindex: 0 }, rules));
   const columns = fields.filter(({ path }) => path.length === 1);
-  const headings = columns.map(({ path }) => element("th", { scope: "col" }, element("span.dot", { hue: hueOf(path) }), path[0]));
+  const headings = columns.map(({ path }) =>
+    element("th", { scope: "col" }, element("span.dot", { hue: hueOf(path) }), path[0]),
+  );
   const lead = [tab === "all" && "Page", store.state.isList && "#"].filter(Boolean);
-  const head = element("thead", {}, element("tr", {}, lead.map((text) => element("th.faint", { scope: "col" }, text)), headings));
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      lead.map((text) => element("th.faint", { scope: "col" }, text)),
+      headings,
+    ),
+  );
   const groups = tab === "all" ? table : [{ page, records, count }];
-  redraw(holder, element("table", {}, head, groups.map((group) => body(group, columns.length))));
+  redraw(
+    holder,
+    element(
+      "table",
+      {},
+      head,
+      groups.map((group) => body(group, columns.length)),
+    ),
+  );
   (holder.querySelector(".cell:focus") ?? holder.querySelector(".cell"))?.setAttribute("tabindex", 0);
 }
 
 function body({ page, records, count }, width) {
   const { isList, pages } = store.state;
   const rows = records.map((record) =>
-    element("tr", {},
+    element(
+      "tr",
+      {},
       isList && element("th", {}, cell(page, record, `${record.path[0] + 1}`)),
-      record.fields.map((node) => element("td", {}, content(page, node)))),
+      record.fields.map((node) => element("td", {}, content(page, node))),
+    ),
   );
-  if (!rows.length) rows.push(element("tr", {}, element("td", { colspan: width + 1 }, element("span.cell.missing", {}, "no records"))));
+  if (!rows.length)
+    rows.push(
+      element(
+        "tr",
+        {},
+        element("td", { colspan: width + 1 }, element("span.cell.missing", {}, "no records")),
+      ),
+    );
   if (tab === "all") {
     const isEmpty = pages[page].doubt && ![...walk(records)].some((node) => node.doubt);
-    const title = [pages[page].name, isList && counted(count, "record"), pages[page].doubt].filter(Boolean).join("\n");
+    const title = [pages[page].name, isList && counted(count, "record"), pages[page].doubt]
+      .filter(Boolean)
+      .join("\n");
     const properties = { tabindex: -1, title, "data-key": `page ${page}`, onclick: () => showPage(page) };
     const link = element(`button.cell${isEmpty ? ".doubtful" : ""}`, properties, shortName(page));
     rows[0].prepend(element("th", { scope: "rowgroup", rowspan: rows.length }, link));
   }
-  return element(tab === "all" && page === store.state.page ? "tbody.current" : "tbody", { "data-page": page }, rows);
+  return element(
+    tab === "all" && page === store.state.page ? "tbody.current" : "tbody",
+    { "data-page": page },
+    rows,
+  );
 }
 
 function content(page, node) {
-  if (node.fields) return element("div.values", {}, node.fields.map((child) => content(page, child)));
+  if (node.fields)
+    return element(
+      "div.values",
+      {},
+      node.fields.map((child) => content(page, child)),
+    );
   if (!node.items?.length) return cell(page, node, node.value);
   const shown = node.items.filter((item, at) => tab === "this" || at < MOST_ITEMS || item.doubt);
   const more = node.items.length - shown.length;
   const isNested = Boolean(node.items[0].fields);
-  const item = (one) => (isNested ? element("div.values", {}, cell(page, one, `${one.path.at(-1) + 1}.`), content(page, one)) : content(page, one));
-  return element(`div.values${isNested ? ".nested" : ""}`, {},
+  const item = (one) =>
+    isNested
+      ? element("div.values", {}, cell(page, one, `${one.path.at(-1) + 1}.`), content(page, one))
+      : content(page, one);
+  return element(
+    `div.values${isNested ? ".nested" : ""}`,
+    {},
     shown.map(item),
-    (more > 0 || node.doubt) && cell(page, { ...node, isLabelled: false }, more ? `+${more}` : "…"));
+    (more > 0 || node.doubt) && cell(page, { ...node, isLabelled: false }, more ? `+${more}` : "…"),
+  );
 }
 
 function cell(page, node, text) {
   const key = JSON.stringify([page, ...node.path]);
   const isValue = !node.fields;
-  const kinds = [node.doubt ? ".doubtful" : node.isLabelled && isValue && ".labelled", !(text && isValue) && ".missing"];
-  const onkeydown = async (event) => {
-    if (!["Delete", "Backspace"].includes(event.key)) return;
-    await act("remove", { page, path: node.path });
+  const kinds = [
+    node.doubt ? ".doubtful" : node.isLabelled && isValue && ".labelled",
+    !(text && isValue) && ".missing",
+  ];
+  const onkeydown = (event) => {
+    if (["Delete", "Backspace"].includes(event.key)) act("remove", { page, path: node.path });
   };
   const properties = {
     tabindex: -1,
@@ -79,7 +128,11 @@ function cell(page, node, text) {
     onclick: () => judge(page, node, key),
     onkeydown,
   };
-  return element(`button.cell${kinds.filter(Boolean).join("")}`, properties, text ?? (node.isLabelled ? "absent" : node.doubt ? "missing" : "—"));
+  return element(
+    `button.cell${kinds.filter(Boolean).join("")}`,
+    properties,
+    text ?? (node.isLabelled ? "absent" : node.doubt ? "missing" : "—"),
+  );
 }
 
 export const focusTable = () => holder.querySelector("[tabindex='0']")?.focus();
