@@ -18,7 +18,7 @@ Path: TypeAlias = tuple[str | int, ...]
 
 _USUAL = 0.75  # the share of a field's values that makes a trait its rule
 _UNLIKE = 0.25
-_AROUND, _SHORT = 300, 60  # characters
+_AROUND, _SHORT = 300, 40  # characters
 _OPENING_TAGS = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
 _NEXT_TAGS = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
 _SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
@@ -29,7 +29,7 @@ _MOST_ECHOES = 5
 _TRAITS = {
     "follows other words than usual": 0.5,
     "stands in other markup than usual": 0.6,
-    "holds other markup than usual": 0.5,
+    "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
     "is followed by other markup than usual": 0.3,
 }
@@ -162,20 +162,26 @@ def _gaps(slots: Sequence[_Slot]) -> _Findings:
             yield slot, "is missing", 0.8 if is_new else 0.2, "missing"
 
 
+def _is_short(present: _Present) -> bool:
+    """Prose varies by its nature, in its look and its markup. Names and numbers do not."""
+    return sum(len(value) for _, value in present) < _SHORT * len(present)
+
+
 def _odd_values(present: _Present) -> _Findings:
     """Each half of the values is judged by the other, so that none vouches for itself."""
-    step = len(present) // 60 + 1
+    step, gravest = len(present) // 60 + 1, 0.8 if _is_short(present) else 0.5
     taught = [value for slot, value in present if slot.reading.is_labelled][:40]
     models = [ValueModel([*taught, *(value for _, value in present[::step][half::2])]) for half in (1, 0)]
     for index, (slot, value) in enumerate(present if len(present) > 1 else ()):
         if (likeness := models[index // step % 2](value)) < 0.7:
             kind = likeness < _UNLIKE, value[0].isdigit(), len(value).bit_length() // 2
-            yield slot, "looks unlike the other values", (1 - likeness) * (0.8 if kind[0] else 0.3), kind
+            yield slot, "looks unlike the other values", (1 - likeness) * (gravest if kind[0] else 0.2), kind
 
 
 def _odd_places(present: _Present) -> _Findings:
     firsts = [(slot, value) for slot, value in present if not slot.path[-1] or isinstance(slot.path[-1], str)]
-    traits = [_surroundings(slot.reading.page.text, value) for slot, value in firsts]
+    is_short = _is_short(present)
+    traits = [_surroundings(slot.reading.page.text, value, is_short) for slot, value in firsts]
     for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
         counts = Counter(column)
         usual, most = counts.most_common(1)[0]
@@ -185,12 +191,12 @@ def _odd_places(present: _Present) -> _Findings:
                 yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
 
 
-def _surroundings(text: str, value: Located) -> tuple[Hashable, ...]:
+def _surroundings(text: str, value: Located, is_short: bool) -> tuple[Hashable, ...]:
     """One trait for each of `_TRAITS`."""
     return (
         re.sub(r"\d+", "0", caption_before(text, 0, value.start)),
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
-        skeleton(text, value.start, value.end) if len(value) < _SHORT else (),
+        skeleton(text, value.start, value.end) if is_short else (),
         _TEXT_END.match(text, value.end) is None,
         skeleton(text, value.end, value.end + _AROUND)[:2],
     )

@@ -4,6 +4,7 @@ That one must weigh many rules, since all fit a few labels. With this many, the 
 """
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -96,8 +97,10 @@ def _ends(
         place, text = case.label.occurrences[0], case.document.text
         if stop := start.run(text, case.low, case.high):
             followed.setdefault(text[place.end : place.end + 4], (case.document, place, stop[0], stop[1]))
-    for arrival in islice(followed.values(), 2):
-        yield from value_ends(context, template, *arrival)
+    for document, place, low, high in islice(followed.values(), 2):
+        yield from value_ends(
+            context, template, document, replace(place, latest=min(place.latest, high)), low, high
+        )
 
 
 def _leans_on(route: Route, data: Container[str]) -> bool:
