@@ -19,6 +19,8 @@ from wrappers.rules.stencils import Stencils, goes_by_tags
 from wrappers.rules.whisk.scanner import TextScanner
 from wrappers.values import absolute_links, decode_all, plain_text
 
+# The search for a rule's first landmark, the shortcut from there, and the automaton for where it gives up.
+_Way = tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]
 _NOTHING = ("", "")
 
 
@@ -47,17 +49,18 @@ class ValueScanner:
         self._automata = [Automaton(rule, in_script=in_script) for rule in value.rules]
         self._decode = self._automata[0].decode
         self._is_whole = value.rules[0] == Rule()
+        self._ways: list[_Way] = [(None, None, automaton) for automaton in self._automata]
+        # A shortcut takes milliseconds to compile, and the learner locates with many rules a few times each.
+        self._wait = 50 if locates else 1
 
-    @cached_property
-    def _ways(self) -> list[tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]]:
-        """For each rule: the search for its first landmark and the shortcut from there, and its automaton."""
-        sources = [None if self._locates else shortcut(rule, at_landmark=True) for rule in self._value.rules]
-        return [
-            (finder(automaton.rule.start[0].landmark).first, re.compile(source), automaton)
-            if source
-            else (None, None, automaton)
-            for source, automaton in zip(sources, self._automata, strict=True)
-        ]
+    def _add_shortcuts(self) -> None:
+        for number, automaton in enumerate(self._automata):
+            if source := shortcut(automaton.rule, at_landmark=True):
+                self._ways[number] = (
+                    finder(automaton.rule.start[0].landmark).first,
+                    re.compile(source),
+                    automaton,
+                )
 
     @cached_property
     def _match(self) -> Callable[[str, int, int], Match | None]:
@@ -70,21 +73,25 @@ class ValueScanner:
         return self._automata[0] if is_plain else None
 
     def one(self, page: Page, low: int, high: int, resolves: bool = True) -> str:
+        if self._wait:
+            self._wait -= 1
+            if not self._wait:
+                self._add_shortcuts()
         text = page.text
         for search, pattern, automaton in self._ways:
-            raw = None
+            start = -1
             if search:
                 if (found := search(text, low, high, pattern)) is None:
                     continue
-                raw = found[1]
-            if raw is None:
+                start, end = found.span(1)
+            if start < 0:
                 if (span := automaton.run(text, low, high)) is None:
                     continue
-                raw = text[span[0] : span[1]]
-            if value := plain_text(raw) if page.plain else automaton.decode(raw):
+                start, end, _ = span
+            if value := plain_text(text[start:end]) if page.plain else automaton.decode(text[start:end]):
                 if self._value.link and resolves:
                     [value] = absolute_links([value], page)
-                return Located.at(value, span[0], span[1]) if self._locates and span else value
+                return Located.at(value, start, end) if self._locates else value
         return ""
 
     def many(
