@@ -191,11 +191,15 @@ def _overlaps(node: Node, value: Located) -> bool:
 
 
 def _insert(listing: Items, item: Node, at: int) -> Node:
-    before = [
-        n for n, other in enumerate(listing.items) if (places := places_in(other)) and places[-1][0] < at
-    ]
+    before = [number for number, other in enumerate(listing.items) if _ends_before(other, at)]
     listing.items.insert(before[-1] + 1 if before else 0, item)
     return item
+
+
+def _ends_before(item: Node, at: int) -> bool:
+    """Labels count first, since what the wrapper adds to an item may be the next one's."""
+    labelled = [cell.place for cell in cells_in(item) if cell.place and cell.label is not UNSAID]
+    return any(start < at for start, _ in sorted(labelled or places_in(item))[-1:])
 
 
 def _hold(node: Node) -> None:

@@ -172,6 +172,16 @@ def test_nested_lists(tmp_path):
     assert user.extract(2)[0]["sizes"] == [{"cost": "$20.20"}, {"cost": "$30.20"}]
 
 
+def test_a_new_record_follows_one_whose_inner_list_has_run_on(tmp_path):
+    groups = [{"group": "Hardy", "trees": list(NAMES[:4])}, {"group": "Tender", "trees": list(NAMES[4:6])}]
+    links = "".join(
+        f"<b>{one['group']}</b>" + "".join(f"<a>{name}</a><br>" for name in one["trees"]) for one in groups
+    )
+    user = User(tmp_path, [bookshop.frame(links)], {0: {"group": "Hardy", "trees": list(NAMES[:2])}})
+    user.click("Tender", "group", answer="record")
+    assert [record["group"] for record in user.labels()] == ["Hardy", "Tender"]
+
+
 def test_a_label_far_down_a_list_does_not_disown_the_records_above(tmp_path):
     user = User(tmp_path, LAYOUTS["cards"], {0: trees(0)[:2]})
     user.click(trees(1)[3]["price"], "price", page=1)
