@@ -142,11 +142,20 @@ class Checker:
             return [
                 Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
             ]
-        odd = list(filter(field.values.is_odd, sample))
+        odd = [value for value in sample if field.values.is_odd(value) or self._runs_on(field, value)]
         return (
             [Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))]
             if 2 * len(odd) >= len(sample)
             else []
+        )
+
+    def _runs_on(self, field: Field, value: str) -> bool:
+        """Whether a value is long because it has taken in the caption of a neighbour."""
+        if not self._captions or not field.values.is_long(value):
+            return False
+        words = f" {value[:300].casefold().replace(':', '')} "
+        return any(
+            f" {caption} " in words and caption not in field.values.words for caption in self._captions
         )
 
     def _caption_faults(

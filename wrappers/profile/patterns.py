@@ -137,6 +137,9 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
         """Whether the values are numbers, dates or codes of a few fixed shapes."""
         return self.digits[0] > 0.3 and self.novelty("shape") < 0.3
 
+    def is_long(self, value: str) -> bool:
+        return bool(self.seen) and self._length_deviation(value) > 1
+
     def is_odd(self, value: str) -> bool:
         """Whether the value is of another sort altogether, which new content seldom is."""
         if not self.seen:
