@@ -172,7 +172,8 @@ def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: floa
     is_linked = any(one.name == "a" for one in first[0].holder.lineage(most=2))
     if max(counts) == 2 and first[0].holder.block.column and not is_linked:  # a table cell of two lines
         usual, often = 2, counts.total()
-    if often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS):
+    is_fixed = often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS)
+    if is_fixed and not _are_named_as_many(first):
         yield from (Column([own[at : at + 1] for own in cells], trust - 0.15) for at in range(usual))
     elif not first[0].attribute and all(map(_are_adjacent, stretches, cells)):
         if first[0].holder is first[1].holder or first[0].holder.name == "p":
@@ -187,6 +188,15 @@ def _readings(stretches: Sequence[Stretch], cells: list[list[Cell]], trust: floa
         yield Column(cells, trust - 0.1, is_list=True)
     elif stretches[0].low and (not first[0].attribute or usual == 1):
         yield Column([own[:1] for own in cells], trust - 0.4)
+
+
+def _are_named_as_many(cells: Sequence[Cell]) -> bool:
+    """Short items of one sort, in an element such as `<ul class="tags">`."""
+    holder = cells[0].holder
+    is_plural = holder.parent is not None and any(word.endswith("s") for word in holder.parent.words)
+    looks = {(cell.holder.parent, cell.holder.words, cell.text[0].isalpha()) for cell in cells}
+    are_short = all(len(cell.text.split()) < 4 and not cell.attribute for cell in cells)
+    return is_plural and holder.name in ("li", "a") and len(looks) == 1 and are_short
 
 
 def _between(stretch: Stretch, cells: list[Cell]) -> Iterator[Cell]:
