@@ -106,12 +106,18 @@ def test_a_project_lives_through_redesigns_unattended(scrapy, scrapyd, site, web
     assert operator.table() == books(range(BOOKS + 5))
     assert "broken" in morning_mail(tmp_path)
 
+    (operator.folder / "setup.py").write_text(examples("scrapyd.md", "python")[1].replace("*.json", "*.none"))
+    shutil.rmtree(next(operator.folder.glob("*.egg-info")))
+    deploy(operator.folder, scrapyd, "3")
+    operator.run_job()
+
     status = operator.scrapy(*examples("scrapyd.md", "sh")[1].split()[1:])
     [wrapper] = status.records[0]["wrappers"]
-    story = [("healthy", 1), ("repaired", 2), ("healthy", 2), ("healthy", 2), ("healthy", 2), ("broken", 2)]
+    story = [("healthy", 1), ("repaired", 2), *[("healthy", 2)] * 3, ("broken", 2), ("broken", 2)]
     assert status.code == 1
     assert [(run["outcome"], run["version"]) for run in wrapper["runs"]] == story
-    assert [run["records"] for run in wrapper["runs"]] == [BOOKS, *[BOOKS + 5] * 4, 0]
+    assert [run["records"] for run in wrapper["runs"]] == [BOOKS, *[BOOKS + 5] * 4, 0, 0]
+    assert "WRAP_WRAPPERS" in wrapper["runs"][-1]["report"][0]
     posted = [json.loads(visit.body) for visit in webhook.visits]
     assert [(run["outcome"], run["version"]) for run in posted] == story
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Spider, signals
@@ -102,7 +103,14 @@ class SafeSpider(Spider):
         self.crawler.signals.disconnect(self.close, signals.spider_closed)
         self.crawler.signals.connect(self._close_refused, signals.spider_opened)
 
-    def _close_refused(self) -> None:
+    async def _close_refused(self) -> None:
+        if hasattr(self, "_job"):  # under Scrapyd nobody reads the line, or sees the exit code
+            from wrapspiders.watching.jobs import Job
+            from wrapspiders.watching.unwatched import report_early_error
+
+            given = map(str, listed(getattr(self, "wrapper", ())))
+            names = [Path(reference.rpartition(":")[2]).stem for reference in given]
+            await report_early_error(self.settings, Job(self.crawler), WrapperError(self.refusal), names)
         raise CloseSpider("bad_arguments", error=True)
 
     def _report_shortfalls(self, reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -18,8 +19,13 @@ if TYPE_CHECKING:
     from wrapspiders.watching.jobs import Job
 
 
-async def report_early_error(settings: BaseSettings, job: Job, error: Exception) -> None:
-    """Fail the wrappers of the job's earlier runs, or monitors would go on showing how those ended."""
+async def report_early_error(
+    settings: BaseSettings, job: Job, error: Exception, names: Iterable[str] = ()
+) -> None:
+    """Fail the wrappers of the job's earlier runs, and those in `names`.
+
+    Monitors would otherwise go on showing how their last runs ended.
+    """
 
     def failed(name: str, version: int) -> Run:
         run = Run(settings["BOT_NAME"], name, job.spider, job.arguments, version)
@@ -30,7 +36,9 @@ async def report_early_error(settings: BaseSettings, job: Job, error: Exception)
     with suppress(WrapperError), Store.from_settings(settings) as store:
         if store.exists():
             stored = Runs(store)
-            runs = [failed(*used) for used in stored.versions_used(job.spider, job.arguments).items()]
+            versions = {name: run.version for name in names for run in stored.latest(name, 1)}
+            versions |= stored.versions_used(job.spider, job.arguments)
+            runs = [failed(*used) for used in versions.items()]
             for run in runs:
                 stored.save(run)
     with suppress(WrapperError):

@@ -95,7 +95,8 @@ def test_five_job_sites_answer_one_query(scrapy, tmp_path):
     assert rows == [["skill", "jobs"], ["'=care()", "15"], ["maths", "10"], ["sales", "15"], ["tools", "5"]]
 
 
-def test_any_spiders_items_are_updated_in_place(scrapy, site, store_address):
+def test_any_spiders_items_are_updated_in_place(scrapy, site, postgresql):
+    store_address = postgresql.new_database()
     settings = (
         f'ADDONS = {{"wrapspiders.Addon": 500}}\nWRAP_STORE = {store_address!r}\nWRAP_TABLE_KEY = ["name"]'
     )
