@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -119,17 +120,17 @@ class Pool:
 
     def _recurs(self, case: LabelCase, place: Occurrence) -> bool:
         """Whether most of the other labels stand among the same tags as this occurrence does."""
-        others = [other for other in self._cases[:6] if other.label and other is not case]
-        setting = _setting(case.document, place)
-        alike = sum(
-            any(
-                _setting(other.document, p) == setting
-                for p in islice(other.label.within(other.low, other.high), 200)
-            )
-            for other in others
-            if other.label
-        )
+        others = [settings for other, settings in self._settings if other is not case]
+        alike = sum(_setting(case.document, place) in settings for settings in others)
         return not self._target.reads_values or alike * 2 >= len(others)
+
+    @cached_property
+    def _settings(self) -> list[tuple[LabelCase, set[Hashable]]]:
+        return [
+            (case, {_setting(case.document, place) for place in case.label.within(case.low, case.high)})
+            for case in self._cases[:6]
+            if case.label
+        ]
 
     def _complete(self, start: Steps, cost: float) -> Iterator[Candidate]:
         """A start rule with each of the best end rules that go with it."""
@@ -239,7 +240,7 @@ def _likeliest(case: LabelCase) -> list[Occurrence]:
     """The occurrences worth making rules for. Of many that are as likely, those in unlike markup go first."""
     assert case.label
     document, seen, rated = case.document, Counter[Hashable](), []
-    for place in islice(case.label.within(case.low, case.high), 400):
+    for place in case.label.within(case.low, case.high):
         tag = document.tag_before(place.start)
         markup = (
             place.medium,

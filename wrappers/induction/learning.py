@@ -20,7 +20,7 @@ from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.profile.building import with_profile
-from wrappers.rules.catalog import Layout, Value, walk
+from wrappers.rules.catalog import Layout, Listing, Value, walk
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
 from wrappers.rules.scanner import LayoutScanner, Located
@@ -30,6 +30,7 @@ from wrappers.tokens import Wildcard
 
 METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
 _VOTING_PAGES = 60
+_LISTS_READ = 2_000_000  # characters
 _OTHER_KIND, _SAME_KIND = 0.55, 0.7  # of kinship; a page between the two may vote, but sets no marks
 
 
@@ -117,6 +118,8 @@ def finish(
 ) -> Wrapper:
     """Add to learned rules what tells their kind of page: its marks, its addresses and its profile."""
     scanner = LayoutScanner(layout, locates=True)
+    if isinstance(layout.root, Listing):  # a few long lists show as much as many short ones
+        alike = alike[: max(5, _LISTS_READ // max(len(page.text) for page in alike or [documents[0].page]))]
     found = {page: scanner.records(page) for page in [*(document.page for document in documents), *alike]}
     records = {page: listed for page, listed in found.items() if listed}
     values = [(d, list(_starts(records[d.page][:2]))) for d in documents if d.page in records]

@@ -19,7 +19,7 @@ from wrappers.rules.scripts import STRING, Span
 from wrappers.tokens import is_unspaced
 from wrappers.values import Decoder, absolute_links, attribute_text, base_url, fold, plain_text, script_text
 
-MOST_OCCURRENCES = 5000
+_MOST_HITS = 100_000  # of one label on one page
 _CHUNK = re.compile(r"(?s:.{1,300})\S*")
 _SCRIPT_VALUE = re.compile(rf"({STRING})(?!\s*:)|{STRING}|(?<![\w.])(-?\d[\d.]*+|true|false)\b")
 _UNIT = re.compile(rf"(?:\\u[dD][89abAB]..)?\\u....|\\.|{ENTITY}|{TAG}|<!\[CDATA\[|]]>|.", re.DOTALL)
@@ -81,7 +81,7 @@ class _Index:
 
     def find(self, value: str, whole_only: bool = False) -> Iterator[Occurrence]:
         needle, at = fold(value), -1
-        for _ in range(MOST_OCCURRENCES if needle else 0):
+        for _ in range(_MOST_HITS if needle else 0):
             if (at := self._folded.find(needle, at + 1)) < 0:
                 return
             after = at + len(needle)

@@ -14,14 +14,16 @@ from wrappers.rules.catalog import Rule, Verb
 from wrappers.tokens import Tag
 
 _TRIED = 5
+_ITEMS_RATED = 80  # of each list; only the best rules are lined up with all
 
 
 def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tuple[Iteration, float]]:
     """The iteration rules that best line up with the labels, each with a rating."""
     rated = []
+    beginnings = [replace(case, label=case.label[:_ITEMS_RATED]) for case in cases]
     for rule, cost in iteration_rules(cases, task.name).items():
         aligned, faults, failed = [], 0.0, 0
-        for case in cases:
+        for case in beginnings:
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
                 faults += 6 * alignment.lost / len(case.label) + bool(alignment.lost)
@@ -36,9 +38,15 @@ def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> li
     for rating, rule, cost, aligned in rated:
         key = tuple(alignment.spans[0] for _, alignment in aligned)
         seen[key] += 1
-        if seen[key] <= 2 and len(iterations) < 3 * _TRIED:
-            if (narrower := _without_strays(rule, aligned)) != rule:
-                aligned = [(case, align(context, narrower, case) or alignment) for case, alignment in aligned]
+        if seen[key] > 2 or len(iterations) == 3 * _TRIED or (iterations and rating > rated[0][0] + 5):
+            continue
+        narrower = _without_strays(rule, aligned)
+        if narrower != rule or any(len(case.label) > _ITEMS_RATED for case in cases):
+            aligned = [(case, found) for case in cases if (found := align(context, narrower, case))]
+            rating += sum(
+                min(3, alignment.lost) for case, alignment in aligned if len(case.label) > _ITEMS_RATED
+            )
+        if aligned:
             iterations.append((Iteration(context, narrower, cost, aligned), rating))
     if all(len(case.label) == 1 for case in cases):
         iterations = [

@@ -12,10 +12,10 @@ from decimal import Decimal, InvalidOperation
 from functools import cached_property
 
 _SHORTEST_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:[.,]\d?[1-9])?")
-_NUMBER = re.compile(r"(?<![\d.,])[-−]?\d+(?:(?:[.,'’]\d+)|(?: \d{3}(?!\d)))*")
+_NUMBER = re.compile(
+    r"((?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪]) ?|)(?<![\d.,])([-−]?\d+(?:[.,'’]\d+| \d{3}(?!\d))*)(?=( ?[€₽£$%]|))"
+)
 _PLAIN_NUMBER = re.compile(r"[$£€¥]? ?([-+]?\d[\d.,]*(?:[eE][-+]?\d{1,2})?) ?[%€]?")
-_CURRENCY_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪]) ?$")
-_CURRENCY_AFTER = re.compile(r" ?[€₽£$%]")
 _NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)")
 _MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_abbr) if name}
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -42,26 +42,21 @@ class Spellings:
         if not (number := _PLAIN_NUMBER.fullmatch(written)):
             return []
         amounts = _amounts(number[1]) if isinstance(label, str) else {Decimal(number[1])}
-        pairs = {pair for amount in amounts for pair in self._numbers.get(amount, ())}
-        return sorted(
-            {
-                spelling
-                for pair in pairs
-                if not isinstance(label, str) or pair[0] != written
-                for spelling in pair
-            }
-        )
+        found = set()
+        for spelling in {
+            spelling for amount in amounts for spelling in self._numbers.get(_digits(f"{amount:f}"), ())
+        }:
+            if _amounts(spelling[1]) & amounts and (spelling[1] != written or not isinstance(label, str)):
+                before, bare, after = spelling
+                found |= {bare, before + bare if before else bare + after}
+        return sorted(found)
 
     @cached_property
-    def _numbers(self) -> dict[Decimal, set[tuple[str, str]]]:
-        """Each amount's spellings, alone and with the sign of a currency."""
+    def _numbers(self) -> dict[str, set[tuple[str, str, str]]]:
+        """The numbers by their significant digits, each with any sign of a currency before and after it."""
         found = defaultdict(set)
-        text = "\0".join(self._texts())
-        for number in _NUMBER.finditer(text):
-            before = _CURRENCY_BEFORE.search(text, max(0, number.start() - 4), number.start())
-            after = None if before else _CURRENCY_AFTER.match(text, number.end())
-            for amount in _amounts(number[0]):
-                found[amount].add((number[0], text[(before or number).start() : (after or number).end()]))
+        for spelling in set(_NUMBER.findall("\0".join(self._texts()))):
+            found[_digits(spelling[1])].add(spelling)
         return found
 
     @cached_property
@@ -76,6 +71,10 @@ class Spellings:
 def is_rewritable(label: str) -> bool:
     """Whether a spreadsheet would write another number just so, as it writes 5 for $5.00."""
     return _SHORTEST_NUMBER.fullmatch(label) is not None
+
+
+def _digits(number: str) -> str:
+    return "".join(filter(str.isdecimal, number)).strip("0")
 
 
 def _amounts(spelling: str) -> set[Decimal]:

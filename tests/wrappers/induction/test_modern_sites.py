@@ -142,6 +142,11 @@ def test_a_value_across_inline_tags():
     assert_learns(make)
 
 
+def test_a_digit_that_stands_a_thousand_times_before_its_place():
+    filler = "".join(f"<p>Size <b>{m % 3}</b></p>" for m in range(3000))
+    assert_learns(lambda n: (framed(f"{filler}<p>Stock: <i>{n % 3}</i></p>", n), {"stock": str(n % 3)}))
+
+
 def test_a_page_of_two_megabytes():
     def page(n):
         state = json.dumps([{"id": m, "text": "é filler " * 10} for m in range(8000)])
