@@ -17,7 +17,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 class Page:
     """An HTML, XML or JSON document or, with `plain=True`, a text without markup."""
 
-    __slots__ = ("plain", "text", "url")
+    __slots__ = ("base", "plain", "text", "url")
 
     def __init__(self, text: str, url: str | None = None, plain: bool = False) -> None:
         if not isinstance(text, str):
@@ -30,6 +30,7 @@ class Page:
         self.text = text
         self.url = url
         self.plain = plain
+        self.base: str | None = None  # kept by values.base_url
 
     @classmethod
     def from_bytes(cls, body: bytes, url: str | None = None, content_type: str | None = None) -> Page:

@@ -124,6 +124,12 @@ def fold(value: str) -> str:
 
 def base_url(page: Page) -> str:
     """The address that the page's links are relative to."""
+    if page.base is None:
+        page.base = _declared_base(page)
+    return page.base
+
+
+def _declared_base(page: Page) -> str:
     url, text = without_credentials(page.url or ""), page.text
     found = _BASE.search(text)
     while found and found.lastindex is None:

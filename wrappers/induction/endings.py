@@ -40,7 +40,9 @@ def value_ends(
 def _delimiters(
     context: Context, template: Template, document: Document, place: Occurrence, high: int
 ) -> Iterator[tuple[Landmark, float]]:
-    tags = range(document.tag_after(place.end), document.tag_before(max(place.latest, place.loosest)) + 1)
+    last_within = document.tag_after(high + 1) - 1  # or the one that closes the stretch
+    last = min(document.tag_before(max(place.latest, place.loosest)), last_within)
+    tags = range(document.tag_after(place.end), last + 1)
     for rank, tag in enumerate(tags[:5]):
         if document.names[tag] != COMMENT_NAME:
             # An inline tag may turn up inside the value on another page.
