@@ -136,7 +136,9 @@ def column_heading(text: str, position: int, in_list: bool) -> str:
 def _headings(row: str, in_list: bool) -> list[str]:
     parts = _CELL.split(row)[1:]
     kinds = {kind.lower() for kind in parts[::2]}
-    is_header = kinds == {"h"} or (in_list and not any(map(str.isdigit, visible_text(row))))
+    is_header = kinds == {"h"} or (
+        in_list and kinds == {"d"} and not any(map(str.isdigit, visible_text(row)))
+    )
     return list(map(_tidy, parts[1::2])) if is_header and len(parts) > 2 else []
 
 

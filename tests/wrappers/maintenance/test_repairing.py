@@ -97,6 +97,11 @@ def test_a_table_becomes_a_grid():
     assert_right(wrappers.repair(learned(old), new.pages(UNSEEN)), new)
 
 
+def test_a_small_table_in_each_record_has_captions_and_no_column_headings():
+    old, new = Design(is_list=True, rows="terms"), replace(NEW, is_list=True, rows="table", price_factor=0.8)
+    assert_right(wrappers.repair(learned(old), new.pages([*KNOWN, *UNSEEN])), new)
+
+
 def test_nested_records_are_put_together_again():
     def shelves(number):
         books = [book(10 * number + n) for n in range(7)]
