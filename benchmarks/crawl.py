@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 
 import wrappers
 
-WORDS = "amber salt winter harbour glass iron paper river stone garden night silver north road".split()  # noqa: SIM905
+WORDS = "amber salt winter harbour glass iron paper river stone garden night silver north road".split()
 LINKS = 100
 HUGE_SITE = 50_000
 SCRAPY = (sys.executable, "-m", "scrapy")
