@@ -1,14 +1,14 @@
 """What a column's values themselves say of its being a certain field. Weights are rough log odds."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from math import log
 from statistics import fmean, median
 
 from rapidfuzz import fuzz, process
 
 from wrappers.maintenance.candidates import Candidate, Scene
-from wrappers.profile.checking import Kind
+from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.patterns import is_amount, words_of
 from wrappers.profile.surroundings import as_echo, echoes_of
@@ -23,7 +23,8 @@ class Resemblance:
         self._vocabulary = {word for word in field.values.words.split() if len(word) > 1}
         self._signature = _signature(remembered)
         self._echoes = [echoes_of(outline.page) for outline in scene.outlines]
-        self._likeness, self._is_odd = cache(field.values.likeness), cache(field.values.is_odd)
+        self._likeness = cache(field.values.likeness)
+        self._is_odd = cache(partial(Checker(scene.profile).is_odd, field))
         self._was_varied = len(set(filter(None, field.known))) > 1 or len(field.known) == 1
         self._is_enumerated = field.values.variety < 0.6
         self.is_amount = not field.echoes and all(map(is_amount, remembered))

@@ -97,6 +97,15 @@ class Checker:
         if is_captioned or (not field.captions and "=" in lead):
             self._sound.add((field.path, lead))
 
+    def is_odd(self, field: Field, value: str) -> bool:
+        """Whether a value is of another sort, or is long because it has taken in a neighbour's caption."""
+        if field.values.is_odd(value):
+            return True
+        if not self._captions or not field.values.is_long(value):
+            return False
+        words = f" {value[:300].casefold().replace(':', '')} "
+        return any(f" {one} " in words and one not in field.values.words for one in self._captions)
+
     def is_intact(self, page: Page) -> bool:
         """Whether the tags that stood around the values are still on the page."""
         template = self.profile.template
@@ -142,20 +151,11 @@ class Checker:
             return [
                 Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
             ]
-        odd = [value for value in sample if field.values.is_odd(value) or self._runs_on(field, value)]
+        odd = [value for value in sample if self.is_odd(field, value)]
         return (
             [Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))]
             if 2 * len(odd) >= len(sample)
             else []
-        )
-
-    def _runs_on(self, field: Field, value: str) -> bool:
-        """Whether a value is long because it has taken in the caption of a neighbour."""
-        if not self._captions or not field.values.is_long(value):
-            return False
-        words = f" {value[:300].casefold().replace(':', '')} "
-        return any(
-            f" {caption} " in words and caption not in field.values.words for caption in self._captions
         )
 
     def _caption_faults(
