@@ -22,7 +22,7 @@ from wrappers.rules.scripts import Span
 
 LearnNode = Callable[[Context, Task], Learned[Node] | None]
 
-_MOST_LISTS = 10
+_MOST_LISTS, _FEW_ITEMS = 10, 6
 _DOUBTFUL = 3.0
 
 
@@ -106,7 +106,11 @@ def _regions(
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > _DOUBTFUL and (expected or any(iteration.continued)):
         options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, 2.0))
-    if min(region.score for region, _, _ in options) > _DOUBTFUL and iteration.continue_loosely():
+    is_long = any(len(case.label) > _FEW_ITEMS for case, _ in iteration.aligned)  # and so likely complete
+    if (
+        min(region.score for region, _, _ in options) > _DOUBTFUL * (1 + is_long)
+        and iteration.continue_loosely()
+    ):
         options.append((learn_region(iteration, task.name, empty, samples, True), True, 2.5 - task.is_root))
     return iter(sorted(options, key=lambda option: option[0].score + option[2]))
 

@@ -151,6 +151,11 @@ class _Index:
         return sources[min(offset - self._offsets[piece], len(sources) - 1)]
 
 
+def _whole_words(text: str, start: int, end: int) -> str:
+    before, after = text[max(0, start - 20) : start], text[end : end + 20]
+    return (before.rpartition(" ")[2] + text[start:end] + after.partition(" ")[0]).strip()
+
+
 def _one_word(left: str, right: str) -> bool:
     if left.isdecimal() and right.isdecimal():
         return True
@@ -190,7 +195,7 @@ class Locator:
         longer = [piece for piece in pieces if len(piece) > len(wanted)]
         if best := process.extractOne(wanted, longer, scorer=fuzz.partial_ratio, processor=str.casefold):
             part = fuzz.partial_ratio_alignment(wanted, best[0], processor=str.casefold)
-            windows += [best[0][part.dest_start : part.dest_end].strip()] if part else []
+            windows += [_whole_words(best[0], part.dest_start, part.dest_end)] if part else []
         best = process.extractOne(wanted, windows, scorer=fuzz.ratio, processor=str.casefold)
         return best[0] if best else ""
 

@@ -26,7 +26,7 @@ def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> li
         for case in beginnings:
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
-                faults += 6 * alignment.lost / len(case.label) + bool(alignment.lost)
+                faults += 6 * alignment.lost / len(case.label) + 2.5 * min(1.0, alignment.lost * 2)
                 faults += min(1.5, 0.3 * alignment.skipped) + alignment.is_shifted
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break

@@ -74,7 +74,10 @@ class Refiner(Surveyor):
         if self.low >= place.earliest:
             yield Route((), 0.0 if place.admits(self.high) else 2.2)
         elif self.low and (self.thorough or not has_whole):
-            yield from (Route(steps, cost + 0.9) for steps, cost in self.inside(place, self.low, self.high))
+            yield from (
+                Route(steps, cost + 0.9 + 0.7 * has_whole)
+                for steps, cost in self.inside(place, self.low, self.high)
+            )
         for point in self._landing_points(place)[-(3 if self.thorough or not has_whole else 1) :]:
             variants = self._before(point, self.low)
             routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 
 from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
@@ -19,6 +20,7 @@ from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
 from wrappers.rules.cutting import Cutter
 from wrappers.rules.scripts import Span
+from wrappers.tokens import Tag
 from wrappers.values import visible_text
 
 ALIKE = 0.7
@@ -125,9 +127,7 @@ class Iteration:
                 self._after_stray(case, alignment.opening, strictly),
                 self._before_stray(case, last, strictly),
             )
-            is_bare = not any(getattr(token, "attributes", ()) for token in self.rule.start[0].landmark)
-            cost = 0.0 if earliest > case.low else 0.5 * is_bare - 0.2
-            place = Occurrence(earliest, alignment.opening, end, max(end, latest), cost=cost / 2)
+            place = Occurrence(earliest, alignment.opening, end, max(end, latest))
             cases.append(Case(case.document, case.low, case.high, Label("the list", [place])))
         return cases
 
@@ -182,9 +182,11 @@ def learn_region(
             likeness.append(max(0.05, min(edges, default=0.0)))
         return likeness
 
-    target = Target(
-        name, region_starts, region_ends, read, judge, reads_values=False, runs_on=iteration.runs_on
-    )
+    # Items that nothing names may turn up anywhere on another page, so their list wants bounds.
+    is_named = any(isinstance(token, Tag) and token.attributes for token in iteration.rule.start[0].landmark)
+    unbounded = 0.0 if is_named else 0.4 if iteration.aligned[0][0].low else 1.2
+    starts = partial(region_starts, unbounded=unbounded)
+    target = Target(name, starts, region_ends, read, judge, reads_values=False, runs_on=iteration.runs_on)
     absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
     covers = []
     for strictly in (True, False):

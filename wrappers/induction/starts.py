@@ -34,11 +34,11 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
     yield from routes if place.earliest <= low else join(routes[:4], refiner.inside(place, low, high))
 
 
-def region_starts(refiner: Refiner, region: Occurrence) -> Iterator[Route]:
-    """A list is found by an element that holds it, or by what heads it."""
+def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Iterator[Route]:
+    """A list is found by an element that holds it, or by what heads it. `unbounded` is the cost of neither."""
     document = refiner.document
     if region.earliest <= refiner.low:
-        yield Route((), region.cost)
+        yield Route((), unbounded)
     holders = list(islice(refiner.holders(region.start, region.end), 4))
     heads = [anchor for anchor in refiner.anchors(region.start) if not anchor.encloses]
     for anchor in heads:
@@ -52,7 +52,7 @@ def region_starts(refiner: Refiner, region: Occurrence) -> Iterator[Route]:
         routes = refiner.to_tag(holder, Verb.ENTER)
         if document.ends[holder] >= region.earliest:
             yield from (Route(steps, cost + 0.05 * depth) for steps, cost in routes[:10])
-        elif not depth:
+        elif depth < 2:
             for before in befores:
                 inner = Refiner(
                     refiner.context,

@@ -117,6 +117,8 @@ def test_a_field_that_is_left_out_says_nothing():
     ("labels", "message"),
     [
         ({"title": "Salt Atlss"}, "title: 'Salt Atlss' is not on the page; the nearest text is 'Salt Atlas'"),
+        ({"price": "Add to basket now"}, "the nearest text is 'Add to basket'"),
+        ({"title": "alt Atla"}, "the nearest text is 'Salt Atlas'"),
         ({}, "no values"),
         ("Salt Atlas", "must be a mapping"),
         ({"title": [["Salt"]]}, "give the inner list a name"),

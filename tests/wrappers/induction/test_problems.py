@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.learning import assert_learns, framed, person, price, title
+from wrappers import Example, learn
 
 
 def numbers(n):
@@ -199,6 +200,33 @@ def test_a_table_with_a_head_a_total_and_placeholders():
         ), records
 
     assert_learns(make)
+
+
+def test_a_tables_head_is_left_out_however_it_is_written_and_so_is_the_next_table():
+    def make(n):
+        records = [{"title": title(m), "sold": str(m + 200)} for m in range(n * 8, n * 8 + 8)]
+        rows = "".join(f"<tr><td>{r['title']}</td><td>{r['sold']}</td></tr>" for r in records)
+        head = [
+            "<thead><tr><th>Title</th><th>Sold</th></tr></thead><tbody>",
+            "<tbody><tr><td>Name</td><td>Sales</td></tr>",
+        ]
+        other = "<h3>Staff</h3><table><tbody><tr><td>Clerks</td><td>4</td></tr></tbody></table>"
+        return framed(f"<table>{head[n % 2]}{rows}</tbody></table>{other}", n), records
+
+    assert_learns(make)
+
+
+def test_a_list_of_plain_items_is_bounded():
+    page = '<h1>{}</h1><ul class="tags"><li>{}</li></ul>{}'.format
+    wrapper = learn([Example(page("Wren", "sale", ""), {"tags": ["sale"]})])
+    assert wrapper.extract(page("Kiln", "new", "<ol><li>Related</li></ol>")) == [{"tags": ["new"]}]
+
+
+def test_a_cell_goes_by_its_column_and_not_by_its_currency():
+    row = "<tr><td>{}</td><td><a>{}</a></td><td>Delta</td><td>Remote</td><td>{}</td></tr>".format
+    table = f"<table>{row('J1', 'Chef', '£44,000')}{row('J2', 'Cook', '£9,000')}</table>"
+    wrapper = learn([Example(table, [{"job": "Chef", "pay": "£44,000"}, {"job": "Cook", "pay": "£9,000"}])])
+    assert wrapper.extract(f"<table>{row('J3', 'Host', 'Fair')}</table>") == [{"job": "Host", "pay": "Fair"}]
 
 
 def test_lists_of_one_teach_longer_lists():
