@@ -20,8 +20,11 @@ TABLE_BYTES = 100_000_000
 # A few rows say too little to choose among all encodings; these are what spreadsheets write.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs", "mac-roman", "cp850"),
 )
+# Most legacy files are Western European, so any other reading must be this much likelier.
+_WESTERN, _CLEAR_LEAD = "Windows-1252", 2
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Comments at the top of a file, and the fence of a code block that it was pasted from.
 _WRAPPING = re.compile(r"\A(?:(?:```|# |//)[^\r\n]*\r?\n)+|^```\s*\Z", re.MULTILINE)
@@ -57,10 +60,7 @@ def read_table(file: Traversable) -> Table:
         raise LimitError(f"{file} is larger than the limit of {TABLE_BYTES:,} bytes")
     if data.startswith(_WORKBOOK_MARKS):
         raise FormatError(f"{file} is a workbook or an archive; save the sheet as CSV")
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=TABLE_BYTES)["encoding"]
-    if encoding is None:
-        raise FormatError(f"{file} is not a text file; save it as CSV or JSON Lines")
-    text = _WRAPPING.sub(lambda found: "\n" * found[0].count("\n"), data.decode(encoding, errors="replace"))
+    text = _WRAPPING.sub(lambda found: "\n" * found[0].count("\n"), _decoded(data, file))
     try:
         table = _read_json(text) if re.match(r"\s*(\[\s*)?\{", text) else _read_csv(text)
     except FormatError as error:
@@ -74,6 +74,25 @@ def column_name(heading: str) -> str:
     """Turn " Sale Price" into `sale_price`. A programmer's `salePrice` stays as it is."""
     name = "_".join(heading.split())
     return name if name[:1].islower() and "_" not in name else name.lower()
+
+
+def _decoded(data: bytes, file: Traversable) -> str:
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=TABLE_BYTES
+    )
+    if (encoding := guesses[0]["encoding"]) is None:
+        raise FormatError(f"{file} is not a text file; save it as CSV or JSON Lines")
+    text = data.decode(encoding, errors="replace")
+    western = next((guess["confidence"] for guess in guesses if guess["encoding"] == _WESTERN), 0)
+    if guesses[0]["confidence"] < _CLEAR_LEAD * western:
+        readings = zip(text.split("\n"), data.decode(_WESTERN, errors="replace").split("\n"), strict=False)
+        for line, (one, other) in enumerate(readings, 1):
+            if one != other:
+                raise FormatError(
+                    f"{file}, line {line}: the encoding is unclear, as this may be {one.strip()[:200]!r}"
+                    f" or {other.strip()[:200]!r}; save the file as UTF-8"
+                )
+    return text
 
 
 def _read_json(text: str) -> Table:

@@ -52,6 +52,7 @@ REFUSED = {
     "save the sheet as CSV": b"PK\x03\x04\x14\x00",
     "line 2, column 2: not JSON": b'{"a": 1}\n{a: 2}\n',
     "line 2: expected a JSON object": b'{"a": 1}\n7\n',
+    "line 2: the encoding is unclear": "title,author\nJane Eyre,Charlotte Brontë\n".encode("cp1252"),
     "too deeply nested": b'{"a":' * 100_000,
 }
 
@@ -72,7 +73,18 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, how):
     assert [row.values for row in table.rows] == ROWS
 
 
-@pytest.mark.parametrize(("text", "encoding"), [("Война и мир", "cp1251"), ("吾輩は猫である", "cp932")])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Война и мир", "cp1251"),
+        ("吾輩は猫である", "cp932"),
+        ("Małgorzata Musierowicz i Bolesław Leśmian", "cp1250"),
+        ("Οδύσσεια του Ομήρου", "cp1253"),
+        ("Yaşar Kemal ve Oğuz Atay kitapları", "cp1254"),
+        ("نجيب محفوظ", "cp1256"),
+        ("紅樓夢與三國演義", "cp950"),
+    ],
+)
 def test_legacy_encodings_of_other_scripts(read, text, encoding):
     assert read(f"page,title\na.html,{text}\n".encode(encoding)).rows[0].values["title"] == text
 
