@@ -65,10 +65,12 @@ class SafeSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         try:
             spider._check_names(kwargs)
+            spider._check_guard_settings()
             spider.prepare()
         except WrapperError as error:
             spider._refuse(str(error))
         crawler.signals.connect(spider._report_shortfalls, signals.spider_closed)
+        crawler.signals.connect(spider._check_output, signals.engine_stopped)
         return spider
 
     def prepare(self) -> None:
@@ -88,8 +90,16 @@ class SafeSpider(Spider):
         feeds = " ".join(map(str, self.settings.getdict("FEEDS")))
         for name in names:
             is_for_others = name.startswith("_") or f"%({name})" in feeds  # Scrapyd, or a feed's name
-            if not (name in self.arguments or hasattr(type(self), name) or is_for_others):
+            is_attribute = hasattr(type(self), name) and not callable(getattr(type(self), name))
+            if not (name in self.arguments or is_attribute or is_for_others):
                 raise WrapperError(f"no argument {name!r}; there are {', '.join(self.arguments)}")
+
+    def _check_guard_settings(self) -> None:
+        whole_number("WRAP_MAX_PAGES_PER_SITE", self.settings["WRAP_MAX_PAGES_PER_SITE"], least=0)
+        try:
+            self.settings.getbool("WRAP_ALLOW_PRIVATE_ADDRESSES")
+        except ValueError:
+            raise WrapperError("WRAP_ALLOW_PRIVATE_ADDRESSES takes True or False") from None
 
     def _refuse(self, message: str) -> None:
         """End with one line and exit code 1. An exception would print a traceback."""
@@ -99,6 +109,7 @@ class SafeSpider(Spider):
             handler.setLevel("ERROR")
         # With no feed, the output of an earlier run stays as it is; with no add-on, no run is recorded.
         untouched: dict[str, Any] = {"FEEDS": {}, "ADDONS": {}, "JOBDIR": None, "LOG_LEVEL": "ERROR"}
+        untouched |= {"WRAP_MAX_PAGES_PER_SITE": 0, "WRAP_ALLOW_PRIVATE_ADDRESSES": False}  # may be the fault
         self.settings.setdict(untouched, _ABOVE_THE_COMMAND_LINE)
         self.crawler.signals.disconnect(self.close, signals.spider_closed)
         self.crawler.signals.connect(self._close_refused, signals.spider_opened)
@@ -118,3 +129,16 @@ class SafeSpider(Spider):
             self.note_incomplete(f"it was stopped early ({reason})")
         if self._shortfalls:
             self.logger.warning("The crawl is incomplete: %s", "; ".join(self._shortfalls))
+
+    def _check_output(self) -> None:
+        """Scrapy only logs a feed that it cannot write, as on a full disk, and would exit with 0."""
+        stats = self.crawler.stats.get_stats()
+        stored, failed = (
+            sum(count for name, count in stats.items() if name.startswith(f"feedexport/{outcome}_count/"))
+            for outcome in ("success", "failed")
+        )
+        feeds = self.settings.getdict("FEEDS").values()
+        unfiltered = sum(not {"item_classes", "item_filter"} & options.keys() for options in feeds)
+        if failed or (stats.get("item_scraped_count") and stored < unfiltered):
+            self.logger.error("The items could not all be written to the output, so it is incomplete")
+            self.crawler.stats.set_value("finish_reason_error", True)

@@ -26,6 +26,7 @@ from wrapspiders.spiders.base import SafeSpider, listed, whole_number
 from wrapspiders.spiders.links import LinkFinder, page_url
 from wrapspiders.spiders.plan import Plan
 from wrapspiders.spiders.scope import Scope
+from wrapspiders.watching.aborting import abort_crawl
 from wrapspiders.watching.records import records_of, use_wrapper
 
 if TYPE_CHECKING:
@@ -88,8 +89,12 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         self.crawler.signals.connect(self._choose_finish_reason, signals.spider_idle)
 
     async def start(self) -> AsyncIterator[Any]:
-        for reference in self._plan.references.values():
-            use_wrapper(self.crawler, reference)
+        try:
+            for reference in self._plan.references.values():
+                use_wrapper(self.crawler, reference)
+        except WrapperError as error:
+            abort_crawl(self.crawler, error)
+            return
         self._plan.worker = shared_crawl(self.crawler)
         if hasattr(self, "state"):
             self._plan.exported_keys = self.state.setdefault("exported_keys", set())

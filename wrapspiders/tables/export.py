@@ -9,6 +9,7 @@ from scrapy import Field
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 
+from wrapspiders.safety.text import printable
 from wrapspiders.tables.cells import to_cell
 
 
@@ -21,6 +22,7 @@ class CsvExporter(CsvItemExporter):
         self._wants_header = options.pop("include_headers_line", True) and not is_appending
         self._columns = columns
         self._is_first = True
+        self._is_on_terminal = file.isatty()
         super().__init__(file, include_headers_line=False, **options)
 
     @classmethod
@@ -28,7 +30,8 @@ class CsvExporter(CsvItemExporter):
         return cls(file, getattr(crawler.spider, "columns", ()), **options)
 
     def serialize_field(self, field: Mapping[str, Any] | Field, name: str, value: Any) -> str:
-        return to_cell(field["serializer"](value) if "serializer" in field else value)
+        cell = to_cell(field["serializer"](value) if "serializer" in field else value)
+        return printable(cell) if self._is_on_terminal else cell
 
     def export_item(self, item: Any) -> None:
         if self._is_first:

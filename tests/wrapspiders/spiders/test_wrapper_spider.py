@@ -133,6 +133,7 @@ def test_a_start_page_that_is_down_fails_without_a_traceback(crawl, shop):
     [
         ({"start_urls": "shop.example"}, "not an http or https URL"),
         ({"alow": "x"}, "no argument 'alow'"),
+        ({"parse": "x"}, "no argument 'parse'"),
         ({"deny": "("}, "not a regular expression"),
         ({"max_pages": "many"}, "not a whole number"),
         ({"merge": "title"}, "the wrapper of the linked pages"),
@@ -147,6 +148,26 @@ def test_a_refusal_is_one_line_and_leaves_the_old_output(crawl, tmp_path):
     (tmp_path / "old.csv").write_text("kept")
     assert "no wrapper gone.json" in crawl("-O", "old.csv", wrapper="gone.json").error
     assert (tmp_path / "old.csv").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("WRAP_MODE=mend", "it takes repair, stop, watch"),
+        ("WRAP_STORE=books.json", "not a database"),
+        ("WRAP_MAX_PAGES_PER_SITE=many", "not a whole number"),
+        ("WRAP_ALLOW_PRIVATE_ADDRESSES=maybe", "True or False"),
+    ],
+)
+def test_a_bad_setting_gets_one_line(crawl, setting, cause):
+    assert cause in crawl("-s", setting, "-L", "ERROR").error
+
+
+@pytest.mark.parametrize("output", ["/dev/full:jsonl", "books.json/items.jsonl"])
+def test_a_crawl_whose_items_cannot_be_written_fails(crawl, output):
+    run = crawl("-O", output)
+    assert run.code == 1
+    assert "could not all be written" in run.err
 
 
 def test_a_paused_crawl_resumes_with_each_item_once(scrapy, site, tmp_path):

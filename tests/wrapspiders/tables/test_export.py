@@ -1,4 +1,5 @@
 import csv
+import os
 
 import pytest
 from hypothesis import given
@@ -52,3 +53,13 @@ def test_the_projects_own_choice_of_fields_wins(tmp_path):
 def test_appending_writes_no_second_header(tmp_path):
     export(tmp_path / "out.csv", [{"a": 1}], "ab")
     assert export(tmp_path / "out.csv", [{"a": 2}], "ab") == [["a"], ["1"], ["2"]]
+
+
+def test_a_terminal_gets_no_control_sequence():
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as file:
+        exporter = CsvExporter(file, include_headers_line=False)
+        exporter.export_item({"title": "\x1b[2J"})
+        exporter.finish_exporting()
+        file.flush()
+        assert shown.read(9) == rb"\u001b[2J"
