@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 60
 _CONNECT_SECONDS = 10
+# As the name of a file, the password would be shown and stay on the disk.
+_MISTYPED_ADDRESS = re.compile(r"^postgres(?:ql)?(?:\+\w+)?:|\bpassword=|^[^/\\]+:[^/\\]+@")
 
 
 class StoreError(WrapperError):
@@ -112,7 +115,7 @@ class Store:
 
 
 def _parse(address: str) -> sa.URL:
-    if "://" not in address:
+    if "://" not in address and not _MISTYPED_ADDRESS.search(address):
         return sa.URL.create("sqlite", database=str(Path(address).expanduser().absolute()))
     try:
         url = sa.make_url(address)

@@ -109,3 +109,11 @@ def test_errors_do_not_show_the_password(url):
         Store(url.format(port=unanswered.getsockname()[1]), "shop").prepare(schema())
     assert "hunter2" not in str(raised.value)
     assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "address", ["postgresql:/ann:secret@host/db", "ann:secret@host/db", "host=db user=ann password=secret"]
+)
+def test_a_mistyped_database_address_is_not_taken_for_a_file(address):
+    with pytest.raises(StoreError, match="neither a path nor a database URL"):
+        Store(address, "shop")
