@@ -4,6 +4,7 @@
   scrapy wrap edit books.json --keep title,price,reviews.author -o slim.json
 
 Fields go by the names that they have in the file. The file is changed in place, unless -o names another.
+If a crawl has repaired the wrapper, the result has the repaired rules.
 """
 
 import argparse
@@ -11,14 +12,15 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-import wrappers
 from wrappers.errors import WrapperError
+from wrapspiders.commands.support.choosing import add_original_argument, chosen_wrapper
 from wrapspiders.commands.support.files import add_output_arguments, output_path, writable_path
 from wrapspiders.commands.support.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", metavar="FILE", help="a wrapper file")
+    add_original_argument(parser)
     for option, metavar, meaning in (
         ("--rename", "OLD=NEW,...", "give fields other names"),
         ("--drop", "FIELD,...", "remove these fields"),
@@ -36,7 +38,12 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     if unpaired := [pair for pair in args.rename if "=" not in pair]:
         raise WrapperError(f"--rename {unpaired[0]} has no new name; write --rename {unpaired[0]}=NEW")
     names = {old.strip(): new for old, _, new in (pair.partition("=") for pair in args.rename)}
-    wrapper = wrappers.load(Path(args.wrapper).expanduser())
+    if len(names) < len(args.rename):
+        raise WrapperError("--rename names one field twice")
+    if not Path(args.wrapper).expanduser().is_file():
+        raise WrapperError(f"there is no file {args.wrapper}")
+    # A changed file starts a new line of versions, which would leave its repairs behind.
+    wrapper = chosen_wrapper(args, settings)
     output = output_path(args) or writable_path(args.wrapper, replace=True)
     if args.keep:
         wrapper = keep_fields(wrapper, [*args.keep, *names, *args.drop])

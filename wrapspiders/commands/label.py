@@ -24,7 +24,7 @@ from scrapy.settings import Settings
 import wrappers
 from wrappers.errors import WrapperError
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
-from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
+from wrapspiders.commands.support.gathering import GATHERED_PAGES, add_gather_argument, gather
 from wrapspiders.commands.support.reviewing import crawl_command
 from wrapspiders.commands.support.terminal import counted, remark, say
 from wrapspiders.safety.sites import is_web_url
@@ -41,13 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="where to save the wrapper; it asks before it replaces a file"
     )
-    parser.add_argument(
-        "--gather",
-        type=int,
-        default=GATHERED_PAGES,
-        metavar="N",
-        help="how many more pages of this kind to look for (default: %(default)s)",
-    )
+    add_gather_argument(parser)
     parser.add_argument("--port", type=int, default=0, help="the port on 127.0.0.1 (default: a free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--fresh", action="store_true", help="discard this command's unsaved labels")

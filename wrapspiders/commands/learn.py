@@ -20,12 +20,12 @@ from wrappers.examples import Example, Labels
 from wrappers.pages import Page
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
 from wrapspiders.commands.support.files import add_output_arguments, output_path
-from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
+from wrapspiders.commands.support.gathering import add_gather_argument, gather
 from wrapspiders.commands.support.reviewing import crawl_command, show_rules, show_samples, show_suggestion
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
-from wrapspiders.tables.examples import by_page, labels_from_cells, read_examples
+from wrapspiders.tables.examples import by_page, joined, labels_from_cells, read_examples
 
 _LABEL = re.compile(r"([^\s=/:?]+)=(.*)", re.DOTALL)
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".xml")
@@ -49,13 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PAGE",
         help="a URL, file or folder of pages of this kind, in place of gathered ones (may be repeated)",
     )
-    parser.add_argument(
-        "--gather",
-        type=int,
-        default=GATHERED_PAGES,
-        metavar="N",
-        help="how many more pages of this kind to look for (default: %(default)s)",
-    )
+    add_gather_argument(parser)
     parser.add_argument(
         "--class",
         dest="classes",
@@ -115,14 +109,15 @@ def _labels(words: list[str]) -> dict[str, Labels]:
             if cells and cells[0][0] == label[1] != cells[-1][0]:  # the first field again: the next record
                 groups.append((page, []))
             groups[-1][1].append((label[1], label[2].strip()))
-    from_files: dict[str, Labels] = {}
+    sets = []
     for name in (name for name, cells in groups if not cells):
         if is_web_url(name) or name.lower().endswith(_PAGE_SUFFIXES):
             raise WrapperError(f"{name} has no values; add some after it, such as title='Dune'")
         if len(groups) > 1 and not locate(name).is_file():
             raise WrapperError(f"{name!r} is neither NAME=VALUE nor a file; quote a value that has spaces")
-        from_files |= read_examples(locate(name))
-    return from_files | by_page((name, labels_from_cells(cells)) for name, cells in groups if cells)
+        sets.append(read_examples(locate(name)))
+    sets.append(by_page((name, labels_from_cells(cells)) for name, cells in groups if cells))
+    return joined(sets)
 
 
 def _classes(definitions: list[str]) -> dict[str, list[str]] | None:

@@ -52,12 +52,15 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
                 _save(old, output)
             return
         pages = {source: page for source, page in pages.items() if source not in checkup.obstacles}
+        given = list(pages.values())
         pages |= _more_pages(fetcher, old, pages)
     try:
         with progress("Repairing"):
             new = wrappers.repair(old, list(pages.values()))
     except RepairError as error:
         raise RepairError(f"{name} is broken and is not repaired: {error}") from None
+    if not any(map(new.extract, given)):  # it was learned from the gathered pages alone
+        raise RepairError(f"{name} is not repaired: the pages that you named are of another kind")
     checkup.print(name)
     for title, wrapper in (("Old rules", old), ("New rules", new)):
         say(f"\n{title}", "bold")

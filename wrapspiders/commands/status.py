@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from wrapspiders.store.versions import Lineage
 
 _LISTED_PAGES = 20
+_MOST_RUNS = 1_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,8 +59,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     is_export = output is not None or args.export is not None
     if (is_change or is_export) and not args.name:
         raise WrapperError("name the wrapper, as in: scrapy wrap status books --rollback 1")
-    if args.runs < 1:
-        raise WrapperError("--runs takes a number, 1 or more")
+    if not 1 <= args.runs <= _MOST_RUNS:
+        raise WrapperError(f"--runs takes a number from 1 to {_MOST_RUNS:,}")
     with Store.from_settings(settings) as store:
         lineages = Lineage.last_used(store) if store.exists() else {}
         if args.name:

@@ -64,6 +64,11 @@ class Command(ScrapyCommand):
             super().process_options(args, opts)
         except UsageError as error:
             parser.error(str(error))
+        # Outside a project, crawls run with our own settings, and the store keeps their state by that name.
+        if self.settings is not None and not os.environ.get("SCRAPY_SETTINGS_MODULE"):
+            from wrapspiders.settings import BOT_NAME
+
+            self.settings.set("BOT_NAME", BOT_NAME, "command")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from wrappers.errors import WrapperError

@@ -43,6 +43,15 @@ def by_page(rows: Iterable[tuple[str, Record]], most_pages: int | None = None) -
     return {page: found if is_list else found[0] for page, found in records.items()}
 
 
+def joined(sets: Iterable[Mapping[str, Labels]]) -> dict[str, Labels]:
+    """Examples from several places. One page's labels must not silently give way to others."""
+    examples: dict[str, Labels] = {}
+    for page, labels in (entry for one in sets for entry in one.items()):
+        if examples.setdefault(page, labels) != labels:
+            raise FormatError(f"{page} is labelled differently in two places; keep its values in one")
+    return examples
+
+
 def labels_from_cells(cells: Iterable[tuple[str, str]]) -> Record:
     """A name that comes again lists values. So does one like `tags[]`, by `|` or by line breaks."""
     labels: Record = {}

@@ -47,4 +47,5 @@ def test_a_page_without_data_gets_one_line_and_no_file(scrapy, tmp_path):
 def test_a_mistaken_edit_leaves_the_file_as_it_was(scrapy, tmp_path):
     bookshop.book_wrapper().save(tmp_path / "books.json")
     assert "did you mean price" in scrapy.wrap("edit", "books.json", "--drop", "tags,prize").error
+    assert "twice" in scrapy.wrap("edit", "books.json", "--rename", "price=cost,price=sum").error
     assert wrappers.load(tmp_path / "books.json") == bookshop.book_wrapper()

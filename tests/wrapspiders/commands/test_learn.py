@@ -107,3 +107,13 @@ def test_bad_input_gets_one_line_and_writes_nothing(wrap, tmp_path, words, cause
     (tmp_path / "a.html").write_text(bookshop.pages()["/book/1"])
     assert cause in wrap("learn", *words, "-o", "books.json").error
     assert not (tmp_path / "books.json").exists()
+
+
+def test_labels_of_one_page_in_two_places_do_not_replace_each_other(wrap, tmp_path):
+    (tmp_path / "1.html").write_text(bookshop.detail_page(book(1)))
+    (tmp_path / "examples.csv").write_text(f"page,price\n1.html,{book(1)['price']}\n")
+    assert "1.html is labelled differently" in wrap("learn", "examples.csv", "1.html", labels(1)[0]).error
+
+
+def test_an_address_without_its_scheme_is_not_just_a_missing_file(wrap):
+    assert "a URL starts with https://" in wrap("learn", "shop.example/book/1", "title=Dune").error

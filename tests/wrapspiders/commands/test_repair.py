@@ -38,3 +38,25 @@ def test_without_proof_nothing_is_written(scrapy, shop, tmp_path):
     assert "books is broken and is not repaired" in error
     assert "price" in error
     assert not (tmp_path / "new.json").exists()
+
+
+def test_outside_a_project_commands_and_crawls_share_their_repairs(scrapy, shop):
+    shop.design = NEW
+    assert scrapy.wrap("repair", "books.json").code == 0
+    run = scrapy.crawl("wrapper", wrapper="books.json", start_urls=shop.url(50), max_depth=0)
+    assert (run.stats["wrap/books/version"], run.stats["wrap/books/repairs"]) == (2, 0)
+    [status] = scrapy.wrap("status", "--json").records
+    assert [wrapper["outcome"] for wrapper in status["wrappers"]] == ["healthy"]
+
+
+def test_an_edit_keeps_the_repair(scrapy, shop, tmp_path):
+    shop.design = NEW
+    scrapy.wrap("repair", "books.json")
+    assert scrapy.wrap("edit", "books.json", "--keep", "price").code == 0
+    edited = wrappers.load(tmp_path / "books.json")
+    assert edited.extract(NEW.page(book(50))) == [{"price": book(50)["price"]}]
+
+
+def test_a_page_of_another_kind_makes_no_new_version(scrapy, shop):
+    shop.site.pages["/about"] = "<h1>About us</h1><p>We have sold books since 1987.</p>"
+    assert "not repaired" in scrapy.wrap("repair", "books.json", shop.site.url("/about")).error

@@ -18,7 +18,7 @@ SCRAPED = "<script>alert(1)</script>\x1b[2J"
 @pytest.fixture
 def status(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with Store(tmp_path / "store.db", "scrapybot") as store:
+    with Store(tmp_path / "store.db", "wrapspiders") as store:
         Lineage.open(store, Source.of("books", book_wrapper())).add(row_wrapper(), "repaired")
         Lineage.open(store, Source.of("rows", row_wrapper()))
         runs = Runs(store)
@@ -28,7 +28,7 @@ def status(tmp_path, monkeypatch):
             ("books", "broken"),
             ("books", "running"),
         ):
-            run = Run("scrapybot", name, "wrapper", "", 1, outcome=outcome, records=7)
+            run = Run("wrapspiders", name, "wrapper", "", 1, outcome=outcome, records=7)
             run.fields = {SCRAPED: {"presence": 0.5, "length": 12.5}}
             if outcome == "broken":
                 run.report, run.listed = (
@@ -36,7 +36,7 @@ def status(tmp_path, monkeypatch):
                     [{"url": SCRAPED, "fate": "withheld", "reason": "no record"}],
                 )
             runs.save(run)
-    return partial(changing_shop.status, WRAP_STORE="store.db")
+    return partial(changing_shop.status, BOT_NAME="wrapspiders", WRAP_STORE="store.db")
 
 
 def test_the_exit_code_and_json_tell_a_monitor_what_is_broken(status, scrapy):
@@ -86,3 +86,8 @@ def test_asking_creates_no_store(tmp_path):
     run = changing_shop.status(WRAP_STORE=tmp_path / "none.db")
     assert (run.code, list(tmp_path.iterdir())) == (0, [])
     assert "has run yet" in run.out
+
+
+def test_more_runs_than_a_database_can_count_are_refused(status):
+    with pytest.raises(WrapperError, match="--runs takes"):
+        status("--runs", 10**20)

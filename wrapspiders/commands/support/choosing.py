@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 def add_wrapper_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", metavar="WRAPPER", help="a file, package:path, or a name in WRAP_WRAPPERS")
+    add_original_argument(parser)
+
+
+def add_original_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--original", action="store_true", help="use the file, even if it has been repaired")
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import re
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -26,6 +27,7 @@ from wrapspiders.spiders.base import SafeSpider
 
 Fetched = tuple[str, Page | WrapperError]
 
+_BARE_ADDRESS = re.compile(r"www\.|(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?/")
 _READ_AHEAD = 16
 _RESOURCES = "resources"
 # A look at a few pages must not export, resume or end a crawl of the project's.
@@ -172,6 +174,9 @@ def _outcome(name: str, download: Future[Page]) -> Fetched:
 
 def _read(source: str) -> Iterator[Fetched]:
     found = locate(source)
+    if _BARE_ADDRESS.match(source) and not (found.is_file() or found.is_dir()):
+        yield source, WrapperError(f"there is no file {source}; a URL starts with https:// or http://")
+        return
     files = {str(file): file for file in page_files(found)} if found.is_dir() else {source: found}
     if not files:
         yield source, WrapperError(f"{source} holds no pages")

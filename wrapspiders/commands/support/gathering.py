@@ -1,5 +1,6 @@
 """Find more pages of the same kind as a few given ones: by their links, or beside them in a folder."""
 
+import argparse
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -28,6 +29,16 @@ _LIKENESS_OF_A_SIBLING, _LIKENESS_OF_A_STRANGER = 0.45, 0.75
 _PART = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:[^<>]{0,200}?\bclass=["']?([a-zA-Z_-]*))?|"([a-zA-Z_]\w*+)":""")
 
 _Shape = tuple[object, ...]
+
+
+def add_gather_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gather",
+        type=int,
+        default=GATHERED_PAGES,
+        metavar="N",
+        help="how many more pages of this kind to look for (default: %(default)s)",
+    )
 
 
 def gather(fetcher: Fetcher, like: Mapping[str, Page], count: int = GATHERED_PAGES) -> dict[str, Page]:

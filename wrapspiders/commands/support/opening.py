@@ -21,7 +21,7 @@ from wrapspiders.labeller.session import Files, Session
 from wrapspiders.registry import Registry, locate
 from wrapspiders.safety.sites import is_web_url
 from wrapspiders.store.versions import current_wrapper
-from wrapspiders.tables.examples import read_examples
+from wrapspiders.tables.examples import joined, read_examples
 
 MOST_PAGES = 100
 
@@ -98,10 +98,7 @@ def _examples(sources: _Sources, files: Files, output: str | None) -> dict[str, 
     saved = [str(file) for file in [*beside, *[files.examples] * bool(output)] if file.is_file()][:1]
     if saved and not sources.examples:
         say(f"Going on with the labels in {saved[0]}.")
-    examples: dict[str, Labels] = {}
-    for name in sources.examples or saved:
-        examples |= read_examples(locate(name))
-    return examples
+    return joined(read_examples(locate(name)) for name in sources.examples or saved)
 
 
 def _other_pages(fetcher: Fetcher, sources: list[str], *, has_some: bool) -> dict[str, Page]:
