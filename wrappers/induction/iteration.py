@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from wrappers.induction.context import Context
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -134,6 +134,21 @@ def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
     ):
         return {}
     return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): 1.2}
+
+
+def parted_listings(cases: Sequence[ListCase], field: str) -> list[tuple[Listing, float]]:
+    """Lists whose items stand in several containers of one name, as ingredients do under their headings."""
+    case, found = cases[0], dict[Listing, float]()
+    for place in places_of(case.label[0], case.low, case.high)[:3]:
+        elements = list(islice(case.document.ancestors(place.start, case.low), 4))
+        for item, container in pairwise(elements):
+            each = _rule(Verb.ENTER, (case.document.token(item),))
+            for landmark, cost in tag_landmarks(case.document, container, field)[:1]:
+                if cost < 1.3:
+                    found.setdefault(
+                        Listing(Value(), (_rule(Verb.ENTER, landmark),), (each,), repeats=True), cost
+                    )
+    return list(found.items())[:4]
 
 
 def _suggestions(

@@ -7,7 +7,7 @@ from wrappers.examples import LabelProblem
 from wrappers.induction.context import Context
 from wrappers.induction.covering import Cover
 from wrappers.induction.fields import learn_value, unlike
-from wrappers.induction.iteration import ListCase, line_up
+from wrappers.induction.iteration import ListCase, line_up, parted_listings
 from wrappers.induction.labels import Case, Labelled, Sample, leaves
 from wrappers.induction.likeness import ValueModel
 from wrappers.induction.ranking import ranked_iterations
@@ -85,6 +85,9 @@ def _listings(
                 yield option
                 if not option.problems:
                     break
+    for listing, cost in parted_listings(taught, task.name) if best > _DOUBTFUL else ():
+        if option := _with_items(context, task, listing, False, learn_item):
+            yield replace(option, score=option.score + cost + 1.8)
     wholes = [
         (mark, [separated(context, mark, case) for case in taught + empty[:4]]) for mark in separators(taught)
     ]

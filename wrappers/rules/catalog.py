@@ -83,6 +83,7 @@ class Listing:
     separator: Landmark = ()
     second: Listing | None = None
     whisk: tuple[TextRule, ...] = ()
+    repeats: bool = False  # the list goes on in each further stretch that its rule finds
 
 
 Node: TypeAlias = Value | Group | Listing

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wrappers.markup import COMMENT
 from wrappers.rules.automata import Automaton, entered_name
-from wrappers.rules.catalog import Listing, Rule, Step, Verb
+from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.elements import closer
 from wrappers.rules.landmarks import Finder, Landmark, expression, finder
 from wrappers.rules.scripts import Span, Walker, content
@@ -25,6 +25,8 @@ class Cutter:
     def __init__(self, listing: Listing, finders: Callable[[Landmark], Finder] = finder) -> None:
         self._regions = [Automaton(rule, finders) for rule in listing.rules]
         self._each = [Automaton(rule, finders) for rule in listing.each]
+        is_parted = listing.repeats and all(rule.start for rule in listing.rules)
+        self._parts = Cutter(Listing(Value(), each=listing.rules), finders) if is_parted else None
         self._tail = finders(listing.tail) if listing.tail else None
         self._separator = finders(listing.separator) if listing.separator else None
         is_simple = (
@@ -34,6 +36,8 @@ class Cutter:
         self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
 
     def spans(self, text: str, low: int, high: int) -> list[Span]:
+        if self._parts:
+            return [span for part in self._parts.cut(text, low, high) for span in self.cut(text, *part)]
         for region in self._regions:
             if (
                 found := region.run(text, low, high) if region.rule.start or region.rule.end else (low, high)

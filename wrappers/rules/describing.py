@@ -31,6 +31,8 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
         return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
         return [f"above the record: {line}" for line in lines] if node.heading else lines
+    if node.repeats:
+        lines = [f"in every: {line}" for line in lines]
     lines += [f"each: {line}" for line in _rules(node.each, classes)]
     if node.separator:
         lines.append(f"separated by: {write_landmark(node.separator, classes)}")

@@ -195,7 +195,9 @@ def _group(entry: Entry, classes: Classes, depth: int) -> Group:
 def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     is_group = "fields" in entry.data
     cutting = {"separator"} if "separator" in entry.data else {"each", "tail"}
-    entry.allow(_RULE_KEYS | cutting | {"second"} | (_GROUP_KEYS if is_group else {"item", "fields"}))
+    entry.allow(
+        _RULE_KEYS | cutting | {"second", "repeats"} | (_GROUP_KEYS if is_group else {"item", "fields"})
+    )
     each: tuple[Rule, ...] = ()
     if entry.data.get("each", "json") != "json":
         entry.child("each").allow(_RULE_KEYS)
@@ -210,7 +212,9 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         for key in ("tail", "separator")
     )
     item = _group(entry, classes, depth) if is_group else _value(entry.child("item"), classes)
-    return Listing(item, _rules(entry, classes), each, tail, separator, second)
+    return Listing(
+        item, _rules(entry, classes), each, tail, separator, second, repeats=entry.get("repeats", bool, False)
+    )
 
 
 def _rules(entry: Entry, classes: Classes) -> tuple[Rule, ...]:

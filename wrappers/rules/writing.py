@@ -54,6 +54,8 @@ def _listing(listing: Listing, classes: Classes) -> dict[str, Any]:
         data["separator"] = write_landmark(listing.separator, classes)
     else:
         data["each"] = _rules(listing.each, classes) if listing.each else "json"
+    if listing.repeats:
+        data["repeats"] = True
     if listing.tail:
         data["tail"] = write_landmark(listing.tail, classes)
     item = _node(listing.item, classes)

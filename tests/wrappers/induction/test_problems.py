@@ -229,6 +229,20 @@ def test_a_cell_goes_by_its_column_and_not_by_its_currency():
     assert wrapper.extract(f"<table>{row('J3', 'Host', 'Fair')}</table>") == [{"job": "Host", "pay": "Fair"}]
 
 
+def test_a_list_that_stands_in_several_containers():
+    def make(n):
+        parts = [
+            [title(n * 5 + m) for m in range(part * 2, part * 2 + 1 + (n + part) % 2)] for part in range(2)
+        ]
+        content = "".join(
+            f'<div class="steps">{"".join(f"<p>{step}</p>" for step in steps)}</div><div><p>{person(n)}</p></div>'
+            for steps in parts
+        )
+        return framed(content, n), {"steps": parts[0] + parts[1]}
+
+    assert_learns(make)
+
+
 def test_lists_of_one_teach_longer_lists():
     def make(n):
         cards = [card(m) for m in range(n * 4, n * 4 + (1 if n < 3 else 2 + n % 2))]
