@@ -19,6 +19,7 @@ from wrapspiders.safety.text import one_line
 
 # A URL may hold commas, so only one that stands before the next URL separates.
 _URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)
+_EXPORTERS = {"csv": "wrapspiders.tables.export.CsvExporter", "xml": "wrapspiders.tables.export.XmlExporter"}
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
 
@@ -56,7 +57,7 @@ class SafeSpider(Spider):
     def add_defaults(cls, settings: BaseSettings) -> None:
         """Not `update_settings`, after which `scrapy crawl` copies the project's settings over ours."""
         apply_safe_defaults(settings, cookies=cls.keeps_cookies)
-        exporters = {"csv": "wrapspiders.tables.export.CsvExporter", **settings.getdict("FEED_EXPORTERS")}
+        exporters = {**_EXPORTERS, **settings.getdict("FEED_EXPORTERS")}
         settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)
 
     @classmethod

@@ -1,5 +1,6 @@
 import csv
 import gzip
+from xml.etree import ElementTree
 
 import pytest
 from scrapy.crawler import Crawler
@@ -168,6 +169,14 @@ def test_a_crawl_whose_items_cannot_be_written_fails(crawl, output):
     run = crawl("-O", output)
     assert run.code == 1
     assert "could not all be written" in run.err
+
+
+def test_a_control_character_leaves_xml_output_readable(crawl, shop, tmp_path):
+    shop.pages["/book/3"] = detail_page({**book(3), "title": "Red \x1b[31m Mars"})
+    crawl("-O", "books.xml")
+    titles = [title.text for title in ElementTree.parse(tmp_path / "books.xml").iter("title")]
+    assert len(titles) == 12
+    assert "Red \ufffd[31m Mars" in titles
 
 
 def test_a_paused_crawl_resumes_with_each_item_once(scrapy, site, tmp_path):

@@ -63,3 +63,16 @@ def test_a_terminal_gets_no_control_sequence():
         exporter.finish_exporting()
         file.flush()
         assert shown.read(9) == rb"\u001b[2J"
+
+
+@pytest.mark.parametrize(
+    ("item", "appended"),
+    [
+        ({"city": "York", "title": "Nurse"}, [["Nurse", "York"]]),
+        ({"city": "York"}, [["", "York"]]),
+        ({"pay": "9", "title": "Nurse"}, [["pay", "title"], ["9", "Nurse"]]),
+    ],
+)
+def test_appended_values_never_stand_under_another_heading(tmp_path, item, appended):
+    before = export(tmp_path / "jobs.csv", [{"title": "Chef", "city": "Leeds"}])
+    assert export(tmp_path / "jobs.csv", [item], mode="ab") == before + appended
