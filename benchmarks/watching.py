@@ -2,7 +2,7 @@
 
     python benchmarks/watching.py [--pages 2000]
 
-Two spiders with a WrapperLoader crawl the site of crawl.py, with and without the add-on. One follows the site's
+Two spiders with a WrapperLoader crawl the site of crawl.py, with and without the add-on. One follows its
 links as spiders mostly do. The other is given its addresses and parses nothing, which is the worst case.
 """
 

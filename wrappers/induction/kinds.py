@@ -65,9 +65,10 @@ def with_marks(
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
             elif len(chosen) < _MARKS:
                 chosen.append(search)
-    chosen.sort(
-        key=lambda search: (search is not start, document.text.find(search.literal, min(positions) // 2))
-    )
+    # The scanner seeks each mark from the one before it, and then from the page's start.
+    text = document.text
+    at = text.find(start.literal) if start else 0
+    chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
 
 

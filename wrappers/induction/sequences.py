@@ -61,7 +61,7 @@ def separated(context: Context, separator: Landmark, case: ListCase) -> Case[Lab
 
 def in_arrays(case: ListCase, may_continue: bool) -> Case[Label | None]:
     """The case with one label for each JSON array that holds its items."""
-    places = []
+    places: list[Occurrence] = []
     for place in places_of(case.label[0], case.low, case.high)[:_PLACES] if case.label else ():
         if place.medium is Medium.SCRIPT:
             places += _holding_array(case, place, may_continue)

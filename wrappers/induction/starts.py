@@ -35,7 +35,7 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
 
 
 def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Iterator[Route]:
-    """A list is found by an element that holds it, or by what heads it. `unbounded` is the cost of neither."""
+    """A list is found by an element that holds it or by what heads it; `unbounded` is neither's cost."""
     document = refiner.document
     if region.earliest <= refiner.low:
         yield Route((), unbounded)

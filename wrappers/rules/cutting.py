@@ -33,15 +33,16 @@ class Cutter:
             listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
         )
         self._items = _OnePass(listing.each[0]) if is_simple else None
+        self._whole = self._items.spans if self._items and listing.rules == (Rule(),) else None
         self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
 
     def spans(self, text: str, low: int, high: int) -> list[Span]:
+        if self._whole and (spans := self._whole(text, low, high)) is not None:
+            return spans
         if self._parts:
             return [span for part in self._parts.cut(text, low, high) for span in self.cut(text, *part)]
         for region in self._regions:
-            if (
-                found := region.run(text, low, high) if region.rule.start or region.rule.end else (low, high)
-            ) and (spans := self.cut(text, found[0], found[1])):
+            if (found := region.run(text, low, high)) and (spans := self.cut(text, found[0], found[1])):
                 return spans
         return []
 
@@ -128,7 +129,10 @@ class _OnePass:
 
     def spans(self, text: str, low: int, high: int) -> list[Span] | None:
         """None where the markup is beyond the expression."""
-        matches = self._matches(text, low, high)
+        if high - low > _LONG and len(self._finder.literal) > 2:
+            matches = self._around_literal(text, low, high)
+        else:
+            matches = [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
         if not matches:
             return []
         if self._ends_itself:
@@ -139,15 +143,12 @@ class _OnePass:
         starts = [found.end() for found in matches] if self._step.verb is Verb.SKIP_TO else openings
         return list(zip(starts, [*openings[1:], high], strict=True))
 
-    def _matches(self, text: str, low: int, high: int) -> list[re.Match[str]]:
-        literal, last = self._finder.literal, high
-        if high - low > _LONG and len(literal) > 2:
-            if not (first := self._finder.first(text, low, high)):
-                return []
-            low, last = (
-                first.start(),
-                (rfind_ascii if text.isascii() else rfind_wide)(text, literal, low, high),
-            )
+    def _around_literal(self, text: str, low: int, high: int) -> list[re.Match[str]]:
+        """The matches, sought only from the first place where their literal stands to the last."""
+        if not (first := self._finder.first(text, low, high)):
+            return []
+        low = first.start()
+        last = (rfind_ascii if text.isascii() else rfind_wide)(text, self._finder.literal, low, high)
         if high - last < _LONG:
             return [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
         matches = []

@@ -142,12 +142,12 @@ class Finder:
     def __init__(self, landmark: Landmark) -> None:
         self.landmark = landmark
         self._in_text = not begins_with_markup(landmark)
-        self.literal, self._tags_back = "", range(0)  # a match begins at so many "<" before its literal
+        self.literal, self._tags_back = "", 0  # a match begins at so many "<" before its literal
         tags = 0
         for token in landmark:
             tags += not isinstance(token, Text)
             if len(literal := _literal_of(token)) > len(self.literal):
-                self.literal, self._tags_back = literal, range(tags)
+                self.literal, self._tags_back = literal, tags
             # A "<" inside a comment or an attribute's value would spoil the count.
             is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self._in_text
             if not is_countable or (isinstance(token, Tag) and token.attributes and len(self.literal) > 3):
@@ -192,8 +192,10 @@ class Finder:
             return None if self._openings and limit == end else pattern.search(text, start, end)
         while (at := find(text, literal, start, end)) >= 0:
             start = at + 1
-            for _ in self._tags_back:
-                at = text.rfind("<", floor, at) if at > 0 else -1
+            if back := self._tags_back:
+                at = text.rfind("<", floor, at)
+                while back > 1 and at >= 0:
+                    at, back = text.rfind("<", floor, at), back - 1
             if at >= 0:
                 if found := pattern.match(text, at, end):
                     return found

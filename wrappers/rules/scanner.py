@@ -21,6 +21,7 @@ from wrappers.values import absolute_links, decode_all, plain_text
 
 # The search for a rule's first landmark, the shortcut from there, and the automaton for where it gives up.
 _Way = tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]
+_LONGEST_MARK = 2000
 _NOTHING = ("", "")
 
 
@@ -100,7 +101,7 @@ class ValueScanner:
         """`raws` are what the first rule is known to find in each stretch; "" where that is not known."""
         if self._value.heading:
             headings = [self.one(page, *gap) for gap in pairwise([0, *starts])]
-            return list(accumulate(headings, lambda earlier, heading: heading or earlier))
+            return list(accumulate(headings, _latest))
         if self._locates:
             return list(map(self.one, repeat(page), starts, ends))
         text, match = page.text, self._match
@@ -120,6 +121,10 @@ class ValueScanner:
                 for value, start, end in zip(values, starts, ends, strict=True)
             ]
         return absolute_links(values, page) if self._value.link else values
+
+
+def _latest(earlier: str, heading: str) -> str:
+    return heading or earlier
 
 
 class GroupScanner:
@@ -192,7 +197,9 @@ class LayoutScanner:
         needed, near, start = (len(self._marks) + 1) // 2, 0, 0
         for mark in self._marks:
             # Marks stand close together, so the next is sought after this one first.
-            if found := mark(text, near, len(text)) or (near and mark(text, 0, len(text))):
+            if found := mark(text, near, len(text)) or (
+                near and mark(text, 0, min(len(text), near + _LONGEST_MARK))
+            ):
                 near, needed = found.start(), needed - 1
                 if self._resumes and mark is self._marks[0]:
                     start = near

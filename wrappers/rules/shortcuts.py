@@ -85,11 +85,11 @@ def _to_end(rule: Rule, entered: list[Closer]) -> str:
         source = ""
         for step in before:
             landmark = expression(step.landmark)
-            source += (
-                f"(?>{_skip(step, entered)}{landmark if step.verb is Verb.SKIP_TO else f'(?={landmark})'})"
-            )
+            reached = landmark if step.verb is Verb.SKIP_TO else f"(?={landmark})"
+            source += f"(?>{_skip(step, entered)}{reached})"
         landmark = expression(final.landmark)
-        return f"{source}(?>{_skip(final, entered)}{f'(?={landmark})' if final.verb is Verb.SKIP_TO else landmark})"
+        reached = f"(?={landmark})" if final.verb is Verb.SKIP_TO else landmark
+        return f"{source}(?>{_skip(final, entered)}{reached})"
     if not entered:
         return "(?s:.*)"
     *outer, inner = entered

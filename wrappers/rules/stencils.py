@@ -1,19 +1,20 @@
 """Take a record's values by the shape of its markup.
 
 A rule whose landmarks are all tags finds the same place in any two records that have the same tags. So the
-rules run on one record, and its markup becomes an expression with a group at each place. That matches the other
-records several times quicker than the rules search them. A record that it does not match is left to the rules.
+rules run on one record, and its markup becomes an expression with a group at each place. That matches the
+other records several times quicker than the rules search them. A record that it does not match is left to the
+rules.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 from statistics import mode
 from typing import NamedTuple
 
 from wrappers.markup import COMMENT, TAG, attribute_spans
 from wrappers.rules.automata import Automaton
-from wrappers.rules.catalog import JSON_VERBS, Rule, Verb
+from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, Rule, Verb
 from wrappers.rules.elements import RAW_TEXT_TAGS
 from wrappers.rules.landmarks import GAP, value_conditions
 from wrappers.rules.scripts import Span
@@ -41,7 +42,7 @@ class Stencil(NamedTuple):
 
 
 class Stencils:
-    """Keeps the stencil that fits most of a list's records, once enough of them have come by to pay for it."""
+    """Keeps a stencil that fits most of a list's records, once enough have come by to pay for one."""
 
     def __init__(self, automata: Mapping[str, Automaton]) -> None:
         self._automata = automata
@@ -51,7 +52,7 @@ class Stencils:
     def columns(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> dict[str, tuple[str, ...]]:
         """For some fields, what their rule finds in each record; "" for a record that does not fit."""
         stencil = self._stencil
-        matches = list(map(stencil.pattern.fullmatch, repeat(text), starts, ends)) if stencil else []
+        matches = list(map(stencil.pattern.match, repeat(text), starts, ends)) if stencil else []
         misses = matches.count(None) if stencil else len(starts)
         if misses * 2 > len(starts) and self._automata:
             self._unmatched += misses
@@ -68,7 +69,9 @@ class Stencils:
         tag_counts = list(map(text.count, repeat("<"), starts, ends))
         usual = tag_counts.index(mode(tag_counts))
         stencil = _stencil_of(text, starts[usual], ends[usual], self._automata)
-        if stencil and sum(map(bool, map(stencil.pattern.fullmatch, repeat(text), starts, ends))) > matched:
+        if stencil and sum(map(bool, map(stencil.pattern.match, repeat(text), starts, ends))) > max(
+            matched, len(starts) / 3
+        ):
             self._stencil = stencil
 
 
@@ -90,6 +93,7 @@ def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton
     if not pieces or not all(piece.source for piece in pieces):
         return None
     groups: dict[str, Span] = {}
+    reach = low
     for name, automaton in automata.items():
         start, end, _ = automaton.run(text, low, high) or (0, -1, 0)
         wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in automaton.rule.start) else _TEXT
@@ -100,11 +104,24 @@ def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton
         ]
         if shown and not any(first <= shown[-1] and shown[0] <= last for first, last in groups.values()):
             groups[name] = shown[0], shown[-1]
-    sources = [piece.source for piece in pieces]
+            reach = max(reach, _reach(text, end, high, automaton))
+    sources = [piece.source for piece in pieces if piece.start < reach or piece.end == reach] + [r"\Z"] * (
+        reach == high
+    )
     for first, last in groups.values():
         sources[first] = "(" + sources[first]
         sources[last] += ")"
     return Stencil(re.compile("".join(sources)), sorted(groups, key=groups.__getitem__)) if groups else None
+
+
+def _reach(text: str, end: int, high: int, automaton: Automaton) -> int:
+    """How far a rule read to find a value that ends at `end`. What follows may be anything."""
+    steps = automaton.rule.start + automaton.rule.end
+    if not automaton.ends_itself or any(step.verb in BACKWARD_VERBS for step in steps):
+        return high
+    tags = 1 + max(len(step.landmark) for step in steps)
+    following = list(islice(_MARKUP.finditer(text, end, high), tags))
+    return following[-1].end() if len(following) == tags else high
 
 
 def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) -> Iterator[_Piece]:
@@ -114,9 +131,7 @@ def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) ->
         if text.find("<", at, end) >= 0:
             yield _Piece(at, end, "")
         elif _BLANK.fullmatch(text, at, end):
-            yield from [_Piece(at, end, r"\s*+" if text[at:end].isspace() else re.escape(text[at:end]))] * (
-                at < end
-            )
+            yield from [_Piece(at, end, re.escape(text[at:end]))] * (at < end)
         else:
             yield _Piece(at, end, f"(?!{GAP}(?:<|\\Z))" * gaps_matter + "[^<]*+", _TEXT)
         if markup:
