@@ -16,5 +16,8 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
+    except OSError as error:
+        error.filename, error.filename2 = os.fspath(path), None  # not the draft's name
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.induction.landmarks import caption_landmarks, tag_landmarks, wildcards
+from wrappers.induction.landmarks import Costed, caption_landmarks, tag_landmarks, wildcards
 from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.refining import Route
 from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, NEWLINE, Landmark
 from wrappers.tokens import Comment, Text, text_tokens
+from wrappers.values import visible_text
 
 
 def value_ends(
@@ -75,26 +76,31 @@ def _delimiters(
 
 
 def region_ends(
-    _: Context, template: Template, document: Document, region: Occurrence, low: int, high: int
+    _: Context, template: Template, document: Document, region: Occurrence, low: int, high: int, runs_on: bool
 ) -> Iterator[Route]:
-    """A list ends with what holds it, or at a closing tag, a caption or a named tag that follows it."""
+    """A list ends with what holds it, or at a closing tag, a caption or a named tag that follows it.
+
+    If the last item `runs_on` to the list's end, any words that an end lets in may be taken for its values.
+    """
+
+    def spill(end: int) -> float:
+        return 1.0 * (
+            runs_on and any(map(str.isalpha, visible_text(document.text[region.end : end][:5000])[12:]))
+        )
+
     if high <= region.latest:
-        yield Route((), 0.0)
+        yield Route((), spill(high))
     first = document.tag_after(region.end)
-    for rank, tag in enumerate(
-        range(first, min(first + 25, document.tag_before(min(high, region.latest + 500)) + 1))
-    ):
+    last = min(first + 24, document.tag_before(min(high, region.latest + 500)))
+    for rank, tag in enumerate(range(first, last + 1)):
         variants = [*tag_landmarks(document, tag)[:2], *caption_landmarks(document, tag, region.end, "")[:1]]
-        if (
-            tag + 1 < len(document.names)
-            and document.closing[tag]
-            and document.names[tag + 1] != COMMENT_NAME
-        ):
-            variants.append(type(variants[0])((document.token(tag), document.token(tag + 1)), 2.5))
+        if document.closing[tag] and document.names[tag + 1 : tag + 2] not in ([], [COMMENT_NAME]):
+            variants.append(Costed((document.token(tag), document.token(tag + 1)), 2.5))
         for landmark, cost in variants:
             is_inline = document.names[tag] in INLINE_TAGS and cost > 1.4
             is_text = any(isinstance(token, Text) for token in landmark)
-            total = (
+            cost = (
                 0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)
             )
-            yield Route((Step(Verb.SKIP_TO, landmark),), total)
+            end = document.text_before(tag)[0] if is_text else document.starts[tag]
+            yield Route((Step(Verb.SKIP_TO, landmark),), cost + spill(end))

@@ -186,7 +186,15 @@ def learn_region(
     is_named = any(isinstance(token, Tag) and token.attributes for token in iteration.rule.start[0].landmark)
     unbounded = 0.0 if is_named else 0.4 if iteration.aligned[0][0].low else 1.2
     starts = partial(region_starts, unbounded=unbounded)
-    target = Target(name, starts, region_ends, read, judge, reads_values=False, runs_on=iteration.runs_on)
+    target = Target(
+        name,
+        starts,
+        partial(region_ends, runs_on=iteration.runs_on),
+        read,
+        judge,
+        reads_values=False,
+        runs_on=iteration.runs_on,
+    )
     absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
     covers = []
     for strictly in (True, False):

@@ -15,7 +15,9 @@ _SHORTEST_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:[.,]\d?[1-9])?")
 _NUMBER = re.compile(
     r"((?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪]) ?|)(?<![\d.,])([-−]?\d+(?:[.,'’]\d+| \d{3}(?!\d))*)(?=( ?[€₽£$%]|))"
 )
-_PLAIN_NUMBER = re.compile(r"[$£€¥]? ?([-+]?\d[\d.,]*(?:[eE][-+]?\d{1,2})?) ?[%€]?")
+_PLAIN_NUMBER = re.compile(r"[$£€¥]? ?([-+]?\d(?:[\d.,]| \d{3})*(?:[eE][-+]?\d{1,2})?) ?[%€]?")
+_MIDNIGHT = re.compile(r"(?<=\d)[ T]0?0:00(?::00)?$")
+_WHOLE_MINUTE = re.compile(r"(\d\d?:\d\d):00")
 _NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)")
 _MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_abbr) if name}
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -36,7 +38,10 @@ class Spellings:
         """The spellings of a label; none for a label that is not a number, a date or a truth value."""
         if isinstance(label, bool) or str(label) in ("TRUE", "FALSE"):
             return [str(label).lower()]
-        written = label.isoformat()[:10] if isinstance(label, date) else str(label).strip()
+        written = label.isoformat()[:10] if isinstance(label, date) else " ".join(str(label).split())
+        written = _MIDNIGHT.sub("", written)
+        if time := _WHOLE_MINUTE.fullmatch(written):
+            return sorted({time[1], time[1].removeprefix("0")})
         if days := {day for spelling, days in _dates(written) if spelling == written for day in days}:
             return sorted({spelling for day in days for spelling in self._days.get(day, ())})
         if not (number := _PLAIN_NUMBER.fullmatch(written)):
@@ -46,8 +51,10 @@ class Spellings:
         for spelling in {
             spelling for amount in amounts for spelling in self._numbers.get(_digits(f"{amount:f}"), ())
         }:
-            if _amounts(spelling[1]) & amounts and (spelling[1] != written or not isinstance(label, str)):
-                before, bare, after = spelling
+            before, bare, after = spelling
+            meanings = _amounts(bare)
+            meanings |= {amount / 100 for amount in meanings if after.endswith("%")}
+            if meanings & amounts and (bare != written or not isinstance(label, str)):
                 found |= {bare, before + bare if before else bare + after}
         return sorted(found)
 

@@ -48,11 +48,11 @@ def test_a_file_saved_by_an_editor_opens(tmp_path, encoding):
 
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     def full_disk(_):
-        raise OSError("No space left on device")
+        raise OSError(28, "No space left on device")
 
     (tmp_path / "w.json").write_text("old")
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=r"No space.*/w\.json"):
         load(FORMAT_1).save(tmp_path / "w.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
