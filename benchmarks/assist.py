@@ -1,93 +1,74 @@
 """Score the two ways of saving labels.
 
-    python benchmarks/assist.py discover SITE... [--pages 10]
-    python benchmarks/assist.py suggest SITE...
+    python benchmarks/assist.py discover DATA/list/* DATA/detail/*    no labels at all
+    python benchmarks/assist.py suggest DATA/detail/* DATA/drift/*/after
 
-Each SITE is a folder with gold.jsonl, as drift.py describes it.
-
-discover: each true field is scored against the discovered field that fits it best, on the given pages and on
-up to ten others. Its time stands beside that of learning the true fields from three labelled pages.
-suggest: the error after three labelled pages, two of them suggested, beside that after the first three.
+discover: each gold field is scored against the discovered field that fits it best.
+suggest: three labelled pages chosen by wrappers.suggest, beside the first three.
 """
 
 import argparse
-import time
-from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
-from drift import TAUGHT, examples_of, leaves, read_pages, score
+from corpus import Labelled, columns, gold_lists_alternatives, labels, read_site, score
+from learners import as_page, learn_wrapper
 
 import wrappers
-from wrappers.induction.learning import induce
 
-POOL, UNSEEN = 25, 10
-
-
-def columns(pages_of_records):
-    found = defaultdict(Counter)
-    for number, records in enumerate(pages_of_records):
-        for name, value in leaves(records):
-            found[name][number, value] += 1
-    return found
+POOL = 25
 
 
-def best_fit(wrapper, saved):
-    ours = columns(wrapper.extract(page) for page, _ in saved).values()
-    return mean(
-        max((2 * (own & true).total() / (own.total() + true.total()) for own in ours), default=0)
-        for true in columns(gold for _, gold in saved).values()
-    )
-
-
-def learned(taught, pool):
-    return induce(examples_of(taught), [one.page for one in pool if one not in taught])
-
-
-def measure_discovery(saved, options):
-    given = saved[: options.pages]
-    began = time.process_time()
+def discovered(pages: list[Labelled], alternatives: bool) -> dict[str, float]:
+    pages = pages[:10]
     try:
-        wrapper = wrappers.discover([page for page, _ in given])
+        wrapper = wrappers.discover([as_page(page) for page in pages])
     except wrappers.LearningError:
-        wrapper = None
-    discovered = time.process_time()
-    learned(given[:TAUGHT], given)
-    times = {"seconds": discovered - began, "learning_seconds": time.process_time() - discovered}
-    return {
-        "f1": best_fit(wrapper, given) if wrapper else 0,
-        "f1_unseen": best_fit(wrapper, saved[options.pages :][:UNSEEN] or given) if wrapper else 0,
-        "fields": len(columns(wrapper.extract(page) for page, _ in given)) if wrapper else 0,
-    } | times
+        return {"f1": 0, "fields": 0}
+    found = [columns(wrapper.extract(as_page(page))) for page in pages]
+    theirs = {name for values in found for name in values}
 
+    def fit(name: str, candidate: str) -> float:
+        return score(pages, [[{name: values.get(candidate)}] for values in found], [name], alternatives).f1
 
-def measure_suggestion(saved, options):
-    pool, chosen = saved[:POOL], saved[:1]
-    while len(chosen) < TAUGHT:
-        rest = {one.page: one for one in pool if one not in chosen}
-        chosen.append(rest[wrappers.suggest(learned(chosen, pool), rest, [one.page for one in chosen])[0]])
-    names = list(columns(gold for _, gold in pool[:TAUGHT]))
+    gold = columns([page.records for page in pages])
     return {
-        name: 1 - mean(score(learned(taught, pool), saved, names)[0].values())
-        for name, taught in (("error_first", pool[:TAUGHT]), ("error_suggested", chosen))
+        "f1": mean(max((fit(name, c) for c in theirs), default=0) for name in gold),
+        "fields": len(theirs),
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def suggested(pages: list[Labelled], alternatives: bool) -> dict[str, float]:
+    pool = pages[:POOL]
+    by_url = {page.url: page for page in pool}
+
+    def learn(taught: list[Labelled]) -> wrappers.Wrapper:
+        rest = [page for page in pool if page not in taught]
+        return learn_wrapper(list(zip(taught, labels(taught, alternatives), strict=False)), rest)
+
+    def error(wrapper: wrappers.Wrapper) -> float:
+        found = [wrapper.extract(as_page(page)) for page in pages]
+        return 1 - score(pages, found, columns([page.records for page in pool[:3]]), alternatives).f1
+
+    chosen = pool[:1]
+    for _ in range(2):
+        ranked = wrappers.suggest(learn(chosen), [as_page(page) for page in pool if page not in chosen])
+        chosen.append(by_url[ranked[0].url])
+    return {"error_first": error(learn(pool[:3])), "error_suggested": error(learn(chosen))}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["discover", "suggest"])
     parser.add_argument("sites", nargs="+", type=Path)
-    parser.add_argument("--pages", type=int, default=10, help="how many pages discover is given")
     options = parser.parse_args()
-    measure, least = (measure_discovery, 5) if options.job == "discover" else (measure_suggestion, POOL)
+    job, least = (discovered, 5) if options.job == "discover" else (suggested, POOL)
     results = []
     for folder in options.sites:
-        if len(saved := read_pages(folder)) >= least:
-            results.append(measure(saved, options))
-            print(f"{folder.parent.name}/{folder.name}", *(f"{k}={v:.3f}" for k, v in results[-1].items()))
-    if not results:
-        parser.error(f"no site has {least} pages")
-    print("mean", *(f"{name}={mean(result[name] for result in results):.3f}" for name in results[0]))
+        if len(pages := read_site(folder)) >= least:
+            results.append(job(pages, gold_lists_alternatives(folder)))
+            print(f"{folder.parent.name}/{folder.name}", *(f"{k} {v:.3f}" for k, v in results[-1].items()))
+    print(" ".join(f"{name}={mean(result[name] for result in results):.3f}" for name in results[0]))
 
 
 if __name__ == "__main__":

@@ -1,151 +1,86 @@
-"""Score and time verification and repair on sites that were saved before and after a change.
+"""Learn on a site before a change, then verify and repair on it after.
 
-    python benchmarks/drift.py SITE... [--unseen]
+    python benchmarks/drift.py DATA/drift/* [--unseen]
 
-Each SITE has the folders before and after. Each of those has gold.jsonl, whose rows name a `page` file and
-its `url`, and give its `fields` (each a list of values) or, for a list page, its `records`. Three teach,
-and 27 more go unlabelled. Whether the wrapper is broken later is decided by its own score.
+Whether a wrapper is broken is decided by its own score on the later pages, not by the pair's name.
 """
 
 import argparse
-import json
-import time
-import unicodedata
 from collections import Counter
 from pathlib import Path
-from statistics import mean, median
-from typing import NamedTuple
-from urllib.parse import urljoin
+
+from corpus import Labelled, Score, columns, labels, read_site, score
+from learners import as_page, learn_wrapper
 
 import wrappers
-from wrappers.induction.learning import induce
 
-TAUGHT, KNOWN, GIVEN = 3, 30, 20
-WORKS, BROKEN = 0.1, 0.3  # the largest drop of a field's F1
-GOOD, WRONG = 0.9, 0.25  # a repair's mean F1, and the share of wrong values in its worst field
-
-
-class Saved(NamedTuple):
-    page: wrappers.Page
-    gold: dict | list
+PAGES_GIVEN = 20
+GOOD = 0.9
+WRONG_FIELD = 0.25  # one field with this share of wrong values spoils a repair
 
 
-def read_pages(folder):
-    rows = map(json.loads, (folder / "gold.jsonl").read_text(encoding="utf-8").splitlines())
-    return [
-        Saved(
-            wrappers.Page.from_bytes(
-                (folder / row["page"]).read_bytes(),
-                urljoin("http://site.test/", row.get("url") or row["page"]),
-            ),
-            row.get("records", row.get("fields")),
-        )
-        for row in rows
-    ]
+def judge(wrapper: wrappers.Wrapper, pages: list[Labelled], fields: list[str]) -> Score:
+    return score(pages, [wrapper.extract(as_page(page)) for page in pages], fields)
 
 
-def examples_of(taught):
-    if isinstance(taught[0].gold, list):
-        return [wrappers.Example(*saved) for saved in taught]
-    most = {name: max(len(saved.gold.get(name, ())) for saved in taught) for name in taught[0].gold}
-
-    def label(name, values):
-        return values if most[name] > 1 else next(iter(values), None)
-
-    return [
-        wrappers.Example(page, {name: label(name, gold.get(name, [])) for name in most if most[name]})
-        for page, gold in taught
-    ]
+def alarms(wrapper: wrappers.Wrapper, pages: list[Labelled]) -> bool:
+    return not wrappers.verify(wrapper, [as_page(page) for page in pages[:PAGES_GIVEN]]).ok
 
 
-def leaves(found, name=""):
-    if isinstance(found, dict):
-        for key, inner in found.items():
-            yield from leaves(inner, key)
-    elif isinstance(found, list):
-        for inner in found:
-            yield from leaves(inner, name)
-    elif found:
-        yield name, "".join(unicodedata.normalize("NFKC", str(found)).split()).strip(":|,;")
-
-
-def score(wrapper, saved, names):
-    """Each field's F1, and the largest share of wrong values in any."""
-    right, found, wanted = Counter(), Counter(), Counter()
-    for page, gold in saved:
-        ours, theirs = Counter(leaves(wrapper.extract(page))), Counter(leaves(gold))
-        for total, values in ((right, ours & theirs), (found, ours), (wanted, theirs)):
-            total.update(name for name, _ in values.elements())
-    f1 = {n: 2 * right[n] / (found[n] + wanted[n]) if found[n] + wanted[n] else 1.0 for n in names}
-    return f1, max((1 - right[name] / found[name] for name in names if found[name]), default=0.0)
-
-
-def seconds(work):
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
-def repair_outcome(wrapper, saved, names):
+def repair_outcome(wrapper: wrappers.Wrapper, pages: list[Labelled], fields: list[str]) -> str:
     try:
-        repaired = wrappers.repair(wrapper, [page for page, _ in saved[:GIVEN]])
+        repaired = wrappers.repair(wrapper, [as_page(page) for page in pages[:PAGES_GIVEN]])
     except wrappers.RepairError:
         return "declined"
-    f1, wrong = score(repaired, saved, names)
-    return (
-        "repaired wrongly"
-        if wrong > WRONG
-        else "repaired"
-        if mean(f1.values()) >= GOOD
-        else "repaired partly"
-    )
+    result = judge(repaired, pages, fields)
+    if result.worst_wrong > WRONG_FIELD:
+        return "repaired_wrongly"
+    return "repaired" if result.f1 >= GOOD else "repaired_partly"
 
 
-def run_site(folder, is_unseen, costs):
-    before, after = read_pages(folder / "before"), read_pages(folder / "after")
-    if is_unseen:
-        seen = {page.url for page, _ in before[:KNOWN]}
-        after = [saved for saved in after if saved.page.url not in seen]
-    examples = examples_of(before[:TAUGHT])
+def run_pair(folder: Path, unseen: bool) -> list[str]:
+    before, after = read_site(folder / "before"), read_site(folder / "after")
+    taught, known, later = before[:3], before[3:30], before[30:]
+    if unseen:
+        urls = {page.url for page in taught + known}
+        after = [page for page in after if page.url not in urls]
+    if not after:
+        return []
+    given = labels(taught)
     try:
-        wrapper = induce(examples, [page for page, _ in before[TAUGHT:KNOWN]])
+        wrapper = learn_wrapper(list(zip(taught, given, strict=False)), known)
     except wrappers.LearningError:
-        yield "not learned"
-        return
-    names = {name for example in examples for name, _ in leaves(example.labels)}
-    was, _ = score(wrapper, before[:KNOWN], names)
-    for saved in filter(None, (before[KNOWN:], after) if after else ()):
-        pages = [page for page, _ in saved[:GIVEN]]
-        now, _ = score(wrapper, saved[:GIVEN], names)
-        drop, is_ok = max(was[name] - now[name] for name in names), wrappers.verify(wrapper, pages).ok
-        if drop < WORKS:
-            yield "quiet" if is_ok else "false alarm"
-            extracting = seconds(lambda pages=pages: list(map(wrapper.extract, pages)))
-            costs["verify"].append(seconds(lambda pages=pages: wrappers.verify(wrapper, pages)) / extracting)
-        elif drop > BROKEN:
-            yield "missed" if is_ok else "caught"
-            started = time.process_time()
-            yield repair_outcome(wrapper, saved, names)
-            costs["repair"].append(time.process_time() - started)
+        return ["not_learned", "missed"]
+    fields = list(columns(given))
+    was = judge(wrapper, taught + known, fields).by_field
+    outcomes = []
+    for pages in filter(None, (later, after)):
+        now = judge(wrapper, pages[:PAGES_GIVEN], fields).by_field
+        drop = max(was[name] - now[name] for name in fields)
+        if drop < 0.1:
+            outcomes.append("false_alarm" if alarms(wrapper, pages) else "quiet")
+        elif drop > 0.3:
+            outcomes.append("caught" if alarms(wrapper, pages) else "missed")
+            outcomes.append(repair_outcome(wrapper, pages, fields))
+    return outcomes
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sites", nargs="+", type=Path)
-    parser.add_argument("--unseen", action="store_true", help="give only pages that the learner never saw")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pairs", nargs="+", type=Path)
+    parser.add_argument("--unseen", action="store_true", help="only URLs that the learner never saw")
     options = parser.parse_args()
-    total, costs = Counter(), {"verify": [], "repair": []}
-    for folder in options.sites:
-        outcomes = list(run_site(folder, options.unseen, costs))
-        total.update(outcomes)
-        print(f"{folder.name:40} {', '.join(outcomes)}", flush=True)
-    broken, working = total["caught"] + total["missed"], total["quiet"] + total["false alarm"]
-    print(f"caught {total['caught']} of {broken}; false alarms {total['false alarm']} of {working}")
-    print(f"repaired {total['repaired']} of {broken}; wrongly {total['repaired wrongly']}")
-    print(f"sites not learned: {total['not learned']}")
-    if all(costs.values()):
-        print(f"median: verify takes {median(costs['verify']):.1f} times as long as extract")
-        print(f"median: a repair takes {median(costs['repair']):.1f} s")
+    n: Counter[str] = Counter()
+    for folder in options.pairs:
+        outcomes = run_pair(folder, options.unseen)
+        n.update(outcomes)
+        print(f"{folder.name:32} {' '.join(outcomes)}")
+    broken, working = max(n["caught"] + n["missed"], 1), max(n["quiet"] + n["false_alarm"], 1)
+    print(
+        f"broken={n['caught'] + n['missed']} caught={n['caught'] / broken:.2f}"
+        f" false_alarms={n['false_alarm'] / working:.2f} repaired={n['repaired'] / broken:.2f}"
+        f" repaired_wrongly={n['repaired_wrongly']} not_learned={n['not_learned']}"
+    )
 
 
 if __name__ == "__main__":
