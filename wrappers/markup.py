@@ -4,18 +4,22 @@ Every repetition is possessive or bounded, so that no page makes a search go bac
 """
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+# Opens a group that is repeated possessively. Before 3.11.5 only the slower atomic one is right.
+LOOP = "(?:" if sys.version_info >= (3, 11, 5) else "(?>"
 # The first branch is for attributes as most sites write them, and is several times quicker.
 ATTRIBUTES = (
-    r"""(?>(?: ?[a-zA-Z-]++="[^"]*+"){1,40}+(?=>)|[^<>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){0,400}+)"""
+    rf"""(?>{LOOP} ?[a-zA-Z-]++="[^"]*+"){{1,40}}+(?=>)"""
+    rf"""|[^<>=]*+{LOOP}=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){{0,400}}+)"""
 )
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
 TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"
 # Old pages open a comment at the top of a script and never close it.
-COMMENT = r"<!--[^<-]*+(?:(?:-(?!->)|<(?!/(?ai:script)))[^<-]*+)*+(?:-->|)"
+COMMENT = rf"<!--[^<-]*+{LOOP}(?:-(?!->)|<(?!/(?ai:script)))[^<-]*+)*+(?:-->|)"
 ENTITY = r"&#?[A-Za-z0-9]{1,31};"
 SPACE_ENTITY = r"&(?:nbsp|#160|#x[Aa]0);"
 ATTRIBUTE_VALUE = r"""(?>"[^"]*+"|'[^']*+'|[^\s>]*+)"""

@@ -20,7 +20,7 @@ BUILT_IN_CLASSES = {
     "Capitalized": rf"(?<!{LETTER}){CAPITAL}{LETTER}*+",
     "Alphabetic": rf"(?<!{LETTER}){LETTER}++",
     "AlphaNumeric": r"(?<![^\W_])[^\W_]++",
-    "Word": r"(?<![^\W_])[^\W_]++(?:['’-][^\W_]++)*+",
+    "Word": r"(?<![^\W_])[^\W_]++(?>['’-][^\W_]++)*+",
     "Symbol": rf"(?!{SPACE_ENTITY}|{TAG}|<!--)(?>{ENTITY}|[^\w\s]|_)",
     "HtmlTag": TAG,
     "Newline": r"\n",

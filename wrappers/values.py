@@ -14,6 +14,7 @@ from wrappers.markup import (
     COMMENT,
     ENTITY,
     INLINE_TAGS,
+    LOOP,
     NAME_END,
     TAG,
     TAG_END,
@@ -34,7 +35,7 @@ _LOOSE_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
 _unescape = lru_cache(maxsize=1024)(unescape)
 _RUNS_ON = re.compile(r"<(?:!(?!--[^\0>]*+(?<=--)>)|[sS](?ai:cript|tyle))")
 _WRAPPED_TEXT = re.compile(
-    r"(?:\s*+<(?!(?ai:script|style))[a-zA-Z][^>]*+>)*+([^<>]*+)(?:</[a-zA-Z]++>\s*+)*+"
+    rf"{LOOP}\s*+<(?!(?ai:script|style))[a-zA-Z][^>]*+>)*+([^<>]*+){LOOP}</[a-zA-Z]++>\s*+)*+"
 )
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)

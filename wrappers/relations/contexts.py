@@ -81,6 +81,6 @@ def borrowed_occurrences(
 
 @cache
 def _expression(wording: Template) -> re.Pattern[str]:
-    value, gap = rf"([^< ][^<]{{0,{LONGEST_VALUE}}}?)", r"(?:[ ,:]|<[^>]*+>){1,12}+"
+    value, gap = rf"([^< ][^<]{{0,{LONGEST_VALUE}}}?)", r"(?>[ ,:]|<[^>]*+>){1,12}+"
     steps = "".join(f"(?>{value}{gap}(?i:{re.escape(middle)}){gap})" for middle in wording.middles)
     return re.compile(rf"> ?{steps}{value}(?= ?<)")

@@ -15,7 +15,7 @@ from wrappers.relations.patterns import Template
 from wrappers.relations.sites import shared_start, site_of, widened
 from wrappers.relations.tuples import Row
 
-_HEADER = re.compile(r"(?:<th>(?:[^<]++|<(?!/?t[hdr]>)[^>]*+>){0,50}+(?:</th>)?){2,}|</table>")
+_HEADER = re.compile(r"(?:<th>(?>[^<]++|<(?!/?t[hdr]>)[^>]*+>){0,50}+(?:</th>)?){2,}|</table>")
 _MOST_WORDINGS = 5
 _BORROWED_ROWS = 3
 

@@ -19,7 +19,7 @@ ANY_TEXT, ANY_NUMBER = "\x02", "\x03"
 LONGEST_VALUE = 150
 
 _NOTATION = {ANY_TEXT: "{*}", ANY_NUMBER: "{#}", "\x0e": "&lt;", "\x0f": "&gt;"}
-_WILDCARDS = {ANY_TEXT: rf"[^<]{{0,{LONGEST_MIDDLE}}}+", ANY_NUMBER: r"\d++(?:[.,]\d++)*+"}
+_WILDCARDS = {ANY_TEXT: rf"[^<]{{0,{LONGEST_MIDDLE}}}+", ANY_NUMBER: r"\d++(?>[.,]\d++)*+"}
 _WORD = re.compile(WORD_CHARACTER)
 
 

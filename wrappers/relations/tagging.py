@@ -20,12 +20,12 @@ Tagger: TypeAlias = Callable[[str], Iterable[Entity]]
 
 _INITIALS = rf"(?:{CAPITAL}\.)+"
 _ABBREVIATION = r"(?:St|Jr|Sr|Inc|Co|Corp|Ltd)\."
-_WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z])?{CAPITAL}\w*+(?:[-&'’.](?!s\b)\w++)*+)"
+_WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z])?{CAPITAL}\w*+(?>[-&'’.](?!s\b)\w++)*+)"
 _PARTICLE = f"(?:&|{'|'.join(sorted(word_lists('names')['particle']))})"
 # An acronym after an ordinary word starts a new name.
 _SPACE = r" (?!(?<=[a-z] )[A-HJ-Z][A-Z]{2})"
 _NAME = re.compile(rf"(?<![\w-]){_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}}")
-_NUMBER = re.compile(r"(?<![\w.,-])\d++(?:[.,]\d++)*+(?![\w-])")
+_NUMBER = re.compile(r"(?<![\w.,-])\d++(?>[.,]\d++)*+(?![\w-])")
 _LINK = re.compile(r" (of|for|on)(?: the)? ")
 _OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:"“`']) ?$""")
 _INITIAL = re.compile(rf"{CAPITAL}\.")

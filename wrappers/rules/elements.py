@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 
-from wrappers.markup import BLOCK_TAGS, COMMENT, NAME_END, any_of
+from wrappers.markup import BLOCK_TAGS, COMMENT, LOOP, NAME_END, any_of
 
 RAW_TEXT_TAGS = ("script", "style", "textarea")
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
@@ -30,7 +30,7 @@ def passing(names: Collection[str], closing: Collection[str] = (), also: str = "
     # Most tags are told by their first letter, which is much quicker than looking ahead.
     quick = f"[^{letters}!/<]|/[^{last_letters}<]" if last_letters else "[^!<]"
     careful = f"(?!(?:{'|'.join(stops)}){NAME_END})" if stops else ""
-    return f"[^<]*+(?:<(?:{quick}|{COMMENT[1:]}|{careful}{also})[^<]*+)*+"
+    return f"[^<]*+{LOOP}<(?:{quick}|{COMMENT[1:]}|{careful}{also})[^<]*+)*+"
 
 
 class Closer:
@@ -44,7 +44,7 @@ class Closer:
     def content_expression(self, depth: int = 0) -> str:
         """Matches content up to the element's end, or up to an element nested more than `depth` deep."""
         if self.name in RAW_TEXT_TAGS:
-            return rf"[^<]*+(?:<(?!/(?ai:{self.name}){NAME_END})[^<]*+)*+"
+            return rf"[^<]*+{LOOP}<(?!/(?ai:{self.name}){NAME_END})[^<]*+)*+"
         nested = ""
         for _ in range(depth if self.nests else 0):
             name = f"{any_of(self.nests)}{NAME_END}"

@@ -14,6 +14,7 @@ from wrappers.markup import (
     ATTRIBUTES,
     COMMENT,
     ENTITY,
+    LOOP,
     NAME_END,
     SPACE_ENTITY,
     TAG,
@@ -38,8 +39,8 @@ Match: TypeAlias = re.Match[str]
 
 ANY_TAG = Wildcard("HtmlTag")
 NEWLINE = Wildcard("Newline")
-GAP = rf"\s*+(?:{SPACE_ENTITY}\s*+)*+"
-_GAP_IN_LINE = rf"(?:[^\S\n]|{SPACE_ENTITY})*+"
+GAP = rf"\s*+{LOOP}{SPACE_ENTITY}\s*+)*+"
+_GAP_IN_LINE = rf"{LOOP}[^\S\n]|{SPACE_ENTITY})*+"
 _COMMENT = re.compile(COMMENT)
 _TAG = re.compile(TAG)
 _ENTITY = re.compile(ENTITY)

@@ -16,7 +16,7 @@ Classes: TypeAlias = Mapping[str, Sequence[str]]
 _NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0}
 _SPACE = re.compile(r"\s*")
 _VERB = re.compile(r"\w+")
-_QUOTED = re.compile(r"'((?:[^']|'')*+)'")
+_QUOTED = re.compile(r"'((?>[^']|'')*+)'")
 _BARE = re.compile(r"[^\s()'<]+")
 _BARE_NAME = re.compile(r"[^\s()',]+")
 _BARE_VALUE = re.compile(r"""[^\s"'<>=]+""")

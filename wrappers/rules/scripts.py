@@ -9,11 +9,11 @@ from wrappers.values import script_text
 
 Span: TypeAlias = tuple[int, int]
 
-STRING = r'"(?:[^"\\]++|\\(?s:.))*+"' + r"|'(?:[^'\\]++|\\(?s:.))*+'"
+STRING = r'"(?>[^"\\]++|\\(?s:.))*+"' + r"|'(?>[^'\\]++|\\(?s:.))*+'"
 _SCALAR = re.compile(rf"{STRING}|[\w.+-]++")
 _KEY = re.compile(rf"[\s,]*+({STRING}|[\w$]++)\s*+:\s*+")
 _SPACE = re.compile(r"[\s,\ufeff]*+")
-_BRACKET = re.compile(rf"""(?:[^][{{}}"']++|{STRING})*+(?:([\[{{])|([]}}]))""")
+_BRACKET = re.compile(rf"""(?>[^][{{}}"']++|{STRING})*+(?:([\[{{])|([]}}]))""")
 _skip_json = json.JSONDecoder(strict=False, parse_int=len, parse_float=len).raw_decode
 
 

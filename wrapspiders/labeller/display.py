@@ -18,7 +18,7 @@ Address = Callable[[str], str]
 
 _MISCOUNTED = re.compile(r"&#?\w{1,31};?|[\U00010000-\U0010ffff]+")
 _STRAY_TAG = re.compile(r"<(?=[A-Za-z])")
-_DECLARATION = re.compile(r"(?:[\s\ufeff]++|<[!?][^>]*+>)*+")
+_DECLARATION = re.compile(r"(?>[\s\ufeff]++|<[!?][^>]*+>)*+")
 _DROPPED_TAGS = frozenset({COMMENT_NAME, "base", "meta", "embed", "frame", "frameset", "source"})
 _GAP = "<!---->"  # in place of a dropped tag, so that the texts around it stay two runs
 _UNPARSED_TAGS = frozenset({"title", "textarea", "iframe", "xmp", "noembed"})

@@ -25,7 +25,7 @@ _PASSING = re.compile(
 )
 _GENERATED = re.compile(r"^(?:css|sc|jsx)-.*|__(?=\w*\d)\w{5}$|[-_]*\d+")
 _WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_SEEN = re.compile(rf"(?:\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
+_SEEN = re.compile(rf"(?>\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
 _TRAILING_SPACE = re.compile(rf"(?:\s|{SPACE_ENTITY}){{1,200}}\Z")
 _PREFORMATTED_CELL = re.compile(r"\S+(?: \S+)*")
 _DATA_ATTRIBUTES = {

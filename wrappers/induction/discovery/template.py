@@ -16,7 +16,7 @@ _SHARED = 0.7  # of the pages, for a text to be the template's
 _CAPTION = re.compile(
     r"(?:^|(?<=[,;|(] )|(?<= )(?=[A-Z]\w+:))([^\W\d_][\w /#.'’-]{1,30}?) ?(?::(?:\s|&nbsp;)|：)"
 )
-_SEPARATOR = r"(?:[:：|,;·•»>]|[-–—/](?!\S)|&(?:gt|raquo|middot|bull|[nm]dash|nbsp|#160);|\s)"
+_SEPARATOR = r"(?>[:：|,;·•»>]|[-–—/](?!\S)|&(?:gt|raquo|middot|bull|[nm]dash|nbsp|#160);|\s)"
 _LEADING = re.compile(f"{_SEPARATOR}*+")
 _TRAILING = re.compile(r"(?:[:：|,·•»]|\s[-–—/>]|&(?:raquo|middot|bull|nbsp|#160);|\s){1,12}\Z")
 _LOOKS_ONLY = frozenset({"font", "nobr"})

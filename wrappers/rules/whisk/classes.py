@@ -9,11 +9,11 @@ from wrappers.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
-_NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+"
+_NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?>[.,]\d++)*+"
 _MERIDIEM = rf"(?i:[ap]\.?m|noon|midnight)(?!{LETTER})"
-_NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?:['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{_END}"
+_NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?>['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{_END}"
 _INITIAL = rf"{CAPITAL}(?:\.\s?+| )"
-_PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?:['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
+_PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?>['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
 
 # What a match of a class must begin with, where that rules out most of a text.
 FIRST_CHARACTERS = {
@@ -36,7 +36,7 @@ def _any_of(words: Iterable[str]) -> str:
 def text_classes() -> dict[str, str]:
     words = {heading: _any_of(terms) for heading, terms in word_lists("names").items()}
     title, month = rf"{words['title']}\.?\s?+", rf"{words['month']}\.?"
-    surname = rf"(?:{_INITIAL}){{0,3}}+(?:{words['particle']} ){{0,2}}{_NAME_WORD}"
+    surname = rf"(?>{_INITIAL}){{0,3}}+(?:{words['particle']} ){{0,2}}{_NAME_WORD}"
     day, year = rf"\d\d?(?:st|nd|rd|th)?{_END}", r"(?:,?\s\d{4}(?!\d))?"
     return BUILT_IN_CLASSES | {
         "Token": rf"(?:(?<!{_SPACED_LETTER}){_SPACED_LETTER}++|(?<!\d)\d++|(?!{_SPACED_LETTER})[^\s\d])",
@@ -52,11 +52,11 @@ def text_classes() -> dict[str, str]:
         rf"|\d\d?(?:\.\d\d)?\s?{_MERIDIEM})",
         "Date": rf"{_START}(?:\d{{1,4}}[-/.](?:\d\d?|{month})[-/.]\d{{1,4}}(?!\d)"
         rf"|{day}\s(?:of\s)?{month}{year}(?<!\.)|{month}\s{day}{year})",
-        "Email": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}+",
+        "Email": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?>\.[\w-]{1,63}+){1,8}+",
         "Url": rf"{_START}(?:https?://|www\.)[^\s<>\"]{{0,500}}[\w/]",
-        "Name": rf"{_START}(?={CAPITAL})(?:{title})?(?:{_INITIAL}){{0,3}}+{_NAME_WORD}(?: {surname}){{1,2}}+",
+        "Name": rf"{_START}(?={CAPITAL})(?:{title})?(?>{_INITIAL}){{0,3}}+{_NAME_WORD}(?> {surname}){{1,2}}+",
         "Person": rf"{_START}(?={CAPITAL})(?:(?:{title}){{1,2}}{surname}(?: {surname})?"
         rf"|(?:{_INITIAL})?{words['given']}(?: (?={CAPITAL}){words['given']}(?= {CAPITAL}))?\s{surname}"
         rf"|{_NAME_WORD} (?={CAPITAL}\.){surname})",
-        "Phrase": rf"{_START}{_PHRASE_WORD}(?: (?:& )?{_PHRASE_WORD}){{0,11}}+",
+        "Phrase": rf"{_START}{_PHRASE_WORD}(?> (?:& )?{_PHRASE_WORD}){{0,11}}+",
     }

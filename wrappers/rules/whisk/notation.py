@@ -23,7 +23,7 @@ from wrappers.rules.whisk.patterns import (
 )
 from wrappers.tokens import Text, Wildcard, text_tokens
 
-_QUOTED = r"'((?:[^']|'')*+)'"
+_QUOTED = r"'((?>[^']|'')*+)'"
 _HEAD = re.compile(r"\s*(?:ID::\s*\S+\s*)?(?:Pattern::\s*)?(?:([-+]\d{1,6})\s)?")
 _TERM = re.compile(rf"\s*+(?:Output::|(?P<has>has\s++)?(?:{_QUOTED}|(\w++))(?P<repeat>\+)?|([*~?()]))")
 _CLUE = re.compile(r"(?:w+~?)?\(w*\?w*\)w*")
