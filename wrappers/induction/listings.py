@@ -17,6 +17,7 @@ from wrappers.induction.tasks import Learned, Task
 from wrappers.induction.voting import Ballot, vote
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.cutting import Cutter
+from wrappers.rules.landmarks import Landmark
 from wrappers.rules.scanner import scanner_for
 from wrappers.rules.scripts import Span
 
@@ -46,7 +47,7 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
     ranked = sorted(zip(ballots, options, strict=True), key=lambda pair: pair[0].score)
     best = ranked[0][1]
     for ballot, option in ranked[1:]:
-        is_other = option.node.each != best.node.each or option.node.separator != best.node.separator
+        is_other = _landmarks(option.node) != _landmarks(best.node)
         if (
             is_other
             and not option.problems
@@ -55,6 +56,10 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         ):
             return replace(best, node=replace(best.node, second=option.node))
     return best
+
+
+def _landmarks(listing: Listing) -> list[Landmark]:
+    return [listing.separator, *(rule.start[0].landmark[-1:] for rule in listing.each)]
 
 
 def _answer(task: Task, options: Sequence[Learned[Listing]], ballots: Sequence[Ballot]) -> None:

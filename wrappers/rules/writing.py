@@ -19,18 +19,27 @@ def write_layout(layout: Layout, classes: Classes) -> dict[str, Any]:
     return {"method": layout.method, **marks, **resumes, **_node(layout.root, classes)}
 
 
-def as_text(data: Any, margin: str = "", taken: int = 0) -> str:
-    """JSON with one entry a line, where the whole does not fit on one."""
+def as_text(data: Any, margin: str = "", taken: int = 0, levels: int = -1) -> str:
+    """JSON with one entry a line where the whole does not fit on one, for so many levels."""
     line = json.dumps(data, ensure_ascii=False)
-    if taken + len(line) <= _LINE or not isinstance(data, dict | list):
+    if not levels or taken + len(line) <= _LINE or not isinstance(data, dict | list):
         return line
     inner = margin + "  "
     if isinstance(data, list):
-        if not any(isinstance(item, dict | list | str) for item in data):
+        if levels > 0 and not any(isinstance(item, dict) for item in data):
             return line
-        return "[\n" + ",\n".join(inner + as_text(item, inner, len(inner)) for item in data) + f"\n{margin}]"
+        return (
+            "[\n"
+            + ",\n".join(inner + as_text(item, inner, len(inner), levels - 1) for item in data)
+            + f"\n{margin}]"
+        )
     keys = [f"{inner}{json.dumps(key, ensure_ascii=False)}: " for key in data]
-    entries = (key + as_text(value, inner, len(key)) for key, value in zip(keys, data.values(), strict=True))
+    # The profile is not for reading, so each of its fields takes one line.
+    depths = (2 if key == "profile" and not margin else levels - 1 for key in data)
+    entries = (
+        key + as_text(value, inner, len(key), depth)
+        for key, value, depth in zip(keys, data.values(), depths, strict=True)
+    )
     return "{\n" + ",\n".join(entries) + f"\n{margin}}}"
 
 

@@ -145,7 +145,9 @@ def _connect_sqlite(path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     except OSError as error:
         raise sqlite3.OperationalError(error.strerror) from None
-    connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+    )
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
