@@ -22,7 +22,6 @@ from wrappers.tokens import Tag, Wildcard, is_word
 Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
 
-GOOD = 1.3  # a cost below which a rule is not worth improving on
 _WITNESSES = 3  # places whose rules are enough for a vote
 _PLACES, _ENDS_KEPT = 7, 4
 
@@ -55,6 +54,7 @@ class Target:
     judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
     in_script: bool = False
     reads_values: bool = True
+    good: float = 1.3  # a cost below which a rule is not worth improving on
     runs_on: bool = True  # whether it matters that the stretch has an end
 
 
@@ -87,6 +87,7 @@ class Pool:
 
     def seed(self, number: int, thorough: bool) -> None:
         """Add the candidates that the occurrences of one label suggest."""
+        self._context.attempts += 1
         case = self._cases[number]
         assert case.label
         refiner = Refiner(self._context, self._template, case, self._target.name, thorough)
@@ -103,7 +104,7 @@ class Pool:
                     plain = list(self._complete(steps, cost))
                     added += plain + self._guarded(steps, cost, plain, case.label.value)
             self.candidates += added
-            good_places += any(c.cost + c.label_cost(everywhere) < 2 * GOOD for c in added)
+            good_places += any(c.cost + c.label_cost(everywhere) < 2 * self._target.good for c in added)
 
     def _guarded(self, start: Steps, cost: float, plain: list[Candidate], value: str) -> list[Candidate]:
         """Where a rule finds "n/a" in the place of an absent number, the same rule that asks for a number."""

@@ -12,6 +12,8 @@ from wrappers.rules.landmarks import Finder, Landmark, Match, finder
 from wrappers.rules.searching import holds
 from wrappers.tokens import Text, Wildcard
 
+_ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others
+
 
 class _RememberingFinder(Finder):
     """Most candidate rules begin alike, so most searches have been made before."""
@@ -36,7 +38,13 @@ class Context:
     """The pages must outlive it, as searches are remembered by the identity of their text."""
 
     classes: Sequence[Wildcard] = ()
+    attempts: int = 0
     _finders: dict[Landmark, Finder] = field(default_factory=dict)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether to settle for what is found. Work is counted, not timed, so that results repeat."""
+        return self.attempts > _ATTEMPTS
 
     def finder(self, landmark: Landmark) -> Finder:
         if (found := self._finders.get(landmark)) is None:

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wrappers.induction.candidates import GOOD, Candidate, LabelCase, Pool, Target
+from wrappers.induction.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.context import Context
 from wrappers.induction.labels import Sample
 from wrappers.induction.variety import varied
@@ -110,7 +110,7 @@ class Coverer:
         for _ in range(_SEEDINGS):
             # Most values yield to the first attempt. The rest get more places, more routes and more labels.
             best = useful[0] if useful else None
-            if best and best.cost + best.label_cost(cases) < GOOD:
+            if best and best.cost + best.label_cost(cases) < self._target.good:
                 break
             failing = [case for case in uncovered if not best or best.outcomes[case] is not Outcome.RIGHT]
             attempts = [(case, thorough) for case in (failing or uncovered)[:2] for thorough in (False, True)]

@@ -36,7 +36,8 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
     options: list[Learned[Listing]] = []
     for option in _listings(context, task, full, empty, learn_item):
         options.append(option)
-        if task.shape.fields and not option.problems and option.score < 7:
+        is_good = not option.problems and option.score < 7
+        if (task.shape.fields and (is_good or context.is_spent)) or (is_good and context.is_spent):
             break
     if not options:
         return None
@@ -131,15 +132,16 @@ def _with_items(
     cases: list[Case[Labelled]] = []
     samples = [
         Sample(page, *span)
-        for page, low, high in task.samples
+        for page, low, high in (task.samples[index] for index in unlike(task.samples, 20))
         for span in cutter.spans(page.text, low, high)[:100]
     ]
     problems = []
     for case in task.cases:
         spans = cutter.spans(case.document.text, case.low, case.high)
         labels = _labels_of(spans, case.label)
+        last = max(labels) if continues and labels else len(spans)
         for number, span in enumerate(spans):
-            if continues and labels and number > max(labels):
+            if number > last:
                 samples.append(Sample(case.document.page, *span))
             else:
                 cases.append(Case(case.document, *span, labels.get(number)))

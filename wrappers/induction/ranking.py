@@ -14,14 +14,16 @@ from wrappers.rules.catalog import Rule, Verb
 from wrappers.tokens import Tag
 
 _TRIED = 5
-_ITEMS_RATED = 80  # of each list; only the best rules are lined up with all
+_ITEMS_RATED = 40  # of each list; only the best rules are lined up with all
 
 
 def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tuple[Iteration, float]]:
     """The iteration rules that best line up with the labels, each with a rating."""
-    rated = []
+    rated: list[tuple[float, Rule, float, list[tuple[ListCase, Alignment]]]] = []
     beginnings = [replace(case, label=case.label[:_ITEMS_RATED]) for case in cases]
-    for rule, cost in iteration_rules(cases, task.name).items():
+    for rule, cost in sorted(iteration_rules(cases, task.name).items(), key=lambda pair: pair[1]):
+        if sum(rating < cost - 0.5 for rating, *_ in rated) >= 2 * _TRIED:
+            break  # no later rule can come near these
         aligned, faults, failed = [], 0.0, 0
         for case in beginnings:
             if alignment := align(context, rule, case):

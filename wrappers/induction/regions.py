@@ -65,7 +65,7 @@ class Iteration:
     def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
         key = (id(text), low, high)
         if key not in self._cuts:
-            self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 400))
+            self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 250))
         return self._cuts[key]
 
     def continue_loosely(self) -> bool:
@@ -193,6 +193,7 @@ def learn_region(
         read,
         judge,
         reads_values=False,
+        good=1.9,
         runs_on=iteration.runs_on,
     )
     absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
@@ -207,7 +208,7 @@ def learn_region(
             3.0 * (len(cover.failed) + is_patchwork) + 0.8 * (not strictly) + 100 * (not cover.chosen)
         )
         covers.append(cover)
-        if cover.score < 2.0:
+        if cover.score < 2.5:
             break
     return min(covers, key=lambda cover: cover.score)
 
