@@ -88,6 +88,14 @@ def script_text(raw: str) -> str:
     return visible_text(raw) if "<" in raw and _HTML_TAG.search(raw) else attribute_text(raw)
 
 
+def script_text_in_attribute(raw: str) -> str:
+    return script_text(attribute_text(raw))
+
+
+def script_text_in_string(raw: str) -> str:
+    return script_text(_ESCAPE.sub(_unescape_script, raw))
+
+
 def _unescape_script(escape: re.Match[str]) -> str:
     code = escape[0]
     if len(code) == 4:
@@ -109,7 +117,9 @@ def decode_all(raws: Sequence[str], decode: Decoder) -> list[str]:
     ):
         return list(raws) if joined == joined.strip() else [raw.strip() for raw in raws]
     joined = "\0".join(raws)
-    if decode is not script_text and ("<" not in joined or not _RUNS_ON.search(joined)):
+    if decode in (plain_text, visible_text, attribute_text) and (
+        "<" not in joined or not _RUNS_ON.search(joined)
+    ):
         values = decode(joined).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
         if len(values) == len(raws):
             return values

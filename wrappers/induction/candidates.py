@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Sample
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 from wrappers.errors import LearningError
 from wrappers.induction.document import Document, Placed
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, Shape
 from wrappers.induction.landmarks import tag_landmarks
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Steps, Value, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark, finder
 from wrappers.tokens import Comment, Tag

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.landmarks import Costed, caption_landmarks, tag_landmarks, wildcards
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.refining import Route
 from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Step, Verb

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from wrappers.examples import LabelProblem
 from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
@@ -14,12 +14,13 @@ from wrappers.induction.likeness import ValueModel, caption_before, same_caption
 from wrappers.induction.starts import value_starts
 from wrappers.induction.tasks import Learned
 from wrappers.rules.automata import Automaton
-from wrappers.rules.catalog import Value
+from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.scripts import Span
 from wrappers.values import plain_text
 
 _MOST_CASES, _MOST_SAMPLES = 12, 40
 _GOES_ON = re.compile(r"(?:</\w+>)+[,;]\s*<")
+_LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
 _LONGEST_READ = 20_000
 
 
@@ -50,7 +51,21 @@ def learn_value(
         return None
     is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
     problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
-    return Learned(Value(cover.rules, cover.second, is_link), cover.score, problems)
+    lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
+    return Learned(Value(lazy + cover.rules, None if lazy else cover.second, is_link), cover.score, problems)
+
+
+def _lazy_rules(
+    context: Context, rule: Rule, cases: Sequence[LabelCase], samples: Sequence[Sample]
+) -> Iterator[Rule]:
+    """The first images of a page load at once. Later ones hold a placeholder, and their address elsewhere."""
+    if rule.end or rule.start[-1:] != (Step(Verb.ATTRIBUTE, names=("src",)),):
+        return
+    for name in _LAZY_ATTRIBUTES:
+        lazy = context.automaton(Rule((*rule.start[:-1], Step(Verb.ATTRIBUTE, names=(name,)))))
+        is_on_labelled = any(lazy.run(case.document.text, case.low, case.high) for case in cases)
+        if not is_on_labelled and any(lazy.run(page.text, low, high) for page, low, high in samples):
+            yield lazy.rule
 
 
 def unlike(stretches: Sequence[Sample], count: int, kinds: Sequence[object] = ()) -> list[int]:

@@ -7,9 +7,9 @@ from itertools import chain, islice, pairwise
 
 from wrappers.induction.context import Context
 from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, leaves
 from wrappers.induction.landmarks import Costed, tag_landmarks, wildcards
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import NEWLINE, Landmark
@@ -154,7 +154,7 @@ def parted_listings(cases: Sequence[ListCase], field: str) -> list[tuple[Listing
 def _suggestions(
     document: Document, place: Occurrence, low: int, field: str, is_record: bool
 ) -> Iterator[tuple[Rule, float]]:
-    if place.medium is Medium.SCRIPT:
+    if place.medium in (Medium.SCRIPT, Medium.QUOTED):
         return
     tag = document.tag_before(place.start) + (place.medium is Medium.ATTRIBUTE)
     inside = document.ends[tag] if place.medium is Medium.ATTRIBUTE else place.start

@@ -14,7 +14,8 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from wrappers.errors import LearningError, LimitError
 from wrappers.examples import LabelProblem
 from wrappers.induction.document import Document
-from wrappers.induction.locating import Locator, Occurrence
+from wrappers.induction.indexing import Occurrence
+from wrappers.induction.locating import Locator
 from wrappers.limits import NESTING
 from wrappers.pages import Page
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from wrappers.induction.anchors import MOST_REPEATS, Anchor, Surveyor, is_bare, repeated, repeating
 from wrappers.induction.document import COMMENT_NAME, Placed
+from wrappers.induction.indexing import Occurrence
 from wrappers.induction.landmarks import (
     BARE,
     Costed,
@@ -20,7 +21,6 @@ from wrappers.induction.landmarks import (
     tag_landmarks,
     wildcards,
 )
-from wrappers.induction.locating import Occurrence
 from wrappers.induction.variety import varied
 from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Rule, Step, Steps, Verb

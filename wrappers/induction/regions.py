@@ -10,10 +10,10 @@ from wrappers.induction.context import Context
 from wrappers.induction.covering import Cover, Coverer
 from wrappers.induction.document import Document
 from wrappers.induction.endings import region_ends
+from wrappers.induction.indexing import Occurrence
 from wrappers.induction.iteration import Alignment, ListCase
 from wrappers.induction.labels import Case, Label, Sample, leaves
 from wrappers.induction.likeness import markup_likeness, skeleton
-from wrappers.induction.locating import Occurrence
 from wrappers.induction.starts import region_starts
 from wrappers.induction.voting import Outcome
 from wrappers.rules.automata import Automaton

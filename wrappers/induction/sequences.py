@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from wrappers.induction.context import Context
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.iteration import ListCase, line_up, places_of
 from wrappers.induction.labels import Case, Label, leaves
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.starts import arrays_around
 from wrappers.rules.catalog import Listing, Value
 from wrappers.rules.cutting import Cutter

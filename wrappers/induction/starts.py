@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
 from wrappers.induction.document import Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.landmarks import names_field
-from wrappers.induction.locating import Medium, Occurrence
+from wrappers.induction.quoted import ways_to_key
 from wrappers.induction.refining import Refiner, Route, join
+from wrappers.markup import attribute_spans
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.scripts import Span, Walker, content
@@ -28,6 +30,9 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
             yield from [Route((Step(Verb.SKIP_TO, (NEWLINE,)),) * lines, 1.5 + lines / 10)] * (lines < 9)
         return
     low, high = place.holder
+    if place.medium is Medium.QUOTED:
+        yield from _to_quoted(refiner, low)
+        return
     routes = list(
         _to_attribute(refiner, low) if place.medium is Medium.ATTRIBUTE else _to_script(refiner, low, high)
     )
@@ -90,6 +95,20 @@ def _to_attribute(refiner: Refiner, at: int) -> Iterator[Route]:
         ):
             continue  # the value cannot be its own landmark
         yield Route((*route.steps, Step(Verb.ATTRIBUTE, names=(name,))), route.cost + cost)
+
+
+def _to_quoted(refiner: Refiner, start: int) -> Iterator[Route]:
+    document, entries, low = refiner.document, [Route((), 0.0)], refiner.low
+    tag = document.tag_before(start) + 1
+    if tag < len(document.starts) and document.starts[tag] < start:
+        spans = attribute_spans(document.text, document.starts[tag], document.ends[tag])
+        low = max(begins for _, begins, _ in spans if begins <= start)
+        entries = list(_to_attribute(refiner, low))[:3]
+    ways = ways_to_key(document, low, start)
+    yield from join(
+        entries,
+        [Route(steps, 0.3 * len(steps) - 0.4 * names_field(key, refiner.field)) for steps, key in ways],
+    )
 
 
 def _to_script(refiner: Refiner, start: int, end: int) -> Iterator[Route]:

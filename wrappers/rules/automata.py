@@ -12,9 +12,16 @@ from wrappers.markup import attribute_spans
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
 from wrappers.rules.elements import closer
 from wrappers.rules.landmarks import Finder, Landmark, finder
-from wrappers.rules.scripts import Span, Walker, content
+from wrappers.rules.scripts import Span, Walker, content, quoted
 from wrappers.tokens import Tag
-from wrappers.values import Decoder, attribute_text, script_text, visible_text
+from wrappers.values import (
+    Decoder,
+    attribute_text,
+    script_text,
+    script_text_in_attribute,
+    script_text_in_string,
+    visible_text,
+)
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)
@@ -26,6 +33,9 @@ def decoder_of(rule: Rule, in_script: bool) -> Decoder:
     for step in reversed(rule.start):
         if step.verb is Verb.ATTRIBUTE:
             return attribute_text
+        if step.verb is Verb.QUOTED:
+            in_attribute = any(other.verb is Verb.ATTRIBUTE for other in rule.start)
+            return script_text_in_attribute if in_attribute else script_text_in_string
         if step.verb in JSON_VERBS:
             return script_text
     return script_text if in_script else visible_text
@@ -165,6 +175,8 @@ class _JsonPath:
         walker = Walker(text, end)
         at: int | None = start
         for step in self.steps:
+            if at is not None and step.verb is Verb.QUOTED:
+                return quoted(text, at, end)
             if at is not None and step.verb is not Verb.JSON:
                 at = (
                     walker.member(at, *step.names)

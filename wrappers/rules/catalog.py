@@ -22,10 +22,11 @@ class Verb(StrEnum):
     KEY = "Key"
     WHERE = "Where"
     JSON = "Json"
+    QUOTED = "Quoted"
 
 
 BACKWARD_VERBS = frozenset({Verb.BACK_TO, Verb.BACK_UNTIL})
-JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON})
+JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON, Verb.QUOTED})
 MOVING_VERBS = BACKWARD_VERBS | {Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK}
 
 

@@ -13,7 +13,7 @@ from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tex
 
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
-_NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0}
+_NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0, Verb.QUOTED: 0}
 _SPACE = re.compile(r"\s*")
 _VERB = re.compile(r"\w+")
 _QUOTED = re.compile(r"'((?>[^']|'')*+)'")

@@ -10,6 +10,11 @@ from wrappers.values import script_text
 Span: TypeAlias = tuple[int, int]
 
 STRING = r'"(?>[^"\\]++|\\(?s:.))*+"' + r"|'(?>[^'\\]++|\\(?s:.))*+'"
+QUOTE = r'\\"|&quot;|&#34;|&#x22;|"'
+_QUOTED = re.compile(
+    r'\s*+(?:\\"((?>[^\\"]++|\\\\\\?.|\\[^"])*+)\\"'
+    r'|(&quot;|&#34;|&#x22;|")((?>[^\\&"]++|\\(?:&#?\w+;|.)|(?!\2).)*+)\2)'
+)
 _SCALAR = re.compile(rf"{STRING}|[\w.+-]++")
 _KEY = re.compile(rf"[\s,]*+({STRING}|[\w$]++)\s*+:\s*+")
 _SPACE = re.compile(r"[\s,\ufeff]*+")
@@ -89,6 +94,12 @@ class Walker:
             if not depth:
                 return at
         return 0
+
+
+def quoted(text: str, start: int, end: int) -> Span | None:
+    """The content of the string at `start`, in JSON whose quotes are escaped or written as entities."""
+    found = _QUOTED.match(text, start, end)
+    return found and found.span(1 if found[1] is not None else 3)
 
 
 def content(text: str, value: Span) -> Span | None:

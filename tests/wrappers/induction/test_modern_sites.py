@@ -1,5 +1,6 @@
 """Where today's sites keep their values, and how they write them."""
 
+import html
 import json
 
 import pytest
@@ -66,6 +67,54 @@ def test_a_list_in_a_state_script(form):
         ]
 
     assert_learns(make)
+
+
+@pytest.mark.parametrize(
+    "hand_over",
+    [
+        lambda state: f"<script>self.queue.push([1,{json.dumps(state)}])</script>",
+        lambda state: f'<div id="app" data-page="{html.escape(state)}"></div>',
+        lambda state: f"<div id=app data-page='{state}'></div>",
+    ],
+)
+def test_json_that_is_itself_quoted(hand_over):
+    def make(n):
+        book = {"title": title(n) + ' é & "more", a/b\\c' * (n > 4), "price": price(n)}
+        state = {"site": {"title": "Shop"}, "book": book}
+        return framed(hand_over(json.dumps(state)), n), book
+
+    assert_learns(make)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        '<img srcset="/i/{0}.jpg 400w, /big/{0}.jpg 800w">',
+        '<source data-srcset="/small/{0}.jpg 1x, /i/{0}.jpg 2x">',
+        '<div class="hero" style="color:red;background:url(/i/{0}.jpg)"></div>',
+        '<div class="hero" style="background-image: url(&quot;/i/{0}.jpg&quot;)"></div>',
+    ],
+)
+def test_an_image_in_a_srcset_or_a_style(image):
+    assert_learns(
+        lambda n: (framed(image.format(f"{n * 200}-a"), n), {"image": f"https://shop.test/i/{n * 200}-a.jpg"})
+    )
+
+
+def test_images_that_are_lazy_only_past_the_labelled_ones():
+    def make(n):
+        sources = [
+            f'src="/i/{n}-{m}.jpg"' if m < 2 else f'src="/blank.gif" data-src="/i/{n}-{m}.jpg"'
+            for m in range(5)
+        ]
+        cards = "".join(
+            f'<div class="card"><img {source}><b>{title(n + m)}</b></div>' for m, source in enumerate(sources)
+        )
+        return framed(cards, n), [
+            {"image": f"https://shop.test/i/{n}-{m}.jpg", "title": title(n + m)} for m in range(5)
+        ]
+
+    assert_learns(make, records=2)
 
 
 def test_a_javascript_literal():

@@ -108,6 +108,7 @@ STEPS = [
     "Where(",
     "Attribute(",
     "Json(",
+    "Quoted(",
 ]
 PARTS = [
     "<b>",

@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import Self
 
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.induction.locating import Medium, Occurrence
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.markup import INLINE_TAGS, SPACE_ENTITY, attribute_spans
 from wrappers.values import attribute_text, visible_text
 

@@ -12,8 +12,8 @@ from wrappers.induction.candidates import LabelCase
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
 from wrappers.induction.endings import value_ends
+from wrappers.induction.indexing import Occurrence
 from wrappers.induction.labels import Sample
-from wrappers.induction.locating import Occurrence
 from wrappers.induction.refining import Refiner, Route, cheapest
 from wrappers.induction.starts import value_starts
 from wrappers.rules.automata import Automaton

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 from wrappers.examples import LabelProblem
 from wrappers.induction.document import Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, Shape, leaves
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.induction.whisk.fields import can_learn, learn_field
 from wrappers.induction.whisk.growing import Workbench
 from wrappers.induction.whisk.guidance import (
@@ -22,12 +22,17 @@ from wrappers.induction.whisk.sheets import Sheet, Vocabulary
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.notation import Classes
 from wrappers.rules.whisk.prose import Prose
-from wrappers.values import attribute_text, script_text, visible_text
+from wrappers.values import attribute_text, script_text, script_text_in_string, visible_text
 
 ByMarkup: TypeAlias = Callable[[Shape, Sequence[Case[Labelled]]], Layout]
 Path: TypeAlias = tuple[str, ...]
 
-_DECODERS = {Medium.TEXT: visible_text, Medium.ATTRIBUTE: attribute_text, Medium.SCRIPT: script_text}
+_DECODERS = {
+    Medium.TEXT: visible_text,
+    Medium.ATTRIBUTE: attribute_text,
+    Medium.SCRIPT: script_text,
+    Medium.QUOTED: script_text_in_string,
+}
 _WHOLE_PAGE = ""
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from wrappers.induction.document import Document
+from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Label
-from wrappers.induction.locating import Medium, Occurrence
 from wrappers.tokens import text_tokens
 from wrappers.values import visible_text
 
