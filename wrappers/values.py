@@ -76,7 +76,7 @@ def attribute_text(raw: str) -> str:
 
 def _decoded(text: str, entity: re.Pattern[str]) -> str:
     text = text.replace("&nbsp;", " ")
-    if text.count("&") == text.count("&amp;"):
+    if "&" not in text or text.count("&") == text.count("&amp;"):
         return text.replace("&amp;", "&")
     return entity.sub(lambda found: _unescape(found[0]), text)
 

@@ -179,7 +179,7 @@ class Pool:
         tags = case.document.tag_before(place.end) - case.document.tag_before(opening)
         # Finding where a long element ends, or that it has not yet, takes a pass over it.
         entered = sum(step.verb is Verb.ENTER for step in start[:-1]) if tags > 30 else 0
-        return min(0.35, 0.015 * hits + 0.012 * tags * self._target.reads_values) + 0.1 * entered
+        return min(0.35, 0.025 * hits + 0.012 * tags * self._target.reads_values) + 0.1 * entered
 
     def _best_ends(self, landings: list[_Landing]) -> list[_Ending]:
         routes: dict[Steps, float] = {}

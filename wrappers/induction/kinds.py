@@ -100,7 +100,7 @@ def _ranked(
             cost += 8 * lacking + 3 * sum(holds(page.text, literal) for page in others) / (len(others) or 1)
             cost += 0.4 * (document.text.count(literal) > 1) - 0.5 * (mark in holders)
             slowness = (
-                min(1, document.text.count(literal, 0, min(positions)) / 15) - min(len(literal), 12) / 30
+                min(1, document.text.count(literal, 0, min(positions)) / 8) - min(len(literal), 12) / 30
             )
             rated.append((cost + slowness, finder(mark)))
     return [search for _, search in sorted(rated, key=lambda pair: pair[0])]

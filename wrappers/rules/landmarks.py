@@ -72,7 +72,7 @@ def _token_expression(token: Token) -> str:
         conditions = "".join(_attribute_expression(*attribute) for attribute in token.attributes)
         general = f"{any_of([token.name])}{NAME_END}{conditions}{ATTRIBUTES}>"
         if not token.attributes:
-            general = any_of([token.name]) + TAG_END
+            general = f"{re.escape(token.name)}>|{any_of([token.name])}{TAG_END}"
         return f"<{'/' * token.closing}(?:{_usual_spelling(token)}{general})"
     if isinstance(token, Comment):
         return r"<!--\s*+" + r"\s++".join(map(re.escape, token.text.split())) + r"\s*+-->"

@@ -187,21 +187,20 @@ class LayoutScanner:
     def __init__(self, layout: Layout, locates: bool = False) -> None:
         self._root = scanner_for(layout.root, locates)
         self._marks = [finder(mark).anywhere for mark in layout.marks]
-        self._resumes = layout.resumes
+        self._needed = (len(self._marks) + 1) // 2
+        self._resumes_at = self._marks[0] if layout.resumes and self._marks else None
 
     def fits(self, text: str) -> bool:
         return self._start(text) >= 0
 
     def _start(self, text: str) -> int:
         """Where the rules begin; -1 on a page of another kind."""
-        needed, near, start = (len(self._marks) + 1) // 2, 0, 0
+        needed, near, start, end = self._needed, 0, 0, len(text)
         for mark in self._marks:
             # Marks stand close together, so the next is sought after this one first.
-            if found := mark(text, near, len(text)) or (
-                near and mark(text, 0, min(len(text), near + _LONGEST_MARK))
-            ):
+            if found := mark(text, near, end) or (near and mark(text, 0, min(end, near + _LONGEST_MARK))):
                 near, needed = found.start(), needed - 1
-                if self._resumes and mark is self._marks[0]:
+                if mark is self._resumes_at:
                     start = near
                 if not needed:
                     break
