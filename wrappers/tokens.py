@@ -71,6 +71,10 @@ def text_tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[t
             yield Text(found[1]), found.start(), found.end()
 
 
+def tokens_of(text: str) -> tuple[Text, ...]:
+    return tuple(token for token, _, _ in text_tokens(text))
+
+
 def is_word(token: Token) -> bool:
     """Whether the token is a word or a number, or a class of such."""
     if isinstance(token, Wildcard):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wrappers.induction.document import Document
 from wrappers.rules.catalog import Step, Verb
 from wrappers.rules.scripts import QUOTE, Span, quoted
-from wrappers.tokens import Text, text_tokens
+from wrappers.tokens import tokens_of
 
 _KEY = re.compile(rf"(?:{QUOTE})([\w$@.-]{{1,60}}(?:{QUOTE}) ?:)")
 _PARENTS_SOUGHT = 3000  # characters before a key
@@ -29,8 +29,4 @@ def ways_to_key(document: Document, low: int, start: int) -> Iterator[tuple[tupl
         key[1] for key in _KEY.finditer(document.text, max(low, start - _PARENTS_SOUGHT), start)
     ] or [""]
     for keys in [(own,), *((other, own) for other in earlier[::-1][:4])] if own else ():
-        yield (*(Step(Verb.SKIP_TO, _tokens(key)) for key in keys), Step(Verb.QUOTED)), own
-
-
-def _tokens(source: str) -> tuple[Text, ...]:
-    return tuple(token for token, _, _ in text_tokens(source))
+        yield (*(Step(Verb.SKIP_TO, tokens_of(key)) for key in keys), Step(Verb.QUOTED)), own

@@ -14,7 +14,7 @@ from wrappers.markup import attribute_spans
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.scripts import Span, Walker, content
-from wrappers.tokens import text_tokens
+from wrappers.tokens import tokens_of
 from wrappers.values import script_text
 
 _ASSIGNMENT = re.compile(r"([\w$]+)['\"\]]*\s*[=(]\s*(?=[{\[])")
@@ -208,4 +208,4 @@ def _path_cost(path: Steps, field: str) -> float:
 
 
 def _skip(source: str) -> Step:
-    return Step(Verb.SKIP_TO, tuple(token for token, _, _ in text_tokens(source)))
+    return Step(Verb.SKIP_TO, tokens_of(source))

@@ -31,7 +31,7 @@ from wrappers.tokens import (
     Token,
     Wildcard,
     is_unspaced,
-    text_tokens,
+    tokens_of,
 )
 
 Landmark: TypeAlias = tuple[Token, ...]
@@ -80,7 +80,7 @@ def _token_expression(token: Token) -> str:
         return _text_expression(token)
     if not token.terms:
         return BUILT_IN_CLASSES[token.name]
-    terms = (tuple(part for part, _, _ in text_tokens(term)) for term in sorted(token.terms, key=len)[::-1])
+    terms = map(tokens_of, sorted(token.terms, key=len)[::-1])
     return f"(?i:{'|'.join(expression(term) for term in terms if term)})"
 
 

@@ -9,7 +9,7 @@ from wrappers.limits import RULE_CHARACTERS
 from wrappers.markup import ATTRIBUTES, attribute_spans
 from wrappers.rules.catalog import MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, text_tokens
+from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of
 
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
@@ -144,11 +144,11 @@ class _Reader:
             attributes = tuple((name, self._text[start:end].strip() or "*") for name, start, end in spans)
             return [Tag(tag[2].lower(), attributes, closing=bool(tag[1]))]
         if quoted := self._take(_QUOTED):
-            return [token for token, _, _ in text_tokens(quoted[1].replace("''", "'"))]
+            return list(tokens_of(quoted[1].replace("''", "'")))
         word = (self._take(_BARE) or self.fail("a token or ')'; put ( ) < and ' in quotes"))[0]
         if word in self._classes or word in BUILT_IN_CLASSES:
             return [Wildcard(word, tuple(self._classes.get(word, ())))]
-        return [token for token, _, _ in text_tokens(word)]
+        return list(tokens_of(word))
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if pattern is not _SPACE:

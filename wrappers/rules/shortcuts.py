@@ -40,14 +40,12 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
             not rule.end and not attribute and Verb.ENTER not in [s.verb for s in steps[number:]]
         )
         skip = "" if at_landmark and not number else _skip(step, entered, runs_to_its_end)
-        landmark = expression(step.landmark)
         if is_last and attribute:
             if step.verb is not Verb.SKIP_TO or len(step.landmark) > 1:
                 return None
             parts += _to_attribute(step, attribute, skip)
         else:
-            consumes = step.verb in (Verb.SKIP_TO, Verb.ENTER)
-            parts.append(f"(?>{skip}{landmark if consumes else f'(?={landmark})'})")
+            parts.append(_reaching(step, skip, consumes=step.verb in (Verb.SKIP_TO, Verb.ENTER)))
         if step.verb is Verb.ENTER:
             entered.append(closer(entered_name(step)))
             parts.append("(?<!/>)")
@@ -56,6 +54,11 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     if not attribute:
         parts.append(f"({_to_end(rule, entered)})")
     return _from_landmark(steps[0], parts) if at_landmark else "".join(parts)
+
+
+def _reaching(step: Step, skip: str, consumes: bool) -> str:
+    landmark = expression(step.landmark)
+    return f"(?>{skip}{landmark})" if consumes else f"(?>{skip}(?={landmark}))"
 
 
 def _to_attribute(step: Step, name: str, skip: str) -> list[str]:
@@ -82,14 +85,13 @@ def _from_landmark(first: Step, parts: list[str]) -> str:
 def _to_end(rule: Rule, entered: list[Closer]) -> str:
     if rule.end:
         *before, final = rule.end
-        source = ""
-        for step in before:
-            landmark = expression(step.landmark)
-            reached = landmark if step.verb is Verb.SKIP_TO else f"(?={landmark})"
-            source += f"(?>{_skip(step, entered)}{reached})"
-        landmark = expression(final.landmark)
-        reached = f"(?={landmark})" if final.verb is Verb.SKIP_TO else landmark
-        return f"{source}(?>{_skip(final, entered)}{reached})"
+        passed = [
+            _reaching(step, _skip(step, entered), consumes=step.verb is Verb.SKIP_TO) for step in before
+        ]
+        # As the last step, SkipTo leaves its landmark out of the value, and the other verbs take it in.
+        return "".join(passed) + _reaching(
+            final, _skip(final, entered), consumes=final.verb is not Verb.SKIP_TO
+        )
     if not entered:
         return "(?s:.*)"
     *outer, inner = entered

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wrappers.induction.document import Document
 from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Label
-from wrappers.tokens import text_tokens
+from wrappers.tokens import tokens_of
 from wrappers.values import visible_text
 
 PROSE_WORDS = 6  # around a value, for it to lie in running text
@@ -58,4 +58,4 @@ def _words_around(document: Document, place: Occurrence) -> tuple[list[str], lis
 
 
 def _words(markup: str) -> list[str]:
-    return [token.text for token, _, _ in text_tokens(visible_text(markup)) if token.text.isalnum()]
+    return [token.text for token in tokens_of(visible_text(markup)) if token.text.isalnum()]

@@ -21,7 +21,7 @@ from wrappers.rules.whisk.patterns import (
     literal,
     split_shared,
 )
-from wrappers.tokens import Text, Wildcard, text_tokens
+from wrappers.tokens import Text, Wildcard, tokens_of
 
 _QUOTED = r"'((?>[^']|'')*+)'"
 _HEAD = re.compile(r"\s*(?:ID::\s*\S+\s*)?(?:Pattern::\s*)?(?:([-+]\d{1,6})\s)?")
@@ -113,7 +113,7 @@ def _after_last_opening(terms: list[Term]) -> list[Term]:
 
 def _words(found: re.Match[str], classes: Classes) -> list[Word]:
     if not (name := found[3]):
-        return [literal(token.text) for token, _, _ in text_tokens(found[2].replace("''", "'"))]
+        return [literal(token.text) for token in tokens_of(found[2].replace("''", "'"))]
     if name not in classes and name not in text_classes():
         _fail(found.string, found.start(3), "a known class; put literals in single quotes")
     return [Wildcard(name, tuple(classes.get(name, ())))]
