@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse, Response
 from wrappers import LimitError, Page, WrapperError
 from wrappers.limits import PAGE_CHARACTERS
 from wrappers.pages import as_page
-from wrappers.rules.urls import generalise, matches
+from wrappers.urls import generalise, matches
 from wrappers.values import absolute_links, attribute_text, decode_all, script_text, visible_text
 
 RUSSIAN = '<meta charset="windows-1251"><p>Паром</p>'

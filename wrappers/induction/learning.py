@@ -24,9 +24,9 @@ from wrappers.rules.catalog import Layout, Listing, Value, walk
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
 from wrappers.rules.scanner import LayoutScanner, Located
-from wrappers.rules.urls import generalise
 from wrappers.rules.wrapper import Wrapper
 from wrappers.tokens import Wildcard
+from wrappers.urls import generalise
 
 METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
 _VOTING_PAGES = 60

@@ -11,12 +11,12 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
+from wrappers import urls as url_patterns
 from wrappers.errors import FormatError
 from wrappers.examples import LabelProblem, Record
 from wrappers.files import write_atomically
 from wrappers.limits import WRAPPER_FILE_BYTES
 from wrappers.pages import Page, PageLike, as_page
-from wrappers.rules import urls as url_patterns
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.describing import describe
 from wrappers.rules.notation import Classes

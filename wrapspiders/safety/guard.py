@@ -18,9 +18,9 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
+from wrappers.urls import site_of
 from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.safety.addresses import PUBLIC, Address, kind_of, literal_address, resolve
-from wrapspiders.safety.sites import site_of
 
 if TYPE_CHECKING:
     from wrapspiders.spiders.base import SafeSpider

@@ -7,15 +7,11 @@ from w3lib.url import safe_url_string
 
 from wrappers.errors import WrapperError
 from wrappers.pages import without_credentials
+from wrappers.urls import site_of
 
 
 def is_web_url(text: str) -> bool:
     return text[:8].lower().startswith(("http://", "https://"))
-
-
-def site_of(url: str) -> str:
-    """A site is a host and port, whether or not it is reached through https and www."""
-    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
 
 
 class OwnSites:

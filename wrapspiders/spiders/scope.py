@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from scrapy.utils.url import url_is_from_any_domain
 
 from wrappers.errors import WrapperError
-from wrapspiders.safety.sites import OwnSites, site_of
+from wrappers.urls import site_of
+from wrapspiders.safety.sites import OwnSites
 
 
 class Scope:

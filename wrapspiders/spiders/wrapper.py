@@ -16,11 +16,11 @@ from scrapy.spiders import SitemapSpider
 from wrappers.errors import LimitError, WrapperError
 from wrappers.examples import Record
 from wrappers.pages import as_page
+from wrappers.urls import site_of
 from wrapspiders.addon import Addon
 from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.guard import OverBudget
-from wrapspiders.safety.sites import site_of
 from wrapspiders.safety.text import one_line
 from wrapspiders.spiders.base import SafeSpider, listed, whole_number
 from wrapspiders.spiders.links import LinkFinder, page_url

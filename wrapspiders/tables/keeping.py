@@ -16,8 +16,9 @@ from scrapy.utils.asyncio import create_looping_call
 
 from wrappers.errors import WrapperError
 from wrappers.pages import without_credentials
+from wrappers.urls import site_of
 from wrapspiders.cluster.sharing import save_work
-from wrapspiders.safety.sites import is_web_url, site_of
+from wrapspiders.safety.sites import is_web_url
 from wrapspiders.spiders.base import listed
 from wrapspiders.watching.aborting import abort_crawl
 from wrapspiders.watching.visits import visit_of

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scrapy import Request
 
 from wrappers import Page
-from wrapspiders.safety.sites import site_of
+from wrappers.urls import site_of
 from wrapspiders.spiders.links import LinkFinder, Recent
 
 SITE = "http://shop.example"

@@ -12,10 +12,10 @@ from zlib import crc32
 
 from wrappers.errors import WrapperError
 from wrappers.pages import Page
+from wrappers.urls import site_of
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
-from wrapspiders.safety.sites import site_of
 from wrapspiders.spiders.links import LinkFinder
 
 GATHERED_PAGES = 20

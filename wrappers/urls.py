@@ -1,4 +1,4 @@
-"""URL patterns, which tell a crawl which responses ought to be a wrapper's kind of page.
+"""What a site is, which addresses are alike, and the patterns that say where a wrapper's pages are.
 
 A pattern is `host/path?key=value`. `*` stands for any text within one part, and a final `**` for any path.
 """
@@ -14,6 +14,13 @@ from urllib.parse import urlsplit
 _MOST_PATTERNS = 4
 _LEADING_WORD = re.compile(r"(?:[^\W\d_]+[-_])?")
 _EXTENSION = re.compile(r"(?:\.[A-Za-z]{2,5})?$")
+_AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?i:www\.)?([^/?#]*?)\.?(?::(?:80|443)?)?(?![^/?#])")
+
+
+def site_of(url: str) -> str:
+    """The host and port, the same under http and https and with or without www; "" for what is no URL."""
+    found = _AUTHORITY.match(url)
+    return found[1].lower() if found else ""
 
 
 def generalise(urls: Iterable[str]) -> tuple[str, ...]:
