@@ -30,7 +30,7 @@ class Page:
         self.text = text
         self.url = url
         self.plain = plain
-        self.base: str | None = None  # kept by values.base_url
+        self.base: str | None = None  # kept by html.links.base_url
 
     @classmethod
     def from_bytes(cls, body: bytes, url: str | None = None, content_type: str | None = None) -> Page:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from wrappers.markup import ENTITY, SPACE_ENTITY, TAG
+from wrappers.html.syntax import ENTITY, SPACE_ENTITY, TAG
 
 LETTER = r"[^\W\d_]"
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
 from wrappers import LimitError, Page, WrapperError
+from wrappers.html.links import absolute_links
+from wrappers.html.scripts import script_text
+from wrappers.html.text import attribute_text, decode_all, visible_text
 from wrappers.limits import PAGE_CHARACTERS
 from wrappers.pages import as_page
 from wrappers.urls import generalise, matches
-from wrappers.values import absolute_links, attribute_text, decode_all, script_text, visible_text
 
 RUSSIAN = '<meta charset="windows-1251"><p>Паром</p>'
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from wrappers.html.syntax import Span
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
 from wrappers.induction.indexing import Medium, Occurrence
@@ -14,9 +15,8 @@ from wrappers.induction.labels import Case, Label, Sample
 from wrappers.induction.refining import Refiner, Route
 from wrappers.induction.variety import varied
 from wrappers.induction.voting import Ballot, Outcome
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.automata import Automaton
 from wrappers.tokens import Tag, Wildcard, is_word
 
 Found = tuple[int, int, int] | None

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wrappers.induction.labels import Sample
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule
-from wrappers.rules.landmarks import Finder, Landmark, Match, finder
-from wrappers.rules.searching import holds
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.searching import holds
 from wrappers.tokens import Text, Wildcard
 
 _ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others

@@ -15,7 +15,8 @@ from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, Shape
 from wrappers.induction.landmarks import tag_landmarks
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Steps, Value, Verb
-from wrappers.rules.landmarks import NEWLINE, Landmark, finder
+from wrappers.rules.landmarks import NEWLINE, Landmark
+from wrappers.rules.runtime.finding import finder
 from wrappers.tokens import Comment, Tag
 
 _LONGEST = 8  # tokens in a delimiter

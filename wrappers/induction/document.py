@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from wrappers.markup import ATTRIBUTES, BLOCK_TAGS, COMMENT, INLINE_TAGS, NAME_END, attribute_spans
+from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, COMMENT, INLINE_TAGS, NAME_END, Span, attribute_spans
 from wrappers.pages import Page
-from wrappers.rules.elements import RAW_TEXT_TAGS, closer
 from wrappers.rules.landmarks import GAP
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.elements import RAW_TEXT_TAGS, closer
 from wrappers.tokens import Comment, Tag, Token, text_tokens
 
 COMMENT_NAME = "!"

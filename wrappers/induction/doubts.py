@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
+from wrappers.html.text import visible_text
 from wrappers.induction.likeness import ValueModel, caption_before, skeleton
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
-from wrappers.values import visible_text
 
 Path: TypeAlias = tuple[str | int, ...]
 

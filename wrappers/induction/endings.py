@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from wrappers.html.syntax import INLINE_TAGS
+from wrappers.html.text import visible_text
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.landmarks import Costed, caption_landmarks, tag_landmarks, wildcards
 from wrappers.induction.refining import Route
-from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, NEWLINE, Landmark
 from wrappers.tokens import Comment, Text, text_tokens
-from wrappers.values import visible_text
 
 
 def value_ends(

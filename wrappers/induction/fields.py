@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from wrappers.examples import LabelProblem
+from wrappers.html.syntax import Span
+from wrappers.html.text import plain_text
 from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.context import Context
 from wrappers.induction.covering import Cover, Coverer
@@ -13,10 +15,8 @@ from wrappers.induction.labels import Sample
 from wrappers.induction.likeness import ValueModel, caption_before, same_caption, skeleton
 from wrappers.induction.starts import value_starts
 from wrappers.induction.tasks import Learned
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule, Step, Value, Verb
-from wrappers.rules.scripts import Span
-from wrappers.values import plain_text
+from wrappers.rules.runtime.automata import Automaton
 
 _MOST_CASES, _MOST_SAMPLES = 12, 40
 _GOES_ON = re.compile(r"(?:</\w+>)+[,;]\s*<")

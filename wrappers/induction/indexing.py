@@ -8,14 +8,9 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 
-from wrappers.markup import ENTITY, TAG
-from wrappers.rules.scripts import Span
+from wrappers.html.syntax import ENTITY, TAG, Span
+from wrappers.html.text import Decoder, fold, plain_text
 from wrappers.tokens import is_unspaced
-from wrappers.values import (
-    Decoder,
-    fold,
-    plain_text,
-)
 
 _MOST_HITS = 100_000  # of one label on one page
 _UNIT = re.compile(rf"(?:\\u[dD][89abAB]..)?\\u....|\\.|{ENTITY}|{TAG}|<!\[CDATA\[|]]>|.", re.DOTALL)

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
+from wrappers.html.syntax import Span
 from wrappers.induction.context import Context
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, leaves
 from wrappers.induction.landmarks import Costed, tag_landmarks, wildcards
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
-from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import NEWLINE, Landmark
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.cutting import Cutter
 from wrappers.tokens import Comment, Tag, Text
 
 ListCase = Case[list[Labelled]]

@@ -11,9 +11,10 @@ from wrappers.induction.labels import Case, Labelled, leaves
 from wrappers.induction.landmarks import caption_landmarks, tag_landmarks
 from wrappers.pages import Page
 from wrappers.rules.catalog import Layout
-from wrappers.rules.landmarks import Finder, Landmark, finder
-from wrappers.rules.scanner import LayoutScanner
-from wrappers.rules.searching import holds
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.runtime.searching import holds
 from wrappers.tokens import Text
 
 _AROUND = 12  # tags on each side of a value

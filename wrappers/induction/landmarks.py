@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.markup import BLOCK_TAGS, INLINE_TAGS
 from wrappers.rules.landmarks import Landmark
 from wrappers.tokens import Comment, Tag, Text, Token, Wildcard
 

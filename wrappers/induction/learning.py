@@ -21,9 +21,10 @@ from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.profile.building import with_profile
 from wrappers.rules.catalog import Layout, Listing, Value, walk
+from wrappers.rules.located import Located
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
-from wrappers.rules.scanner import LayoutScanner, Located
+from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.wrapper import Wrapper
 from wrappers.tokens import Wildcard
 from wrappers.urls import generalise

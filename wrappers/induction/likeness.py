@@ -9,7 +9,7 @@ from statistics import pstdev
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
-from wrappers.values import visible_text
+from wrappers.html.text import visible_text
 
 _RUNS = re.compile(r"(\d+)|([^\W\d_]+(?: [^\W\d_]+)*)| ")
 _TAG_NAME = re.compile(r"<(/?[A-Za-z][\w:-]*)")

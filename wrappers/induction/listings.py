@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from wrappers.examples import LabelProblem
+from wrappers.html.syntax import Span
 from wrappers.induction.context import Context
 from wrappers.induction.covering import Cover
 from wrappers.induction.fields import learn_value, unlike
@@ -16,10 +17,9 @@ from wrappers.induction.sequences import in_arrays, separated, separators
 from wrappers.induction.tasks import Learned, Task
 from wrappers.induction.voting import Ballot, vote
 from wrappers.rules.catalog import Group, Listing, Node, Value
-from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.scanner import scanner_for
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.scanner import scanner_for
 
 LearnNode = Callable[[Context, Task], Learned[Node] | None]
 

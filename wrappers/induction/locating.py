@@ -9,21 +9,14 @@ from urllib.parse import unquote
 
 from rapidfuzz import fuzz, process
 
+from wrappers.html.links import absolute_links, base_url
+from wrappers.html.scripts import STRING, script_text, script_text_in_attribute, script_text_in_string
+from wrappers.html.syntax import Span, attribute_spans
+from wrappers.html.text import attribute_text, plain_text
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.indexing import Index, Medium, Occurrence
 from wrappers.induction.quoted import quoted_strings
 from wrappers.induction.spellings import Spellings, is_rewritable
-from wrappers.markup import attribute_spans
-from wrappers.rules.scripts import STRING, Span
-from wrappers.values import (
-    absolute_links,
-    attribute_text,
-    base_url,
-    plain_text,
-    script_text,
-    script_text_in_attribute,
-    script_text_in_string,
-)
 
 _CHUNK = re.compile(r"(?s:.{1,300})\S*")
 _SCRIPT_VALUE = re.compile(rf"({STRING})(?!\s*:)|{STRING}|(?<![\w.])(-?\d[\d.]*+|true|false)\b")

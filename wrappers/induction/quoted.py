@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from wrappers.html.scripts import QUOTE, quoted
+from wrappers.html.syntax import Span
 from wrappers.induction.document import Document
 from wrappers.rules.catalog import Step, Verb
-from wrappers.rules.scripts import QUOTE, Span, quoted
 from wrappers.tokens import tokens_of
 
 _KEY = re.compile(rf"(?:{QUOTE})([\w$@.-]{{1,60}}(?:{QUOTE}) ?:)")

@@ -10,6 +10,7 @@ from itertools import islice
 from math import log2
 from typing import NamedTuple
 
+from wrappers.html.syntax import INLINE_TAGS
 from wrappers.induction.anchors import MOST_REPEATS, Anchor, Surveyor, is_bare, repeated, repeating
 from wrappers.induction.document import COMMENT_NAME, Placed
 from wrappers.induction.indexing import Occurrence
@@ -22,7 +23,6 @@ from wrappers.induction.landmarks import (
     wildcards,
 )
 from wrappers.induction.variety import varied
-from wrappers.markup import INLINE_TAGS
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.tokens import Comment, Tag, Text, Wildcard, is_word, text_tokens

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, pairwise
 
+from wrappers.html.syntax import Span
+from wrappers.html.text import visible_text
 from wrappers.induction.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.context import Context
 from wrappers.induction.covering import Cover, Coverer
@@ -16,12 +18,10 @@ from wrappers.induction.labels import Case, Label, Sample, leaves
 from wrappers.induction.likeness import markup_likeness, skeleton
 from wrappers.induction.starts import region_starts
 from wrappers.induction.voting import Outcome
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
-from wrappers.rules.cutting import Cutter
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.cutting import Cutter
 from wrappers.tokens import Tag
-from wrappers.values import visible_text
 
 ALIKE = 0.7
 _PATH = 6  # enclosing elements that must agree for an item to continue a list

@@ -9,8 +9,8 @@ from wrappers.induction.iteration import ListCase, line_up, places_of
 from wrappers.induction.labels import Case, Label, leaves
 from wrappers.induction.starts import arrays_around
 from wrappers.rules.catalog import Listing, Value
-from wrappers.rules.cutting import Cutter
 from wrappers.rules.landmarks import NEWLINE, Landmark
+from wrappers.rules.runtime.cutting import Cutter
 from wrappers.tokens import Comment, Text
 
 _PLACES = 8

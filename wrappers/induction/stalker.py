@@ -14,7 +14,7 @@ from wrappers.induction.labels import Case, Label, leaves
 from wrappers.induction.listings import learn_listing
 from wrappers.induction.tasks import Learned, Task
 from wrappers.rules.catalog import Group, Node, Value
-from wrappers.rules.scanner import scanner_for
+from wrappers.rules.runtime.scanner import scanner_for
 
 
 def learn_node(context: Context, task: Task) -> Learned[Node] | None:

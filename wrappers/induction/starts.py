@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
+from wrappers.html.scripts import Walker, content, script_text
+from wrappers.html.syntax import Span, attribute_spans
 from wrappers.induction.document import Document
 from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.landmarks import names_field
 from wrappers.induction.quoted import ways_to_key
 from wrappers.induction.refining import Refiner, Route, join
-from wrappers.markup import attribute_spans
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
-from wrappers.rules.scripts import Span, Walker, content
 from wrappers.tokens import tokens_of
-from wrappers.values import script_text
 
 _ASSIGNMENT = re.compile(r"([\w$]+)['\"\]]*\s*[=(]\s*(?=[{\[])")
 _KEY_BEFORE = re.compile(r"""(["']?[\w$@.-]+["']?\s*[:=])\s*["']?$""")

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from wrappers.errors import RepairError
+from wrappers.html.text import fold
 from wrappers.maintenance.candidates import Candidate, Cells, Scene
 from wrappers.maintenance.resemblance import Resemblance
 from wrappers.maintenance.signs import SignReader, Signs
 from wrappers.profile.checking import quote
 from wrappers.profile.model import Field
 from wrappers.profile.patterns import is_amount
-from wrappers.values import fold
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8
 _MARGIN = 1.0  # by which the best column must lead any that has other values

@@ -2,8 +2,8 @@
 
 import re
 
+from wrappers.html.text import visible_text
 from wrappers.pages import Page
-from wrappers.values import visible_text
 
 _SIGNS = {
     "block": r"access (?:is |has been )?denied|are you (?:a )?(?:human|robot)|not a robot|captcha"

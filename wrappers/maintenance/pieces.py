@@ -6,12 +6,13 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wrappers.html.links import absolute_links, base_url
+from wrappers.html.scripts import STRING, script_text
+from wrappers.html.syntax import attribute_spans
+from wrappers.html.text import attribute_text, plain_text, visible_text
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.markup import attribute_spans
 from wrappers.pages import Page
 from wrappers.profile.surroundings import as_caption
-from wrappers.rules.scripts import STRING
-from wrappers.values import absolute_links, attribute_text, base_url, plain_text, script_text, visible_text
 
 _LONGEST = 20_000
 _DEEPEST = 200

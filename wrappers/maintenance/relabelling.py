@@ -6,6 +6,7 @@ from itertools import combinations
 from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
+from wrappers.html.text import visible_text
 from wrappers.maintenance.candidates import Cells, Scene, gather, slots_of
 from wrappers.maintenance.evidence import Rating, Weigher, agreement
 from wrappers.maintenance.inspection import Inspection, profile_of
@@ -17,7 +18,6 @@ from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import repeated_paths, values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
-from wrappers.values import visible_text
 
 
 @dataclass(frozen=True)

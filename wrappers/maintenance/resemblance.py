@@ -7,12 +7,12 @@ from statistics import fmean, median
 
 from rapidfuzz import fuzz, process
 
+from wrappers.html.text import fold
 from wrappers.maintenance.candidates import Candidate, Scene
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.patterns import is_amount, words_of
 from wrappers.profile.surroundings import as_echo, echoes_of
-from wrappers.values import fold
 
 
 class Resemblance:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
@@ -13,7 +14,6 @@ from wrappers.profile.observing import Observation, cells, flatten
 from wrappers.profile.patterns import is_amount
 from wrappers.profile.surroundings import as_caption, holder_of, is_struck
 from wrappers.rules.located import Located
-from wrappers.values import visible_text
 
 _QUOTED = 60
 _SAMPLED = 3

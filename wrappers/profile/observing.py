@@ -10,9 +10,9 @@ from wrappers.pages import Page
 from wrappers.profile.model import Path, leaf_nodes
 from wrappers.profile.surroundings import caption_of
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
-from wrappers.rules.cutting import Cutter
 from wrappers.rules.located import Located
-from wrappers.rules.scanner import scanner_for
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.scanner import scanner_for
 from wrappers.rules.wrapper import Wrapper
 
 

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from wrappers.markup import BLOCK_TAGS
+from wrappers.html.syntax import BLOCK_TAGS
+from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile.patterns import words_of
 from wrappers.tokens import LETTER
-from wrappers.values import visible_text
 
 _SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
 _STYLING_WORDS = frozenset(

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from wrappers.markup import INLINE_TAGS
+from wrappers.html.syntax import INLINE_TAGS
 from wrappers.relations.corpus import Document
 from wrappers.relations.occurrences import LONGEST_MIDDLE, Occurrence
 from wrappers.relations.outlines import text_of

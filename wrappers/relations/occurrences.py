@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
+from wrappers.html.text import fold
 from wrappers.relations.corpus import Corpus, Document
 from wrappers.relations.outlines import TOKEN, as_outline
 from wrappers.relations.tuples import Row, Values
-from wrappers.values import fold
 
 Span: TypeAlias = tuple[int, int]
 

@@ -10,7 +10,7 @@ import re
 import unicodedata
 from html import escape, unescape
 
-from wrappers.markup import ATTRIBUTES, COMMENT, INLINE_TAGS, NAME_END
+from wrappers.html.syntax import ATTRIBUTES, COMMENT, INLINE_TAGS, NAME_END
 from wrappers.pages import Page
 from wrappers.tokens import UNSPACED
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from rapidfuzz import fuzz
 
 from wrappers.errors import LearningError
-from wrappers.values import fold
+from wrappers.html.text import fold
 
 Values: TypeAlias = tuple[str, ...]
 """A tuple as it is spelt, in the order of the columns."""

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NoReturn, TypeAlias
 
 from wrappers.errors import FormatError
+from wrappers.html.syntax import ATTRIBUTES, attribute_spans
 from wrappers.limits import RULE_CHARACTERS
-from wrappers.markup import ATTRIBUTES, attribute_spans
 from wrappers.rules.catalog import MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of

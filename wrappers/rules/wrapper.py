@@ -15,14 +15,14 @@ from wrappers import urls as url_patterns
 from wrappers.errors import FormatError
 from wrappers.examples import LabelProblem, Record
 from wrappers.files import write_atomically
+from wrappers.html.syntax import Span
 from wrappers.limits import WRAPPER_FILE_BYTES
 from wrappers.pages import Page, PageLike, as_page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.describing import describe
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import read_classes, read_file, read_layouts
-from wrappers.rules.scanner import LayoutScanner
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.writing import FORMAT, as_text, write_layout
 
 

@@ -8,11 +8,11 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from wrappers.examples import Record
+from wrappers.html.syntax import Span
+from wrappers.html.text import fold
 from wrappers.induction.labels import Shape
 from wrappers.induction.locating import Locator
-from wrappers.rules.scanner import Located
-from wrappers.rules.scripts import Span
-from wrappers.values import fold
+from wrappers.rules.located import Located
 
 Path: TypeAlias = tuple[str | int, ...]
 

@@ -9,8 +9,8 @@ import frostwork
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
 
+from wrappers.html.scripts import script_text
 from wrappers.pages import Page, without_credentials
-from wrappers.values import script_text
 from wrapspiders.safety.sites import is_web_url
 
 _LINKS = (

@@ -10,7 +10,7 @@ from tests.support import oracle
 from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Value, Verb
-from wrappers.rules.stencils import PATIENCE, goes_by_tags
+from wrappers.rules.runtime.stencils import PATIENCE, goes_by_tags
 from wrappers.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]

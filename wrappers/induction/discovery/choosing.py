@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import median
 
+from wrappers.html.text import fold
 from wrappers.induction.discovery.columns import Column
 from wrappers.induction.discovery.outline import Cell, Stretch
 from wrappers.induction.discovery.parts import refined
-from wrappers.values import fold
 
 _MOST_VALUE_LISTS = 3  # each takes as long to learn as ten values
 

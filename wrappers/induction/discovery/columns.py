@@ -12,8 +12,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from wrappers.html.syntax import INLINE_TAGS
 from wrappers.induction.discovery.outline import Cell, Stretch
-from wrappers.markup import INLINE_TAGS
 
 _TELLING_TAGS = frozenset({"h1", "h2", "h3", "title", "time", "address", "cite", "del", "ins", "blockquote"})
 _MOST_POSITIONS = 8

@@ -3,8 +3,8 @@
 import codecs
 import re
 
+from wrappers.html.syntax import ENTITY
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.markup import ENTITY
 from wrappers.pages import Page
 
 _OTHER_DIGITS = str.maketrans("0123456789", "1234567890")

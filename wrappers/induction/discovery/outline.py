@@ -12,10 +12,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Self
 
+from wrappers.html.syntax import INLINE_TAGS, SPACE_ENTITY, attribute_spans
+from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.indexing import Medium, Occurrence
-from wrappers.markup import INLINE_TAGS, SPACE_ENTITY, attribute_spans
-from wrappers.values import attribute_text, visible_text
 
 _NAMING = re.compile(
     r"""\s(?i:(itemprop|data-testid|class|id|role))\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""

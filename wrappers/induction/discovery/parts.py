@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from wrappers.html.syntax import ENTITY, SPACE_ENTITY
 from wrappers.induction.discovery.columns import Column
 from wrappers.induction.discovery.outline import Cell, Stretch
-from wrappers.markup import ENTITY, SPACE_ENTITY
 from wrappers.tokens import is_unspaced
 
 # A word keeps its inner signs, so that no number, date or address is cut.

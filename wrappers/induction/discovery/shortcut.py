@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from wrappers.html.text import fold
 from wrappers.induction.candidates import LabelCase
 from wrappers.induction.context import Context, Template
 from wrappers.induction.document import Document
@@ -16,10 +17,9 @@ from wrappers.induction.indexing import Occurrence
 from wrappers.induction.labels import Sample
 from wrappers.induction.refining import Refiner, Route, cheapest
 from wrappers.induction.starts import value_starts
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Rule, Value
+from wrappers.rules.runtime.automata import Automaton
 from wrappers.tokens import Text
-from wrappers.values import fold
 
 _STARTS, _ENDS, _SECONDS = 24, 7, 5
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
+from wrappers.html.text import fold
 from wrappers.induction.context import Context
 from wrappers.induction.discovery.columns import Column
 from wrappers.induction.discovery.naming import Namer
@@ -18,10 +19,9 @@ from wrappers.induction.stalker import learn_node
 from wrappers.induction.tasks import Task
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node, Value
-from wrappers.rules.cutting import Cutter
-from wrappers.rules.scanner import scanner_for
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.scanner import scanner_for
 from wrappers.tokens import Tag
-from wrappers.values import fold
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
 Bounds: TypeAlias = dict[int, Sample]

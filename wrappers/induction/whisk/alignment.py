@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from wrappers.html.syntax import Span
 from wrappers.induction.whisk.sheets import Condition, Sheet
-from wrappers.rules.scripts import Span
 
 Places: TypeAlias = Mapping[str, Sequence[Span]]  # by field; none for a field that is absent
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from wrappers.html.syntax import Span
 from wrappers.induction.whisk.sheets import BREAK, Condition, Sheet, Vocabulary
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.patterns import LONGEST_SKIP, Pattern, Repeat, Sign, Term, Word, word_expression
 from wrappers.tokens import Text, Wildcard
 

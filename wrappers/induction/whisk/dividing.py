@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from wrappers.examples import LabelProblem
+from wrappers.html.scripts import script_text, script_text_in_string
+from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import Document
 from wrappers.induction.indexing import Medium, Occurrence
 from wrappers.induction.labels import Case, Label, Labelled, Shape, leaves
@@ -22,7 +24,6 @@ from wrappers.induction.whisk.sheets import Sheet, Vocabulary
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.notation import Classes
 from wrappers.rules.whisk.prose import Prose
-from wrappers.values import attribute_text, script_text, script_text_in_string, visible_text
 
 ByMarkup: TypeAlias = Callable[[Shape, Sequence[Case[Labelled]]], Layout]
 Path: TypeAlias = tuple[str, ...]

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from wrappers.errors import LearningError
 from wrappers.examples import LabelProblem
+from wrappers.html.syntax import Span
 from wrappers.induction.labels import Label, Labelled, Shape, leaves
 from wrappers.induction.whisk.alignment import align
 from wrappers.induction.whisk.frames import FrameLearner
 from wrappers.induction.whisk.growing import Workbench
 from wrappers.induction.whisk.slots import SlotLearner
 from wrappers.rules.catalog import Group, Listing, Value
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.extraction import Ballot
 
 _MISSED = "is not found by the rules that fit the other labels"

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from wrappers.html.syntax import Span
 from wrappers.induction.whisk.alignment import Instance
 from wrappers.induction.whisk.bases import bases_of
 from wrappers.induction.whisk.growing import Draft, Table, Workbench, expected_error, grow, variants
 from wrappers.induction.whisk.sheets import Sheet
 from wrappers.rules.landmarks import NEWLINE
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.extraction import Frame, frames_of, merged_frames
 from wrappers.rules.whisk.patterns import Pattern, Sign, Term, TextRule
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from wrappers.html.syntax import Span
 from wrappers.induction.whisk.bases import ANY_VALUE, Base
 from wrappers.induction.whisk.sheets import (
     AFTER,
@@ -19,7 +20,6 @@ from wrappers.induction.whisk.sheets import (
     Vocabulary,
     is_word,
 )
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.patterns import Pattern, Sign, search
 
 Place: TypeAlias = tuple[int, Span]  # the number of a sheet, and a stretch of it

@@ -7,17 +7,17 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TypeAlias
 
+from wrappers.html.syntax import Span
+from wrappers.html.text import fold
 from wrappers.induction.document import Document
 from wrappers.induction.labels import Label
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.notation import Classes
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.classes import text_classes
 from wrappers.rules.whisk.extraction import folded
 from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, literal, word_expression
 from wrappers.rules.whisk.prose import Prose
 from wrappers.tokens import Wildcard, text_tokens
-from wrappers.values import fold
 
 # A place, and what stands there: a class's name, a literal after a quote, or line breaks. Places count tokens
 # from the slot, and breaks are on the slot's side of their token.

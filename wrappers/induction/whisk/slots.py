@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeAlias
 
+from wrappers.html.syntax import Span
 from wrappers.induction.whisk.bases import ANY_VALUE, Base, bases_of
 from wrappers.induction.whisk.growing import Draft, Table, Workbench, grow, members, variants
 from wrappers.induction.whisk.weighing import NEEDED, Found, Weighing
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.extraction import Ballot
 from wrappers.rules.whisk.patterns import ENOUGH, TextRule
 

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
-from wrappers.rules.scripts import Span
+from wrappers.html.syntax import Span
 from wrappers.rules.whisk.patterns import (
     LONGEST_SKIP,
     Has,

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from wrappers.rules.scripts import Span
+from wrappers.html.syntax import Span
+from wrappers.html.text import fold
 from wrappers.rules.whisk.clues import clue
 from wrappers.rules.whisk.patterns import ENOUGH, Slots, TextRule, search, split_shared
 from wrappers.rules.whisk.prose import Prose
-from wrappers.values import fold
 
 folded = lru_cache(maxsize=2**15)(fold)
 

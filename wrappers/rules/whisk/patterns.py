@@ -19,8 +19,8 @@ from functools import lru_cache, partial
 from itertools import groupby
 from typing import TypeAlias
 
+from wrappers.html.syntax import Span
 from wrappers.rules.landmarks import NEWLINE, expression
-from wrappers.rules.scripts import Span
 from wrappers.rules.whisk.classes import FIRST_CHARACTERS, text_classes
 from wrappers.rules.whisk.prose import Prose
 from wrappers.tokens import Text, Wildcard

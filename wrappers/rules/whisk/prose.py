@@ -8,10 +8,9 @@ from html import unescape
 from itertools import accumulate, chain
 from typing import Any, TypeVar
 
-from wrappers.markup import BLOCK_TAGS, COMMENT, ENTITY, INLINE_TAGS, NAME_END, TAG
+from wrappers.html.syntax import BLOCK_TAGS, COMMENT, ENTITY, INLINE_TAGS, NAME_END, TAG, Span
+from wrappers.html.text import Decoder, visible_text
 from wrappers.pages import Page
-from wrappers.rules.scripts import Span
-from wrappers.values import Decoder, visible_text
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 
-from wrappers.markup import BLOCK_TAGS, COMMENT, LOOP, NAME_END, any_of
+from wrappers.html.syntax import BLOCK_TAGS, COMMENT, LOOP, NAME_END, any_of
 
 RAW_TEXT_TAGS = ("script", "style", "textarea")
 _HEADINGS = [f"h{level}" for level in range(1, 7)]

@@ -7,6 +7,9 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TypeAlias
+
+Span: TypeAlias = tuple[int, int]
 
 # Opens a group that is repeated possessively. Before 3.11.5 only the slower atomic one is right.
 LOOP = "(?:" if sys.version_info >= (3, 11, 5) else "(?>"

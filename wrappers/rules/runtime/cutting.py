@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from wrappers.markup import COMMENT
-from wrappers.rules.automata import Automaton, entered_name
+from wrappers.html.scripts import Walker, content, script_text
+from wrappers.html.syntax import COMMENT, Span
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
-from wrappers.rules.elements import closer
-from wrappers.rules.landmarks import Finder, Landmark, expression, finder
-from wrappers.rules.scripts import Span, Walker, content
-from wrappers.rules.searching import rfind_ascii, rfind_wide
-from wrappers.rules.shortcuts import shortcut
+from wrappers.rules.landmarks import Landmark, expression
+from wrappers.rules.runtime.automata import Automaton, entered_name
+from wrappers.rules.runtime.elements import closer
+from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.rules.runtime.searching import rfind_ascii, rfind_wide
+from wrappers.rules.runtime.shortcuts import shortcut
 from wrappers.tokens import Tag
-from wrappers.values import script_text
 
 _NESTING_FOLLOWED = 4
 _LONG = 2000  # characters, from which it pays to find the first and the last item by their literal

@@ -7,17 +7,18 @@ from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, Protocol
 
 from wrappers.examples import Record
+from wrappers.html.links import absolute_links
+from wrappers.html.syntax import Span
+from wrappers.html.text import decode_all, plain_text
 from wrappers.pages import Page
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
-from wrappers.rules.cutting import Cutter
-from wrappers.rules.landmarks import Match, finder
 from wrappers.rules.located import Located as Located
-from wrappers.rules.scripts import Span
-from wrappers.rules.shortcuts import shortcut
-from wrappers.rules.stencils import Stencils, goes_by_tags
-from wrappers.rules.whisk.scanner import TextScanner
-from wrappers.values import absolute_links, decode_all, plain_text
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.prose_scanner import TextScanner
+from wrappers.rules.runtime.shortcuts import shortcut
+from wrappers.rules.runtime.stencils import Stencils, goes_by_tags
 
 # The search for a rule's first landmark, the shortcut from there, and the automaton for where it gives up.
 _Way = tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]

@@ -8,20 +8,21 @@ that a rule cannot run past its element to a neighbour's value.
 from collections.abc import Callable
 from typing import Any
 
-from wrappers.markup import attribute_spans
-from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
-from wrappers.rules.elements import closer
-from wrappers.rules.landmarks import Finder, Landmark, finder
-from wrappers.rules.scripts import Span, Walker, content, quoted
-from wrappers.tokens import Tag
-from wrappers.values import (
-    Decoder,
-    attribute_text,
+from wrappers.html.scripts import (
+    Walker,
+    content,
+    quoted,
     script_text,
     script_text_in_attribute,
     script_text_in_string,
-    visible_text,
 )
+from wrappers.html.syntax import Span, attribute_spans
+from wrappers.html.text import Decoder, attribute_text, visible_text
+from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.elements import closer
+from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.tokens import Tag
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)

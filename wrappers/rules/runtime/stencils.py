@@ -12,12 +12,11 @@ from itertools import islice, repeat
 from statistics import mode
 from typing import NamedTuple
 
-from wrappers.markup import COMMENT, TAG, attribute_spans
-from wrappers.rules.automata import Automaton
+from wrappers.html.syntax import COMMENT, TAG, Span, attribute_spans
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, Rule, Verb
-from wrappers.rules.elements import RAW_TEXT_TAGS
 from wrappers.rules.landmarks import GAP, value_conditions
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.elements import RAW_TEXT_TAGS
 from wrappers.tokens import Tag
 
 _MARKUP = re.compile(f"{TAG}|{COMMENT}")

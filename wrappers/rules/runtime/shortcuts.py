@@ -7,11 +7,11 @@ it finds nothing, the rule's automaton has the last word.
 import re
 from collections.abc import Collection
 
-from wrappers.markup import COMMENT, ENTITY, NAME_END, TAG, any_of
-from wrappers.rules.automata import entered_name
+from wrappers.html.syntax import COMMENT, ENTITY, NAME_END, TAG, any_of
 from wrappers.rules.catalog import Rule, Step, Verb
-from wrappers.rules.elements import RAW_TEXT_TAGS, Closer, closer, passing
 from wrappers.rules.landmarks import ANY_TAG, GAP, attribute_prefix, begins_with_markup, expression
+from wrappers.rules.runtime.automata import entered_name
+from wrappers.rules.runtime.elements import RAW_TEXT_TAGS, Closer, closer, passing
 from wrappers.tokens import Tag, Text
 
 _FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)

@@ -3,11 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
 
-from wrappers.values import script_text
-
-Span: TypeAlias = tuple[int, int]
+from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, NAME_END, Span
+from wrappers.html.text import attribute_text, visible_text
 
 STRING = r'"(?>[^"\\]++|\\(?s:.))*+"' + r"|'(?>[^'\\]++|\\(?s:.))*+'"
 QUOTE = r'\\"|&quot;|&#34;|&#x22;|"'
@@ -19,6 +17,8 @@ _SCALAR = re.compile(rf"{STRING}|[\w.+-]++")
 _KEY = re.compile(rf"[\s,]*+({STRING}|[\w$]++)\s*+:\s*+")
 _SPACE = re.compile(r"[\s,\ufeff]*+")
 _BRACKET = re.compile(rf"""(?>[^][{{}}"']++|{STRING})*+(?:([\[{{])|([]}}]))""")
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
+_HTML_TAG = re.compile(rf"</?(?:{'|'.join(sorted(INLINE_TAGS | BLOCK_TAGS))}){NAME_END}{ATTRIBUTES}>")
 _skip_json = json.JSONDecoder(strict=False, parse_int=len, parse_float=len).raw_decode
 
 
@@ -108,3 +108,27 @@ def content(text: str, value: Span) -> Span | None:
     if text[start] in "\"'":
         return start + 1, end - 1
     return None if end - start == 4 and text[start:end] == "null" else value
+
+
+def script_text(raw: str) -> str:
+    """The content of a JSON or JavaScript string, which often holds HTML in its turn."""
+    if "\\" in raw:
+        raw = _ESCAPE.sub(_unescape_script, raw)
+    return visible_text(raw) if "<" in raw and _HTML_TAG.search(raw) else attribute_text(raw)
+
+
+def script_text_in_attribute(raw: str) -> str:
+    return script_text(attribute_text(raw))
+
+
+def script_text_in_string(raw: str) -> str:
+    return script_text(_ESCAPE.sub(_unescape_script, raw))
+
+
+def _unescape_script(escape: re.Match[str]) -> str:
+    code = escape[0]
+    if len(code) == 4:
+        return chr(int(code[2:], 16))
+    if len(code) == 2:
+        return " " if code[1] in "nrtbf" else code[1]
+    return str(json.loads(f'"{code}"')).encode(errors="replace").decode()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from wrappers.html.syntax import Span
 from wrappers.pages import Page
-from wrappers.rules.automata import Automaton
 from wrappers.rules.catalog import Group, Listing, Value
 from wrappers.rules.located import Located
-from wrappers.rules.scripts import Span
+from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.whisk.extraction import Ballot, merged_frames
 from wrappers.rules.whisk.prose import Prose
 

@@ -1,0 +1,153 @@
+"""Find a landmark, a run of consecutive tokens, in a page's text without cutting the page into tokens.
+
+The search jumps to a literal that every match must hold and confirms it with an anchored match.
+"""
+
+import re
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+from wrappers.html.syntax import (
+    COMMENT,
+    ENTITY,
+    TAG,
+)
+from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
+from wrappers.rules.runtime.searching import find_ascii, find_wide, rfind_ascii, rfind_wide
+from wrappers.tokens import (
+    Comment,
+    Tag,
+    Text,
+    Token,
+)
+
+Match: TypeAlias = re.Match[str]
+
+_COMMENT = re.compile(COMMENT)
+_TAG = re.compile(TAG)
+_ENTITY = re.compile(ENTITY)
+_GAP = re.compile(GAP)
+_NEAR = 200  # characters that a regular expression searches sooner than a jump is set up
+
+
+def _literal_of(token: Token) -> str:
+    if isinstance(token, Tag):
+        words = [
+            word
+            for name, value in token.attributes
+            for word in (value.split() if name == "class" else [value])
+            if not word.startswith("!") and not (name == "class" and "|" in word)
+        ]
+        return max((word.removesuffix("*") for word in words if "<" not in word), key=len, default="")
+    if isinstance(token, Comment):
+        return max((word for word in token.text.split() if "<" not in word), key=len, default="")
+    return token.text if isinstance(token, Text) and not token.any_case and token.text != "<" else ""
+
+
+class Finder:
+    """A landmark, ready to be searched for. What stands inside a comment, a tag or an entity is not found."""
+
+    def __init__(self, landmark: Landmark) -> None:
+        self.landmark = landmark
+        self._in_text = not begins_with_markup(landmark)
+        self.literal, self._tags_back = "", 0  # a match begins at so many "<" before its literal
+        tags = 0
+        for token in landmark:
+            tags += not isinstance(token, Text)
+            if len(literal := _literal_of(token)) > len(self.literal):
+                self.literal, self._tags_back = literal, tags
+            # A "<" inside a comment or an attribute's value would spoil the count.
+            is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self._in_text
+            if not is_countable or (isinstance(token, Tag) and token.attributes and len(self.literal) > 3):
+                break
+        self._target = self.literal if len(self.literal) > 2 else ""
+        first = landmark[0]
+        is_heading = isinstance(first, Tag) and not first.closing and re.fullmatch(r"h\d", first.name)
+        self._openings = (
+            (f"<{first.name}", f"<{first.name.upper()}") if is_heading and isinstance(first, Tag) else ()
+        )
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(expression(self.landmark))
+
+    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
+        """The first match wholly in text[start:end], or that of a pattern which begins as this does."""
+        while found := self.anywhere(text, start, end, pattern):
+            at = found.start()
+            if not self._in_text:
+                comment = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at)
+                if comment < 0 or text.find("-->", comment + 4, at) >= 0:
+                    return found
+            if not (start := _end_of_markup(text, start, at, end, self._in_text)):
+                break
+            if pattern:  # it may read far, so it is not run at each covered landmark
+                found = self.first(text, start, end)
+                return found and pattern.match(text, found.start(), end)
+        return found
+
+    def anywhere(
+        self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None
+    ) -> Match | None:
+        """As `first`, but also inside a comment, a tag or an entity."""
+        pattern, literal, floor = pattern or self.pattern, self._target, start
+        find = find_ascii if text.isascii() else find_wide
+        if not literal or end - start < _NEAR:
+            limit = end
+            for opening in self._openings:
+                if (hit := find(text, opening, floor, limit)) >= 0:
+                    start = limit = hit
+            return None if self._openings and limit == end else pattern.search(text, start, end)
+        while (at := find(text, literal, start, end)) >= 0:
+            start = at + 1
+            if back := self._tags_back:
+                at = text.rfind("<", floor, at)
+                while back > 1 and at >= 0:
+                    at, back = text.rfind("<", floor, at), back - 1
+            if at >= 0:
+                if found := pattern.match(text, at, end):
+                    return found
+                floor = at + 1
+            elif (start := text.find("<", start, end)) < 0:
+                break  # no further match can begin before the next tag
+        return None
+
+    def last(self, text: str, start: int, end: int) -> Match | None:
+        """The last match that lies wholly in text[start:end], sought in ever wider windows."""
+        width = 256
+        while True:
+            edge = max(start, end - width)
+            at = _end_of_markup(text, start, edge, end) or edge
+            latest = None
+            while at < end and (found := self.first(text, at, end)):
+                latest, at = found, found.start() + 1
+                at = _end_of_markup(text, found.start(), at, end) or at
+            if latest or edge == start:
+                return latest
+            width *= 4
+
+    def next(self, text: str, start: int, end: int) -> Match | None:
+        """A match with nothing but white space before it."""
+        gap = _GAP.match(text, start, end)
+        return self.pattern.match(text, gap.end() if gap else start, end)
+
+
+def _end_of_markup(text: str, start: int, at: int, end: int, in_text: bool = True) -> int:
+    """Where the comment, or `in_text` also the tag or entity, that covers a position ends; 0 if none does."""
+    opening = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at + 3)
+    may_be_open = opening >= 0 and text.find("-->", opening + 4, at) < 0
+    if may_be_open and (comment := _COMMENT.match(text, opening, end)) and comment.end() > at:
+        return comment.end()
+    if in_text:
+        opening = text.rfind("<", start, at)
+        if opening >= 0 and (found := _TAG.match(text, opening, end)) and found.end() > at:
+            return found.end()
+        opening = text.rfind("&", max(start, at - 33), at)
+        if opening >= 0 and (found := _ENTITY.match(text, opening, end)) and found.end() > at:
+            return found.end()
+    return 0
+
+
+@lru_cache(maxsize=4096)
+def finder(landmark: Landmark) -> Finder:
+    return Finder(landmark)
