@@ -18,8 +18,8 @@ from typing import Any
 
 from wrappers import Example, Page, WrapperError
 from wrappers.induction.document import Document
-from wrappers.induction.learning import induce
-from wrappers.induction.locating import Locator
+from wrappers.induction.labels.locating import Locator
+from wrappers.induction.learn import induce
 from wrapspiders.labeller.api import Api
 from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.draft import Draft

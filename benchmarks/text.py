@@ -20,7 +20,7 @@ from random import Random
 from statistics import mean
 
 import wrappers
-from wrappers.induction.learning import induce
+from wrappers.induction.learn import induce
 from wrappers.lexicon import word_lists
 
 LONGEST_ANSWER = 5

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
         WrapperError,
     )
     from wrappers.examples import Example
-    from wrappers.induction.discovery import discover
-    from wrappers.induction.learning import learn
+    from wrappers.induction.learn import learn
     from wrappers.induction.suggestion import suggest
     from wrappers.maintenance.repairing import repair
     from wrappers.maintenance.verification import Verdict, verify
+    from wrappers.matching.discovery import discover
     from wrappers.pages import Page
     from wrappers.relations.answers import Answer, answer
     from wrappers.relations.bootstrap import snowball
@@ -54,8 +54,8 @@ __all__ = [
 _HOMES = {
     "errors": ("FormatError", "LabelWarning", "LearningError", "LimitError", "RepairError", "WrapperError"),
     "examples": ("Example",),
-    "induction.discovery": ("discover",),
-    "induction.learning": ("learn",),
+    "matching.discovery": ("discover",),
+    "induction.learn": ("learn",),
     "induction.suggestion": ("suggest",),
     "maintenance.repairing": ("repair",),
     "maintenance.verification": ("Verdict", "verify"),

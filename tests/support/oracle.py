@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from wrappers.rules.catalog import Verb
-from wrappers.tokens import Comment, Tag, Text
+from wrappers.text.tokens import Comment, Tag, Text
 
 INLINE = {"a", "b", "span"}
 ENDED_BY = {

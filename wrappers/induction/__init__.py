@@ -1,1 +1,1 @@
-"""Learning wrappers: from labelled pages, with advice on what to label, or from no labels."""
+"""Learn wrappers from labelled pages, and advise on what to label next."""

@@ -11,7 +11,7 @@ from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, COMMENT, INLINE_TAGS, N
 from wrappers.pages import Page
 from wrappers.rules.landmarks import GAP
 from wrappers.rules.runtime.elements import RAW_TEXT_TAGS, closer
-from wrappers.tokens import Comment, Tag, Token, text_tokens
+from wrappers.text.tokens import Comment, Tag, Token, text_tokens
 
 COMMENT_NAME = "!"
 _MARKUP = re.compile(rf"<(?:(/?)([A-Za-z][\w:.-]*+){NAME_END}{ATTRIBUTES}>|{COMMENT[1:]})")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
 from wrappers.html.text import visible_text
-from wrappers.induction.likeness import ValueModel, caption_before, skeleton
+from wrappers.induction.stalker.likeness import ValueModel, caption_before, skeleton
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
 from wrappers.html.text import visible_text
-from wrappers.maintenance.candidates import Cells, Scene, gather, slots_of
-from wrappers.maintenance.evidence import Rating, Weigher, agreement
 from wrappers.maintenance.inspection import Inspection, profile_of
-from wrappers.maintenance.pieces import Outline, Piece
 from wrappers.maintenance.verification import judge
+from wrappers.matching.recognition.candidates import Cells, Scene, gather, slots_of
+from wrappers.matching.recognition.evidence import Rating, Weigher, agreement
+from wrappers.matching.recognition.pieces import Outline, Piece
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile

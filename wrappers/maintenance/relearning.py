@@ -6,12 +6,12 @@ from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError, RepairError
 from wrappers.examples import Example
-from wrappers.induction.learning import finish, induce
-from wrappers.maintenance.assembling import assemble
-from wrappers.maintenance.evidence import agreement
+from wrappers.induction.learn import finish, induce
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.layouts import inherit
 from wrappers.maintenance.relabelling import Relabelling, relabel
+from wrappers.matching.recognition.assembling import assemble
+from wrappers.matching.recognition.evidence import agreement
 from wrappers.pages import Page
 from wrappers.profile.building import with_profile
 from wrappers.profile.checking import Kind

@@ -8,7 +8,7 @@ from wrappers.html.syntax import BLOCK_TAGS
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile.patterns import words_of
-from wrappers.tokens import LETTER
+from wrappers.text.tokens import LETTER
 
 _SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
 _STYLING_WORDS = frozenset(

@@ -12,7 +12,7 @@ from html import escape, unescape
 
 from wrappers.html.syntax import ATTRIBUTES, COMMENT, INLINE_TAGS, NAME_END
 from wrappers.pages import Page
-from wrappers.tokens import UNSPACED
+from wrappers.text.tokens import UNSPACED
 
 WORD_CHARACTER = rf"[^\W_{UNSPACED}]"
 TOKEN = re.compile(rf"<[^>]*+>|{WORD_CHARACTER}++|\S")

@@ -13,7 +13,7 @@ from wrappers.errors import WrapperError
 from wrappers.lexicon import word_lists
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Lexicon
-from wrappers.tokens import CAPITAL
+from wrappers.text.tokens import CAPITAL
 
 Entity: TypeAlias = tuple[int, int, str]
 Tagger: TypeAlias = Callable[[str], Iterable[Entity]]

@@ -16,7 +16,7 @@ from wrappers.html.syntax import (
     TAG_END,
     any_of,
 )
-from wrappers.tokens import (
+from wrappers.text.tokens import (
     BUILT_IN_CLASSES,
     LETTER,
     Comment,

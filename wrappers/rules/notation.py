@@ -9,7 +9,7 @@ from wrappers.html.syntax import ATTRIBUTES, attribute_spans
 from wrappers.limits import RULE_CHARACTERS
 from wrappers.rules.catalog import MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of
+from wrappers.text.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of
 
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 

@@ -12,7 +12,7 @@ from wrappers.rules.notation import Classes, read_landmark, read_steps
 from wrappers.rules.whisk.notation import read_rule
 from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
-from wrappers.tokens import BUILT_IN_CLASSES
+from wrappers.text.tokens import BUILT_IN_CLASSES
 
 T = TypeVar("T")
 

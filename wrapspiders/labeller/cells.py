@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from wrappers.examples import Record
 from wrappers.html.syntax import Span
 from wrappers.html.text import fold
-from wrappers.induction.labels import Shape
-from wrappers.induction.locating import Locator
+from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.tree import Shape
 from wrappers.rules.located import Located
 
 Path: TypeAlias = tuple[str | int, ...]

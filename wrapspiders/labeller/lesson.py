@@ -9,8 +9,8 @@ from typing import Any
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Record
-from wrappers.induction.labels import Shape
-from wrappers.induction.learning import induce
+from wrappers.induction.labels.tree import Shape
+from wrappers.induction.learn import induce
 from wrappers.induction.suggestion import Doubt, Path, review
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node

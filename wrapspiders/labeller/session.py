@@ -6,7 +6,7 @@ from pathlib import Path as File
 
 from wrappers.errors import WrapperError
 from wrappers.induction.document import Document
-from wrappers.induction.locating import Locator
+from wrappers.induction.labels.locating import Locator
 from wrappers.pages import Page
 from wrapspiders.labeller.cells import Overlay
 from wrapspiders.labeller.draft import Draft

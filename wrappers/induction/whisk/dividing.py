@@ -8,8 +8,8 @@ from wrappers.examples import LabelProblem
 from wrappers.html.scripts import script_text, script_text_in_string
 from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import Document
-from wrappers.induction.indexing import Medium, Occurrence
-from wrappers.induction.labels import Case, Label, Labelled, Shape, leaves
+from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Case, Label, Labelled, Shape, leaves
 from wrappers.induction.whisk.fields import can_learn, learn_field
 from wrappers.induction.whisk.growing import Workbench
 from wrappers.induction.whisk.guidance import (

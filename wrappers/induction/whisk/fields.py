@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from wrappers.errors import LearningError
 from wrappers.examples import LabelProblem
 from wrappers.html.syntax import Span
-from wrappers.induction.labels import Label, Labelled, Shape, leaves
+from wrappers.induction.labels.tree import Label, Labelled, Shape, leaves
 from wrappers.induction.whisk.alignment import align
 from wrappers.induction.whisk.frames import FrameLearner
 from wrappers.induction.whisk.growing import Workbench

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from wrappers.html.text import visible_text
 from wrappers.induction.document import Document
-from wrappers.induction.indexing import Medium, Occurrence
-from wrappers.induction.labels import Label
-from wrappers.tokens import tokens_of
+from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Label
+from wrappers.text.tokens import tokens_of
 
 PROSE_WORDS = 6  # around a value, for it to lie in running text
 _MOSTLY = 0.8

@@ -22,7 +22,7 @@ from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rul
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, finder
-from wrappers.tokens import Tag
+from wrappers.text.tokens import Tag
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)

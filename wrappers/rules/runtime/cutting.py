@@ -13,7 +13,7 @@ from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.searching import rfind_ascii, rfind_wide
 from wrappers.rules.runtime.shortcuts import shortcut
-from wrappers.tokens import Tag
+from wrappers.text.tokens import Tag
 
 _NESTING_FOLLOWED = 4
 _LONG = 2000  # characters, from which it pays to find the first and the last item by their literal

@@ -14,7 +14,7 @@ from wrappers.html.syntax import (
 )
 from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
 from wrappers.rules.runtime.searching import find_ascii, find_wide, rfind_ascii, rfind_wide
-from wrappers.tokens import (
+from wrappers.text.tokens import (
     Comment,
     Tag,
     Text,

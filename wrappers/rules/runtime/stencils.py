@@ -17,7 +17,7 @@ from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, Rule, Verb
 from wrappers.rules.landmarks import GAP, value_conditions
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.elements import RAW_TEXT_TAGS
-from wrappers.tokens import Tag
+from wrappers.text.tokens import Tag
 
 _MARKUP = re.compile(f"{TAG}|{COMMENT}")
 _NAME = re.compile(r"<([\w:.-]+)")

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby
 
 from wrappers.lexicon import word_lists
-from wrappers.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
+from wrappers.text.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"

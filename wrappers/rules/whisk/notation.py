@@ -21,7 +21,7 @@ from wrappers.rules.whisk.patterns import (
     literal,
     split_shared,
 )
-from wrappers.tokens import Text, Wildcard, tokens_of
+from wrappers.text.tokens import Text, Wildcard, tokens_of
 
 _QUOTED = r"'((?>[^']|'')*+)'"
 _HEAD = re.compile(r"\s*(?:ID::\s*\S+\s*)?(?:Pattern::\s*)?(?:([-+]\d{1,6})\s)?")

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from wrappers.examples import Labels, Record
 from wrappers.html.text import fold
-from wrappers.induction.spellings import Spellings
+from wrappers.induction.labels.spellings import Spellings
 
 
 @dataclass(frozen=True)

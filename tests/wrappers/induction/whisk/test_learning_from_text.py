@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import wrappers
 from tests.support.adverts import CLASSES, PAPER_ADVERT, PAPER_FRAMES, advert
 from wrappers import Example, LearningError, Page
-from wrappers.induction.learning import induce
+from wrappers.induction.learn import induce
 from wrappers.rules.catalog import walk
 
 NAMES = [

@@ -1,0 +1,91 @@
+"""STALKER's hierarchical induction: learn each node of the catalog tree within its parent.
+
+From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departure: labels are
+values and not marked stretches, so a list's iteration rule is what first tells where its items are.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from wrappers.examples import LabelProblem
+from wrappers.induction.labels.tree import Case, Label, leaves
+from wrappers.induction.lists.listings import learn_listing
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.fields import learn_value
+from wrappers.induction.stalker.tasks import Learned, Task
+from wrappers.rules.catalog import Group, Node, Value
+from wrappers.rules.runtime.scanner import scanner_for
+
+
+def learn_node(context: Context, task: Task) -> Learned[Node] | None:
+    if task.shape.is_list:
+        return learn_listing(context, task, learn_node)
+    if task.shape.fields:
+        return _learn_group(context, task)
+    cases = [case for case in task.cases if case.label is None or case.label.occurrences]
+    return learn_value(context, task.name, cases, task.samples, task.in_script)
+
+
+def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
+    fields, score, problems = [], 0.0, list[LabelProblem]()
+    records = [case for case in task.cases if case.label]
+    # A page or an item without a record says little of each field: it is enough that most are missing.
+    blanks = [case for case in task.cases if case.label is None][: None if len(task.shape.fields) == 1 else 0]
+    for name, shape in task.shape.fields.items():
+        cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
+        cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
+        child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
+        learned = _learn_heading(context, task, child) or learn_node(context, child)
+        if learned and records[0].low:
+            learned = _minding_gaps(
+                context, child, learned, [case for case in records if name not in case.label]
+            )
+        if learned:
+            fields.append((name, learned.node))
+            score, problems = score + learned.score, problems + learned.problems
+        else:
+            problems += [
+                LabelProblem(case.document.name, name, leaf.value, "is on the page, but no rule finds it")
+                for case in cases
+                for leaf in leaves(case.label)
+                if leaf.occurrences
+            ]
+    if not fields:
+        return None
+    own = {name for name, node in fields if not (isinstance(node, Value) and node.heading)}
+    usual = min(sum(bool(case.label.get(name)) for name in own) for case in records)
+    return Learned(
+        Group(tuple(fields), max(1, (usual + (not records[0].low)) // 2)), score / len(fields), problems
+    )
+
+
+def _minding_gaps(
+    context: Context, field: Task, learned: Learned[Node], unsaid: list[Case[Any]]
+) -> Learned[Node]:
+    """A list's record that leaves a field out mostly lacks it, and surely if the rule takes another's."""
+    scanner = scanner_for(learned.node, in_script=field.in_script)
+    found = [(case, value) for case in unsaid if (value := scanner.one(*case.stretch))]
+    if not found:
+        return learned
+    absent = [replace(case, label=[] if field.shape.is_list else None) for case in unsaid]
+    stricter = learn_node(context, replace(field, cases=[*field.cases, *absent]))
+    steals = any(leaf.value == value for case, value in found for leaf in leaves(case.label))
+    return stricter if stricter and stricter.total < learned.total + (10 if steals else 2) else learned
+
+
+def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Value] | None:
+    """A value that stands above the records of a list page, and not in each, such as their category."""
+    cases = [case for case in field.cases if isinstance(case.label, Label) and case.label.occurrences]
+    outside = sum(not any(case.label.within(case.low, case.high)) for case in cases)
+    if not records.is_root or outside * 2 <= len(cases):
+        return None
+    gaps: list[Case[Label | None]] = []
+    for earlier, case in zip([None, *cases], cases, strict=False):
+        if earlier is None or earlier.document is not case.document:
+            gaps.append(replace(case, low=0, high=case.low))
+        else:
+            is_new = earlier.label.value != case.label.value
+            if is_new or not any(case.label.within(earlier.low, case.low)):
+                gaps.append(Case(case.document, earlier.low, case.low, case.label if is_new else None))
+    learned = learn_value(context, field.name, gaps, ())
+    return learned and replace(learned, node=replace(learned.node, heading=True, second=None))

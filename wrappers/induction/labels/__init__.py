@@ -1,0 +1,1 @@
+"""Labels: where each stands on its page, and the catalog tree that their shape implies."""

@@ -1,0 +1,202 @@
+"""Learn a wrapper from examples."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from wrappers.errors import LabelWarning, LearningError, LimitError
+from wrappers.examples import Example, LabelProblem
+from wrappers.induction.document import Document
+from wrappers.induction.hierarchy import learn_node
+from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
+from wrappers.induction.lr import learn_delimiters
+from wrappers.induction.page_kind import kinship, with_marks
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.tasks import Task
+from wrappers.induction.whisk.dividing import learn_layout
+from wrappers.limits import EXAMPLES
+from wrappers.pages import Page, PageLike, as_page, without_credentials
+from wrappers.profile.building import with_profile
+from wrappers.rules.catalog import Layout, Listing, Value, walk
+from wrappers.rules.located import Located
+from wrappers.rules.notation import Classes
+from wrappers.rules.reading import Entry, read_classes
+from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.wrapper import Wrapper
+from wrappers.text.tokens import Wildcard
+from wrappers.urls import generalise
+
+METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
+_VOTING_PAGES = 60
+_LISTS_READ = 2_000_000  # characters
+_OTHER_KIND, _SAME_KIND = 0.55, 0.7  # of kinship; a page between the two may vote, but sets no marks
+
+
+def learn(
+    examples: Iterable[Example],
+    unlabelled: Iterable[PageLike] = (),
+    method: str = "auto",
+    classes: Classes | None = None,
+) -> Wrapper:
+    """Learn the rules that find the examples' values on other pages of their kind.
+
+    `unlabelled` pages choose between the rules that fit. `classes` names lists of terms that rules may use
+    as wildcards. A label that is not found, or that contradicts the rest, is set aside: it is warned of and
+    listed in the wrapper's `problems`. If none of a field's labels is found, LearningError is raised.
+    """
+    wrapper = induce(examples, unlabelled, method, classes)
+    for problem in wrapper.problems[:10]:
+        warnings.warn(str(problem), LabelWarning, stacklevel=2)
+    return wrapper
+
+
+def induce(
+    examples: Iterable[Example],
+    unlabelled: Iterable[PageLike] = (),
+    method: str = "auto",
+    classes: Classes | None = None,
+) -> Wrapper:
+    """`learn` without the warnings, for callers that read the wrapper's `problems`."""
+    if method not in METHODS:
+        raise LearningError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
+    named = _in_order(examples)
+    terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
+    labelled = {example.page.text for _, example in named}
+    distinct = {page.text: page for page in map(as_page, unlabelled) if page.text not in labelled}
+    pages = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
+    pages = pages[:: len(pages) // _VOTING_PAGES + 1]
+
+    shape = _shape(named)
+    problems: list[LabelProblem] = []
+    cases = [_case(name, example, shape, problems) for name, example in named]
+    _require_labels(shape, [case.label for case in cases], problems)
+    kin = dict(zip(pages, kinship(cases, pages), strict=True))
+    alike = [page for page in pages if kin[page] >= _OTHER_KIND]
+    if method in ("lr", "hlrt"):
+        layout = learn_delimiters(method, shape, cases)
+    else:
+        by_markup = partial(_by_markup, terms, alike, problems)
+        layout = (
+            by_markup(shape, cases)
+            if method == "stalker"
+            else learn_layout(shape, cases, terms, by_markup, method == "whisk", problems)
+        )
+    _require_rules(shape, layout, problems)
+
+    documents = [case.document for case in cases if any(leaves(case.label))]
+    others = [case.document.page for case in cases if case.document not in documents]
+    others += [page for page in pages if kin[page] < _OTHER_KIND]
+    sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
+    wrapper = finish(layout, sampled, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
+    return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+
+
+def _by_markup(
+    classes: Classes,
+    pages: Sequence[Page],
+    problems: list[LabelProblem],
+    shape: Shape,
+    cases: Sequence[Case[Labelled]],
+) -> Layout:
+    context = Context([Wildcard(name, tuple(listed)) for name, listed in classes.items()])
+    samples = [Sample(page, 0, len(page.text)) for page in pages]
+    learned = learn_node(context, Task("records", shape, cases, samples, is_root=shape.is_list))
+    problems += learned.problems if learned else []
+    if learned is None or isinstance(learned.node, Value):
+        raise LearningError("no rule fits the labels; check that they are in the order of the page")
+    return Layout(learned.node)
+
+
+def finish(
+    layout: Layout,
+    documents: Sequence[Document],
+    alike: Sequence[Page],
+    others: Sequence[Page],
+    classes: Classes,
+) -> Wrapper:
+    """Add to learned rules what tells their kind of page: its marks, its addresses and its profile."""
+    scanner = LayoutScanner(layout, locates=True)
+    if isinstance(layout.root, Listing):  # a few long lists show as much as many short ones
+        alike = alike[: max(5, _LISTS_READ // max(len(page.text) for page in alike or [documents[0].page]))]
+    found = {page: scanner.records(page) for page in [*(document.page for document in documents), *alike]}
+    records = {page: listed for page, listed in found.items() if listed}
+    values = [(d, list(_starts(records[d.page][:2]))) for d in documents if d.page in records]
+    if values and not documents[0].page.plain:
+        layout = with_marks(layout, values, records, others)
+    wrapper = Wrapper((layout,), generalise(page.url for page in records if page.url), classes)
+    return with_profile(wrapper, list(records))
+
+
+def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:
+    """Each example with a name for messages, in an order that does not depend on the given one."""
+    given = [examples] if isinstance(examples, Example) else list(examples)
+    if not given:
+        raise LearningError("there are no examples to learn from")
+    if len(given) > EXAMPLES:
+        raise LimitError(f"there are {len(given):,} examples; the limit is {EXAMPLES:,}")
+    if not all(isinstance(example, Example) for example in given):
+        raise LearningError("each example must be a wrappers.Example(page, labels)")
+    named = [(without_credentials(e.page.url or f"example {n}"), e) for n, e in enumerate(given, 1)]
+    return sorted(named, key=lambda pair: (pair[1].page.url or "", pair[1].page.text, repr(pair[1].labels)))
+
+
+def _shape(named: Sequence[tuple[str, Example]]) -> Shape:
+    shape = Shape()
+    for name, example in named:
+        if example.labels:
+            shape.absorb(example.labels, name)
+    if shape.has_value:
+        raise LearningError("labels must be a mapping from field to value, or a list of such mappings")
+    if shape.is_empty:
+        raise LearningError("the examples have no values to learn from")
+    return shape
+
+
+def _case(name: str, example: Example, shape: Shape, problems: list[LabelProblem]) -> Case[Labelled]:
+    document = Document(example.page, name)
+    labelled = locate(example.labels or None, shape, "records", Locator(document), problems)
+    return Case(document, 0, len(document.text), labelled if any(leaves(labelled)) or shape.is_list else None)
+
+
+def _require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem]) -> None:
+    """A wrapper that lacks a field which was asked for would lose data on every page."""
+    if shape.is_list:
+        labels = [item for label in labels for item in label or ()]
+    for name, child in list(shape.fields.items()):
+        own = [label[name] for label in labels if label and name in label]
+        if child.is_empty:
+            del shape.fields[name]
+            for label in filter(None, labels):
+                label.pop(name, None)
+            reason = "on every page, so the wrapper lacks the field; label a page that has it"
+            problems.append(LabelProblem("the examples", name, "absent", reason))
+            continue
+        if not any(leaf.occurrences for label in own for leaf in leaves(label)):
+            names = {name, *(path[-1] for path in _paths(child))}
+            raise LearningError(str(next(problem for problem in problems if problem.field in names)))
+        _require_labels(child, own, problems)
+
+
+def _require_rules(shape: Shape, layout: Layout, problems: list[LabelProblem]) -> None:
+    learned = {path for path, _ in walk(layout.root)}
+    for path in _paths(shape):
+        if path not in learned:
+            cause = next((problem for problem in problems[::-1] if problem.field == path[-1]), None)
+            raise LearningError(str(cause or f"{path[-1]}: no rule fits the labels"))
+
+
+def _paths(shape: Shape) -> Iterator[tuple[str, ...]]:
+    for name, child in shape.fields.items():
+        yield (name,)
+        yield from ((name, *path) for path in _paths(child))
+
+
+def _starts(found: Any) -> Iterator[int]:
+    if isinstance(found, Located):
+        yield found.start
+    else:
+        for child in found.values() if isinstance(found, Mapping) else found[:2]:
+            yield from _starts(child)

@@ -1,0 +1,218 @@
+"""Learn where a list begins and ends, given the rule that cuts it into items."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, pairwise
+
+from wrappers.html.syntax import Span
+from wrappers.html.text import visible_text
+from wrappers.induction.document import Document
+from wrappers.induction.labels.index import Occurrence
+from wrappers.induction.labels.tree import Case, Label, Sample, leaves
+from wrappers.induction.lists.iteration import Alignment, ListCase
+from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.covering import Cover, Coverer
+from wrappers.induction.stalker.endings import region_ends
+from wrappers.induction.stalker.likeness import markup_likeness, skeleton
+from wrappers.induction.stalker.starts import region_starts
+from wrappers.induction.stalker.voting import Outcome
+from wrappers.rules.catalog import Listing, Rule, Value, Verb
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.text.tokens import Tag
+
+ALIKE = 0.7
+_PATH = 6  # enclosing elements that must agree for an item to continue a list
+
+
+@dataclass
+class Iteration:
+    """An iteration rule, lined up with each case that has items."""
+
+    context: Context
+    rule: Rule
+    cost: float
+    aligned: list[tuple[ListCase, Alignment]]
+
+    def __post_init__(self) -> None:
+        self.cutter = Cutter(Listing(Value(), each=(self.rule,)), self.context.finder)
+        self._cuts: dict[tuple[int, int, int], tuple[Span, ...]] = {}
+        inner = [
+            (case.document.text, *alignment.spans[number])
+            for case, alignment in self.aligned
+            for number in list(alignment.labels)[
+                : -1 if self.runs_on and len(alignment.labels) > 1 else None
+            ][:30]
+        ]
+        self._skeletons = {skeleton(*item)[: 12 if self.runs_on else None] for item in inner}
+        self.continued = [self._continuation(case, alignment) for case, alignment in self.aligned]
+
+    @property
+    def runs_on(self) -> bool:
+        return not self.rule.end and self.rule.start[0].verb is not Verb.ENTER
+
+    @property
+    def unlabelled_items(self) -> int:
+        """How many items follow the labelled ones; 0 if so few that they seem left out on purpose."""
+        count = sum(map(len, self.continued))
+        return count if count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
+
+    def likeness(self, text: str, span: Span) -> float:
+        return markup_likeness(skeleton(text, *span), self._skeletons)
+
+    def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
+        key = (id(text), low, high)
+        if key not in self._cuts:
+            self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 250))
+        return self._cuts[key]
+
+    def continue_loosely(self) -> bool:
+        """Take any items that look like the labelled for more of the list. False if there are none."""
+        self.continued = [
+            self._continuation(case, alignment, loosely=True) for case, alignment in self.aligned
+        ]
+        return any(self.continued)
+
+    def _continuation(self, case: ListCase, alignment: Alignment, loosely: bool = False) -> list[Span]:
+        """The items after the last labelled one that nothing sets apart from the labelled."""
+        document, last = case.document, alignment.spans[alignment.last]
+        paths = {_path(document, alignment.spans[number][0]) for number in alignment.labels}
+        labelled = alignment.spans[: alignment.last + 1][:20]
+        has_gaps = loosely or any(self._is_set_apart(document, *pair) for pair in pairwise(labelled))
+        found: list[Span] = []
+        others = 0
+        for span in islice(
+            self.cutter.iterate(document.text, alignment.opening, case.high), alignment.last + 1, None
+        ):
+            if (loosely or _path(document, span[0]) in paths) and self.likeness(document.text, span) >= ALIKE:
+                if not has_gaps and self._is_set_apart(document, last, span):
+                    break
+                found.append(last := span)
+                others = 0
+            elif (others := others + 1) > 3:
+                break
+        return found
+
+    def _is_set_apart(self, document: Document, last: Span, span: Span) -> bool:
+        """Whether an item is in another container than the one before it, with words between the two."""
+        earlier, later = self._element(document, last), self._element(document, span)
+        parents = [
+            next(document.ancestors(document.starts[tag]), None) for tag in (earlier, later) if tag >= 0
+        ]
+        if len(set(parents)) < 2 or parents[0] is None:
+            return False
+        end = document.content_end(parents[0]) if self.runs_on else last[1]
+        return any(map(str.isalpha, visible_text(document.text[end : document.starts[later]])))
+
+    def _element(self, document: Document, span: Span) -> int:
+        return (
+            document.tag_before(span[0])
+            if self.rule.start[0].verb is Verb.ENTER
+            else min(document.tag_after(span[0]), len(document.starts) - 1)
+        )
+
+    def region_cases(self, continues: bool, strictly: bool) -> list[LabelCase]:
+        """The stretches that hold each case's items and no others or, unless `strictly`, none like them."""
+        cases: list[LabelCase] = []
+        for (case, alignment), more in zip(self.aligned, self.continued, strict=True):
+            last = more[-1] if more and continues else alignment.spans[alignment.last]
+            end = last[1]
+            if self.runs_on:
+                own = [] if more and continues else list(leaves(alignment.labels[alignment.last]))
+                ends = (place.end for leaf in own for place in islice(leaf.within(*last), 1))
+                end = max(ends, default=self._usual_end(case.document, last))
+            earliest, latest = (
+                self._after_stray(case, alignment.opening, strictly),
+                self._before_stray(case, last, strictly),
+            )
+            place = Occurrence(earliest, alignment.opening, end, max(end, latest))
+            cases.append(Case(case.document, case.low, case.high, Label("the list", [place])))
+        return cases
+
+    def _usual_end(self, document: Document, span: Span) -> int:
+        tags = min(map(len, self._skeletons))
+        return (
+            min(
+                span[1],
+                document.starts[
+                    min(document.tag_after(span[0]) + max(tags - 2, 0), len(document.starts) - 1)
+                ],
+            )
+            if document.starts
+            else span[0]
+        )
+
+    def _after_stray(self, case: ListCase, opening: int, strictly: bool) -> int:
+        text, search = case.document.text, self.context.finder(self.rule.start[0].landmark)
+        edge = opening
+        for _ in range(30):
+            found = search.last(text, case.low, edge)
+            if found is None:
+                return case.low
+            edge = found.start()
+            span = next(self.cutter.iterate(text, edge, case.high), None)
+            if strictly or (span and (span[1] > opening or self.likeness(text, span) >= ALIKE)):
+                break
+        return edge + 1
+
+    def _before_stray(self, case: ListCase, last: Span, strictly: bool) -> int:
+        text, search = case.document.text, self.context.finder(self.rule.start[0].landmark)
+        edge = last[1]
+        for span in islice(self.cutter.iterate(text, edge, case.high), 30):
+            found = search.first(text, edge, case.high)
+            if found and (strictly or self.likeness(text, span) >= ALIKE):
+                return found.start()
+            edge = span[1]
+        return case.high
+
+
+def learn_region(
+    iteration: Iteration, name: str, empty: Sequence[ListCase], samples: Sequence[Sample], continues: bool
+) -> Cover:
+    def read(_: Automaton, sample: Sample, span: Span) -> Hashable:
+        return tuple(start for start, _ in iteration.cut(sample.page.text, *span))
+
+    def judge(candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]) -> list[float]:
+        likeness = []
+        for region, (page, _, _) in zip(found, samples, strict=True):
+            spans = iteration.cut(page.text, region[0], region[1]) if region else ()
+            edges = [iteration.likeness(page.text, span) for span in (*spans[:1], *spans[-1:])]
+            likeness.append(max(0.05, min(edges, default=0.0)))
+        return likeness
+
+    # Items that nothing names may turn up anywhere on another page, so their list wants bounds.
+    is_named = any(isinstance(token, Tag) and token.attributes for token in iteration.rule.start[0].landmark)
+    unbounded = 0.0 if is_named else 0.4 if iteration.aligned[0][0].low else 1.2
+    starts = partial(region_starts, unbounded=unbounded)
+    target = Target(
+        name,
+        starts,
+        partial(region_ends, runs_on=iteration.runs_on),
+        read,
+        judge,
+        reads_values=False,
+        good=1.9,
+        runs_on=iteration.runs_on,
+    )
+    absent: list[LabelCase] = [Case(case.document, case.low, case.high, None) for case in empty]
+    covers = []
+    for strictly in (True, False):
+        cases = iteration.region_cases(continues, strictly)
+        cover = Coverer(iteration.context, target, cases + absent * strictly, samples).cover()
+        is_patchwork = len(cover.chosen) > 1 and any(
+            Outcome.MISSED in one.outcomes for one in cover.chosen[:1]
+        )
+        cover.score += (
+            3.0 * (len(cover.failed) + is_patchwork) + 0.8 * (not strictly) + 100 * (not cover.chosen)
+        )
+        covers.append(cover)
+        if cover.score < 2.5:
+            break
+    return min(covers, key=lambda cover: cover.score)
+
+
+def _path(document: Document, position: int) -> tuple[str, ...]:
+    names = (document.names[tag] for tag in document.ancestors(position))
+    return tuple(islice((name for name in names if name not in ("font", "b", "i", "p", "center")), _PATH))

@@ -1,0 +1,88 @@
+"""Lists that are found whole, as one value would be: values between separators, and JSON arrays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Case, Label, leaves
+from wrappers.induction.lists.iteration import ListCase, line_up, places_of
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.starts import arrays_around
+from wrappers.rules.catalog import Listing, Value
+from wrappers.rules.landmarks import NEWLINE, Landmark
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.text.tokens import Comment, Text
+
+_PLACES = 8
+
+
+def separators(cases: Sequence[ListCase]) -> list[Landmark]:
+    """What stands between the first two values of the lists."""
+    found: dict[Landmark, None] = {}
+    for case in [case for case in cases if len(case.label) > 1][:3]:
+        first, second = case.label[:2]
+        if not (isinstance(first, Label) and isinstance(second, Label)):
+            continue
+        for place in places_of(first, case.low, case.high)[:_PLACES]:
+            following = next(second.within(place.end, min(case.high, place.latest + 40)), None)
+            if following and (following.holder == place.holder or place.medium is Medium.TEXT):
+                between = [p.token for p in case.document.tokens_after(place.end, following.start, 5)]
+                marks = [token for token in between if isinstance(token, Text)] or between[:1]
+                if not between and "\n" in case.document.text[place.end : following.start]:
+                    found[NEWLINE,] = None
+                elif (
+                    0 < len(marks) < 3
+                    and not isinstance(marks[0], Comment)
+                    and not getattr(marks[0], "closing", False)
+                ):
+                    found[tuple(marks)] = None
+    return list(found)
+
+
+def separated(context: Context, separator: Landmark, case: ListCase) -> Case[Label | None]:
+    """The case with one label for the whole list."""
+    items, places = list(leaves(case.label)), list[Occurrence]()
+    search, text = context.finder(separator), case.document.text
+    for first in places_of(items[0], case.low, case.high)[: 3 * _PLACES] if items else ():
+        last: Occurrence | None = first
+        for item in items[1:]:
+            mark = last and search.first(text, last.end, min(case.high, last.latest + 40))
+            if not (last and mark and mark.start() <= last.latest):
+                last = None
+                break
+            last = next(item.within(mark.end(), case.high), None)
+            last = last if last and last.earliest <= mark.end() else None
+        if last:
+            places.append(
+                replace(first, end=last.end, latest=last.latest, cost=min(first.cost, last.cost) / 2)
+            )
+    return _whole(case, places)
+
+
+def in_arrays(case: ListCase, may_continue: bool) -> Case[Label | None]:
+    """The case with one label for each JSON array that holds its items."""
+    places: list[Occurrence] = []
+    for place in places_of(case.label[0], case.low, case.high)[:_PLACES] if case.label else ():
+        if place.medium is Medium.SCRIPT:
+            places += _holding_array(case, place, may_continue)
+    return _whole(case, places)
+
+
+def _holding_array(case: ListCase, place: Occurrence, may_continue: bool) -> Iterator[Occurrence]:
+    cutter = Cutter(Listing(Value()))
+    for start, end in arrays_around(case.document, case.low, case.high, place.holder):
+        spans = cutter.cut(case.document.text, start, end)
+        aligned = line_up(iter(spans), case.label, start)
+        if (
+            aligned
+            and aligned.lost < 1 + len(case.label) / 10
+            and (may_continue or aligned.last + 1 == len(spans))
+        ):
+            yield Occurrence(start, start, end, end, Medium.SCRIPT, (start, end), 0.4 + aligned.skipped)
+            return
+
+
+def _whole(case: ListCase, places: list[Occurrence]) -> Case[Label | None]:
+    text = ", ".join(leaf.value for leaf in leaves(case.label))
+    label = Label(text, sorted(places, key=lambda place: place.start)) if case.label else None
+    return Case(case.document, case.low, case.high, label)

@@ -1,0 +1,121 @@
+"""Tell pages of the labelled kind from others: a site's index, its error page, another site."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from statistics import quantiles
+
+from wrappers.examples import Record
+from wrappers.induction.document import Document
+from wrappers.induction.labels.tree import Case, Labelled, leaves
+from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
+from wrappers.pages import Page
+from wrappers.rules.catalog import Layout
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.runtime.searching import holds
+from wrappers.text.tokens import Text
+
+_AROUND = 12  # tags on each side of a value
+_MARKS = 3
+_CHROME = frozenset({"html", "head", "body", "title", "meta", "link", "script", "input", "select", "option"})
+
+
+def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[float]:
+    """For each page, how much it has of what the labelled pages all have around their values: 0 to 1."""
+    surroundings, blank = [], []
+    for case in cases:
+        labels = [leaf for leaf in leaves(case.label) if leaf.occurrences]
+        starts = [min(leaf.occurrences, key=lambda place: place.cost).start for leaf in labels[:20]]
+        if starts:
+            surroundings.append(
+                {finder(mark).literal for at in starts for mark, _ in _around(case.document, at)}
+            )
+        elif case.label is None:
+            blank.append(case.document.text)
+    shared = set.intersection(*surroundings) if surroundings else set()
+    literals = [literal for literal in shared if literal and not any(literal in text for text in blank)]
+    literals = sorted(literals, key=lambda literal: (-len(literal), literal))[:24]
+    if len(literals) < 3 and not (literals and blank):
+        return [1.0] * len(pages)
+    shares = [sum(holds(page.text, literal) for literal in literals) / len(literals) for page in pages]
+    # One labelled page cannot tell its own data from the template, so the other pages set the scale.
+    usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
+    return [min(1.0, share / usual) for share in shares]
+
+
+def with_marks(
+    layout: Layout,
+    values: Sequence[tuple[Document, Sequence[int]]],
+    records: Mapping[Page, list[Record]],
+    others: Sequence[Page],
+) -> Layout:
+    """Add landmarks close to the values, that are on all the pages of the kind and on few others."""
+    pages = list(records)  # the labelled ones first
+    document, positions = values[0]
+    chosen: list[Finder] = []
+    start = None
+    for search in _ranked(document, positions, pages, others)[: 5 * _MARKS]:
+        if any(search.literal == other.literal for other in chosen) or (len(chosen) == _MARKS and start):
+            continue
+        found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
+        if all(found[: len(values)]) and sum(map(bool, found)) >= 0.85 * len(pages):
+            comes_first = found[0] and found[0].start() < min(positions)
+            if not start and comes_first and _may_resume(layout, search.landmark, records):
+                start, chosen = search, [search, *chosen[: _MARKS - 1]]
+            elif len(chosen) < _MARKS:
+                chosen.append(search)
+    # The scanner seeks each mark from the one before it, and then from the page's start.
+    text = document.text
+    at = text.find(start.literal) if start else 0
+    chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
+    return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _may_resume(layout: Layout, mark: Landmark, records: Mapping[Page, list[Record]]) -> bool:
+    """Whether the rules find just the same when they begin at the mark, which saves each the way there."""
+    resuming = LayoutScanner(replace(layout, marks=(mark,), resumes=True), locates=True)
+    return all(resuming.records(page) == found for page, found in records.items() if resuming.fits(page.text))
+
+
+def _ranked(
+    document: Document, positions: Sequence[int], pages: Sequence[Page], others: Sequence[Page]
+) -> list[Finder]:
+    costs: dict[Landmark, float] = {}
+    for position in positions:
+        for mark, cost in _around(document, position):
+            costs[mark] = min(cost, costs.get(mark, cost))
+    holders = {
+        mark.landmark
+        for position in positions
+        for tag in islice(document.ancestors(position), 1, 6)
+        for mark in tag_landmarks(document, tag)[:2]
+    }
+    rated = []
+    for mark, cost in sorted(costs.items(), key=lambda pair: pair[1] - (pair[0] in holders))[:40]:
+        literal = finder(mark).literal
+        is_unproven = len(pages) < 3 and any(isinstance(token, Text) for token in mark)  # it may be data
+        lacking = sum(not holds(page.text, literal) for page in pages) / len(pages)
+        if len(literal) > 2 and lacking < 0.15 and not is_unproven:
+            cost += 8 * lacking + 3 * sum(holds(page.text, literal) for page in others) / (len(others) or 1)
+            cost += 0.4 * (document.text.count(literal) > 1) - 0.5 * (mark in holders)
+            slowness = (
+                min(1, document.text.count(literal, 0, min(positions)) / 8) - min(len(literal), 12) / 30
+            )
+            rated.append((cost + slowness, finder(mark)))
+    return [search for _, search in sorted(rated, key=lambda pair: pair[0])]
+
+
+def _around(document: Document, position: int) -> Iterator[tuple[Landmark, float]]:
+    middle = document.tag_before(position)
+    near = range(max(0, middle - _AROUND), min(len(document.names), middle + _AROUND))
+    for tag in dict.fromkeys([*islice(document.ancestors(position), 6), *near]):
+        if document.names[tag] in _CHROME:
+            continue
+        distance = min(abs(tag - middle), _AROUND) / 20
+        yield from ((mark, cost + distance) for mark, cost in tag_landmarks(document, tag)[:2] if cost < 1.5)
+        if not document.text_before(tag)[0] <= position <= document.starts[tag]:
+            yield from (
+                (mark, cost + 0.4 + distance) for mark, cost in caption_landmarks(document, tag, 0, "")[:1]
+            )

@@ -1,0 +1,255 @@
+"""The candidate disjuncts for one node: start rules, completed with end rules and tried on the labels."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from wrappers.html.syntax import Span
+from wrappers.induction.document import Document
+from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Case, Label, Sample
+from wrappers.induction.stalker.context import Context, Template
+from wrappers.induction.stalker.refining import Refiner, Route
+from wrappers.induction.stalker.variety import varied
+from wrappers.induction.stalker.voting import Ballot, Outcome
+from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.text.tokens import Tag, Wildcard, is_word
+
+Found = tuple[int, int, int] | None
+LabelCase = Case[Label | None]
+
+_WITNESSES = 3  # places whose rules are enough for a vote
+_PLACES, _ENDS_KEPT = 7, 4
+
+
+@dataclass(eq=False)
+class Candidate(Ballot):
+    automata: Sequence[Automaton] = ()
+    cases: Sequence[LabelCase] = ()
+    landed: Sequence[Occurrence | None] = ()  # in each case, the occurrence that the start rule stops at
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(automaton.rule for automaton in self.automata)
+
+    def run(self, text: str, low: int, high: int) -> Found:
+        for automaton in self.automata:
+            if found := automaton.run(text, low, high):
+                return found
+        return None
+
+
+@dataclass
+class Target:
+    """What is being learned, a value or the stretch that holds a list."""
+
+    name: str
+    starts: Callable[[Refiner, Occurrence], Iterable[Route]]
+    ends: Callable[[Context, Template, Document, Occurrence, int, int], Iterable[Route]]
+    read: Callable[[Automaton, Sample, Span], Hashable]  # the answer that a stretch gives; falsy for none
+    judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
+    in_script: bool = False
+    reads_values: bool = True
+    good: float = 1.3  # a cost below which a rule is not worth improving on
+    runs_on: bool = True  # whether it matters that the stretch has an end
+
+
+class _Landing(NamedTuple):
+    """A start rule has stopped at an occurrence of a case's label."""
+
+    case: LabelCase
+    stop: tuple[int, int, int]
+    place: Occurrence
+
+
+class _Ending(NamedTuple):
+    steps: Steps
+    cost: float
+    is_optional: bool  # where it finds nothing, the value runs to the end of its element
+    rating: float
+
+
+class Pool:
+    """The candidates made so far."""
+
+    def __init__(
+        self, context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
+    ) -> None:
+        self._context, self._target, self._cases = context, target, cases
+        self._template = Template([case.stretch for case in cases if case.label], samples)
+        self._tried: set[Steps] = set()
+        self._endings: dict[tuple[Span | None, ...], list[_Ending]] = {}
+        self.candidates: list[Candidate] = []
+
+    def seed(self, number: int, thorough: bool) -> None:
+        """Add the candidates that the occurrences of one label suggest."""
+        self._context.attempts += 1
+        case = self._cases[number]
+        assert case.label
+        refiner = Refiner(self._context, self._template, case, self._target.name, thorough)
+        everywhere, good_places = range(len(self._cases)), 0
+        for place in _likeliest(case):
+            if not thorough and good_places >= _WITNESSES:
+                break
+            if not thorough and not self._recurs(case, place):
+                continue
+            added: list[Candidate] = []
+            for steps, cost in refiner.promising(self._target.starts(refiner, place), 14 if thorough else 7):
+                if steps not in self._tried:
+                    self._tried.add(steps)
+                    plain = list(self._complete(steps, cost))
+                    added += plain + self._guarded(steps, cost, plain, case.label.value)
+            self.candidates += added
+            good_places += any(c.cost + c.label_cost(everywhere) < 2 * self._target.good for c in added)
+
+    def _guarded(self, start: Steps, cost: float, plain: list[Candidate], value: str) -> list[Candidate]:
+        """Where a rule finds "n/a" in the place of an absent number, the same rule that asks for a number."""
+        absent = [number for number, case in enumerate(self._cases) if case.label is None]
+        if (
+            value[0].isdecimal()
+            and plain
+            and all(any(c.outcomes[n] is Outcome.WRONG for n in absent) for c in plain)
+        ):
+            return list(
+                self._complete((*start, Step(Verb.NEXT_LANDMARK, (Wildcard("Numeric"),))), cost + 0.2)
+            )
+        return []
+
+    def _recurs(self, case: LabelCase, place: Occurrence) -> bool:
+        """Whether most of the other labels stand among the same tags as this occurrence does."""
+        others = [settings for other, settings in self._settings if other is not case]
+        alike = sum(_setting(case.document, place) in settings for settings in others)
+        return not self._target.reads_values or alike * 2 >= len(others)
+
+    @cached_property
+    def _settings(self) -> list[tuple[LabelCase, set[Hashable]]]:
+        return [
+            (case, {_setting(case.document, place) for place in case.label.within(case.low, case.high)})
+            for case in self._cases[:6]
+            if case.label
+        ]
+
+    def _complete(self, start: Steps, cost: float) -> Iterator[Candidate]:
+        """A start rule with each of the best end rules that go with it."""
+        automaton, cases = self._context.automaton(Rule(start)), self._cases
+        stops = [automaton.run(case.document.text, case.low, case.high) for case in cases]
+        landed = [
+            case.label.first_in(stop[0], stop[1]) if stop and case.label else None
+            for case, stop in zip(cases, stops, strict=True)
+        ]
+        landings = [
+            _Landing(case, stop, place)
+            for case, stop, place in zip(cases, stops, landed, strict=True)
+            if stop and place
+        ]
+        if not landings:
+            return
+        key = tuple(stop[:2] if stop else None for stop in stops)
+        if key not in self._endings:
+            self._endings[key] = self._best_ends(landings)
+        cost += self._slowness(start, landings[0]) + sum(one.place.cost for one in landings) / len(landings)
+        may_run_on = self._target.runs_on and not automaton.ends_itself and not cases[0].low
+        for end, end_cost, is_optional, _ in self._endings[key]:
+            if is_optional and not automaton.ends_itself:
+                continue
+            rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
+            is_backward = any(step.verb in BACKWARD_VERBS for step in start + end)
+            total = (
+                cost + end_cost + (may_run_on and not end) + 0.06 * len({*start, *end}) + 0.2 * is_backward
+            )
+            automata = [self._context.automaton(rule, self._target.in_script) for rule in rules]
+            where = id(landings[0].case), landings[0].place.start
+            candidate = Candidate(total, where, [], automata=automata, cases=cases, landed=landed)
+            candidate.outcomes = [self._outcome(candidate, *pair) for pair in zip(cases, landed, strict=True)]
+            yield candidate
+
+    def _slowness(self, start: Steps, landing: _Landing) -> float:
+        """A small cost for the scanner's work: false hits of the first literal, and tags on the way."""
+        case, (_, _, opening), place = landing
+        first = self._context.finder(start[0].landmark) if start and start[0].landmark else None
+        hits = 0.0
+        if first and len(first.literal) > 2:
+            hits = case.document.text.count(first.literal, case.low, opening)
+        elif first and first.landmark != (Tag("h1"),):
+            hits = (opening - case.low) / 600
+        tags = case.document.tag_before(place.end) - case.document.tag_before(opening)
+        # Finding where a long element ends, or that it has not yet, takes a pass over it.
+        entered = sum(step.verb is Verb.ENTER for step in start[:-1]) if tags > 30 else 0
+        return min(0.35, 0.025 * hits + 0.012 * tags * self._target.reads_values) + 0.1 * entered
+
+    def _best_ends(self, landings: list[_Landing]) -> list[_Ending]:
+        routes: dict[Steps, float] = {}
+        for case, stop, place in landings[:1] + landings[1:][-2:]:
+            for steps, cost in self._target.ends(
+                self._context, self._template, case.document, place, *stop[:2]
+            ):
+                routes.setdefault(steps, cost)
+        rated: list[_Ending] = []
+        for steps, cost in sorted(routes.items(), key=lambda route: route[1]):
+            rated += self._tried_out(steps, cost, landings)
+            if sum(ending.rating < cost - 0.5 for ending in rated) >= _ENDS_KEPT:
+                break
+        best = min((ending.rating for ending in rated), default=0)
+        ranked = varied(
+            [ending for ending in rated if ending.rating < best + 3],
+            lambda ending: ending.rating,
+            lambda ending: (tuple(step.landmark[0] for step in ending.steps[:1]), ending.is_optional),
+        )
+        return list(islice(ranked, _ENDS_KEPT))
+
+    def _tried_out(self, steps: Steps, cost: float, landings: list[_Landing]) -> Iterator[_Ending]:
+        automaton = self._context.automaton(Rule((), steps))
+        wrong = missed = rescued = loose = 0
+        for case, stop, place in landings:
+            found = automaton.run(case.document.text, stop[0], stop[1])
+            wrong += bool(found and not place.admits(found[1]))
+            loose += bool(found and place.latest < found[1] <= place.loosest)
+            missed += not found
+            rescued += not found and stop[1] <= place.latest
+        cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(landings))
+        if wrong + missed < len(landings):
+            yield _Ending(steps, cost, False, cost + 5 * wrong + 2 * missed)
+        cuts_a_sign = rescued and sum(bool(one.place.loosest) for one in landings) == len(landings) - missed
+        # A word that cuts one label short, where the others are whole, is a slip of the user's.
+        is_slip = rescued > 1 and missed == len(landings) - 1 and is_word(steps[0].landmark[0])
+        is_short = landings[0].stop[1] - landings[0].stop[0] < 2000 and not is_slip
+        if (
+            len(steps) == 1
+            and is_short
+            and not cuts_a_sign
+            and (errors := wrong + missed - rescued) < len(landings)
+        ):
+            yield _Ending(steps, cost + 0.15, True, cost + 0.15 + 5 * errors)
+
+    def _outcome(self, candidate: Candidate, case: LabelCase, place: Occurrence | None) -> Outcome:
+        found = candidate.run(case.document.text, case.low, case.high)
+        if found and place and place.admits(found[1]):
+            return Outcome.RIGHT
+        if found and self._target.read(candidate.automata[0], case.stretch, found[:2]):
+            return Outcome.WRONG
+        return Outcome.MISSED if case.label else Outcome.SILENT
+
+
+def _setting(document: Document, place: Occurrence) -> Hashable:
+    tag = document.tag_before(place.start) + (place.medium is Medium.ATTRIBUTE)
+    return place.medium, *document.names[max(0, tag - 1) : tag + 1]
+
+
+def _likeliest(case: LabelCase) -> list[Occurrence]:
+    """The occurrences worth making rules for. Of many that are as likely, those in unlike markup go first."""
+    assert case.label
+    document, seen, rated = case.document, Counter[Hashable](), []
+    for place in case.label.within(case.low, case.high):
+        tag = document.tag_before(place.start)
+        markup = (
+            place.medium,
+            document.text[document.starts[tag] : document.ends[tag]][:30] if tag >= 0 else "",
+        )
+        rated.append((place.cost + 0.25 * seen[markup], place))
+        seen[markup] += 1
+    rated.sort(key=lambda pair: pair[0])
+    return [place for cost, place in rated[:_PLACES] if cost < rated[0][0] + 1.6]

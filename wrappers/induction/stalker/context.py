@@ -1,0 +1,84 @@
+"""What all the steps of one learning share."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from wrappers.induction.labels.tree import Sample
+from wrappers.rules.catalog import Rule
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.searching import holds
+from wrappers.text.tokens import Text, Wildcard
+
+_ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others
+
+
+class _RememberingFinder(Finder):
+    """Most candidate rules begin alike, so most searches have been made before."""
+
+    def __init__(self, landmark: Landmark) -> None:
+        super().__init__(landmark)
+        self._seen: dict[tuple[int, int, int], Match | None] = {}
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return finder(self.landmark).pattern
+
+    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
+        key = (id(text), start, end)
+        if key not in self._seen:
+            self._seen[key] = super().first(text, start, end)
+        return self._seen[key]
+
+
+@dataclass
+class Context:
+    """The pages must outlive it, as searches are remembered by the identity of their text."""
+
+    classes: Sequence[Wildcard] = ()
+    attempts: int = 0
+    _finders: dict[Landmark, Finder] = field(default_factory=dict)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether to settle for what is found. Work is counted, not timed, so that results repeat."""
+        return self.attempts > _ATTEMPTS
+
+    def finder(self, landmark: Landmark) -> Finder:
+        if (found := self._finders.get(landmark)) is None:
+            found = self._finders[landmark] = _RememberingFinder(landmark)
+        return found
+
+    def automaton(self, rule: Rule, in_script: bool = False) -> Automaton:
+        return Automaton(rule, self.finder, in_script)
+
+
+class Template:
+    """Tells the landmarks that belong to a site's template from those that belong to one page's data."""
+
+    def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
+        self._labelled, self._unlabelled = labelled[:4], unlabelled[:12]
+        self._stretches = [*labelled[:6], *unlabelled[:24]]
+        self._shares: dict[str, float] = {}
+
+    def failures(self, automaton: Automaton) -> float:
+        """From 0 to 1, how often a rule finds nothing. An unlabelled stretch may rightly lack the value."""
+        failed = sum(automaton.run(page.text, low, high) is None for page, low, high in self._labelled)
+        is_seen = not self._unlabelled or any(
+            automaton.run(page.text, low, high) for page, low, high in self._unlabelled
+        )
+        return 0.7 * failed / len(self._labelled) + 0.3 * (not is_seen)
+
+    def rarity(self, landmark: Landmark) -> float:
+        """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""
+        words = [token.text for token in landmark if isinstance(token, Text)]
+        literal = max([finder(landmark).literal, *words], key=len)
+        if len(self._stretches) < 2 or not literal:
+            return 0.0
+        if literal not in self._shares:
+            lacking = sum(not holds(page.text, literal, low, high) for page, low, high in self._stretches)
+            self._shares[literal] = lacking / (len(self._stretches) - 1)
+        return self._shares[literal]

@@ -1,0 +1,167 @@
+"""STALKER's sequential covering: learn a disjunct, set aside the examples that it covers, and go on.
+
+From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction" (1999). Departures: a
+disjunct is a start rule together with its end rule; disjuncts are tried in order, so a later one need only be
+right where the earlier ones find nothing; and a label that would take a far-fetched disjunct is reported
+instead.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.variety import varied
+from wrappers.induction.stalker.voting import Outcome, vote
+from wrappers.rules.catalog import Rule, Verb
+
+_SEEDINGS, _VOTERS = 4, 24
+_MOST_DISJUNCTS, _MOST_RESERVES = 6, 2
+
+
+@dataclass
+class Cover:
+    chosen: list[Candidate] = field(default_factory=list)
+    second: Rule | None = None
+    failed: list[int] = field(default_factory=list)  # the cases that it gets wrong or misses
+    score: float = 0.0
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(dict.fromkeys(rule for candidate in self.chosen for rule in candidate.rules))
+
+
+class Coverer:
+    def __init__(
+        self, context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
+    ):
+        self._target, self._cases, self._samples = target, cases, samples
+        self._pool = Pool(context, target, cases, samples)
+        self._seeded: set[tuple[int, bool]] = set()
+
+    def cover(self) -> Cover:
+        cover = Cover()
+        cases, samples = list(range(len(self._cases))), list(range(len(self._samples)))
+        may_be_absent = any(case.label is None for case in self._cases)
+        while len(cover.chosen) < _MOST_DISJUNCTS and (
+            uncovered := [c for c in cases if self._cases[c].label]
+        ):
+            voters = self._voters(cases, uncovered)
+            if not voters:
+                break
+            vote(voters, cases, samples, may_be_absent or bool(cover.chosen))
+            best = min(voters, key=lambda voter: voter.score)
+            outcomes = Counter(best.outcomes[case] for case in cases)
+            is_far_fetched = outcomes[Outcome.RIGHT] == 1 and (
+                best.cost > 3.5 or len(uncovered) > _MOST_DISJUNCTS
+            )
+            if (cover.chosen and outcomes[Outcome.WRONG] >= outcomes[Outcome.RIGHT]) or (
+                is_far_fetched and len(self._cases) > 3
+            ):
+                break
+            if not cover.chosen:
+                cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
+            else:
+                cover.score += 0.5 + best.cost / 2
+            cover.chosen.append(best)
+            cover.failed += [case for case in cases if best.outcomes[case] is Outcome.WRONG]
+            cases = [case for case in cases if best.outcomes[case] in (Outcome.MISSED, Outcome.SILENT)]
+            samples = [sample for sample in samples if not best.answers[sample]]
+        cover.failed += [case for case in cases if self._cases[case].label]
+        if cover.chosen:
+            cover.chosen += self._reserves(cover.chosen, samples)
+        return cover
+
+    def _reserves(self, chosen: list[Candidate], unanswered: list[int]) -> Iterator[Candidate]:
+        """Good rules that never contradict the chosen ones, and find likely values where those find none."""
+        if not unanswered:
+            return
+        answers = [
+            next(filter(None, column), None) for column in zip(*(c.answers for c in chosen), strict=True)
+        ]
+        added = 0
+        for candidate in sorted(self._pool.candidates, key=lambda candidate: candidate.cost):
+            if (
+                not candidate.answers
+                or candidate.cost > max(1.6, chosen[0].cost + 0.5)
+                or Outcome.WRONG in candidate.outcomes
+            ):
+                continue
+            both = [
+                (own, other) for own, other in zip(candidate.answers, answers, strict=True) if own and other
+            ]
+            gains = [sample for sample in unanswered if candidate.answers[sample]]
+            agrees = all(own == other for own, other in both) and len(both) * 2 > sum(map(bool, answers))
+            if (
+                added < _MOST_RESERVES
+                and gains
+                and agrees
+                and all(candidate.likeness[sample] > 0.12 for sample in gains)
+            ):
+                unanswered, added = [sample for sample in unanswered if sample not in gains], added + 1
+                yield candidate
+
+    def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
+        """The best candidates by the labels alone, from several places, with their answers."""
+        useful = self._useful(cases, uncovered)
+        for _ in range(_SEEDINGS):
+            # Most values yield to the first attempt. The rest get more places, more routes and more labels.
+            best = useful[0] if useful else None
+            if best and best.cost + best.label_cost(cases) < self._target.good:
+                break
+            failing = [case for case in uncovered if not best or best.outcomes[case] is not Outcome.RIGHT]
+            attempts = [(case, thorough) for case in (failing or uncovered)[:2] for thorough in (False, True)]
+            if not (attempt := next((a for a in attempts if a not in self._seeded), None)):
+                break
+            self._seeded.add(attempt)
+            self._pool.seed(*attempt)
+            useful = self._useful(cases, uncovered)
+        ranked = varied(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
+        voters = list(islice(ranked, _VOTERS))
+        for candidate in voters:
+            self._answer(candidate)
+        return voters
+
+    def _useful(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
+        useful = [
+            c for c in self._pool.candidates if any(c.outcomes[case] is Outcome.RIGHT for case in uncovered)
+        ]
+        return sorted(useful, key=lambda candidate: candidate.cost + candidate.label_cost(cases))
+
+    def _answer(self, candidate: Candidate) -> None:
+        if len(candidate.answers) < len(self._samples):
+            found = [candidate.run(page.text, low, high) for page, low, high in self._samples]
+            candidate.answers = [
+                span and self._target.read(candidate.automata[0], sample, span[:2])
+                for span, sample in zip(found, self._samples, strict=True)
+            ]
+            candidate.likeness = self._target.judge(candidate, found, self._samples)
+
+
+def _traits(candidate: Candidate) -> tuple[Hashable, ...]:
+    rule = candidate.automata[0].rule
+    ending = candidate.place, rule.end, len(candidate.automata)
+    return rule.start[:1], rule.start, ending, (candidate.place, rule.start[-1:])
+
+
+def _second_rule(best: Candidate, voters: Sequence[Candidate]) -> Rule | None:
+    """The best rule that agrees with the first, and shares least with it."""
+    own = {step.landmark or step.names for step in best.rules[0].start}
+    rated = []
+    for voter in voters:
+        start = voter.rules[0].start
+        if not start or len(voter.automata) > 1 or (start[0].landmark or start[0].names) in own:
+            continue
+        if voter.outcomes == best.outcomes:
+            differences = sum(
+                (a or None) != (b or None) for a, b in zip(voter.answers, best.answers, strict=True)
+            )
+            if differences <= len(best.answers) / 10:
+                is_other_side = any(step.verb is Verb.BACK_UNTIL for step in start)
+                rated.append(
+                    (voter.cost + 2 * differences + (voter.place == best.place) - is_other_side / 2, voter)
+                )
+    return min(rated, key=lambda pair: pair[0])[1].rules[0] if rated else None

@@ -1,0 +1,148 @@
+"""Learn the rules of one value."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from wrappers.examples import LabelProblem
+from wrappers.html.syntax import Span
+from wrappers.html.text import plain_text
+from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.covering import Cover, Coverer
+from wrappers.induction.stalker.endings import value_ends
+from wrappers.induction.stalker.likeness import ValueModel, caption_before, same_caption, skeleton
+from wrappers.induction.stalker.starts import value_starts
+from wrappers.induction.stalker.tasks import Learned
+from wrappers.rules.catalog import Rule, Step, Value, Verb
+from wrappers.rules.runtime.automata import Automaton
+
+_MOST_CASES, _MOST_SAMPLES = 12, 40
+_GOES_ON = re.compile(r"(?:</\w+>)+[,;]\s*<")
+_LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
+_LONGEST_READ = 20_000
+
+
+def learn_value(
+    context: Context,
+    name: str,
+    cases: Sequence[LabelCase],
+    samples: Sequence[Sample],
+    in_script: bool = False,
+) -> Learned[Value] | None:
+    """Learns from a few unlike cases, then again with the cases that prove the result wrong."""
+    if not any(case.label for case in cases):
+        return None
+    target = Target(name, value_starts, value_ends, read_value, _Judge(cases), in_script)
+    stretches = [case.stretch for case in cases]
+    taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
+    samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
+    for _ in range(4):
+        cover = Coverer(context, target, [cases[index] for index in taught], samples).cover()
+        failures = {
+            index: found for index, case in enumerate(cases) if (found := _failure(cover, case)) is not None
+        }
+        unseen = [index for index in failures if index not in taught]
+        if not unseen:
+            break
+        taught = sorted({*taught, *(unseen[n] for n in unlike([stretches[index] for index in unseen], 4))})
+    if not cover.chosen:
+        return None
+    is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
+    problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
+    lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
+    return Learned(Value(lazy + cover.rules, None if lazy else cover.second, is_link), cover.score, problems)
+
+
+def _lazy_rules(
+    context: Context, rule: Rule, cases: Sequence[LabelCase], samples: Sequence[Sample]
+) -> Iterator[Rule]:
+    """The first images of a page load at once. Later ones hold a placeholder, and their address elsewhere."""
+    if rule.end or rule.start[-1:] != (Step(Verb.ATTRIBUTE, names=("src",)),):
+        return
+    for name in _LAZY_ATTRIBUTES:
+        lazy = context.automaton(Rule((*rule.start[:-1], Step(Verb.ATTRIBUTE, names=(name,)))))
+        is_on_labelled = any(lazy.run(case.document.text, case.low, case.high) for case in cases)
+        if not is_on_labelled and any(lazy.run(page.text, low, high) for page, low, high in samples):
+            yield lazy.rule
+
+
+def unlike(stretches: Sequence[Sample], count: int, kinds: Sequence[object] = ()) -> list[int]:
+    """The numbers of up to `count` stretches: one of each sort of markup, then others spread evenly."""
+    if len(stretches) <= count:
+        return list(range(len(stretches)))
+    sorts: dict[object, list[int]] = {}
+    for index, (page, low, high) in enumerate(stretches):
+        sorts.setdefault((kinds and kinds[index], skeleton(page.text, low, high)), []).append(index)
+    firsts = [members[0] for members in sorted(sorts.values(), key=len, reverse=True)]
+    chosen = dict.fromkeys(firsts[: count * 2 // 3] + [kinds.index(kind) for kind in set(kinds)])
+    spread = range(len(stretches) - 1, -1, -max(1, len(stretches) // (count - len(chosen) + 1)))
+    return sorted(list({**chosen, **dict.fromkeys(spread)})[:count])
+
+
+def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
+    raw = sample.page.text[span[0] : min(span[1], span[0] + _LONGEST_READ)]
+    return plain_text(raw) if sample.page.plain else automaton.decode(raw)
+
+
+class _Judge:
+    """A value is likely if it looks like the labels, and has their caption where they have one."""
+
+    def __init__(self, cases: Sequence[LabelCase]) -> None:
+        self._model = ValueModel(case.label.value for case in cases if case.label)
+        self._captions: dict[tuple[int, int], str] = {}
+
+    def __call__(
+        self, candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]
+    ) -> list[float]:
+        likeness = [self._model(str(answer)) if answer else 0.0 for answer in candidate.answers]
+        if any(place and place.is_link for place in candidate.landed):
+            return [max(like, 0.5) for like in likeness]  # the label may be absolute, and these are not yet
+        landings = zip(candidate.cases, candidate.landed, strict=True)
+        if not any(place and _GOES_ON.match(case.document.text, place.end) for case, place in landings):
+            # The first of several links is not the value, unless a label was: the whole cell is.
+            likeness = [
+                like * (0.05 if span and _GOES_ON.match(sample.page.text, span[1]) else 1)
+                for like, span, sample in zip(likeness, found, samples, strict=True)
+            ]
+        captions = [
+            self._caption(sample.page.text, sample.low, span[0]) if span and answer else None
+            for span, sample, answer in zip(found, samples, candidate.answers, strict=True)
+        ]
+        usual = Counter(caption for caption in captions if caption)
+        labelled = {
+            self._caption(case.document.text, case.low, place.start)
+            for case, place in zip(candidate.cases, candidate.landed, strict=True)
+            if place
+        }
+        # A rule that goes by a telling name is believed under any caption.
+        if candidate.cost < 0.45 or len(labelled) != 1 or usual[caption := min(labelled)] < 2:
+            return likeness
+        return [
+            like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.1)
+            for like, other in zip(likeness, captions, strict=True)
+        ]
+
+    def _caption(self, text: str, low: int, position: int) -> str:
+        key = (id(text), position)
+        if key not in self._captions:
+            self._captions[key] = caption_before(text, low, position)
+        return self._captions[key]
+
+
+def _failure(cover: Cover, case: LabelCase) -> str | None:
+    """What the rules find in a case, if that is not what they should."""
+    stretch = case.stretch
+    for candidate in cover.chosen:
+        found = candidate.run(case.document.text, case.low, case.high)
+        if found and (value := read_value(candidate.automata[0], stretch, found[:2])):
+            place = case.label and case.label.first_in(found[0], found[1])
+            return None if place and place.admits(found[1]) else value
+    return "" if case.label else None
+
+
+def _contradiction(name: str, case: LabelCase, found: str) -> LabelProblem:
+    reason = f"the rule finds {found[:80]!r}" if found else "no rule that fits them finds it"
+    value = case.label.value if case.label else "absent"
+    return LabelProblem(case.document.name, name, value, f"contradicts the other labels: {reason}")

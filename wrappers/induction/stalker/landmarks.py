@@ -1,0 +1,161 @@
+"""The landmarks that can stand for a tag or a caption, each with a cost.
+
+A cost is roughly the negative logarithm of the chance that the landmark means the same on another page.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
+from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.rules.landmarks import Landmark
+from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
+
+BARE = 1.8
+_MEANINGFUL = {
+    "itemprop": 0.2, "property": 0.2, "data-testid": 0.3, "data-test": 0.3, "data-qa": 0.3, "itemtype": 0.4,
+    "id": 0.4, "name": 0.5, "rel": 0.6, "headers": 0.6, "data-label": 0.3, "data-th": 0.3, "for": 0.8,
+    "type": 1.0, "role": 1.0, "aria-label": 1.0, "summary": 0.8, "title": 1.7, "alt": 1.7,
+}  # fmt: skip
+_PRESENTATIONAL = frozenset(
+    {"align", "bgcolor", "color", "colspan", "face", "height", "size", "style", "target", "valign", "width"}
+)
+_TELLING_TAGS = {
+    "h1": 0.5, "title": 1.0, "main": 0.8, "article": 0.9, "time": 0.9, "address": 0.9, "h2": 1.1, "h3": 1.2,
+    "h4": 1.3, "blockquote": 1.3, "pre": 1.3, "cite": 1.3, "del": 1.2, "ins": 1.2, "tbody": 1.5, "li": 1.5,
+    "tr": 1.5, "ol": 1.4, "ul": 1.5, "table": 1.6, "dl": 1.5, "dt": 1.4, "dd": 1.5,
+}  # fmt: skip
+_ORDINARY_TAGS = (
+    BLOCK_TAGS | INLINE_TAGS | {"meta", "link", "script", "input", "option", "select", "button", "svg"}
+)
+_CAPTION_TAGS = frozenset({"th", "dt", "label", "td", "b", "strong", "h2", "h3", "h4", "h5", "caption"})
+_USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,150}""")
+_GENERATED = re.compile(
+    r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|[&=?]|:r\w+:"
+)
+_STEM = re.compile(r"(.{3,}?(?:__|--|[-_]))(?=[\w-]*[\dA-Z])[\w-]{4,10}|(.*?[A-Za-z]{3}[-_]?)\d+")
+_LOOKS = re.compile(
+    r"[:\[/]|^-?(?:[mp][trblxyse]?|[wh]|col|row|gap|text|font|bg|border|flex|grid|items|justify|align|d|u|is|has|js"
+    r"|pull|float|rounded|shadow|leading|tracking|space|min|max|z|span|btn|ng|v)(?:-|\d|$)"
+    r"|^(?:clear(?:fix)?|left|right|center|bold|small|large|block|inline|hidden|relative|absolute|container"
+    r"|wrapper|first|last|odd|even|active|selected|current|alt|uppercase|truncate)$"
+)
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
+
+
+class Costed(NamedTuple):
+    landmark: Landmark
+    cost: float
+
+
+def tag_landmarks(document: Document, tag: int, field: str = "") -> Sequence[Costed]:
+    """The ways to name a tag, best first. The tag alone is always among them."""
+    token = document.token(tag)
+    if isinstance(token, Comment):
+        is_usable = 2 < len(token.text) < 60 and "<" not in token.text and "--" not in token.text
+        return [Costed((token,), 1.0)] if is_usable else []
+    if document.closing[tag]:
+        return [Costed((token,), BARE + 0.1)]
+    return _variants(document.names[tag], tuple(document.attributes(tag).items()), field)
+
+
+@lru_cache(maxsize=8192)
+def _variants(name: str, attributes: tuple[tuple[str, str], ...], field: str) -> Sequence[Costed]:
+    bare = _TELLING_TAGS.get(name, BARE if name in _ORDINARY_TAGS else 0.6 - names_field(name, field) * 0.4)
+    found = [Costed((Tag(name),), bare)]
+    for key, value, cost in _conditions(attributes):
+        cost = min(cost, bare + 0.1)
+        cost -= min(0.4, cost - 0.05) * names_field(value if value != "*" else key, field)
+        found.append(Costed((Tag(name, ((key, value),)),), cost + 0.02 * (len(value) < 5)))
+    return sorted(found, key=lambda variant: variant.cost)
+
+
+def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, str, float]]:
+    for key, value in attributes:
+        if not re.fullmatch(r"[a-z][\w-]*", key):
+            continue
+        if key == "class":
+            words = list(filter(_USABLE_VALUE.fullmatch, value.split()))
+            costs = sorted(
+                (cost - len(form) / 1000, form) for word in words for form, cost in _forms(word, 0.55)
+            )
+            yield from ((key, form, cost) for cost, form in costs[:4])
+            if 1 < len(words) <= 6:
+                yield key, " ".join(words), costs[0][0] + 0.15
+        elif key in ("href", "src"):
+            if (
+                folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
+            ) and _USABLE_VALUE.fullmatch(folder[0]):
+                yield key, folder[0] + "*", 1.4
+        elif key.startswith("data-") and key not in _MEANINGFUL:
+            yield key, "*", 1.1 + bool(_GENERATED.search(key))
+            if re.fullmatch(r"[a-zA-Z_-]{3,30}", value):
+                yield key, value, 0.8
+        elif _USABLE_VALUE.fullmatch(value) and value == value.strip():
+            if value == "application/ld+json":
+                yield key, value, 0.2
+            elif key in _MEANINGFUL:
+                yield from ((key, form, cost) for form, cost in _forms(value, _MEANINGFUL[key]))
+            elif key in _PRESENTATIONAL:
+                yield key, value, 1.35
+
+
+def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
+    """A generated name, such as Price_amount__x7Gh2, lasts only until the next build; its stem lasts."""
+    stem = _STEM.fullmatch(value)
+    is_generated = bool(_GENERATED.search(value.removeprefix("ctl00")) or (stem and "__" in (stem[1] or "")))
+    if stem and is_generated and not _GENERATED.search(stem[1] or stem[2]):
+        yield (stem[1] or stem[2]) + "*", cost + 0.25
+    yield (
+        value,
+        cost
+        + 1.2 * is_generated
+        + 0.75 * bool(_LOOKS.search(value) and ":" not in value[:8])
+        + 0.75 * (cost > 0.5 and ":" in value[:8]),
+    )
+
+
+@lru_cache(maxsize=8192)
+def names_field(text: str, field: str) -> bool:
+    """Whether a class or a caption shares a word with the field's name."""
+    wanted = {word.lower()[:5].removesuffix("s") for word in _WORDS.findall(field) if len(word) > 2}
+    return any(word.lower()[:5].removesuffix("s") in wanted for word in _WORDS.findall(text))
+
+
+def caption_landmarks(document: Document, tag: int, low: int, field: str) -> list[Costed]:
+    """The ways to name the text that stands before a tag: its last words, alone or between their tags."""
+    start, end = document.text_before(tag)
+    tokens = [placed.token for placed in document.tokens_before(end, max(low, start), 7)]
+    words = [token.text for token in tokens if isinstance(token, Text)]
+    if start in document.data or not any(word.isalpha() for word in words) or tag >= len(document.names):
+        return []
+    cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
+    cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii()) - 0.15 * (words[-1] in ":：")
+    after = () if document.names[tag] == COMMENT_NAME or not document.closing[tag] else (document.token(tag),)
+    if words[-1] not in ":：" and document.names[tag] not in _CAPTION_TAGS:
+        cost += 0.6 if document.names[tag] in ("a", "button") else 0.25
+    if len(tokens) == 7:
+        return [Costed((*tokens[-3:], *after), cost + 0.8)]
+    found = [Costed((*tokens, *after), cost + 0.3)]
+    if tag and document.starts[tag - 1] >= low and document.names[tag - 1] != COMMENT_NAME:
+        found = [Costed((document.token(tag - 1), *tokens, *after), cost + 0.25)]
+        if len(tokens) > 2 and len(words[0]) > 3:
+            found.append(Costed((document.token(tag - 1), tokens[0]), cost + 0.7))
+    if len(tokens) > 2 and words[-2].isalpha():
+        found.append(Costed((*tokens[-2:], *after), cost + 0.55))
+    return found
+
+
+def wildcards(token: Token, classes: Sequence[Wildcard] = ()) -> list[Wildcard]:
+    """The classes that a token belongs to, narrowest first."""
+    if not isinstance(token, Text):
+        return [Wildcard("HtmlTag")] if isinstance(token, Tag) else []
+    text = token.text
+    own = [wildcard for wildcard in classes if text.casefold() in map(str.casefold, wildcard.terms)]
+    if text.isalpha():
+        names = ["AllCaps"] * text.isupper() + ["Capitalized"] * text[0].isupper() + ["Alphabetic", "Word"]
+    else:
+        names = ["Numeric", "AlphaNumeric"] if text.isdecimal() else ["Symbol"]
+    return own + [Wildcard(name) for name in names]

@@ -1,0 +1,291 @@
+"""Candidate start rules for one occurrence: STALKER's initial candidates and their refinements.
+
+The initial candidates are the token before the value and the wildcards that match it. A landmark refinement
+lengthens a landmark; a topology refinement puts a state, here called an anchor, before it. The paper refines
+until one candidate is perfect. This lists all up to a small depth, so that unlabelled pages can choose.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from math import log2
+from typing import NamedTuple
+
+from wrappers.html.syntax import INLINE_TAGS
+from wrappers.induction.document import COMMENT_NAME, Placed
+from wrappers.induction.labels.index import Occurrence
+from wrappers.induction.stalker.anchors import MOST_REPEATS, Anchor, Surveyor, is_bare, repeated, repeating
+from wrappers.induction.stalker.landmarks import (
+    BARE,
+    Costed,
+    caption_landmarks,
+    names_field,
+    tag_landmarks,
+    wildcards,
+)
+from wrappers.induction.stalker.variety import varied
+from wrappers.rules.catalog import Rule, Step, Steps, Verb
+from wrappers.rules.landmarks import Landmark
+from wrappers.text.tokens import Comment, Tag, Text, Wildcard, is_word, text_tokens
+
+_ROUTES_KEPT = 8
+_CELL, _COLUMN = (Tag("td"),), 1.1
+_COLONS = (Text(":"), Text("："))
+
+
+class Route(NamedTuple):
+    steps: Steps
+    cost: float
+
+
+def cheapest(routes: Iterable[Route], count: int) -> list[Route]:
+    return sorted(routes, key=lambda route: route.cost)[:count]
+
+
+class Refiner(Surveyor):
+    """Makes routes to places in one stretch of a labelled page."""
+
+    def holders(self, start: int, end: int) -> Iterator[int]:
+        """The elements that hold all from start to end, innermost first."""
+        document = self.document
+        return (tag for tag in document.ancestors(start, self.low) if document.content_end(tag) >= end)
+
+    def to_text(self, place: Occurrence) -> Iterator[Route]:
+        document = self.document
+        partial, has_whole = 0, False
+        for depth, holder in enumerate(islice(self.holders(place.start, place.end), 5)):
+            begins = document.ends[holder] >= place.earliest
+            is_whole = begins and place.admits(document.content_end(holder))
+            partial += not is_whole
+            if partial > 2 or (not self.thorough and (partial > (not has_whole) or depth > 2)):
+                break
+            routes = self.to_tag(holder, Verb.ENTER)
+            if begins:
+                has_whole |= is_whole
+                extra = 0.03 * depth + 0.4 * (has_whole and not is_whole)
+                if is_whole and document.names[holder] == "a" and self._fills_its_parent(holder, place):
+                    extra += 0.3  # on another page the cell may hold two links, or none
+                extra += 0.3 * (document.names[holder] in ("ul", "ol", "table", "tbody"))  # or two items
+                yield from (Route(steps, cost + extra) for steps, cost in routes)
+            else:
+                inner = self.inside(
+                    place, document.ends[holder], min(self.high, document.content_end(holder))
+                )
+                yield from join(routes[:4], inner)
+        if self.low >= place.earliest:
+            yield Route((), 0.0 if place.admits(self.high) else 2.2)
+        elif self.low and (self.thorough or not has_whole):
+            yield from (
+                Route(steps, cost + 0.9 + 0.7 * has_whole)
+                for steps, cost in self.inside(place, self.low, self.high)
+            )
+        for point in self._landing_points(place)[-(3 if self.thorough or not has_whole else 1) :]:
+            variants = self._before(point, self.low)
+            routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
+            yield from (Route(steps, cost + 0.3) for steps, cost in routes)
+
+    def _fills_its_parent(self, element: int, place: Occurrence) -> bool:
+        document = self.document
+        parent = next(document.ancestors(document.starts[element], self.low), None)
+        return (
+            parent is not None
+            and document.ends[parent] >= place.earliest
+            and place.admits(document.content_end(parent))
+        )
+
+    def to_tag(self, tag: int, verb: Verb) -> list[Route]:
+        """Routes whose last step passes or enters the tag."""
+        document = self.document
+        variants = self.common(tag_landmarks(document, tag, self.field), 3 if self.thorough else 2)
+        if not variants:
+            return []
+        variants += self._lengthened(tag, variants[0])
+        routes = [
+            *self._reach(variants, document.ends[tag], verb),
+            *self._from_behind(tag, variants[0], verb),
+            *self._by_own_caption(tag, verb),
+        ]
+        return self.promising(routes, _ROUTES_KEPT)
+
+    def promising(self, routes: Iterable[Route], count: int) -> list[Route]:
+        """The cheapest routes, but for those that lead nowhere on other pages."""
+
+        def failures(route: Route) -> float:
+            return 2.5 * self.template.failures(self.context.automaton(Rule(route.steps)))
+
+        ranked = varied(
+            list(routes), lambda route: route.cost, lambda r: (r.steps[:1], r.steps[-1:]), failures
+        )
+        return list(islice(ranked, count))
+
+    def _by_own_caption(self, tag: int, verb: Verb) -> Iterator[Route]:
+        """An element that begins with its caption, as in <li><b>Phone:</b> 555</li>."""
+        document = self.document
+        for later in range(tag + 1, min(tag + 4, len(document.names))):
+            start, end = document.text_before(later)
+            if not document.is_blank(start, end):
+                placed = document.tokens_after(document.starts[tag], end, later - tag + 5)
+                tokens = tuple(token for token, _, _ in placed)
+                colon = next((n for n, token in enumerate(tokens) if token in _COLONS), None)
+                if colon and not any(isinstance(token, Comment) for token in tokens):
+                    landmark = tokens[: colon + 1]
+                    if self.passes(landmark, self.low, placed[colon].end, 1):
+                        steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
+                        yield Route(steps, self.rarity_cost(landmark) + 0.25)
+                return
+            if document.names[later] not in INLINE_TAGS:
+                return
+
+    def inside(self, place: Occurrence, low: int, high: int) -> list[Route]:
+        """Routes to a value from the edges of the element, attribute or string that holds it."""
+        text, routes = self.document.text, []
+        own = [token for token, _, _ in islice(text_tokens(text, place.start, place.end), 1)]
+        openers = [
+            Costed((kind,), 0.5 + 0.1 * n) for token in own for n, kind in enumerate(self._kinds(token))
+        ]
+        openers += [Costed((token,), 0.3) for token in own if not token.text.isalnum()]
+        for landmark, cost in openers:
+            found = self.context.finder(landmark).first(text, low, high)
+            if found and found.start() == place.start:
+                routes.append(Route((Step(Verb.SKIP_UNTIL, landmark),), cost))
+        for point in self._landing_points(place) if place.earliest < place.holder[0] else [place.earliest]:
+            for landmark, cost in self._before(point, low) if point > low else ():
+                step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
+                if count := self.passes(landmark, low, point):
+                    routes.append(Route((step,) * count, cost + 0.6 * repeating(count)))
+                last = self.context.finder(landmark).last(text, low, high) if count != 1 else None
+                if last and last.end() == point:
+                    routes.append(Route((Step(Verb.BACK_TO, landmark),), cost + 0.6))
+                if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
+                    routes.append(Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + 0.3))
+        for separator in self.document.tokens_before(place.start, low, 4)[:-1] if openers else ():
+            if isinstance(separator.token, Text) and not separator.token.text.isalnum():
+                routes += self._until(separator, openers[0].landmark, place.start, low)
+        worded = [route for route in routes if _has_words(route.steps[0].landmark)]
+        return cheapest(
+            [*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8
+        )
+
+    def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
+        """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
+        found = self.context.finder(opener).first(self.document.text, separator.end, self.high)
+        count = self.passes((separator.token,), low, separator.end)
+        if not (count and found and found.start() == start):
+            return []
+        steps = (Step(Verb.SKIP_TO, (separator.token,)),) * count + (Step(Verb.SKIP_UNTIL, opener),)
+        return [Route(steps, 0.8 + repeating(count) / 2)]
+
+    def _reach(self, variants: Sequence[Costed], end: int, verb: Verb) -> Iterator[Route]:
+        """Routes whose last step matches one of the variants, ending at `end`."""
+        document = self.document
+        tag = document.tag_before(end)
+        begins = document.starts[tag] if tag >= 0 and document.ends[tag] == end else end
+        for landmark, cost in variants:
+            again = self.context.finder(landmark).first(document.text, end, self.high)
+            if self.low and not again:
+                cost = min(
+                    cost * 0.7, 0.75 if is_bare(landmark) else cost
+                )  # a record is small, and any tag that stands once in it is telling
+            if count := self.passes(landmark, self.low, end, MOST_REPEATS if self.low else 3):
+                ambiguity = (0.3 if self.low else 0.8) * bool(again)
+                is_column = landmark == _CELL and self.low
+                total = _COLUMN + count / 100 if is_column else cost + ambiguity + repeating(count)
+                yield Route(repeated(landmark, count, verb), total)
+            for anchor in self.anchors(begins):
+                if count := self.passes(landmark, anchor.at, end, 16 if self.low else 6):
+                    slides = again is not None and again.end() <= anchor.bound
+                    gap = tag - document.tag_before(anchor.at)
+                    total = _anchored(anchor, cost, slides, gap) + repeating(count)
+                    if landmark == _CELL and self.low:  # a table's columns keep their places
+                        total = min(total, _COLUMN + anchor.cost / 3 + count / 100)
+                    yield Route(anchor.steps + repeated(landmark, count, verb), total)
+
+    def _from_behind(self, tag: int, variant: Costed, verb: Verb) -> Iterator[Route]:
+        """Backward rules: find a caption or a named tag after the element, and go back to it."""
+        document = self.document
+        first = document.tag_after(document.content_end(tag) if verb is Verb.ENTER else document.ends[tag])
+        for later in range(first + 1, min(first + 7, len(document.names))):
+            if document.ends[later] > self.high:
+                return
+            captions = caption_landmarks(document, later, self.low, self.field)
+            for landmark, cost in self.common([*captions, *tag_landmarks(document, later)], 1)[:1]:
+                found = cost < 1 and self.context.finder(landmark).first(document.text, self.low, self.high)
+                if found and document.starts[first] <= found.start() <= document.starts[later]:
+                    back = self.context.finder(variant.landmark).last(document.text, self.low, found.start())
+                    if back and back.end() == document.ends[tag]:
+                        steps = Step(Verb.SKIP_TO, landmark), Step(Verb.BACK_UNTIL, variant.landmark)
+                        yield Route((*steps, Step(verb, variant.landmark)), cost + 0.9 + variant.cost / 4)
+                        return
+
+    def _lengthened(self, tag: int, best: Costed) -> list[Costed]:
+        """Landmark refinements: the tag together with the one that stands right before it."""
+        document, before = self.document, tag - 1
+        if before < 0 or document.starts[before] < self.low or document.names[before] == COMMENT_NAME:
+            return []
+        if not document.is_blank(document.ends[before], document.starts[tag]):
+            return []
+        first = self.common(tag_landmarks(document, before, self.field), 1)[0]
+        cost = min(first.cost, best.cost) + 0.2 - 0.3 * (min(first.cost, best.cost) > 1.4)
+        return [Costed(first.landmark + best.landmark, cost)]
+
+    def _landing_points(self, place: Occurrence) -> list[int]:
+        """Where a start rule may stop: after the text before the value, or after one of the tags between."""
+        document = self.document
+        tags = range(document.tag_after(place.earliest), document.tag_before(place.start) + 1)
+        points = [document.ends[tag] for tag in tags]
+        points = [place.earliest, *points] if len(points) < 3 else points[-2:]
+        return [point for point in points if point > self.low]
+
+    def _before(self, point: int, low: int) -> list[Costed]:
+        """Landmarks that end at a point: the last tokens, and the wildcards of the very last."""
+        document = self.document
+        placed = document.tokens_before(point, low, 5)
+        if not placed or placed[-1].end != point:
+            return []
+        tokens = [token for token, _, _ in placed]
+        if isinstance(tokens[-1], Text):
+            variants = [Costed((kind,), BARE + 0.3) for kind in self._kinds(tokens[-1])[:2]]
+        else:
+            variants = list(tag_landmarks(document, document.tag_before(point), self.field))
+        for length in range(1, len(tokens) + 1):
+            landmark = tuple(tokens[-length:])
+            words = [token.text for token in landmark if isinstance(token, Text)]
+            if any(isinstance(token, Comment) for token in landmark):
+                break
+            if any(word.isalpha() for word in words):
+                is_bounded = isinstance(landmark[0], Tag) + (words[-1] in ":：")
+                cost = (
+                    0.7 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), self.field)
+                )
+                variants.append(Costed(landmark, cost + 1.2 * any(map(str.isdecimal, words))))
+            elif words or length == 2:
+                variants.append(Costed(landmark, 1.3 + 1.2 * any(map(str.isdecimal, words))))
+        worded = [variant for variant in variants if _has_words(variant.landmark)]
+        last_word = next((p.start for p in placed[::-1] if _has_words((p.token,))), point)
+        is_data = document.text_before(document.tag_after(last_word))[0] in document.data
+        if tokens[-1] not in _COLONS and (
+            is_data or document.text[point : point + 200].lstrip().startswith("<br")
+        ):
+            worded = [Costed(landmark, cost + 0.6) for landmark, cost in worded]  # likely the value before
+        return self.common(worded, 3) + self.common([v for v in variants if not _has_words(v.landmark)], 3)
+
+    def _kinds(self, token: Text) -> Sequence[Wildcard]:
+        return wildcards(token, self.context.classes)[:3]
+
+
+def join(outer: Sequence[Route], inner: Sequence[Route]) -> Iterator[Route]:
+    """A telling inner landmark makes up for a vague way to its element, and the other way round."""
+    return (Route(a.steps + b.steps, a.cost + b.cost) for a in outer for b in inner)
+
+
+def _anchored(anchor: Anchor, target: float, slides: bool, tags_between: int) -> float:
+    if anchor.is_caption and not anchor.texts_between:
+        return anchor.cost + 0.06 * tags_between + 0.05 * target
+    # What stands between may come and go, and then only a telling target is still found.
+    drift = 0.45 * log2(1 + anchor.texts_between) * max(0.0, target) / BARE
+    if anchor.encloses:
+        return 0.7 * min(anchor.cost, target) + 0.3 * max(anchor.cost, target) + drift + 0.3 * slides
+    return 0.4 * anchor.cost + 0.4 * target + 0.5 + drift + 0.5 * slides
+
+
+def _has_words(landmark: Landmark) -> bool:
+    return any(isinstance(token, Text) and is_word(token) for token in landmark)

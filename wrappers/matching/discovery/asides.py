@@ -1,0 +1,73 @@
+"""Set aside a page's navigation, adverts and teasers for other pages, by their markup and their headings."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+
+from wrappers.matching.discovery.outline import Element, Stretch, word_parts
+
+_CONTROLS = frozenset(
+    {"nav", "select", "button", "textarea", "noscript", "svg", "iframe", "template", "dialog"}
+)
+_FRAME = frozenset({"header", "footer", "aside"})
+_FRAME_WORDS = re.compile(
+    r"(?:sub|top|main|site)?(?:nav|navbar|navigation|menu)|footer|contentinfo|sidebar|masthead|banner"
+    r"|basket|cart|minicart"
+)
+_ASIDE_WORDS = re.compile(
+    r"ads?|advert\w*|sponsor\w*|promos?|(?:bread)?crumbs?|pager|pagination|paging|related|recommend\w*"
+    r"|similar|share|sharing|social|cookies?|newsletter|login|toolbar"
+)
+_ASIDE_HEADING = re.compile(
+    r"\b(?:also|related|similar|recommended|you m(?:ay|ight)|trending|popular|recently viewed|sponsored"
+    r"|advertisement|more like)\b",
+    re.IGNORECASE,
+)
+_MOST_DATA = 0.6
+
+
+def set_aside(page: Stretch) -> None:
+    """Names mislead at times: what holds the main heading or most of the data is never navigation."""
+    held = defaultdict[Element, float](float)
+    for cell in page.cells:
+        held[cell.holder] += cell.weight
+    most = _MOST_DATA * sum(held.values())
+    sorts, uses = defaultdict[Hashable, float](float), Counter[Hashable]()
+    for element in page.elements[::-1]:
+        assert element.parent
+        held[element.parent] += held[element]
+        sorts[element.name, element.words] += held[element]
+        uses[element.name, element.words] += 1
+    headed = {one for element in page.elements if element.name == "h1" for one in element.lineage()}
+    teasers = set(_teasers(page))
+    for element in page.elements:
+        assert element.parent
+        sort = element.name, element.words
+        is_suspect = (_sounds_aside(*sort, is_repeated=uses[sort] > 2) and sorts[sort] <= most) or (
+            element in teasers and held[element] <= most
+        )
+        element.is_aside = element.parent.is_aside or (
+            (is_suspect or element.name in _CONTROLS) and element not in headed
+        )
+    for cell in page.cells:
+        cell.weight *= not cell.holder.is_aside
+
+
+def _teasers(page: Stretch) -> Iterator[Element]:
+    """The boxes that begin with a heading such as "Customers also bought"."""
+    for cell in page.cells:
+        heading = cell.holder.block
+        is_heading = heading.name in ("h2", "h3", "h4", "h5") and len(cell.text) < 50 and not cell.attribute
+        if is_heading and cell.holder.name != "a" and _ASIDE_HEADING.search(cell.text):
+            box = next((one for one in heading.lineage(most=4) if one.end > cell.latest), None)
+            if box and box.start > cell.earliest:
+                yield box
+
+
+@lru_cache(maxsize=4096)
+def _sounds_aside(name: str, words: tuple[str, ...], is_repeated: bool) -> bool:
+    """A footer that repeats is a record's own."""
+    parts = word_parts(" ".join(words))
+    is_frame = name in _FRAME or any(map(_FRAME_WORDS.fullmatch, parts))
+    return any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_repeated)

@@ -1,0 +1,143 @@
+"""Name discovered fields after their itemprop, caption, column header or class, or else their values."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from wrappers.matching.discovery.columns import Column
+from wrappers.matching.discovery.outline import Cell, Element, Stretch, word_parts
+from wrappers.matching.discovery.schema import Field, Table
+
+_MOST_WORDS = 4
+_VAGUE = re.compile(
+    r".?.?|alt|big|block|body|bold|box|cell|center|col|color|column|container|content|ctl|data|details?|div"
+    r"|field|grid|icon|info|inner|item|label|large|left|link|list|lbl|main|normal|outer|page|right|row|small"
+    r"|span|standard|style|txt|val|value|wrap|wrapper"
+)
+_BY_VALUE = {
+    "price": re.compile(r"[$£€¥₹] ?\d[\d,. ]*|\d[\d,. ]*[$£€¥₹]"),
+    "date": re.compile(
+        r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}|(?:\d\d? \w{3,9}|\w{3,9}\.? \d\d?,) \d{4}"
+    ),
+    "time": re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"),
+    "phone": re.compile(r"\+?\(?\d{2,4}\)?[ /.-]\d{3}[ .-]\d{3,4}"),
+    "email": re.compile(r"[^@\s]+@[^@\s]+"),
+    "number": re.compile(r"[-+]?\d[\d,.]*%?"),
+}
+
+
+class Namer:
+    """Gives each field of one wrapper a name of its own."""
+
+    def __init__(self, pages: Sequence[Stretch]) -> None:
+        self._pages = {page.document: page for page in pages}
+        self._names: dict[Field, str] = {}
+
+    def name(self, fields: Sequence[Field], stretches: Sequence[Stretch]) -> dict[str, Field]:
+        """Texts are named first, as a link is named after its text."""
+        for field in sorted(fields, key=_turn):
+            wish = self._wish(field, fields, stretches)
+            numbered = (f"{wish}_{number}" for number in count(2))
+            taken = set(self._names.values())
+            self._names[field] = (
+                next(name for name in numbered if name not in taken) if wish in taken else wish
+            )
+        return {self._names[field]: field for field in fields}
+
+    def _wish(self, field: Field, siblings: Sequence[Field], stretches: Sequence[Stretch]) -> str:
+        if isinstance(field, Table):
+            record = field.all_records[0]
+            return next(_class_names(record.cells[0].holder, 0, record.low), "items")
+        if field.part_of in self._names:
+            return f"{self._names[field.part_of]}_part"
+        number = next(number for number, own in enumerate(field.cells) if own)
+        cell, stretch = field.first, stretches[number]
+        lineage = list(cell.holder.lineage(stretch.low, 3))
+        if cell.is_link:
+            if cell.holder.name == "img":
+                return "image_url"
+            if "url" not in self._names.values():
+                return "url"
+            texts = (
+                one for one in siblings if isinstance(one, Column) and one.cells[number] and one is not field
+            )
+            text = next(
+                (one for one in texts if cell.holder in one.cells[number][0].holder.lineage(most=4)), None
+            )
+            return f"{self._names[text]}_url" if text in self._names else "url"
+        if cell.attribute == "alt":
+            return "image_alt"
+        names = [
+            *(_slug(" ".join(word_parts(one.itemprop))) for one in lineage[:2]),
+            _slug(field.caption),
+            self._header(cell, stretch),
+            "title" * cell.is_heading,
+            _slug(_words_before(cell, stretch)),
+            *_class_names(cell.holder, min(stretch.low + 1, cell.holder.start)),
+            _by_values(field),
+            "title" * any(re.fullmatch(r"h\d|title|a|b|strong", one.name) is not None for one in lineage),
+        ]
+        return next(filter(None, names), "text")
+
+    def _header(self, cell: Cell, stretch: Stretch) -> str:
+        """The text at the top of the cell's column, in the table whose rows are the records."""
+        boxes = [one for one in cell.holder.lineage(stretch.low) if one.column]
+        table = next((one for one in boxes[-1].lineage() if one.name == "table"), None) if boxes else None
+        if not (stretch.low and table):
+            return ""
+        heads = [
+            head
+            for head in self._pages[stretch.document].cells
+            if table.start < head.start < stretch.low and not head.attribute
+        ][:100]
+        box, own = boxes[-1], list[Cell]()
+        for head in heads:
+            top = next((one for one in head.holder.lineage(table.start) if one.column), None)
+            is_header = top and (top.name == "th" or not head.weight)
+            if (
+                top
+                and is_header
+                and top.column == box.column
+                and (not own or head.start < own[0].holder.block.end)
+            ):
+                own.append(head)
+        lines = [one for one in stretch.cells if box.start < one.start < box.end and not one.attribute]
+        if len(own) == len(lines) > 1:  # a header of two lines, over two values
+            own = [head for head, line in zip(own, lines, strict=True) if line.start <= cell.start < line.end]
+        return _slug(" ".join(head.text for head in own))
+
+
+def _turn(field: Field) -> tuple[bool, bool, float]:
+    if isinstance(field, Table):
+        return False, False, 0.0
+
+    return field.first.is_link, bool(field.part_of), -field.support - field.first.is_heading
+
+
+def _words_before(cell: Cell, stretch: Stretch) -> str:
+    """A caption that nothing marks as one, as in `MSRP <b>$9</b>`."""
+    before = [one for one in stretch.cells_within(max(0, cell.start - 300), cell.start) if not one.attribute]
+    last = before[-1] if before and not cell.attribute else None
+    is_caption = last and last.line == cell.line and last.is_constant and len(last.text.split()) < 4
+    return last.text if last and is_caption and len(last.text) > 2 and last.holder.name != "a" else ""
+
+
+def _class_names(holder: Element, low: int, before: int | None = None) -> Iterator[str]:
+    lineage = (one for one in holder.lineage(low) if before is None or one.start <= before)
+    for element, _ in zip(lineage, range(3), strict=False):
+        for word in element.words:
+            parts = word_parts(word.rpartition("__")[2] if "__" in word else word)
+            if parts := [part for part in parts if not _VAGUE.fullmatch(part)]:
+                yield "_".join(parts[-2:])
+
+
+def _by_values(column: Column) -> str:
+    values = [cell.text for cell in column.all_cells[:30]]
+    fits = Counter(name for name, form in _BY_VALUE.items() for value in values if form.fullmatch(value))
+    return next((name for name in _BY_VALUE if fits[name] >= 0.8 * len(values)), "")
+
+
+def _slug(text: str) -> str:
+    slug = "_".join(re.findall(r"[^\W_]+", text.lower())[:_MOST_WORDS])
+    return slug if any(map(str.isalpha, slug)) else ""

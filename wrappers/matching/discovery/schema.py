@@ -1,0 +1,146 @@
+"""Decide what the records of some pages are, and which of their columns are worth a field."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import TypeAlias
+
+from wrappers.matching.discovery.captions import captioned_columns
+from wrappers.matching.discovery.choosing import choose, distinct, position
+from wrappers.matching.discovery.columns import Column, addressed_columns, prose_columns
+from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.matching.discovery.repeats import Repeat, best_repeat
+
+MOST_FIELDS = 32
+_MOST_INNER_FIELDS = 8
+_MOST_DEPTH = 3
+
+
+@dataclass(eq=False)
+class Table:
+    """A list of records: for each stretch its records, and the fields of all those records in turn."""
+
+    records: list[list[Stretch]]
+    fields: list[Field]
+
+    @property
+    def all_records(self) -> list[Stretch]:
+        return [record for own in self.records for record in own]
+
+
+Field: TypeAlias = Column | Table
+_Survey: TypeAlias = tuple[list[Column], set[Cell], Repeat | None]
+
+
+def find_schema(pages: Sequence[Stretch]) -> Table | list[Field]:
+    """The list that the pages are, or else the fields of their one record each."""
+    captioned, taken, repeat = survey = _survey(pages)
+    if repeat and _is_list_page(pages, repeat, captioned, taken) and (table := _table(repeat, 1)):
+        return table
+    return _fields(pages, 0, survey)
+
+
+def _survey(stretches: Sequence[Stretch]) -> _Survey:
+    """Captions come first, since rows of captions and values look much like a list."""
+    captioned, taken = captioned_columns(stretches)
+    return captioned, taken, best_repeat(_without(stretches, taken))
+
+
+def _weight(stretches: Sequence[Stretch]) -> float:
+    return sum(cell.weight for stretch in stretches for cell in stretch.cells)
+
+
+def _is_list_page(
+    pages: Sequence[Stretch], repeat: Repeat, captioned: list[Column], taken: set[Cell]
+) -> bool:
+    """A page about one thing may have a long list too, but it also has a heading and data of its own."""
+    share = _weight(repeat.all_records) / _weight(pages)
+    if len(pages) == 1:
+        return share >= min(0.9, 0.1 + 0.05 * len(captioned)) and not _is_prose(repeat)
+    is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
+    if share < 0.4 or not is_everywhere or (len(pages) > 2 and repeat.usual_count == 2) or _is_prose(repeat):
+        return False
+    outside = addressed_columns(pages, taken | {cell for one in repeat.all_records for cell in one.cells})
+    own = [
+        column
+        for column in distinct(captioned + outside)
+        if column.support > 0.7 and column.variety >= min(3, len(pages)) and not column.first.attribute
+    ]
+    has_heading = any(column.first.is_heading for column in own)
+    return share >= min(0.92, 0.4 + 0.04 * len(own) + 0.1 * has_heading)
+
+
+def _is_prose(repeat: Repeat) -> bool:
+    """Paragraphs and sections repeat too."""
+    records = repeat.all_records
+    bare = sum(len(one.cells) == 1 and one.cells[0].holder.name == "p" for one in records)
+    return bare * 3 > len(records) or repeat.regularity < 0.55
+
+
+def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
+    return [replace(one, cells=[cell for cell in one.cells if cell not in taken]) for one in stretches]
+
+
+def _table(repeat: Repeat, depth: int) -> Table | None:
+    fields = _fields(repeat.all_records, depth, _survey(repeat.all_records))
+    own = [field for field in fields if isinstance(field, Table) or field.support > 0.5]
+    if len(own) == 1 and isinstance(inner := own[0], Table):  # the rows of a grid are no records
+        rows = iter(inner.records)
+        return Table([[item for _ in own for item in next(rows)] for own in repeat.records], inner.fields)
+    return Table(repeat.records, fields) if fields else None
+
+
+def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[Field]:
+    columns, taken, repeat = survey
+    tables = []
+    if depth < _MOST_DEPTH and repeat and (table := _inner_table(_without(stretches, taken), repeat, depth)):
+        tables.append(table)
+        taken.update(cell for record in table.all_records for cell in record.cells)
+        taken.update(_stray_items(stretches, table, taken) if depth else ())
+    for column in prose_columns(stretches, taken):
+        columns.append(column)
+        taken.update(column.covers)
+    columns += addressed_columns(stretches, taken)
+    room = MOST_FIELDS - sum(len(table.fields) for table in tables)
+    fields: list[Field] = [*choose(columns, stretches, bool(depth), room), *tables]
+    return sorted(fields, key=lambda field: _start(field, stretches))
+
+
+def _stray_items(stretches: Sequence[Stretch], table: Table, taken: set[Cell]) -> list[Cell]:
+    """An item that was too odd to count as one is no field of its own either."""
+    kinds = {cell.kind for record in table.all_records for cell in record.cells}
+    outside = [cell for one in stretches for cell in one.cells if cell not in taken and cell.kind in kinds]
+    counts = Counter(cell.kind for cell in outside)
+    return [cell for cell in outside if counts[cell.kind] * 2 < len(stretches)]
+
+
+def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Table | None:
+    """What repeats a fixed number of times, as the cells of a row do, is so many fields and no list."""
+    if _is_prose(repeat):
+        return None
+    share = repeat.weight / _weight(stretches)
+    records = repeat.all_records
+    is_linked = sum(any(cell.is_link for cell in one.cells) for one in records) >= 0.95 * len(records)
+    size = median(sum(not cell.attribute for cell in record.cells) for record in records)
+    if not depth and (size > 20 or repeat.regularity < 0.8):
+        return None
+    if repeat.is_row or (repeat.usual_count and (depth or repeat.usual_count < 4)):
+        is_list = is_linked and share > 0.8 and _are_uniform(records)
+    else:
+        is_list = share > 0.2 if size > 1 else is_linked and share > 0.6
+    table = _table(repeat, depth + 1 if depth else _MOST_DEPTH) if is_list else None
+    return table and replace(table, fields=table.fields[: _MOST_INNER_FIELDS * (1 + (share > 0.7))])
+
+
+def _are_uniform(records: Sequence[Stretch]) -> bool:
+    shapes = Counter(tuple((cell.kind, cell.text[0].isdigit()) for cell in one.cells) for one in records)
+    return max(shapes.values()) >= 0.8 * len(records)
+
+
+def _start(field: Field, stretches: Sequence[Stretch]) -> float:
+    if isinstance(field, Column):
+        return position(field.cells, stretches)
+    return position([own[0].cells if own else [] for own in field.records], stretches)

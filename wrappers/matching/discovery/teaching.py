@@ -1,0 +1,202 @@
+"""Turn discovered fields into rules, by handing their cells to the learner as labels."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import TypeAlias
+
+from wrappers.html.text import fold
+from wrappers.induction.hierarchy import learn_node
+from wrappers.induction.labels.tree import Case, L, Label, Sample, Shape
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.fields import learn_value, unlike
+from wrappers.induction.stalker.tasks import Task
+from wrappers.matching.discovery.columns import Column
+from wrappers.matching.discovery.naming import Namer
+from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.matching.discovery.schema import Field, Table
+from wrappers.matching.discovery.shortcut import quick_value
+from wrappers.pages import Page
+from wrappers.rules.catalog import Group, Listing, Node, Value
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.scanner import scanner_for
+from wrappers.text.tokens import Tag
+
+# For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
+Bounds: TypeAlias = dict[int, Sample]
+
+_TAUGHT_LISTS = 3
+_LONGEST_TAUGHT = 400  # records of a page; the learner sees for itself that the list goes on
+_TAUGHT_RECORDS = 100
+_THOROUGH_FIELDS = 3  # that may go to the full learner, when no single rule fits them
+_MOST_FAULTS = 0.3  # of a field's labels, that its rules may contradict
+
+
+class Teacher:
+    """A field that no rule finds is left out: it was a chance likeness, and no part of the template."""
+
+    def __init__(self, pages: Sequence[Stretch], unlabelled: Sequence[Page]) -> None:
+        self._pages = pages
+        self._unlabelled = [Sample(page, 0, len(page.text)) for page in unlabelled]
+        self._context = Context()
+        self._namer = Namer(pages)
+        self._thorough = 0
+
+    def root(self, schema: Table | list[Field]) -> Group | Listing | None:
+        bounds = {n: Sample(page.document.page, page.low, page.high) for n, page in enumerate(self._pages)}
+        if isinstance(schema, Table):
+            return self._listing("", schema, self._pages, bounds)
+        return self._group(schema, self._pages, bounds, [])
+
+    def _group(
+        self, fields: Sequence[Field], stretches: Sequence[Stretch], bounds: Bounds, strays: list[Sample]
+    ) -> Group | None:
+        """`strays` are cut out with the records, as a table's header is, but are none."""
+        named = self._namer.name(fields, stretches)
+        nodes: dict[str, Node | None] = dict.fromkeys(named)
+        columns = (field for field in fields if isinstance(field, Column))
+        data = {fold(cell.text) for column in columns for cell in column.all_cells[:_TAUGHT_RECORDS]}
+        for name, field in sorted(named.items(), key=lambda pair: -getattr(pair[1], "importance", 0)):
+            if isinstance(field, Table):
+                nodes[name] = self._listing(name, field, stretches, bounds)
+            elif field.is_list:
+                nodes[name] = self._values(name, field, stretches, bounds)
+            else:
+                nodes[name] = self._value(name, field, stretches, bounds, data)
+        group = Group(tuple((name, node) for name, node in nodes.items() if node))
+        if not group.fields:
+            return None
+        scanner = scanner_for(group)
+        fewest = min(len(scanner.one(*bound)) for bound in bounds.values())
+        most_astray = max((len(scanner.one(*stray)) for stray in strays[:_TAUGHT_RECORDS]), default=0)
+        return replace(group, least=max(1, (fewest + 1) // 2, min(fewest, most_astray + 1)))
+
+    def _value(
+        self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds, data: set[str]
+    ) -> Node | None:
+        cases = [
+            Case(case.document, case.low, case.high, case.label[0] if case.label else None)
+            for case in _cases(column, stretches, bounds)
+        ]
+        labelled = sum(bool(case.label) for case in cases)
+        value, faults = quick_value(self._context, name, cases, data) or (None, labelled)
+        is_worth_it = column.support > 0.5 and faults > labelled / 50
+        if is_worth_it and self._thorough < _THOROUGH_FIELDS * (1 + bool(stretches[0].low)):
+            self._thorough += 1
+            learned = learn_value(self._context, name, cases, ())
+            if learned and len(learned.problems) < faults:
+                value, faults = learned.node, len(learned.problems)
+        return value if faults <= _MOST_FAULTS * labelled else None
+
+    def _values(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
+        cases = _cases(column, stretches, bounds)
+        few = _telling(cases, _TAUGHT_LISTS * (3 if stretches[0].low else 1))
+        learned = learn_node(self._context, Task(name, Shape(is_list=True, has_value=True), few, ()))
+        if learned is None:
+            return None
+        scanner = scanner_for(learned.node)
+        faults = sum(
+            scanner.one(case.document.page, case.low, case.high) != [label.value for label in case.label]
+            for case in cases
+        )
+        return learned.node if faults <= _MOST_FAULTS * sum(bool(case.label) for case in cases) else None
+
+    def _listing(
+        self, name: str, table: Table, stretches: Sequence[Stretch], bounds: Bounds
+    ) -> Listing | None:
+        """The list is learned from the edges of its records alone, which is quicker; then their fields."""
+        edges = _edges(table)
+        numbers = [range(*pair) for pair in pairwise(accumulate(map(len, table.records), initial=0))]
+        cases = []
+        for number, (_, low, high) in bounds.items():
+            labels = (
+                {key: _label(cells[record][0]) for key, cells in edges.items() if cells[record]}
+                for record in numbers[number][: None if name else _LONGEST_TAUGHT]
+            )
+            cases.append(Case(stretches[number].document, low, high, list(filter(None, labels))))
+        few = _telling(
+            [case for case in cases if case.label or name], _TAUGHT_LISTS * (3 if stretches[0].low else 1)
+        )
+        samples = [] if name else [*bounds.values(), *self._unlabelled]
+        shape = Shape(is_list=True, fields={key: Shape(has_value=True) for key in edges})
+        learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
+        listing = learned.node if learned else self._separated(table, stretches, bounds)
+        if not isinstance(listing, Listing):
+            return None
+        anchors = [
+            [
+                next((cells[record][0].start for cells in edges.values() if cells[record]), -1)
+                for record in own
+            ]
+            for own in numbers
+        ]
+        inner, strays = _cut(Cutter(listing, self._context.finder), bounds, numbers, anchors)
+        if len(inner) * 2 < sum(len(numbers[number]) for number in bounds) or not inner:
+            return None
+        pairs = list(inner.items())
+        taught = dict(pairs[index] for index in unlike(list(inner.values()), _TAUGHT_RECORDS))
+        group = self._group(table.fields, table.all_records, taught, strays)
+        return replace(listing, item=group) if group else None
+
+    def _separated(self, table: Table, stretches: Sequence[Stretch], bounds: Bounds) -> Listing | None:
+        """Lines of text begin with no landmark. Their list is found whole, and cut at the line breaks."""
+        wholes = [
+            [own[0].cells[0].through(stretch.document.text, own[-1].cells[-1])] if own else []
+            for stretch, own in zip(stretches, table.records, strict=True)
+        ]
+        whole = self._value("records", Column(wholes, 1.0), stretches, bounds, set())
+        return Listing(Value(), whole.rules, separator=(Tag("br"),)) if isinstance(whole, Value) else None
+
+
+def _cut(
+    cutter: Cutter, bounds: Bounds, numbers: Sequence[range], anchors: Sequence[Sequence[int]]
+) -> tuple[Bounds, list[Sample]]:
+    """The item that holds each record, known by its number and a position in it, and the items left over."""
+    inner: Bounds = {}
+    strays = []
+    for number, (page, low, high) in bounds.items():
+        spans = cutter.spans(page.text, low, high)
+        unmatched = dict(enumerate(spans))
+        for record, at in zip(numbers[number], anchors[number], strict=True):
+            index = bisect_right(spans, at, key=lambda span: span[0]) - 1
+            if index in unmatched and at < spans[index][1]:
+                inner[record] = Sample(page, *unmatched.pop(index))
+        strays += [Sample(page, *span) for span in unmatched.values()]
+    return inner, strays
+
+
+def _cases(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> list[Case[list[Label]]]:
+    return [
+        Case(
+            stretches[number].document,
+            low,
+            high,
+            [_label(cell) for cell in column.cells[number] if low <= cell.start and cell.end <= high],
+        )
+        for number, (_, low, high) in bounds.items()
+    ]
+
+
+def _telling(cases: Sequence[Case[list[L]]], count: int) -> list[Case[list[L]]]:
+    """A few lists with enough items to show how they repeat, and the shortest."""
+    ranked = sorted(cases, key=lambda case: -min(len(case.label), 8))
+    return ranked[:count] + ranked[count:][-1:]
+
+
+def _edges(table: Table) -> dict[str, list[list[Cell]]]:
+    """The first and the last field that nearly all records have; of a list in them, its first item."""
+    starts = [
+        [own[0].cells[:1] if own else [] for own in field.records]
+        if isinstance(field, Table)
+        else field.cells
+        for field in table.fields
+        if isinstance(field, Table) or not field.part_of
+    ]
+    most = max(sum(map(bool, cells)) for cells in starts)
+    usual = [cells for cells in starts if sum(map(bool, cells)) >= 0.8 * most]
+    return {"first": usual[0]} | ({"last": usual[-1]} if len(usual) > 1 else {})
+
+
+def _label(cell: Cell) -> Label:
+    return Label(cell.text, [cell.occurrence])

@@ -1,0 +1,129 @@
+"""What a column's values themselves say of its being a certain field. Weights are rough log odds."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from math import log
+from statistics import fmean, median
+
+from rapidfuzz import fuzz, process
+
+from wrappers.html.text import fold
+from wrappers.matching.recognition.candidates import Candidate, Scene
+from wrappers.profile.checking import Checker, Kind
+from wrappers.profile.model import KNOWN_CHARACTERS, Field
+from wrappers.profile.patterns import is_amount, words_of
+from wrappers.profile.surroundings import as_echo, echoes_of
+
+
+class Resemblance:
+    def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
+        self._field, self._is_repeated, self._known = field, is_repeated, scene.known_for(field)
+        remembered = {value for values in field.known for value in values}
+        self._remembered = set(map(fold, remembered))
+        self._vocabulary = {word for word in field.values.words.split() if len(word) > 1}
+        self._signature = _signature(remembered)
+        self._echoes = [echoes_of(outline.page) for outline in scene.outlines]
+        self._likeness = cache(field.values.likeness)
+        self._is_odd = cache(partial(Checker(scene.profile).is_odd, field))
+        self._was_varied = len(set(filter(None, field.known))) > 1 or len(field.known) == 1
+        self._is_enumerated = field.values.variety < 0.6
+        self.is_amount = not field.echoes and all(map(is_amount, remembered))
+        witnesses = {field.known[number] for number in self._known.values()} - {()}
+        # What it is worth to have all the known values: a "7" may turn up by chance, a title does not.
+        self.certainty = min(9.0, sum(min(4.5, 1 + sum(map(len, values)) / 2) for values in witnesses))
+
+    def is_possible(self, candidate: Candidate, known: float | None) -> bool:
+        """False for values of another sort, and for the template's own text."""
+        oddness = fmean(map(self._is_odd, candidate.sample))
+        if oddness > 0.3 + self._field.faults.get(Kind.ODD, 0) and (known or 0) < 0.7:
+            return False
+        is_template = self._has_frozen(candidate) and len(candidate.filled) > 2
+        return not is_template or bool(candidate.rules or self._recurrence(candidate))
+
+    def fit(self, candidate: Candidate, record_counts: Sequence[int]) -> float:
+        """`record_counts` says how many values each page should have, if another field has shown that."""
+        # Some pages may be in another language or of another sort; the others still vouch for the slot.
+        likeness = sorted(fmean(map(self._likeness, values)) for values in candidate.samples)
+        typical = (fmean(likeness) + fmean(likeness[len(likeness) * 2 // 3 :])) / 2
+        fit = 1 + 1.5 * log(typical + 0.05) + 1.5 * fmean(map(self._familiarity, candidate.sample))
+        fit += 1.5 * self._is_enumerated * self._recurrence(candidate)
+        values, patterns = candidate.all_values, self._field.values
+        if min(len(values), patterns.seen) > 2:
+            fit -= 2 * max(0, abs(len(set(values)) / len(values) - patterns.variety) - 0.3)
+        if patterns.variety > 0.9:  # a page often has its list twice, for wide screens and for narrow ones
+            fit -= 3 * fmean(1 - len(set(cell)) / len(cell) for cell in candidate.filled)
+        if record_counts:
+            pairs = zip(candidate.values, record_counts, strict=True)
+            fit += 3 * fmean(len(cell) == count for cell, count in pairs) - 1.5
+        fit -= 2 * (self._has_frozen(candidate) and len(candidate.filled[0]) == 1)
+        return fit - 0.5 * candidate.is_trimmed - self._count_misfit(candidate)
+
+    def hallmarks(self, candidate: Candidate) -> float:
+        """For values from the field's short list, such as a status, or with a word that all of its have."""
+        weight = 2.5 * self._recurrence(candidate) if self._is_enumerated and not self.is_amount else 0.0
+        if self._signature:
+            weight += 1.5 * fmean(self._signature <= set(words_of(value)) for value in candidate.sample)
+        return weight
+
+    def echo(self, candidate: Candidate) -> float:
+        """For values that the address or the title repeats, as they did the field's."""
+        repeats = [
+            as_echo(cell[0]) in echoes[name]
+            for cell, echoes in zip(candidate.values, self._echoes, strict=True)
+            for name in self._field.echoes
+            if cell and name in echoes and (candidate.is_seen or name != "title")
+        ]
+        return 2.5 * fmean(repeats) ** 2 if repeats else 0.0
+
+    def known_agreement(self, candidate: Candidate) -> float | None:
+        """From 0 to 1; None if no page is there on which the field's value is known."""
+        if not self.certainty:
+            return None
+        agreed = total = 0.0
+        counts = self._field.known_counts
+        for page, number in self._known.items():
+            was, now = self._field.known[number], candidate.values[page]
+            total += 1 if was else 0.5 * bool(now)
+            if was and now:
+                fewer, more = sorted((counts[number] if number < len(counts) else len(was), len(now)))
+                starts = [value[:KNOWN_CHARACTERS] for value in now]
+                agreed += fmean(_recurs(value, starts) for value in was) * (fewer / more) ** 0.5
+        return agreed / total
+
+    def _has_frozen(self, candidate: Candidate) -> bool:
+        return self._was_varied and len(candidate.filled) > 1 and len(set(candidate.filled)) == 1
+
+    def _recurrence(self, candidate: Candidate) -> float:
+        return fmean(fold(value[:KNOWN_CHARACTERS]) in self._remembered for value in candidate.sample)
+
+    def _familiarity(self, value: str) -> float:
+        words = [word for word in words_of(value[:200]) if len(word) > 1]
+        return min(1.0, 2 * fmean(word in self._vocabulary for word in words)) if words else 0.0
+
+    def _count_misfit(self, candidate: Candidate) -> float:
+        field, counts = self._field, list(map(len, candidate.filled))
+        expected = 1 - field.faults.get(Kind.MISSING, 0) if self._is_repeated else field.presence
+        gap = abs(len(counts) / len(candidate.values) - expected)
+        misfit = 6 * gap if expected > 0.9 else 3 * max(0, gap - 0.25)
+        if self._is_repeated:
+            usual = field.count[1] or 1
+            misfit += min(1.5, max(0, abs(log(median(counts) / usual)) - 0.7))
+            misfit += (max(counts) == 1) * min(4, 2 * (usual - 1))
+        return misfit
+
+
+def _signature(values: set[str]) -> set[str]:
+    """The words that all of several values have."""
+    if len(values) < 3:
+        return set()
+    return {word for word in set.intersection(*(set(words_of(value)) for value in values)) if len(word) > 2}
+
+
+def _recurs(value: str, values: Sequence[str]) -> float:
+    """1 if a remembered value is among these; less if it is a text that has been edited since."""
+    if value in values:
+        return 1.0
+    if len(value) < 12 or is_amount(value):
+        return 0.9 * any(fold(value) == fold(other) for other in values[:50] if len(other) < 20)
+    near = process.extractOne(value, values, scorer=fuzz.ratio, score_cutoff=75)
+    return 0.9 * (near[1] / 100) ** 2 if near else 0.0

@@ -1,0 +1,1 @@
+"""Text without markup: tokens, words, numbers, money and dates, the shapes of values."""
