@@ -21,7 +21,7 @@ from statistics import mean
 
 import wrappers
 from wrappers.induction.learn import induce
-from wrappers.lexicon import word_lists
+from wrappers.text.lexicon import word_lists
 
 LONGEST_ANSWER = 5
 SENTENCES_A_PAGE = 12

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from wrappers.answering.answers import Answer, answer
     from wrappers.errors import (
         FormatError,
         LabelWarning,
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from wrappers.maintenance.verification import Verdict, verify
     from wrappers.matching.discovery import discover
     from wrappers.pages import Page
-    from wrappers.relations.answers import Answer, answer
     from wrappers.relations.bootstrap import snowball
     from wrappers.relations.corpus import Corpus
     from wrappers.relations.facts import Fact, Relation
@@ -60,7 +60,7 @@ _HOMES = {
     "maintenance.repairing": ("repair",),
     "maintenance.verification": ("Verdict", "verify"),
     "pages": ("Page",),
-    "relations.answers": ("Answer", "answer"),
+    "answering.answers": ("Answer", "answer"),
     "relations.bootstrap": ("snowball",),
     "relations.corpus": ("Corpus",),
     "relations.facts": ("Fact", "Relation"),

@@ -14,6 +14,8 @@ from urllib.parse import urlsplit
 _MOST_PATTERNS = 4
 _LEADING_WORD = re.compile(r"(?:[^\W\d_]+[-_])?")
 _EXTENSION = re.compile(r"(?:\.[A-Za-z]{2,5})?$")
+_PAGING = frozenset(["p", "pg", "page", "pages", "offset", "start", "index", "default", "htm", "html", "php"])
+_ORIGIN = re.compile(r"[^:/?#]+://[^/?#]*")
 _AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?i:www\.)?([^/?#]*?)\.?(?::(?:80|443)?)?(?![^/?#])")
 
 
@@ -21,6 +23,26 @@ def site_of(url: str) -> str:
     """The host and port, the same under http and https and with or without www; "" for what is no URL."""
     found = _AUTHORITY.match(url)
     return found[1].lower() if found else ""
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port as they are written, which URL prefixes start with; "" for what is no URL."""
+    found = _ORIGIN.match(url)
+    return found[0] if found else ""
+
+
+def series_of(url: str) -> frozenset[str]:
+    """What the numbered pages of one list have in common: `/books/` and `/books/page-2.html` are a series."""
+    return frozenset(re.findall(r"[^\W\d_]+", url.lower())) - _PAGING
+
+
+def widened(url_prefix: str) -> str:
+    """A URL prefix cut back to before its first number, or else to its last separator."""
+    origin = origin_of(url_prefix)
+    path = url_prefix.removeprefix(origin)
+    if number := re.search(r"\d", path):
+        return origin + path[: number.start()]
+    return origin + (path if path.endswith(("-", "_")) else re.sub(r"[^/?=]*$", "", path))
 
 
 def generalise(urls: Iterable[str]) -> tuple[str, ...]:

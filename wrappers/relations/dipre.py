@@ -14,8 +14,7 @@ from wrappers.relations.evidence import Belief, Match, Rule, Section
 from wrappers.relations.facts import Relation, describe
 from wrappers.relations.keys import unique_columns
 from wrappers.relations.occurrences import Occurrence, occurrences_of
-from wrappers.relations.patterns import Template
-from wrappers.relations.sites import shared_start
+from wrappers.relations.patterns import Template, shared_start
 from wrappers.relations.task import Task
 from wrappers.relations.tuples import Row, row_of
 

@@ -6,7 +6,7 @@ section is trusted for the known tuples in it or, lacking any, for its likeness 
 
 from wrappers.relations.confidence import Tally
 from wrappers.relations.evidence import Ledger, Rule, Section
-from wrappers.relations.sites import series_of
+from wrappers.urls import series_of
 
 _DOUBT = 0.4
 _PROSE_DOUBT = 0.2

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from wrappers.relations.evidence import TRUSTED, Belief, Ledger, Rule
 from wrappers.relations.occurrences import Span
-from wrappers.relations.sites import site_of
 from wrappers.relations.tuples import Row, are_variants
+from wrappers.urls import site_of
 
 _MOST_REPEATS = 0.08
 _SURE = 0.85

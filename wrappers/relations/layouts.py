@@ -11,9 +11,9 @@ from wrappers.relations.corpus import Corpus, Document
 from wrappers.relations.evidence import TRUSTED, Ledger, Match, Rule, Section
 from wrappers.relations.occurrences import Occurrence
 from wrappers.relations.outlines import text_of
-from wrappers.relations.patterns import Template
-from wrappers.relations.sites import shared_start, site_of, widened
+from wrappers.relations.patterns import Template, shared_start
 from wrappers.relations.tuples import Row
+from wrappers.urls import origin_of, site_of, widened
 
 _HEADER = re.compile(r"(?:<th>(?>[^<]++|<(?!/?t[hdr]>)[^>]*+>){0,50}+(?:</th>)?){2,}|</table>")
 _MOST_WORDINGS = 5
@@ -22,7 +22,7 @@ _BORROWED_ROWS = 3
 
 @dataclass(slots=True)
 class _Group:
-    """The occurrences that share a site and a template. Once trusted, their rule gets a wider `scope`."""
+    """The occurrences that share an origin and a template. Once trusted, their rule gets a wider `scope`."""
 
     rule: Rule
     shared_url: str
@@ -50,9 +50,9 @@ class Layouts:
 
     def add_pages(self, pages: Iterable[tuple[int, str]]) -> None:
         for page in pages:
-            site = site_of(page[1])
-            self._pages[site].append(page)
-            for group in self._spreading[site] + self._given:
+            origin = origin_of(page[1])
+            self._pages[origin].append(page)
+            for group in self._spreading[origin] + self._given:
                 self._plan(group, [page])
 
     def observe(self, occurrence: Occurrence, round_number: int) -> None:
@@ -62,16 +62,16 @@ class Layouts:
     def promote(self, rules: Iterable[Rule]) -> None:
         """Let trusted rules run on their pages' siblings, and lend their wording to other sites."""
         for rule in rules:
-            site = site_of(rule.url_prefix)
-            group = self._groups.get((site, rule.template))
+            origin = origin_of(rule.url_prefix)
+            group = self._groups.get((origin, rule.template))
             if not group or group.rule is not rule or rule.confidence < TRUSTED:
                 continue
             scope = widened(group.shared_url)
             if group.scope is None:
-                self._spreading[site].append(group)
+                self._spreading[origin].append(group)
             if scope != group.scope:
                 group.scope = rule.url_prefix = scope
-                self._plan(group, self._pages[site])
+                self._plan(group, self._pages[origin])
             wording = wording_of(rule.template)
             if wording and rule.tally.positive >= _BORROWED_ROWS and len(self._wordings) < _MOST_WORDINGS:
                 self._wordings.setdefault(wording, 0)
@@ -98,7 +98,7 @@ class Layouts:
             self._wordings[wording] = len(self._corpus)
 
     def _propose(self, template: Template, document: Document, round_number: int) -> Rule:
-        key = site_of(document.url), template
+        key = origin_of(document.url), template
         if key not in self._groups:
             self._groups[key] = _Group(Rule(template, document.url, round_number), document.url)
         group = self._groups[key]

@@ -8,9 +8,9 @@ from itertools import pairwise
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Occurrence, Span
 from wrappers.relations.outlines import text_of
-from wrappers.relations.sites import site_of
 from wrappers.relations.tagging import Tagger
 from wrappers.relations.tuples import Values
+from wrappers.urls import site_of
 
 _MOST_WORDS = 10
 _BREAK = re.compile(r"""[;"“”]|''|``|[.!?] """)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from os.path import commonprefix
 
 from wrappers.errors import FormatError, LimitError
 from wrappers.limits import RULE_CHARACTERS
@@ -100,6 +101,10 @@ class Template:
             None if "<" in middle or self.literal else re.compile(_expression_of(middle))
             for middle in self.middles
         ]
+
+
+def shared_start(texts: list[str]) -> str:
+    return commonprefix(texts)  # noqa: RUF071 (character by character is what DIPRE asks for)
 
 
 def _expression_of(context: str) -> str:

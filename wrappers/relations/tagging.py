@@ -10,9 +10,9 @@ from functools import cache, cached_property
 from typing import TypeAlias
 
 from wrappers.errors import WrapperError
-from wrappers.lexicon import word_lists
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Lexicon
+from wrappers.text.lexicon import word_lists
 from wrappers.text.tokens import CAPITAL
 
 Entity: TypeAlias = tuple[int, int, str]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from wrappers.lexicon import word_lists
 from wrappers.relations.outlines import TOKEN
+from wrappers.text.lexicon import word_lists
 
 _LEAST_SIMILARITY = 0.55
 _RAREST_WEIGHT = 3

@@ -13,7 +13,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 from urllib.parse import quote_plus, urlsplit
 
-from wrappers.relations.sites import site_of, widened
+from wrappers.urls import site_of, widened
 
 Outcome = Literal["page", "search", "failed", "refused"]
 

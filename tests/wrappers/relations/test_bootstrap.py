@@ -39,6 +39,15 @@ def test_facts_of_one_site_teach_the_next():
     assert fact_of(relation, BOOKS[35]).confidence > fact_of(relation, BOOKS[10]).confidence
 
 
+@pytest.mark.parametrize("alias", ["https://a.test", "http://www.a.test", "http://A.test:80"])
+def test_a_site_is_one_witness_under_all_its_names(alias):
+    alone, mirrored, confirmed = (
+        fact_of(grow([CHAIN[0], page(f"{origin}/books", ITEM, BOOKS[:40])]), BOOKS[20]).confidence
+        for origin in ("http://a.test", alias, "http://b.test")
+    )
+    assert alone == mirrored < confirmed
+
+
 def test_a_fact_explains_itself():
     fact = fact_of(grow(CHAIN), BOOKS[35])
     assert sorted(fact.sources) == ["http://a.test/books", "http://b.test/table"]

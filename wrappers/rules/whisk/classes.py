@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
-from wrappers.lexicon import word_lists
+from wrappers.text.lexicon import word_lists
 from wrappers.text.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wrappers.relations.answering.questions import Question
-from wrappers.relations.answering.words import Word, cut, irregular_forms, related_words, stem
+from wrappers.answering.questions import Question
+from wrappers.answering.words import Word, cut, irregular_forms, related_words, stem
 from wrappers.relations.corpus import Corpus
 
 _PAGES = 100

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from Stemmer import Stemmer
 
-from wrappers.lexicon import word_lists
+from wrappers.text.lexicon import word_lists
 
 _WORD = re.compile(
     r"(?:[^\W\d_]\.){2,}|\b[A-Z]\.(?= ?[A-Z])|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|``|''"

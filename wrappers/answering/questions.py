@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from wrappers.errors import LimitError
-from wrappers.limits import QUESTION_CHARACTERS
-from wrappers.relations.answering.words import (
+from wrappers.answering.words import (
     GRAMMAR,
     Word,
     cut,
@@ -16,6 +14,8 @@ from wrappers.relations.answering.words import (
     stem,
     stemmed_lists,
 )
+from wrappers.errors import LimitError
+from wrappers.limits import QUESTION_CHARACTERS
 
 _ASKING = ("who", "whom", "whose", "when", "where", "why", "how", "what", "which")
 _BE, _DO = ("is", "are", "was", "were", "'s"), ("do", "does", "did")

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from wrappers.answering.passages import Passage, Term, best_passages, weighed_terms
+from wrappers.answering.phrases import Phrase, phrases
+from wrappers.answering.questions import ARTICLES, Question, Rewrite, read_question
+from wrappers.answering.words import OPENING_QUOTES
 from wrappers.errors import WrapperError
-from wrappers.relations.answering.passages import Passage, Term, best_passages, weighed_terms
-from wrappers.relations.answering.phrases import Phrase, phrases
-from wrappers.relations.answering.questions import ARTICLES, Question, Rewrite, read_question
-from wrappers.relations.answering.words import OPENING_QUOTES
 from wrappers.relations.corpus import Corpus
 
 Gram: TypeAlias = tuple[str, ...]

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from wrappers.lexicon import word_lists
-from wrappers.relations.answering.kinds import (
+from wrappers.answering.kinds import (
     MEASURED,
     NAMED,
     PLACE_KINDS,
@@ -16,8 +15,9 @@ from wrappers.relations.answering.kinds import (
     fit_of_words,
     units_in,
 )
-from wrappers.relations.answering.questions import Question
-from wrappers.relations.answering.words import GRAMMAR, Word, looks_like_verb
+from wrappers.answering.questions import Question
+from wrappers.answering.words import GRAMMAR, Word, looks_like_verb
+from wrappers.text.lexicon import word_lists
 
 _LONGEST = 5  # words
 _LONGEST_REASON = 12

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from wrappers.lexicon import word_lists
-from wrappers.relations.answering.questions import Question
-from wrappers.relations.answering.words import OPENING_QUOTES, Word, stemmed_lists
+from wrappers.answering.questions import Question
+from wrappers.answering.words import OPENING_QUOTES, Word, stemmed_lists
+from wrappers.text.lexicon import word_lists
 
 YEAR = re.compile(r"(?:1\d|20)\d\ds?")
 PLACE_KINDS = ("place", "city", "country", "state")
