@@ -3,6 +3,7 @@
 from scrapy.settings import BaseSettings
 
 from wrapspiders.cluster.sharing import share_crawl
+from wrapspiders.output.ending import Ending
 from wrapspiders.snowball.storing import PageKeeper
 from wrapspiders.tables.keeping import TableKeeper
 from wrapspiders.watching.callbacks import CallbackMiddleware
@@ -19,4 +20,6 @@ class Addon:
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", CallbackMiddleware, 10_000)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", TableKeeper, 0)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", PageKeeper, 0)
+        # After the other extensions have closed.
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", Ending, 10_000)
         share_crawl(settings)

@@ -1,5 +1,6 @@
 """What the bundled spiders share: safe defaults, checked arguments, and saying when a crawl fell short."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import WrapperError
+from wrapspiders.output.ending import feeds_closed
 from wrapspiders.safety.defaults import apply_safe_defaults
 from wrapspiders.safety.sites import OwnSites
 from wrapspiders.safety.text import one_line
@@ -20,6 +22,8 @@ from wrapspiders.safety.text import one_line
 # A URL may hold commas, so only one that stands before the next URL separates.
 _URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)
 _EXPORTERS = {"csv": "wrapspiders.tables.export.CsvExporter", "xml": "wrapspiders.tables.export.XmlExporter"}
+_FEED_FILTERS = {"item_classes", "item_filter", "item_processor"}
+_INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
 
@@ -51,6 +55,7 @@ class SafeSpider(Spider):
         super().__init__(*args, **kwargs)
         self.own_sites = OwnSites()
         self.refusal: str | None = None
+        self.losses: list[str] = []
         self._shortfalls: list[str] = []
 
     @classmethod
@@ -70,8 +75,9 @@ class SafeSpider(Spider):
             spider.prepare()
         except WrapperError as error:
             spider._refuse(str(error))
-        crawler.signals.connect(spider._report_shortfalls, signals.spider_closed)
-        crawler.signals.connect(spider._check_output, signals.engine_stopped)
+        crawler.signals.connect(spider._note_early_stop, signals.spider_closed)
+        crawler.signals.connect(spider._check_output, feeds_closed)
+        crawler.signals.connect(spider._report_shortfalls, signals.engine_stopped)
         return spider
 
     def prepare(self) -> None:
@@ -83,9 +89,17 @@ class SafeSpider(Spider):
         return [self.own_sites.add(url) for url in parts if url]
 
     def note_incomplete(self, cause: str) -> None:
+        """Record that a cap of the user's left something out, which is no failure."""
         if cause not in self._shortfalls:
             self._shortfalls.append(cause)
             self.crawler.stats.set_value("wrap/incomplete", "; ".join(self._shortfalls))
+
+    def note_lost(self, cause: str) -> None:
+        """Record that the run has lost something, which makes the exit code non-zero."""
+        if cause not in self.losses:
+            self.losses.append(cause)
+        self.note_incomplete(cause)
+        self.crawler.stats.set_value("finish_reason_error", True)
 
     def _check_names(self, names: Iterable[str]) -> None:
         feeds = " ".join(map(str, self.settings.getdict("FEEDS")))
@@ -125,21 +139,28 @@ class SafeSpider(Spider):
             await report_early_error(self.settings, Job(self.crawler), WrapperError(self.refusal), names)
         raise CloseSpider("bad_arguments", error=True)
 
-    def _report_shortfalls(self, reason: str) -> None:
-        if reason.startswith("closespider_") or reason in ("shutdown", "memusage_exceeded"):
+    def _note_early_stop(self, reason: str) -> None:
+        if reason.startswith("closespider_"):
             self.note_incomplete(f"it was stopped early ({reason})")
-        if self._shortfalls:
-            self.logger.warning("The crawl is incomplete: %s", "; ".join(self._shortfalls))
+        elif reason in _INTERRUPTIONS:
+            self.note_lost(f"it was stopped early ({reason})")
 
     def _check_output(self) -> None:
-        """Scrapy only logs a feed that it cannot write, as on a full disk, and would exit with 0."""
+        """Scrapy only logs a feed or an item that it cannot write, and would exit with 0."""
         stats = self.crawler.stats.get_stats()
-        stored, failed = (
-            sum(count for name, count in stats.items() if name.startswith(f"feedexport/{outcome}_count/"))
-            for outcome in ("success", "failed")
+        written, failed = (
+            sum(count for name, count in stats.items() if name.startswith(f"feedexport/{kind}_count/"))
+            for kind in ("item", "failed")
         )
         feeds = self.settings.getdict("FEEDS").values()
-        unfiltered = sum(not {"item_classes", "item_filter"} & options.keys() for options in feeds)
-        if failed or (stats.get("item_scraped_count") and stored < unfiltered):
-            self.logger.error("The items could not all be written to the output, so it is incomplete")
+        unfiltered = sum(not _FEED_FILTERS & options.keys() for options in feeds)
+        skipped = any(name.startswith("feedexport/conflicts/") for name in stats)
+        if failed or skipped or written < unfiltered * stats.get("item_scraped_count", 0):
+            self.note_lost("the items could not all be written to the output")
+        if self.losses:  # Scrapy has just set this stat by the reason alone
             self.crawler.stats.set_value("finish_reason_error", True)
+
+    def _report_shortfalls(self) -> None:
+        if self._shortfalls:
+            level = logging.ERROR if self.losses else logging.WARNING
+            self.logger.log(level, "The crawl is incomplete: %s", "; ".join(self._shortfalls))
