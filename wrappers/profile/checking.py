@@ -11,9 +11,9 @@ from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import Observation, cells, flatten
-from wrappers.profile.patterns import is_amount
 from wrappers.profile.surroundings import as_caption, holder_of, is_struck
 from wrappers.rules.located import Located
+from wrappers.text.shapes import is_amount
 
 _QUOTED = 60
 _SAMPLED = 3

@@ -10,13 +10,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from math import exp, expm1, log1p, sqrt
 from statistics import fmean
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
 from rapidfuzz.distance import Indel
+
+from wrappers.text.shapes import digit_share, shape_of, traits_of
+from wrappers.text.words import words_of
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
@@ -25,57 +27,12 @@ Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
 MEMORY = 300  # observations; with more, a profile would stop following its site
 _MOST_VALUES, _MOST_TRAITS, _MOST_WORDS = 200, 6, 40
 _NEAR = 0.18  # the distance between shapes such as a telephone number with and without an extension
-_NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
-_WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
 _ORIGIN = re.compile(r"^https?://[^/\s]+(?=/.)")
-_CURRENCY = re.compile(r"[$£¥\u20a0-\u20bf]")
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
-_WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[^\W\d_]+")
-
-
-@lru_cache(maxsize=4096)
-def shape_of(value: str) -> str:
-    """The start of a value, with each number as 9, each run of words as a, and any currency as $."""
-    shape = _NUMBER.sub("9", _WORDS.sub("a", value[:60])).replace(" ", "")[:10]
-    return shape if shape.isascii() else _CURRENCY.sub("$", shape)
-
-
-def traits_of(value: str) -> dict[str, str]:
-    opening, closing = _TOKEN.findall(value[:40]) or [""], _TOKEN.findall(value[-20:]) or [""]
-    return {
-        "shape": shape_of(value),
-        "tokens": " ".join(map(_token_class, opening[:3])),
-        "first": "9" if opening[0].isdigit() else opening[0],
-        "last": "9" if closing[-1].isdigit() else closing[-1],
-    }
-
-
-def words_of(text: str) -> list[str]:
-    """In lower case, and with names such as `salePrice` taken apart."""
-    return [word.casefold() for word in _WORD.findall(text)]
-
-
-def is_amount(value: str) -> bool:
-    """Whether a value is one number, perhaps with its unit: the sort that changes while its page stays."""
-    return shape_of(value).count("9") == 1 and sum(map(str.isalpha, value)) <= 8
-
-
-def digit_share(value: str) -> float:
-    start = value[:40]
-    return sum(map(str.isdigit, start)) / (sum(map(str.isalnum, start)) or 1)
 
 
 def _without_origin(value: str) -> str:
     """A link is the same sort of value on a mirror or a staging host."""
     return _ORIGIN.sub("", value) if value.startswith("http") else value
-
-
-def _token_class(token: str) -> str:
-    if token.isdigit():
-        return "9"
-    if not token.isalpha():
-        return token
-    return "A" if token.isupper() else "Aa" if token[0].isupper() else "a"
 
 
 class Patterns(Struct, frozen=True, omit_defaults=True):

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from wrappers.html.syntax import BLOCK_TAGS
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
-from wrappers.profile.patterns import words_of
 from wrappers.text.tokens import LETTER
+from wrappers.text.words import terms_of, words_of
 
 _SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
 _STYLING_WORDS = frozenset(
@@ -228,7 +228,7 @@ def echoes_of(page: Page) -> dict[str, str]:
 
 
 def as_echo(text: str) -> str:
-    return " " + " ".join(re.findall(r"[^\W_]+", text[:500].casefold())) + " "
+    return f" {' '.join(terms_of(text[:500]))} "
 
 
 def opening_tags(text: str, start: int, end: int) -> list[str]:

@@ -12,6 +12,7 @@ from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import Landmark
 from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
+from wrappers.text.words import words_of
 
 BARE = 1.8
 _MEANINGFUL = {
@@ -42,7 +43,6 @@ _LOOKS = re.compile(
     r"|^(?:clear(?:fix)?|left|right|center|bold|small|large|block|inline|hidden|relative|absolute|container"
     r"|wrapper|first|last|odd|even|active|selected|current|alt|uppercase|truncate)$"
 )
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
 
 
 class Costed(NamedTuple):
@@ -120,8 +120,8 @@ def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
 @lru_cache(maxsize=8192)
 def names_field(text: str, field: str) -> bool:
     """Whether a class or a caption shares a word with the field's name."""
-    wanted = {word.lower()[:5].removesuffix("s") for word in _WORDS.findall(field) if len(word) > 2}
-    return any(word.lower()[:5].removesuffix("s") in wanted for word in _WORDS.findall(text))
+    wanted = {word[:5].removesuffix("s") for word in words_of(field) if len(word) > 2}
+    return any(word[:5].removesuffix("s") in wanted for word in words_of(text))
 
 
 def caption_landmarks(document: Document, tag: int, low: int, field: str) -> list[Costed]:

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
-from wrappers.matching.discovery.outline import Element, Stretch, word_parts
+from wrappers.matching.discovery.outline import Element, Stretch
+from wrappers.text.words import words_of
 
 _CONTROLS = frozenset(
     {"nav", "select", "button", "textarea", "noscript", "svg", "iframe", "template", "dialog"}
@@ -68,6 +69,6 @@ def _teasers(page: Stretch) -> Iterator[Element]:
 @lru_cache(maxsize=4096)
 def _sounds_aside(name: str, words: tuple[str, ...], is_repeated: bool) -> bool:
     """A footer that repeats is a record's own."""
-    parts = word_parts(" ".join(words))
+    parts = words_of(" ".join(words))
     is_frame = name in _FRAME or any(map(_FRAME_WORDS.fullmatch, parts))
     return any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_repeated)

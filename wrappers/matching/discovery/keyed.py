@@ -7,10 +7,10 @@ from typing import Any
 from wrappers.errors import LearningError
 from wrappers.examples import Example, Labels, Record
 from wrappers.induction.learn import induce
-from wrappers.matching.discovery.outline import word_parts
 from wrappers.matching.discovery.schema import MOST_FIELDS
 from wrappers.pages import Page
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.words import words_of
 
 _LABELLED_PAGES, _LABELLED_RECORDS = 3, 8
 _DEPTH = 4
@@ -51,7 +51,7 @@ def _values(data: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
     if isinstance(data, dict) and len(keys) < _DEPTH:
         for key, child in data.items():
             yield from _values(
-                child, (*keys, "_".join(word_parts(key)) if key.isalpha() and key.isascii() else key)
+                child, (*keys, "_".join(words_of(key)) if key.isalpha() and key.isascii() else key)
             )
     elif keys and data and all(_is_text(item) for item in (data if isinstance(data, list) else [data])):
         yield "_".join(keys) or "value", data

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Cell, Element, Stretch, word_parts
+from wrappers.matching.discovery.outline import Cell, Element, Stretch
 from wrappers.matching.discovery.schema import Field, Table
+from wrappers.text.formats import format_of
+from wrappers.text.words import terms_of, words_of
 
 _MOST_WORDS = 4
 _VAGUE = re.compile(
@@ -15,16 +17,6 @@ _VAGUE = re.compile(
     r"|field|grid|icon|info|inner|item|label|large|left|link|list|lbl|main|normal|outer|page|right|row|small"
     r"|span|standard|style|txt|val|value|wrap|wrapper"
 )
-_BY_VALUE = {
-    "price": re.compile(r"[$£€¥₹] ?\d[\d,. ]*|\d[\d,. ]*[$£€¥₹]"),
-    "date": re.compile(
-        r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}|(?:\d\d? \w{3,9}|\w{3,9}\.? \d\d?,) \d{4}"
-    ),
-    "time": re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"),
-    "phone": re.compile(r"\+?\(?\d{2,4}\)?[ /.-]\d{3}[ .-]\d{3,4}"),
-    "email": re.compile(r"[^@\s]+@[^@\s]+"),
-    "number": re.compile(r"[-+]?\d[\d,.]*%?"),
-}
 
 
 class Namer:
@@ -69,7 +61,7 @@ class Namer:
         if cell.attribute == "alt":
             return "image_alt"
         names = [
-            *(_slug(" ".join(word_parts(one.itemprop))) for one in lineage[:2]),
+            *(_slug(" ".join(words_of(one.itemprop))) for one in lineage[:2]),
             _slug(field.caption),
             self._header(cell, stretch),
             "title" * cell.is_heading,
@@ -127,17 +119,17 @@ def _class_names(holder: Element, low: int, before: int | None = None) -> Iterat
     lineage = (one for one in holder.lineage(low) if before is None or one.start <= before)
     for element, _ in zip(lineage, range(3), strict=False):
         for word in element.words:
-            parts = word_parts(word.rpartition("__")[2] if "__" in word else word)
+            parts = words_of(word.rpartition("__")[2] if "__" in word else word)
             if parts := [part for part in parts if not _VAGUE.fullmatch(part)]:
                 yield "_".join(parts[-2:])
 
 
 def _by_values(column: Column) -> str:
     values = [cell.text for cell in column.all_cells[:30]]
-    fits = Counter(name for name, form in _BY_VALUE.items() for value in values if form.fullmatch(value))
-    return next((name for name in _BY_VALUE if fits[name] >= 0.8 * len(values)), "")
+    [(name, count)] = Counter(map(format_of, values)).most_common(1)
+    return name if count >= 0.8 * len(values) else ""
 
 
 def _slug(text: str) -> str:
-    slug = "_".join(re.findall(r"[^\W_]+", text.lower())[:_MOST_WORDS])
+    slug = "_".join(terms_of(text)[:_MOST_WORDS])
     return slug if any(map(str.isalpha, slug)) else ""

@@ -24,7 +24,6 @@ _PASSING = re.compile(
     r"(?i:(?:.*[-_])?(?:odd(?:row)?|even(?:row)?|alt|alternate|first|last|active|selected|current|clearfix))|.?"
 )
 _GENERATED = re.compile(r"^(?:css|sc|jsx)-.*|__(?=\w*\d)\w{5}$|[-_]*\d+")
-_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _SEEN = re.compile(rf"(?>\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
 _TRAILING_SPACE = re.compile(rf"(?:\s|{SPACE_ENTITY}){{1,200}}\Z")
 _PREFORMATTED_CELL = re.compile(r"\S+(?: \S+)*")
@@ -147,10 +146,6 @@ def seen_span(source: str, start: int, end: int) -> tuple[int, int]:
     start, end = seen.span(1)
     padding = source[end - 1] == ";" and _TRAILING_SPACE.search(source, max(start, end - 200), end)
     return start, padding.start() if padding else end
-
-
-def word_parts(name: str) -> list[str]:
-    return [part.lower() for part in _WORD_PARTS.findall(name)]
 
 
 def outline(document: Document) -> Stretch:

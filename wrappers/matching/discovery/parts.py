@@ -9,13 +9,14 @@ from itertools import pairwise
 from wrappers.html.syntax import ENTITY, SPACE_ENTITY
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.text.formats import CURRENCY_SIGN
 from wrappers.text.tokens import is_unspaced
 
 # A word keeps its inner signs, so that no number, date or address is cut.
 _PIECE = re.compile(
-    r"\(\d+\) ?\d+[- ]\d+|"
-    rf"(?<=\d){SPACE_ENTITY}|(?P<space>{SPACE_ENTITY})|\d\d?,\s\d{{4}}\b|[$£€¥]?[-+]?\d+(?:[-.,:/]\d+)*%?(?![A-Za-z-])"
-    rf"|{ENTITY}|[\u2e80-\u9fff]|[$£€¥]?\w+(?:[-.,:/'’@?=]+\w+)*\.?|\S"
+    rf"\(\d+\) ?\d+[- ]\d+|(?<=\d){SPACE_ENTITY}|(?P<space>{SPACE_ENTITY})|\d\d?,\s\d{{4}}\b"
+    rf"|{CURRENCY_SIGN}?[-+]?\d+(?:[-.,:/]\d+)*%?(?![A-Za-z-])"
+    rf"|{ENTITY}|[\u2e80-\u9fff]|{CURRENCY_SIGN}?\w+(?:[-.,:/'’@?=]+\w+)*\.?|\S"
 )
 _SIGNS = frozenset("#:|-–—·•»/")
 _BRACKETED = re.compile(r"\([^()]+\)|\[[^\[\]]+\]")

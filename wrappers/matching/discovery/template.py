@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 
 from wrappers.matching.discovery.asides import set_aside
 from wrappers.matching.discovery.outline import Cell, Element, Stretch
+from wrappers.text.formats import CURRENCY_SIGN
 
 _SHARED = 0.7  # of the pages, for a text to be the template's
 _CAPTION = re.compile(
@@ -21,7 +22,7 @@ _LEADING = re.compile(f"{_SEPARATOR}*+")
 _TRAILING = re.compile(r"(?:[:：|,·•»]|\s[-–—/>]|&(?:raquo|middot|bull|nbsp|#160);|\s){1,12}\Z")
 _LOOKS_ONLY = frozenset({"font", "nobr"})
 _CENTS = re.compile(r"[.,]\d\d")
-_CURRENCY = frozenset("$£€¥₹")
+_CURRENCY = re.compile(CURRENCY_SIGN)
 _HEADINGS = frozenset({"a", "h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -119,8 +120,9 @@ def _joined(source: str, cells: Sequence[Cell], emphases: set[Cell]) -> Iterator
 
 
 def _run_on(before: Cell, cell: Cell, emphases: set[Cell]) -> bool:
-    if before.text in _CURRENCY or cell.text in _CURRENCY:
-        return (cell if before.text in _CURRENCY else before).text[0].isdigit()
+    for sign, number in ((before, cell), (cell, before)):
+        if _CURRENCY.fullmatch(sign.text):
+            return number.text[0].isdigit()
     if before.text[-1].isdigit() and _CENTS.fullmatch(cell.text):
         return True
     if before.text.endswith(":") and not before.weight:

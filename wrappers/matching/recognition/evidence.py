@@ -12,7 +12,7 @@ from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import SignReader, Signs
 from wrappers.profile.checking import quote
 from wrappers.profile.model import Field
-from wrappers.profile.patterns import is_amount
+from wrappers.text.shapes import is_amount
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8
 _MARGIN = 1.0  # by which the best column must lead any that has other values

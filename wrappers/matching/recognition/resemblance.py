@@ -11,8 +11,9 @@ from wrappers.html.text import fold
 from wrappers.matching.recognition.candidates import Candidate, Scene
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
-from wrappers.profile.patterns import is_amount, words_of
 from wrappers.profile.surroundings import as_echo, echoes_of
+from wrappers.text.shapes import is_amount
+from wrappers.text.words import words_of
 
 
 class Resemblance:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from wrappers.matching.recognition.candidates import Cells, Scene
 from wrappers.matching.recognition.pieces import Outline, Piece
 from wrappers.profile.model import Field
-from wrappers.profile.patterns import words_of
 from wrappers.profile.surroundings import (
     as_caption,
     caption_of,
@@ -20,6 +19,7 @@ from wrappers.profile.surroundings import (
     tags_around,
     text_start,
 )
+from wrappers.text.words import words_of
 
 _SORTS_READ = 4
 _CROWD = 3  # of so many alike on one page, each is some other record's

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
+from wrappers.text import formats
 from wrappers.text.lexicon import word_lists
 from wrappers.text.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
-_NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?>[.,]\d++)*+"
-_MERIDIEM = rf"(?i:[ap]\.?m|noon|midnight)(?!{LETTER})"
 _NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?>['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{_END}"
 _INITIAL = rf"{CAPITAL}(?:\.\s?+| )"
 _PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?>['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
@@ -35,25 +34,21 @@ def _any_of(words: Iterable[str]) -> str:
 @cache
 def text_classes() -> dict[str, str]:
     words = {heading: _any_of(terms) for heading, terms in word_lists("names").items()}
-    title, month = rf"{words['title']}\.?\s?+", rf"{words['month']}\.?"
+    title = rf"{words['title']}\.?\s?+"
     surname = rf"(?>{_INITIAL}){{0,3}}+(?:{words['particle']} ){{0,2}}{_NAME_WORD}"
-    day, year = rf"\d\d?(?:st|nd|rd|th)?{_END}", r"(?:,?\s\d{4}(?!\d))?"
     return BUILT_IN_CLASSES | {
         "Token": rf"(?:(?<!{_SPACED_LETTER}){_SPACED_LETTER}++|(?<!\d)\d++|(?!{_SPACED_LETTER})[^\s\d])",
         "Lowercase": rf"(?<!{LETTER})(?!{CAPITAL}){LETTER}++",
         "GivenName": rf"{_START}(?={CAPITAL}){words['given']}",
-        "Month": _START + words["month"],
+        "Month": _START + formats.MONTH,
         "Weekday": _START + words["weekday"],
         "Digit": r"(?<!\d)\d(?!\d)",
-        "Number": _NUMBER,
-        "Money": rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{_NUMBER}(?:\s?(?i:[kmb]|[mb]illion){_END})?"
-        rf"|{_NUMBER} ?[€£])",
-        "Time": rf"(?<![\d.])(?<!\d:)(?:\d\d?(?::\d\d){{1,2}}(?!\d)(?:\s?{_MERIDIEM})?"
-        rf"|\d\d?(?:\.\d\d)?\s?{_MERIDIEM})",
-        "Date": rf"{_START}(?:\d{{1,4}}[-/.](?:\d\d?|{month})[-/.]\d{{1,4}}(?!\d)"
-        rf"|{day}\s(?:of\s)?{month}{year}(?<!\.)|{month}\s{day}{year})",
-        "Email": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?>\.[\w-]{1,63}+){1,8}+",
-        "Url": rf"{_START}(?:https?://|www\.)[^\s<>\"]{{0,500}}[\w/]",
+        "Number": formats.NUMBER,
+        "Money": formats.MONEY,
+        "Time": formats.TIME,
+        "Date": formats.DATE,
+        "Email": formats.EMAIL,
+        "Url": formats.URL,
         "Name": rf"{_START}(?={CAPITAL})(?:{title})?(?>{_INITIAL}){{0,3}}+{_NAME_WORD}(?> {surname}){{1,2}}+",
         "Person": rf"{_START}(?={CAPITAL})(?:(?:{title}){{1,2}}{surname}(?: {surname})?"
         rf"|(?:{_INITIAL})?{words['given']}(?: (?={CAPITAL}){words['given']}(?= {CAPITAL}))?\s{surname}"
