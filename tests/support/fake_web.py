@@ -62,3 +62,15 @@ class VisitingSpider(SafeSpider):
 
     def visited(self, response):
         yield {"url": response.url}
+
+
+class ReportingSpider(VisitingSpider):
+    """Also yields why a link gave no page."""
+
+    name = "reporting"
+
+    def parse(self, response):
+        return response.follow_all(self.links.split(), self.visited, errback=self.report)
+
+    def report(self, failure):
+        yield {"url": failure.request.url, "error": f"{failure.type.__name__}: {failure.value}"}

@@ -1,13 +1,16 @@
 """The settings of the bundled spiders, wherever they run. What a project sets itself wins."""
 
-import logging
 import os
 
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
 from wrappers.limits import PAGE_CHARACTERS
 from wrapspiders.safety.guard import GuardMiddleware
+from wrapspiders.safety.robots import RobotsMiddleware
 
+_MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
 DEFAULTS = {
     "ROBOTSTXT_OBEY": True,
     "DOWNLOAD_DELAY": 0.25,
@@ -26,16 +29,16 @@ DEFAULTS = {
 
 def apply_safe_defaults(settings: BaseSettings, *, cookies: bool) -> None:
     settings.setdict({**DEFAULTS, "COOKIES_ENABLED": cookies}, priority="addon")
+    _replace_robots_middleware(settings)
     # Last before the download: the proxy is known by then, and cached or replayed pages are exempt.
-    settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", GuardMiddleware, 950)
+    settings.setdefault_in_component_priority_dict(_MIDDLEWARES, GuardMiddleware, 950)
     # Or the first cookie makes Scrapy fetch the public suffix list, past the proxy. tldextract has a copy.
     os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
-    logging.getLogger("scrapy.downloadermiddlewares.robotstxt").addFilter(_without_traceback)
 
 
-def _without_traceback(record: logging.LogRecord) -> bool:
-    """A site that is down is no fault in the program: one line says it."""
-    if record.exc_info and hasattr(getattr(record, "spider", None), "own_sites"):
-        record.msg, record.args = "%s: %s", (record.getMessage(), record.exc_info[1])
-        record.exc_info = None
-    return True
+def _replace_robots_middleware(settings: BaseSettings) -> None:
+    """Ours takes the place of Scrapy's, unless the project has removed that one."""
+    for name, priority in settings.get_component_priority_dict_with_base(_MIDDLEWARES).items():
+        if load_object(name) is RobotsTxtMiddleware:
+            settings.set_in_component_priority_dict(_MIDDLEWARES, RobotsTxtMiddleware, None)
+            settings.setdefault_in_component_priority_dict(_MIDDLEWARES, RobotsMiddleware, priority)

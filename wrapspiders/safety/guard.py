@@ -3,16 +3,13 @@
 Redirects and robots.txt requests pass through it like any other request.
 """
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self, cast
+from typing import Protocol, Self, cast
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
@@ -21,27 +18,28 @@ from scrapy.utils.httpobj import urlparse_cached
 from wrappers.urls import site_of
 from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.safety.addresses import PUBLIC, Address, kind_of, literal_address, resolve
-
-if TYPE_CHECKING:
-    from wrapspiders.spiders.base import SafeSpider
+from wrapspiders.safety.refusals import OverBudget, Refused
+from wrapspiders.safety.sites import OwnSites
 
 logger = logging.getLogger(__name__)
 
 LONGEST_CRAWL_DELAY = 60.0
 
 
-class Refused(IgnoreRequest):
-    """The guard did not let a request, or its response, through."""
+class GuardedSpider(Protocol):
+    """What the guard needs of a spider."""
 
+    own_sites: OwnSites
+    caps_own_sites: bool
+    page_budget: int | None
 
-class OverBudget(Refused):
-    """The crawl has had all its pages."""
+    def note_incomplete(self, cause: str) -> None: ...
 
 
 class GuardMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._spider = cast("SafeSpider", crawler.spider)
+        self._spider = cast(GuardedSpider, crawler.spider)
         self._cap = crawler.settings.getint("WRAP_MAX_PAGES_PER_SITE")
         self._allows_all = crawler.settings.getbool("WRAP_ALLOW_PRIVATE_ADDRESSES")
         self._allowed_kinds = {PUBLIC}

@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
-from scrapy.exceptions import DontCloseSpider, IgnoreRequest
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -21,6 +21,7 @@ from wrappers.errors import LimitError, WrapperError
 from wrappers.pages import Page, as_page
 from wrapspiders.addon import Addon
 from wrapspiders.cluster.sharing import save_work, shared_crawl
+from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.snowball.frontier import Frontier, Visit
 from wrapspiders.spiders.base import SafeSpider, whole_number
@@ -126,7 +127,7 @@ class SnowballSpider(SafeSpider):
             self._failure = message
         if status in _GONE:
             self._note(run, Visit(url, "page", []))
-        elif status or not isinstance(error, IgnoreRequest):
+        elif not isinstance(error, Refused):
             self.crawler.stats.inc_value("wrap/lost/failed")
             self.note_incomplete("some pages could not be fetched")
             self._note(run, Visit(url, "failed", []))

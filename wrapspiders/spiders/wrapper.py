@@ -20,7 +20,7 @@ from wrappers.urls import site_of
 from wrapspiders.addon import Addon
 from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.registry import Reference, Registry
-from wrapspiders.safety.guard import OverBudget
+from wrapspiders.safety.refusals import OverBudget
 from wrapspiders.safety.text import one_line
 from wrapspiders.spiders.base import SafeSpider, listed, whole_number
 from wrapspiders.spiders.links import LinkFinder, page_url
