@@ -21,8 +21,9 @@ ATTRIBUTES = (
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
 TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"
-# Old pages open a comment at the top of a script and never close it.
-COMMENT = rf"<!--[^<-]*+{LOOP}(?:-(?!->)|<(?!/(?ai:script)))[^<-]*+)*+(?:-->|)"
+COMMENT = rf"<!--(?:-?>|[^-]*+{LOOP}-(?!-!?>)[^-]*+)*+(?:--!?>|))"
+# What a browser also takes for a comment: a doctype, `<?xml ...>`, `<![if ...]>`, `</ >`.
+BOGUS_COMMENT = r"<(?:!(?!--|\[CDATA\[)|\?|/(?=[^A-Za-z]))[^>]*+>?"
 ENTITY = r"&#?[A-Za-z0-9]{1,31};"
 SPACE_ENTITY = r"&(?:nbsp|#160|#x[Aa]0);"
 ATTRIBUTE_VALUE = r"""(?>"[^"]*+"|'[^']*+'|[^\s>]*+)"""
@@ -36,8 +37,15 @@ BLOCK_TAGS = frozenset(
     " footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table tbody td tfoot th"
     " thead tr ul".split()
 )
+VOID_TAGS = frozenset(
+    "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track"
+    " wbr".split()
+)
+RAW_TEXT_TAGS = frozenset({"script", "style", "textarea", "title", "xmp"})
+# Raw text too, to a browser of today. They hold markup for the browsers that lack something.
+FALLBACK_TAGS = frozenset({"iframe", "noembed", "noframes", "noscript"})
 
-_ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
+_ATTRIBUTE = re.compile(r"""([^\s>/][^\s>/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
 _TAG_NAME = re.compile(r"</?[^\s/>]*")
 
 

@@ -19,7 +19,8 @@ Address = Callable[[str], str]
 
 _MISCOUNTED = re.compile(r"&#?\w{1,31};?|[\U00010000-\U0010ffff]+")
 _STRAY_TAG = re.compile(r"<(?=[A-Za-z])")
-_DECLARATION = re.compile(r"(?>[\s\ufeff]++|<[!?][^>]*+>)*+")
+_DOCTYPE = re.compile(r"<!(?i:doctype)[^>]*+>")
+_BLANK = re.compile(r"[\s\ufeff]*+")
 _DROPPED_TAGS = frozenset({COMMENT_NAME, "base", "meta", "embed", "frame", "frameset", "source"})
 _GAP = "<!---->"  # in place of a dropped tag, so that the texts around it stay two runs
 _UNPARSED_TAGS = frozenset({"title", "textarea", "iframe", "xmp", "noembed"})
@@ -33,8 +34,7 @@ _SOURCE_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; margin: 24px; f
 
 def _is_source(document: Document) -> bool:
     """Whether a page is shown as its source text, since it is not HTML."""
-    is_xml = "html" not in document.names and document.text.lstrip().startswith(("<?xml", "<rss", "<feed"))
-    return document.page.plain or document.is_json or is_xml
+    return document.page.plain or document.is_json or (document.is_xml and "html" not in document.names)
 
 
 def display(page: Page, address: Address) -> str:
@@ -51,8 +51,8 @@ def display(page: Page, address: Address) -> str:
         elif previous in _UNPARSED_TAGS:
             parts.append(_inert(text[at:start]))
         elif previous != "script":
-            declared = _DECLARATION.match(text, at, start)
-            first = declared.end() if declared else at
+            blank = _BLANK.match(text, at, start)
+            first = blank.end() if blank else at
             parts += [text[at:first].lstrip("\ufeff"), *_marked(text, first, start, _inert)]
         if number < len(document.starts):
             parts.append(_tag(document, number, base, address))
@@ -74,6 +74,8 @@ def _marked(text: str, start: int, end: int, written: Callable[[str], str]) -> I
 
 def _tag(document: Document, number: int, base: str, address: Address) -> str:
     name = document.names[number]
+    if doctype := _DOCTYPE.match(document.text, document.starts[number]):
+        return doctype[0]
     if name in _DROPPED_TAGS:
         return _GAP
     if document.closing[number]:
