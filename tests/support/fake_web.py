@@ -1,5 +1,6 @@
 """A made-up resolver and download handler, so that a test of the guard can reach no socket at all."""
 
+import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -17,13 +18,34 @@ NAMES = {
     "inside.test": "10.1.2.3",
     "inside2.test": "10.1.2.4",
     "home.test": "127.0.0.9",
+    "dual.test": "11.22.33.47",
     "link.test": "169.254.7.7",
 }
+# What the operating system answers. Handlers other than Scrapy's default one ask it, and not the reactor.
+SYSTEM_NAMES = {
+    "public6.test": ["2606:4700::1"],
+    "inside6.test": ["fd00::1"],
+    "home6.test": ["::1"],
+    "mapped6.test": ["::ffff:127.0.0.1"],
+    "dual.test": ["11.22.33.47", "::1"],
+    "shy.test": ["127.0.0.1"],
+}
 SETTINGS = """
+import socket, tests.support.fake_web
+socket.getaddrinfo = tests.support.fake_web.getaddrinfo
 TWISTED_DNS_RESOLVER = "tests.support.fake_web.Resolver"
 DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https", "file", "ftp"], "tests.support.fake_web.Handler")
 SPIDER_MODULES = ["tests.support.fake_web"]
 """
+
+
+def getaddrinfo(host, port, *args, **kwargs):
+    if not (found := SYSTEM_NAMES.get(host) or [NAMES.get(host)])[0]:
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+    return [
+        (socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port))
+        for address in found
+    ]
 
 
 class Resolver(CachingThreadedResolver):

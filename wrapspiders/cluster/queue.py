@@ -36,6 +36,7 @@ class LeasingQueue(PriorityQueue):  # type: ignore[misc]
         self._worker = worker
         self._outgoing: list[tuple[Request, bytes]] = []
         self._leased: dict[Request, bytes] = {}
+        self._undecodable: list[bytes] = []
         self._unshareable: deque[Request] = deque()
 
     def __len__(self) -> int:
@@ -51,12 +52,15 @@ class LeasingQueue(PriorityQueue):  # type: ignore[misc]
         self.send()
         if self._unshareable:
             return self._unshareable.popleft()
-        entry = self._worker.lease()
-        if entry is None:
-            return None
-        request: Request = self._decode_request(entry[NUMBER_DIGITS:])
-        self._leased[request] = entry
-        return request
+        while entry := self._worker.lease():
+            try:
+                request: Request = self._decode_request(entry[NUMBER_DIGITS:])
+            except Exception as error:  # unpickling may raise anything
+                self._drop(entry, error)
+            else:
+                self._leased[request] = entry
+                return request
+        return None
 
     def send(self) -> None:
         outgoing, self._outgoing = self._outgoing, []
@@ -80,7 +84,17 @@ class LeasingQueue(PriorityQueue):  # type: ignore[misc]
         """The entries of the leased requests that are finished. What they have led to is sent first."""
         self.send()
         finished = [request for request in self._leased if request not in in_progress]
-        return [self._leased.pop(request) for request in finished]
+        dropped, self._undecodable = self._undecodable, []
+        return [*dropped, *(self._leased.pop(request) for request in finished)]
+
+    def _drop(self, entry: bytes, error: Exception) -> None:
+        """Count an entry as lost, and end its lease, which would keep the crawl open for ever."""
+        message = one_line(f"A request in Redis cannot be decoded, and is lost: {error!r}")
+        logger.error("%s", message, extra={"spider": self.spider})
+        self._crawler.stats.inc_value("wrap/lost/undecodable")
+        if note_lost := getattr(self.spider, "note_lost", None):
+            note_lost("some requests in Redis could not be decoded")
+        self._undecodable.append(entry)
 
     def _fingerprint(self, request: Request) -> bytes:
         """What tells a duplicate, or nothing if the request is to pass in any case."""

@@ -7,6 +7,7 @@ A crawl has these keys, after a prefix of its own:
     dupefilter      scrapy-redis's set of fingerprints
     workers         sorted set: each worker, by the time when it will count as dead
     leased:WORKER   the requests that a worker has taken from the queue and not finished
+    pauses          sorted set: each site that has asked for a pause, by the time when that ends
     counts, firsts  hashes for `Worker.count` and `Worker.is_first`
 
 All times are the server's, so the workers' clocks need not agree.
@@ -43,7 +44,7 @@ local time = redis.call('TIME')
 local crawl = redis.call('GET', KEYS[1])
 if crawl and ARGV[3] == '1' then
     redis.call('UNLINK', crawl .. 'state', crawl .. 'requests', crawl .. 'dupefilter')
-    redis.call('UNLINK', crawl .. 'counts', crawl .. 'firsts')
+    redis.call('UNLINK', crawl .. 'counts', crawl .. 'firsts', crawl .. 'pauses')
     for _, name in ipairs(redis.call('ZRANGE', crawl .. 'workers', 0, -1)) do
         redis.call('UNLINK', crawl .. 'leased:' .. name, crawl .. 'workers')
     end
@@ -90,6 +91,14 @@ if first[1] then redis.call('ZADD', crawl .. 'leased:' .. worker, first[2], firs
 return first[1] or false
 """
 
+# ARGV: the worker, a site, seconds.
+PAUSE = f"""{_COMMON}
+local ends = now() + ARGV[3]
+if ends > tonumber(redis.call('ZSCORE', crawl .. 'pauses', ARGV[2]) or 0) then
+    redis.call('ZADD', crawl .. 'pauses', ends, ARGV[2])
+end
+"""
+
 # ARGV: the worker, its timeout, then the requests that it has finished.
 BEAT = f"""{_COMMON}
 for i = 3, #ARGV do redis.call('ZREM', crawl .. 'leased:' .. worker, ARGV[i]) end
@@ -105,7 +114,10 @@ if status == 'running' and not (leader and redis.call('ZSCORE', workers, leader)
 end
 local age = tostring(now() - redis.call('HGET', state, 'started'))
 local left = status == 'cancelled' and 0 or unfinished()
-return {{status, leader == worker and 1 or 0, redis.call('ZCARD', workers), left, recovered, age}}
+redis.call('ZREMRANGEBYSCORE', crawl .. 'pauses', 0, now())
+local pauses = redis.call('ZRANGE', crawl .. 'pauses', 0, -1, 'WITHSCORES')
+for i = 2, #pauses, 2 do pauses[i] = tostring(pauses[i] - now()) end
+return {{status, leader == worker and 1 or 0, redis.call('ZCARD', workers), left, recovered, age, pauses}}
 """
 
 # KEYS: the crawl, the job. ARGV: the worker, and the status that it ends the crawl with or ''.
@@ -120,7 +132,7 @@ local left = unfinished()
 if status ~= 'running' then
     -- The last worker deletes the keys. Should it be killed first, they expire.
     local is_last = redis.call('ZCARD', workers) == 0
-    for _, key in ipairs({{'state', 'requests', 'dupefilter', 'workers', 'counts', 'firsts'}}) do
+    for _, key in ipairs({{'state', 'requests', 'dupefilter', 'workers', 'counts', 'firsts', 'pauses'}}) do
         redis.call(unpack(is_last and {{'UNLINK', crawl .. key}} or {{'EXPIRE', crawl .. key, 86400}}))
     end
 end

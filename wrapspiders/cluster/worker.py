@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
 from itertools import chain
+from time import monotonic
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
@@ -25,6 +26,7 @@ class View(NamedTuple):
     workers: int = 1
     unfinished: int = 0
     age: float = 0.0
+    pauses: Mapping[str, float] = {}  # until when, by this process's `monotonic`, a site is not to be asked
 
 
 class Worker:
@@ -68,6 +70,10 @@ class Worker:
                 return self._server.hget(self.prefix + "firsts", field) == owner
         return False
 
+    def pause(self, site: str, seconds: float) -> None:
+        """Ask all workers to leave a site alone. They learn of it at their next `beat`."""
+        self._run(scripts.PAUSE, [self.prefix], site, seconds)
+
     def join(self, afresh: bool) -> None:
         if prefix := self._run(scripts.JOIN, [self._job], self._timeout, int(afresh)):
             self.prefix = prefix.decode()
@@ -93,8 +99,10 @@ class Worker:
         reply = self._run(scripts.BEAT, [self.prefix], self._timeout, *finished)
         if reply is None:
             return 0
-        status, leads, workers, unfinished, recovered, age = reply
-        self.view = View(status != b"running", bool(leads), workers, unfinished, float(age))
+        status, leads, workers, unfinished, recovered, age, paused = reply
+        ends = (monotonic() + float(seconds) for seconds in paused[1::2])
+        pauses = dict(zip(map(bytes.decode, paused[::2]), ends, strict=True))
+        self.view = View(status != b"running", bool(leads), workers, unfinished, float(age), pauses)
         return int(recovered)
 
     def leave(self, ending: Literal["finished", "cancelled", ""]) -> int:

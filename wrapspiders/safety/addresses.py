@@ -6,7 +6,10 @@ from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
+from scrapy.utils.asyncio import is_asyncio_available
+from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.reactor import is_reactor_installed
+from twisted.internet.defer import Deferred
 
 Address = IPv4Address | IPv6Address
 
@@ -40,19 +43,23 @@ def literal_address(host: str) -> Address | None:
     return None
 
 
-async def resolve(host: str) -> list[Address]:
-    """Ask the resolver that the download will ask: its cache then gives both the same answer."""
-    if not is_reactor_installed():
+async def resolve(host: str, *, system_too: bool) -> list[Address]:
+    """The addresses of a host by the reactor's resolver, whose cache gives a download the same answer.
+
+    By default that one knows IPv4 only. `system_too` adds the operating system's answers, of both families.
+    """
+    addresses: list[Address] = []
+    if is_reactor_installed():
+        from twisted.internet import reactor
+
+        receiver = _Receiver()
+        reactor.nameResolver.resolveHostName(receiver, host)
+        addresses += await maybe_deferred_to_future(receiver.complete)
+    if is_asyncio_available() and (system_too or not is_reactor_installed()):
         with suppress(OSError, UnicodeError):
             answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-            return [ip_address(answer[4][0]) for answer in answers]
-        return []
-    from twisted.internet import reactor
-
-    receiver = _Receiver()
-    reactor.nameResolver.resolveHostName(receiver, host)
-    await receiver.complete.wait()
-    return receiver.addresses
+            addresses += [ip_address(answer[4][0]) for answer in answers]
+    return addresses
 
 
 class _Receiver:
@@ -60,7 +67,7 @@ class _Receiver:
 
     def __init__(self) -> None:
         self.addresses: list[Address] = []
-        self.complete = asyncio.Event()
+        self.complete: Deferred[list[Address]] = Deferred()
 
     def resolutionBegan(self, resolution: object) -> None:
         pass
@@ -69,4 +76,4 @@ class _Receiver:
         self.addresses.append(ip_address(address.host))
 
     def resolutionComplete(self) -> None:
-        self.complete.set()
+        self.complete.callback(self.addresses)

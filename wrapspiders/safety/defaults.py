@@ -7,7 +7,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from wrappers.limits import PAGE_CHARACTERS
+from wrapspiders.safety.crawl_delay import CrawlDelay
 from wrapspiders.safety.guard import GuardMiddleware
+from wrapspiders.safety.retry_after import RetryAfterMiddleware
 from wrapspiders.safety.robots import RobotsMiddleware
 
 _MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
@@ -23,6 +25,7 @@ DEFAULTS = {
     "REMOTE_CONTROL_ENABLED": False,
     "FEED_EXPORT_ENCODING": "utf-8",
     "WRAP_MAX_PAGES_PER_SITE": 5_000,
+    "WRAP_MAX_RETRY_AFTER": 900,
     "WRAP_ALLOW_PRIVATE_ADDRESSES": False,
 }
 
@@ -32,6 +35,9 @@ def apply_safe_defaults(settings: BaseSettings, *, cookies: bool) -> None:
     _replace_robots_middleware(settings)
     # Last before the download: the proxy is known by then, and cached or replayed pages are exempt.
     settings.setdefault_in_component_priority_dict(_MIDDLEWARES, GuardMiddleware, 950)
+    # Past the HTTP cache, which must not keep an answer that only puts us off.
+    settings.setdefault_in_component_priority_dict(_MIDDLEWARES, RetryAfterMiddleware, 970)
+    settings.setdefault_in_component_priority_dict("EXTENSIONS", CrawlDelay, 10)  # after AutoThrottle
     # Or the first cookie makes Scrapy fetch the public suffix list, past the proxy. tldextract has a copy.
     os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 

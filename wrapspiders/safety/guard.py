@@ -8,22 +8,26 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol, Self, cast
 
-from scrapy import Request, signals
+from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.python import global_object_name
 
 from wrappers.urls import site_of
 from wrapspiders.cluster.sharing import shared_crawl
 from wrapspiders.safety.addresses import PUBLIC, Address, kind_of, literal_address, resolve
 from wrapspiders.safety.refusals import OverBudget, Refused
+from wrapspiders.safety.retry_after import PUT_OFF
 from wrapspiders.safety.sites import OwnSites
 
 logger = logging.getLogger(__name__)
 
-LONGEST_CRAWL_DELAY = 60.0
+# Scrapy's default handler asks the reactor's resolver. The aiohttp, httpx and Playwright ones do not.
+_DEFAULT_HANDLERS = (HTTP11DownloadHandler, global_object_name(HTTP11DownloadHandler))
 
 
 class GuardedSpider(Protocol):
@@ -45,9 +49,8 @@ class GuardMiddleware:
         self._allowed_kinds = {PUBLIC}
         self._trusted_hosts: set[str] = set()
         self._counts: Counter[str] = Counter()
-        self._crawl_delays: dict[str, float] = {}
+        self._handlers = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
         self._warned: set[str] = set()
-        crawler.signals.connect(self._note_crawl_delay, signals.robots_parsed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -58,11 +61,13 @@ class GuardMiddleware:
         if url.scheme not in ("http", "https") or not url.hostname:
             raise self._refusal("scheme", f"{url.scheme}: URLs are not followed")
         if self._is_guarded(url.hostname):
-            await self._check(url.hostname, await _addresses(url.hostname, request), request)
-        if not request.meta.get("is_robotstxt_request"):
+            addresses = await self._addresses(url.hostname, request)
+            if not (addresses or request.meta.get("proxy")):  # the download might yet find some
+                raise CannotResolveHostError(f"no address was found for {url.hostname}")
+            await self._check(url.hostname, addresses, request)
+        if not (request.meta.get("is_robotstxt_request") or PUT_OFF in request.meta):
             self._spend_budget(request)
             self._count(site_of(request.url))
-            self._slow_down(request)
         if authorization := self._spider.own_sites.authorization(url.scheme, url.netloc):
             request.headers.setdefault("Authorization", authorization)
 
@@ -81,7 +86,7 @@ class GuardMiddleware:
         if kinds <= self._allowed_kinds:
             return
         for own in self._spider.own_sites.hosts - self._trusted_hosts:
-            self._allowed_kinds.update(map(kind_of, await _addresses(own, request)))
+            self._allowed_kinds.update(map(kind_of, await self._addresses(own, request)))
             self._trusted_hosts.add(own)
         if refused := kinds - self._allowed_kinds:
             raise self._refusal("address", f"{host} has a {min(refused)} address, and no URL of yours has")
@@ -116,31 +121,12 @@ class GuardMiddleware:
             logger.warning("Refused: %s", message)
         return Refused(message)
 
-    def _note_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
-        settings, downloader = self._crawler.settings, self._crawler.engine.downloader
-        asked = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
-        key = downloader.get_slot_key(request)
-        if asked and key not in downloader.per_slot_settings:
-            self._crawl_delays[key] = min(asked, LONGEST_CRAWL_DELAY)
-
-    def _slow_down(self, request: Request) -> None:
-        """Workers keep a site's Crawl-delay together, and their number may change."""
-        downloader = self._crawler.engine.downloader
-        key = downloader.get_slot_key(request)
-        if key not in self._crawl_delays:
-            return
-        worker = shared_crawl(self._crawler)
-        delay = self._crawl_delays[key] * (worker.view.workers if worker else 1)
-        kept = downloader.per_slot_settings.get(key, {}).get("delay")
-        if delay == kept or delay <= self._crawler.settings.getfloat("DOWNLOAD_DELAY"):
-            return
-        # Scrapy drops an idle slot, and makes the next one from these settings.
-        downloader.per_slot_settings[key] = {"delay": delay, "jitter": 0}
-        if slot := downloader.slots.get(key):
-            slot.delay, slot.jitter = delay, 0
-
-
-async def _addresses(host: str, request: Request) -> list[Address]:
-    if literal := literal_address(host):
-        return [literal]
-    return [] if request.meta.get("proxy") else await resolve(host)  # a proxy looks names up itself
+    async def _addresses(self, host: str, request: Request) -> list[Address]:
+        """All that the download of a request might connect to, were it for this host."""
+        if literal := literal_address(host):
+            return [literal]
+        if request.meta.get("proxy"):  # which looks names up itself
+            return []
+        handler = self._handlers.get(urlparse_cached(request).scheme)
+        is_default = handler in _DEFAULT_HANDLERS and "download_handler" not in request.meta
+        return await resolve(host, system_too=not is_default)

@@ -110,7 +110,8 @@ class SafeSpider(Spider):
                 raise WrapperError(f"no argument {name!r}; there are {', '.join(self.arguments)}")
 
     def _check_guard_settings(self) -> None:
-        whole_number("WRAP_MAX_PAGES_PER_SITE", self.settings["WRAP_MAX_PAGES_PER_SITE"], least=0)
+        for name in ("WRAP_MAX_PAGES_PER_SITE", "WRAP_MAX_RETRY_AFTER"):
+            whole_number(name, self.settings[name], least=0)
         try:
             self.settings.getbool("WRAP_ALLOW_PRIVATE_ADDRESSES")
         except ValueError:
@@ -125,6 +126,7 @@ class SafeSpider(Spider):
         # With no feed, the output of an earlier run stays as it is; with no add-on, no run is recorded.
         untouched: dict[str, Any] = {"FEEDS": {}, "ADDONS": {}, "JOBDIR": None, "LOG_LEVEL": "ERROR"}
         untouched |= {"WRAP_MAX_PAGES_PER_SITE": 0, "WRAP_ALLOW_PRIVATE_ADDRESSES": False}  # may be the fault
+        untouched |= {"WRAP_MAX_RETRY_AFTER": 0}
         self.settings.setdict(untouched, _ABOVE_THE_COMMAND_LINE)
         self.crawler.signals.disconnect(self.close, signals.spider_closed)
         self.crawler.signals.connect(self._close_refused, signals.spider_opened)

@@ -1,5 +1,7 @@
 """A worker, Redis or PostgreSQL goes away in the middle of a crawl."""
 
+import pickle
+
 import pytest
 
 from tests.support.bookshop import book, open_shop
@@ -93,3 +95,19 @@ def test_a_bad_address_is_refused_in_one_line(url, message, crawl, redis, site):
     assert run.code == 1
     assert errors(run)[0].startswith(message)
     assert site.paths == []
+
+
+@pytest.mark.parametrize(
+    "content", [b"no pickle", pickle.dumps({"url": "data:,", "callback": "old"})], ids=["garbage", "renamed"]
+)
+def test_an_entry_that_cannot_be_decoded_is_a_loss_and_no_hang(crawl, site, redis, content):
+    gate = Gate(site)
+    [worker] = crawl()
+    worker.wait_until_joined()
+    [state] = redis.client().keys("*:state")
+    redis.client().zadd(state.replace(b":state", b":requests"), {b"0" * 12 + content: 0})
+    gate.open()
+    run = worker.finish()
+    assert errors(run)[0].startswith("A request in Redis cannot be decoded")
+    assert "some requests in Redis could not be decoded" in run.stats["wrap/incomplete"]
+    assert len(run.items) == BOOKS

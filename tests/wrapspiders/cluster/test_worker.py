@@ -92,3 +92,15 @@ def test_a_crawl_that_redis_has_lost_is_an_error_and_not_an_end(join, failures):
     assert old.lease() is None
     assert ["no longer holds this crawl" in str(failure) for failure in failures] == [True]
     assert drain(new) == ["b"]
+
+
+def test_the_longest_pause_that_a_site_asks_of_one_worker_holds_for_all(join, redis):
+    first, second = join(), join()
+    for site, seconds in [("a.test", 900), ("a.test", 5), ("b.test", 0)]:
+        first.pause(site, seconds)
+    second.beat()
+    assert list(second.view.pauses) == ["a.test"]
+    assert 600 < second.view.pauses["a.test"] - time.monotonic() <= 900
+    first.leave("finished")
+    second.leave("")
+    assert redis.client().keys() == []

@@ -1,4 +1,3 @@
-from itertools import pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -40,6 +39,40 @@ def test_a_public_crawl_stays_public_by_literal_name_and_redirect(visit):
     assert run.stats["wrap/refused/scheme"] >= 2
 
 
+def test_a_name_passes_only_if_it_has_addresses_and_all_of_both_families_are_public(visit):
+    _, hosts = visit(
+        "http://public.test/", [f"http://{name}/" for name in [*fake_web.SYSTEM_NAMES, "no.test"]]
+    )
+    assert hosts == {"public.test", "public6.test"}
+
+
+# Answers the guard's lookup with nothing, and then a handler's own with the address of the test's server.
+LATE_ANSWER = """
+import aiohttp.abc, aiohttp.connector
+
+class Late(aiohttp.abc.AbstractResolver):
+    def __init__(self, *args, **kwargs): pass
+    async def close(self): pass
+    async def resolve(self, host, port=0, family=0):
+        return [dict(hostname=host, host="127.0.0.1", port=port, family=socket.AF_INET, proto=0, flags=0)]
+
+assert aiohttp.connector.DefaultResolver
+aiohttp.connector.DefaultResolver = Late
+DOWNLOAD_HANDLERS = {"http": "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"}
+"""
+
+
+def test_the_aiohttp_handler_gets_no_name_that_the_guard_could_not_check(scrapy, site):
+    site.pages["*"] = "<p>A page"
+    start, link = (site.url().replace("127.0.0.1", name) for name in ("public.test", "no.test"))
+    scrapy.project(fake_web.SETTINGS + LATE_ANSWER)
+    run = scrapy.crawl("reporting", start_urls=start, links=link)
+    assert [item["error"] for item in run.items] == [
+        "SiteUnavailable: the site's robots.txt cannot be read: no address was found for no.test"
+    ]
+    assert {visit.headers["Host"].partition(":")[0] for visit in site.visits} == {"public.test"}
+
+
 def test_a_private_start_opens_private_addresses_and_no_other_kind(visit):
     _, hosts = visit("http://inside2.test/", NOT_PUBLIC)
     assert hosts == {"inside2.test", "inside.test", "10.1.2.3"}
@@ -66,13 +99,15 @@ def test_the_projects_proxy_carries_the_crawl(scrapy, site):
     assert "http://unknown.test/" in site.paths
 
 
-def test_robots_txt_with_its_crawl_delay_and_no_cookies(scrapy, site):
+@pytest.mark.parametrize("throttled", [False, True])
+def test_robots_txt_with_its_crawl_delay_and_no_cookies(scrapy, site, throttled):
     site.pages["/robots.txt"] = Reply("User-agent: *\nDisallow: /b\nCrawl-delay: 0.3\n")
     site.pages["*"] = Reply("<p>A page", headers={"Set-Cookie": "a=1"})
     scrapy.project('SPIDER_MODULES = ["tests.support.fake_web"]')
-    scrapy.crawl("visiting", start_urls=site.url(), links="/a /b /c")
-    assert sorted(site.paths) == ["/", "/a", "/c"]
-    assert all(later.time - visit.time > 0.15 for visit, later in pairwise(site.visits[1:]))
+    settings = {"AUTOTHROTTLE_ENABLED": throttled, "AUTOTHROTTLE_START_DELAY": 0}
+    scrapy.crawl("visiting", start_urls=site.url(), links="/a /b /c /d /e", settings=settings)
+    assert sorted(site.paths) == ["/", "/a", "/c", "/d", "/e"]
+    assert site.visits[-1].time - site.visits[0].time > 4 * 0.3
     assert not any("Cookie" in visit.headers for visit in site.visits)
 
 
