@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
+from wrappers.html.captions import caption_of, has_caption
 from wrappers.html.text import visible_text
-from wrappers.induction.stalker.likeness import ValueModel, caption_before, skeleton
+from wrappers.induction.stalker.likeness import ValueModel, skeleton
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
@@ -151,12 +152,12 @@ def _sorts(text: str, start: int, end: int) -> list[str]:
 def _gaps(slots: Sequence[_Slot]) -> _Findings:
     """Many fields are optional: a gap is doubtful if it is rare or new, and most where its caption is."""
     missing = [slot for slot in slots if not slot.value]
-    found = [(slot.reading.page.text, slot.value) for slot in slots if slot.value][:20] if missing else []
-    captions = Counter(caption_before(text, 0, value.start) for text, value in found)
+    found = [(slot.reading.page, slot.value) for slot in slots if slot.value][:20] if missing else []
+    captions = Counter(caption_of(page, value.start)[0] for page, value in found)
     caption = next((words for words, count in captions.most_common(1) if count * 2 > len(found)), "")
     is_new = any(slot.reading.is_labelled for slot in slots) or len(missing) * 5 < len(slots)
     for slot in missing:
-        if caption and len(slot.reading.records) == 1 and caption in slot.reading.page.text:
+        if caption and len(slot.reading.records) == 1 and has_caption(slot.reading.page, caption):
             yield slot, f"is missing, though the page says {caption!r}", 1.2, "missed"
         else:
             yield slot, "is missing", 0.8 if is_new else 0.2, "missing"
@@ -181,7 +182,7 @@ def _odd_values(present: _Present) -> _Findings:
 def _odd_places(present: _Present) -> _Findings:
     firsts = [(slot, value) for slot, value in present if not slot.path[-1] or isinstance(slot.path[-1], str)]
     is_short = _is_short(present)
-    traits = [_surroundings(slot.reading.page.text, value, is_short) for slot, value in firsts]
+    traits = [_surroundings(slot.reading.page, value, is_short) for slot, value in firsts]
     for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
         counts = Counter(column)
         usual, most = counts.most_common(1)[0]
@@ -191,10 +192,11 @@ def _odd_places(present: _Present) -> _Findings:
                 yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
 
 
-def _surroundings(text: str, value: Located, is_short: bool) -> tuple[Hashable, ...]:
+def _surroundings(page: Page, value: Located, is_short: bool) -> tuple[Hashable, ...]:
     """One trait for each of `_TRAITS`."""
+    text = page.text
     return (
-        re.sub(r"\d+", "0", caption_before(text, 0, value.start)),
+        re.sub(r"\d+", "0", caption_of(page, value.start)[0]),
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
         skeleton(text, value.start, value.end) if is_short else (),
         _TEXT_END.match(text, value.end) is None,

@@ -6,7 +6,6 @@ Departures: the markup around a value is one more weak view; a doubt counts for 
 and since no rule can doubt what it never saw, a page with many optional parts is worth a label for those.
 """
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from heapq import heapify, heappop, heappush
 from typing import TypeVar
 
 from wrappers.examples import Record
+from wrappers.html.captions import captions_on
 from wrappers.induction.doubts import Doubt, Path, Reading, find_doubts
 from wrappers.pages import PageLike, as_page
 from wrappers.rules.wrapper import Wrapper
@@ -24,7 +24,6 @@ P = TypeVar("P", bound=PageLike)
 
 _WORTH_ASKING = 0.5  # a fainter doubt only counts towards the order
 _OPTIONAL_PARTS = 1.2  # the worth of a page that has them all
-_CAPTION = re.compile(r"<(?i:dt|th|h[2-6]|b|strong|label)\b[^<>]*+>\s*+([^<>\d]{2,40})<")
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,9 @@ def _ranked(wrapper: Wrapper, pages: Iterable[PageLike], labelled: Iterable[Page
 
 def _optional_parts(asked: Sequence[Reading], taught: Sequence[Reading]) -> list[dict[Hashable, float]]:
     """For each page, its captions and headings that some other pages have, but no labelled one."""
-    captions = [set(_CAPTION.findall(reading.page.text)) for reading in asked]
+    captions = [captions_on(reading.page) for reading in asked]
     counts = Counter(caption for own in captions for caption in own)
-    seen = {caption for reading in taught for caption in _CAPTION.findall(reading.page.text)}
+    seen = {caption for reading in taught for caption in captions_on(reading.page)}
     optional = {c for c, count in counts.items() if max(2, 0.1 * len(asked)) <= count < len(asked)} - seen
     most = max((len(own & optional) for own in captions), default=0)
     worth = _OPTIONAL_PARTS / max(most, 4)

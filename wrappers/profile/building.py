@@ -9,17 +9,16 @@ from statistics import median_low
 from msgspec import structs
 
 from wrappers.examples import Record
+from wrappers.html.captions import as_caption, headings_before
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import Checker, Fault
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import (
-    as_caption,
     as_echo,
     echoes_of,
     edges_of,
-    headings_before,
     holder_of,
     is_in_sentence,
     is_struck,

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from wrappers.html.captions import as_caption, has_caption
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import Observation, cells, flatten
-from wrappers.profile.surroundings import as_caption, holder_of, is_struck
+from wrappers.profile.surroundings import holder_of, is_struck
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount
 
 _QUOTED = 60
 _SAMPLED = 3
-_SIGHTINGS = 20
 _OPENING_TAGS = re.compile(r"(?:\s*<[^<>]{1,200}>){0,4}")
 _LEAD, _REMEMBERED_LEADS = 100, 512
 
@@ -166,7 +166,7 @@ class Checker:
         is_in_own_tag = holder in field.holders and page.text.count(holder) <= count + 1 * (count > 1)
         if is_in_own_tag and caption not in self._captions:
             return
-        has_moved = caption in self._captions or any(_stands_alone(own, page) for own in field.captions)
+        has_moved = caption in self._captions or any(has_caption(page, own) for own in field.captions)
         yield Fault(
             Kind.MISPLACED if has_moved and not is_in_own_tag else Kind.RECAPTIONED,
             field.name,
@@ -227,15 +227,3 @@ def _leads(text: str, places: Sequence[Located | None]) -> list[str]:
 
 def _list(values: Sequence[str]) -> str:
     return quote(values[0]) if len(values) == 1 else f"{len(values)} values from {quote(values[0])}"
-
-
-def _stands_alone(caption: str, page: Page) -> bool:
-    """Whether the page has this caption as the whole text between two tags, or at the start of a line."""
-    text, at = page.text.casefold(), -1
-    for _ in range(_SIGHTINGS):
-        if (at := text.find(caption, at + 1)) < 0:
-            break
-        before, after = text[max(0, at - 80) : at].rstrip(" \t"), text[at + len(caption) :][:80].lstrip()
-        if before.endswith((">", "\n")) and after.startswith(("<", ":")):
-            return True
-    return False

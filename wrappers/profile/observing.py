@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from wrappers.examples import Record
+from wrappers.html.captions import caption_of
 from wrappers.pages import Page
 from wrappers.profile.model import Path, leaf_nodes
-from wrappers.profile.surroundings import caption_of
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter

@@ -1,63 +1,17 @@
-"""What stands around a value on its page: its caption, its tag, and the other places that repeat it."""
+"""What stands around a value on its page: its tags, its line, and the other places that repeat it."""
 
 import re
-from functools import lru_cache
 from urllib.parse import unquote
 
+from wrappers.html.captions import key_before
+from wrappers.html.classes import telling_words
 from wrappers.html.syntax import BLOCK_TAGS
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
-from wrappers.text.tokens import LETTER
 from wrappers.text.words import terms_of, words_of
 
 _SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
-_STYLING_WORDS = frozenset(
-    [
-        "active",
-        "align",
-        "auto",
-        "base",
-        "block",
-        "bold",
-        "border",
-        "bottom",
-        "box",
-        "center",
-        "col",
-        "container",
-        "flex",
-        "font",
-        "full",
-        "gap",
-        "grid",
-        "heading",
-        "hidden",
-        "inner",
-        "items",
-        "justify",
-        "left",
-        "max",
-        "min",
-        "none",
-        "outer",
-        "print",
-        "right",
-        "row",
-        "space",
-        "text",
-        "top",
-        "wrap",
-        "wrapper",
-    ]
-)
 _WINDOW, _WIDE_WINDOW = 400, 2000
-_LONGEST_CAPTION = 60
-_TITLING_TAG = re.compile(r"<(?:t[hd]|dt|label|h[1-6]|b|strong)\b|label|caption|key|term", re.IGNORECASE)
-_JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
-_LETTER = re.compile(LETTER)
-_NUMBER = re.compile(r"(?<![&#\w])\d")
-_CELL = re.compile(r"<t([dh])\b[^>]*>", re.IGNORECASE)
-_ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _STRUCK = re.compile(
     r"<(?:del|s|strike)[\s>]|line-through|[\s\"'_=-](?:old|was|struck|strike\w*|crossed)[\s\"'_>-]",
     re.IGNORECASE,
@@ -67,85 +21,10 @@ _NAMING_ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
-_HEADING = re.compile(
-    r"<(?:h[1-6]|th(?=[^<>]*colspan)|caption|legend)\b[^<>]*>((?s:.){1,200}?)</(?:h\d|th|cap|leg)",
-    re.IGNORECASE,
-)
 _OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
 _NEXT_ITEM = re.compile(r"(?:</\w+>){1,3}[,;]\s*<")
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
-
-
-def caption_of(page: Page, position: int, in_list: bool = False, low: int = 0) -> tuple[str, bool]:
-    """A value's column heading or else the words before it, and whether those are set like a caption.
-
-    `low` is where its record begins: what stands above a list is no caption of the first value in it.
-    """
-    text = page.text
-    low = max(low, position - _WINDOW)
-    if page.plain:
-        words = text[low:position].rstrip().rpartition("\n")[2].strip()
-        return _tidy(words), words.endswith(":")
-    if text[position - 1 : position] in "\"'" and (
-        key := _JSON_KEY.search(text, max(0, position - 50), position)
-    ):
-        return _tidy(key[1]), True
-    end = position
-    low = max(0, text.rfind("<", 0, low + 1)) if in_list else low
-    while (opening := text.rfind("<", low, end)) >= 0:
-        closing = text.find(">", opening, end)
-        words = text[closing + 1 : end].strip() if closing >= 0 else ""
-        if words and ((caption := _tidy(words)) or _NUMBER.search(words)):
-            break
-        end = opening
-    else:
-        caption, words, opening, closing = "", "", low, low
-    if (end < position or in_list) and (heading := column_heading(text, position, in_list)):
-        return heading, True
-    return caption, words.endswith(":") or _TITLING_TAG.search(text, opening, closing) is not None
-
-
-@lru_cache(maxsize=2048)
-def _tidy(markup: str) -> str:
-    return as_caption(visible_text(markup)[-_LONGEST_CAPTION:])
-
-
-def as_caption(text: str) -> str:
-    """A text, spelled as it would be if it were a caption; nothing if it cannot be one."""
-    words = text.strip(" :：*#¶-–|").casefold() if len(text) <= _LONGEST_CAPTION else ""
-    return words if _LETTER.search(words) else ""
-
-
-def column_heading(text: str, position: int, in_list: bool) -> str:
-    if not _CELL.search(text, max(0, position - 2 * _WINDOW), position):
-        return ""
-    table = max(text.rfind("<table", 0, position), text.rfind("<TABLE", 0, position))
-    if table < 0 or not (first := _ROW.search(text, table, position)):
-        return ""
-    if not (second := _ROW.search(text, first.end(), position)):
-        return ""
-    row = max(text.rfind("<tr", table, position), text.rfind("<TR", table, position))
-    headings = _headings(text[first.start() : second.start()], in_list)
-    column = len(_CELL.findall(text, row, position)) - 1
-    is_outside = text.find("</table", row, position) >= 0
-    return headings[column] if 0 <= column < len(headings) and not is_outside else ""
-
-
-@lru_cache(maxsize=64)
-def _headings(row: str, in_list: bool) -> list[str]:
-    parts = _CELL.split(row)[1:]
-    kinds = {kind.lower() for kind in parts[::2]}
-    is_header = kinds == {"h"} or (
-        in_list and kinds == {"d"} and not any(map(str.isdigit, visible_text(row)))
-    )
-    return list(map(_tidy, parts[1::2])) if is_header and len(parts) > 2 else []
-
-
-def headings_before(text: str, position: int) -> list[str]:
-    """The last texts before a value that are set like headings, nearest first."""
-    found = _HEADING.findall(text, max(0, position - _WIDE_WINDOW), position)
-    return list(filter(None, map(as_caption, map(visible_text, reversed(found[-3:])))))
 
 
 def text_start(text: str, value: str, start: int) -> int:
@@ -176,15 +55,16 @@ def is_struck(text: str, position: int) -> bool:
 def names_around(text: str, position: int) -> set[str]:
     """The words with which the markup names a value: in the tags opened just before it, or as its key."""
     window = text[max(0, position - _WIDE_WINDOW) : position]
-    if key := _JSON_KEY.search(window[-50:]):
-        return set(words_of(key[1]))
+    if key := key_before(text, position):
+        return set(words_of(key))
     if window.rfind("<") > window.rfind(">"):
         window += text[position : position + _WINDOW].partition(">")[0] + ">"
         tags = list(_OPENING.finditer(window))[-1:]
     else:
         tags = list(_OPENING.finditer(window.rpartition("</")[2]))[-3:]
-    words = (word for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0]) for word in words_of(name))
-    return {word for word in words if len(word) > 2 and word not in _STYLING_WORDS}
+    return {
+        word for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0]) for word in telling_words(name)
+    }
 
 
 def tags_around(text: str, position: int) -> set[str]:

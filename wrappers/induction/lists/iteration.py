@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
+from wrappers.html.classes import is_plain
 from wrappers.html.syntax import Span
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -126,12 +127,7 @@ def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
         chosen.append(counts.most_common(1)[0][0])
         uncovered = [options for options in uncovered if chosen[-1] not in options]
     names, words = {name for name, _ in chosen}, [word for _, word in chosen]
-    if (
-        uncovered
-        or len(chosen) < 2
-        or len(names) > 1
-        or not all(word.replace("-", "_").isidentifier() for word in words)
-    ):
+    if uncovered or len(chosen) < 2 or len(names) > 1 or not all(is_plain(word) for word in words):
         return {}
     return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): 1.2}
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import log2
 
+from wrappers.html.classes import is_plain
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.lists.iteration import Alignment, ListCase, align, iteration_rules
 from wrappers.induction.lists.regions import ALIKE, Iteration
@@ -89,11 +90,7 @@ def _without_strays(rule: Rule, aligned: Sequence[tuple[ListCase, Alignment]]) -
                 wanted |= words
             else:
                 skipped.append(words)
-    telling = [
-        word
-        for word in set.intersection(*skipped or [set()]) - wanted
-        if word.replace("-", "_").isidentifier()
-    ]
+    telling = [word for word in set.intersection(*skipped or [set()]) - wanted if is_plain(word)]
     if not telling:
         return rule
     attributes = dict(tag.attributes)

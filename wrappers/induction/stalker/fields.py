@@ -1,10 +1,10 @@
 """Learn the rules of one value."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from wrappers.examples import LabelProblem
+from wrappers.html.captions import caption_of, same_caption
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
 from wrappers.induction.labels.tree import Sample
@@ -12,14 +12,15 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
-from wrappers.induction.stalker.likeness import ValueModel, caption_before, same_caption, skeleton
+from wrappers.induction.stalker.likeness import ValueModel, skeleton
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
+from wrappers.pages import Page
+from wrappers.profile.surroundings import goes_on
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 
 _MOST_CASES, _MOST_SAMPLES = 12, 40
-_GOES_ON = re.compile(r"(?:</\w+>)+[,;]\s*<")
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
 _LONGEST_READ = 20_000
 
@@ -100,19 +101,19 @@ class _Judge:
         if any(place and place.is_link for place in candidate.landed):
             return [max(like, 0.5) for like in likeness]  # the label may be absolute, and these are not yet
         landings = zip(candidate.cases, candidate.landed, strict=True)
-        if not any(place and _GOES_ON.match(case.document.text, place.end) for case, place in landings):
+        if not any(place and goes_on(case.document.text, place.end) for case, place in landings):
             # The first of several links is not the value, unless a label was: the whole cell is.
             likeness = [
-                like * (0.05 if span and _GOES_ON.match(sample.page.text, span[1]) else 1)
+                like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
         captions = [
-            self._caption(sample.page.text, sample.low, span[0]) if span and answer else None
+            self._caption(sample.page, sample.low, span[0]) if span and answer else None
             for span, sample, answer in zip(found, samples, candidate.answers, strict=True)
         ]
         usual = Counter(caption for caption in captions if caption)
         labelled = {
-            self._caption(case.document.text, case.low, place.start)
+            self._caption(case.document.page, case.low, place.start)
             for case, place in zip(candidate.cases, candidate.landed, strict=True)
             if place
         }
@@ -124,10 +125,10 @@ class _Judge:
             for like, other in zip(likeness, captions, strict=True)
         ]
 
-    def _caption(self, text: str, low: int, position: int) -> str:
-        key = (id(text), position)
+    def _caption(self, page: Page, low: int, position: int) -> str:
+        key = (id(page), position)
         if key not in self._captions:
-            self._captions[key] = caption_before(text, low, position)
+            self._captions[key] = caption_of(page, position, low=low)[0]
         return self._captions[key]
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from wrappers.html.captions import CAPTION_TAGS
+from wrappers.html.classes import is_generated, is_styling, stem_of
 from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import Landmark
@@ -31,18 +33,7 @@ _TELLING_TAGS = {
 _ORDINARY_TAGS = (
     BLOCK_TAGS | INLINE_TAGS | {"meta", "link", "script", "input", "option", "select", "button", "svg"}
 )
-_CAPTION_TAGS = frozenset({"th", "dt", "label", "td", "b", "strong", "h2", "h3", "h4", "h5", "caption"})
 _USABLE_VALUE = re.compile(r"""[^"'<>*!\n\r\t]{1,150}""")
-_GENERATED = re.compile(
-    r"\d{3}|[a-zA-Z]\d+[a-zA-Z]|^(?:css|sc|jsx|svelte|emotion)-|[a-z][A-Z]{2}|^_|[&=?]|:r\w+:"
-)
-_STEM = re.compile(r"(.{3,}?(?:__|--|[-_]))(?=[\w-]*[\dA-Z])[\w-]{4,10}|(.*?[A-Za-z]{3}[-_]?)\d+")
-_LOOKS = re.compile(
-    r"[:\[/]|^-?(?:[mp][trblxyse]?|[wh]|col|row|gap|text|font|bg|border|flex|grid|items|justify|align|d|u|is|has|js"
-    r"|pull|float|rounded|shadow|leading|tracking|space|min|max|z|span|btn|ng|v)(?:-|\d|$)"
-    r"|^(?:clear(?:fix)?|left|right|center|bold|small|large|block|inline|hidden|relative|absolute|container"
-    r"|wrapper|first|last|odd|even|active|selected|current|alt|uppercase|truncate)$"
-)
 
 
 class Costed(NamedTuple):
@@ -90,7 +81,7 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
             ) and _USABLE_VALUE.fullmatch(folder[0]):
                 yield key, folder[0] + "*", 1.4
         elif key.startswith("data-") and key not in _MEANINGFUL:
-            yield key, "*", 1.1 + bool(_GENERATED.search(key))
+            yield key, "*", 1.1 + is_generated(key)
             if re.fullmatch(r"[a-zA-Z_-]{3,30}", value):
                 yield key, value, 0.8
         elif _USABLE_VALUE.fullmatch(value) and value == value.strip():
@@ -103,18 +94,11 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
 
 
 def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
-    """A generated name, such as Price_amount__x7Gh2, lasts only until the next build; its stem lasts."""
-    stem = _STEM.fullmatch(value)
-    is_generated = bool(_GENERATED.search(value.removeprefix("ctl00")) or (stem and "__" in (stem[1] or "")))
-    if stem and is_generated and not _GENERATED.search(stem[1] or stem[2]):
-        yield (stem[1] or stem[2]) + "*", cost + 0.25
-    yield (
-        value,
-        cost
-        + 1.2 * is_generated
-        + 0.75 * bool(_LOOKS.search(value) and ":" not in value[:8])
-        + 0.75 * (cost > 0.5 and ":" in value[:8]),
-    )
+    """The ways to write an attribute's value, with their costs: its stem, if it has one, and itself."""
+    if stem := stem_of(value):
+        yield stem + "*", cost + 0.25
+    is_look = cost > 0.5 if ":" in value[:8] else is_styling(value)  # og:title is no look; md:flex is
+    yield value, cost + 1.2 * is_generated(value) + 0.75 * is_look
 
 
 @lru_cache(maxsize=8192)
@@ -134,7 +118,7 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
     cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii()) - 0.15 * (words[-1] in ":：")
     after = () if document.names[tag] == COMMENT_NAME or not document.closing[tag] else (document.token(tag),)
-    if words[-1] not in ":：" and document.names[tag] not in _CAPTION_TAGS:
+    if words[-1] not in ":：" and document.names[tag] not in CAPTION_TAGS:
         cost += 0.6 if document.names[tag] in ("a", "button") else 0.25
     if len(tokens) == 7:
         return [Costed((*tokens[-3:], *after), cost + 0.8)]

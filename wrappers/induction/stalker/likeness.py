@@ -6,14 +6,10 @@ from functools import lru_cache
 from math import exp, log
 from statistics import pstdev
 
-from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
-
-from wrappers.html.text import visible_text
 
 _RUNS = re.compile(r"(\d+)|([^\W\d_]+(?: [^\W\d_]+)*)| ")
 _TAG_NAME = re.compile(r"<(/?[A-Za-z][\w:-]*)")
-_CAPTION_WINDOW = 300
 
 
 @lru_cache(maxsize=16384)
@@ -50,22 +46,6 @@ class ValueModel:
                 0.02, exp(self._trust * (-self._strictness * unlike - beyond * beyond / 2))
             )
         return self._known[value]
-
-
-def caption_before(text: str, low: int, position: int) -> str:
-    """The last words that a person sees before a position."""
-    edge = max(low, position - _CAPTION_WINDOW)
-    window = text[edge:position]
-    if window.rfind("<") > window.rfind(">"):
-        return ""
-    for piece in reversed(window.split(">")[edge > low :]):
-        if (words := visible_text(piece.partition("<")[0])) and any(map(str.isalpha, words)):
-            return words[-24:]
-    return ""
-
-
-def same_caption(one: str, other: str) -> bool:
-    return one == other or fuzz.partial_ratio(one.casefold(), other.casefold()) > 80
 
 
 def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from itertools import pairwise, takewhile
 
+from wrappers.html.captions import CAPTION_CLASSES
 from wrappers.matching.discovery.columns import Column, text_spread
 from wrappers.matching.discovery.outline import Cell, Element, Stretch
 from wrappers.text.words import words_of
 
 _LONGEST_CAPTION = 40
-_CAPTION_WORDS = frozenset({"label", "key", "caption", "term"})
 _MOST_VALUES = 40
 
 
@@ -98,7 +98,7 @@ def _is_caption(cell: Cell, value: Cell, share: float, headed: set[int], low: in
     if cell.has_colon:
         return True
     own = list(cell.holder.lineage(max(low, box.start)))
-    if any(one.name == "dt" or not _CAPTION_WORDS.isdisjoint(words_of(" ".join(one.words))) for one in own):
+    if any(one.name == "dt" or not CAPTION_CLASSES.isdisjoint(words_of(" ".join(one.words))) for one in own):
         return share >= 0.2
     is_bold = any(one.name in ("b", "strong") and one.end <= value.start for one in own)
     return is_bold and value.line == cell.line and share >= (0.9 if low else 0.6)

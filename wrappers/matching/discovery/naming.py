@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from wrappers.html.classes import telling_words
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Cell, Element, Stretch
 from wrappers.matching.discovery.schema import Field, Table
@@ -12,11 +13,6 @@ from wrappers.text.formats import format_of
 from wrappers.text.words import terms_of, words_of
 
 _MOST_WORDS = 4
-_VAGUE = re.compile(
-    r".?.?|alt|big|block|body|bold|box|cell|center|col|color|column|container|content|ctl|data|details?|div"
-    r"|field|grid|icon|info|inner|item|label|large|left|link|list|lbl|main|normal|outer|page|right|row|small"
-    r"|span|standard|style|txt|val|value|wrap|wrapper"
-)
 
 
 class Namer:
@@ -119,8 +115,7 @@ def _class_names(holder: Element, low: int, before: int | None = None) -> Iterat
     lineage = (one for one in holder.lineage(low) if before is None or one.start <= before)
     for element, _ in zip(lineage, range(3), strict=False):
         for word in element.words:
-            parts = words_of(word.rpartition("__")[2] if "__" in word else word)
-            if parts := [part for part in parts if not _VAGUE.fullmatch(part)]:
+            if parts := telling_words(word.rpartition("__")[2]):
                 yield "_".join(parts[-2:])
 
 

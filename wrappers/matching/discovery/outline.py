@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Self
 
+from wrappers.html.classes import lasting_name
 from wrappers.html.syntax import INLINE_TAGS, SPACE_ENTITY, attribute_spans
 from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -20,10 +21,6 @@ from wrappers.induction.labels.index import Medium, Occurrence
 _NAMING = re.compile(
     r"""\s(?i:(itemprop|data-testid|class|id|role))\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
 )
-_PASSING = re.compile(
-    r"(?i:(?:.*[-_])?(?:odd(?:row)?|even(?:row)?|alt|alternate|first|last|active|selected|current|clearfix))|.?"
-)
-_GENERATED = re.compile(r"^(?:css|sc|jsx)-.*|__(?=\w*\d)\w{5}$|[-_]*\d+")
 _SEEN = re.compile(rf"(?>\s|{SPACE_ENTITY})*+(.*(?<!\s))", re.DOTALL)
 _TRAILING_SPACE = re.compile(rf"(?:\s|{SPACE_ENTITY}){{1,200}}\Z")
 _PREFORMATTED_CELL = re.compile(r"\S+(?: \S+)*")
@@ -224,5 +221,6 @@ def _note_neighbours(texts: list[Cell], length: int) -> None:
 def _names(tag: str) -> tuple[tuple[str, ...], str]:
     values = {found[1].lower(): found[found.lastindex or 1] for found in _NAMING.finditer(tag)}
     listed = " ".join(values.get(key, "") for key in ("itemprop", "data-testid", "class", "id", "role"))
-    words = (_GENERATED.sub("", word) for word in listed.split()[:12])
-    return tuple(dict.fromkeys(w for w in words if not _PASSING.fullmatch(w))), values.get("itemprop", "")
+    return tuple(dict.fromkeys(filter(None, map(lasting_name, listed.split()[:12])))), values.get(
+        "itemprop", ""
+    )

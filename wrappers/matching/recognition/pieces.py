@@ -6,13 +6,14 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wrappers.html.captions import as_caption
+from wrappers.html.classes import lasting_name
 from wrappers.html.links import absolute_links, base_url
 from wrappers.html.scripts import STRING, script_text
 from wrappers.html.syntax import attribute_spans
 from wrappers.html.text import attribute_text, plain_text, visible_text
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.pages import Page
-from wrappers.profile.surroundings import as_caption
 
 _LONGEST = 20_000
 _DEEPEST = 200
@@ -20,7 +21,6 @@ _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _LINKS = frozenset({"href", "src", "data-src"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
-_NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
 _JSON_TOKEN = re.compile(rf"({STRING})(\s*:)?|([\[{{])|([]}}])|(?<![\w.])(-?\d[\d.]*+)(?=\s*[,}}\]])")
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
 _LINE = re.compile(r"\S[^\n]*")
@@ -119,7 +119,7 @@ class Outline:
 
     def _open(self, tag: int, parent: _Element) -> _Element:
         name, attributes = self.document.names[tag], self.document.attributes(tag)
-        classes = [word for word in attributes.get("class", "").split() if not _NUMBERED.search(word)]
+        classes = list(filter(None, map(lasting_name, attributes.get("class", "").split())))
         keys = ("itemprop", "property", "data-testid", "name" if name == "meta" else "")
         classes += [f"={attributes[key]}" for key in keys if key in attributes]
         label = ".".join([name, *classes])

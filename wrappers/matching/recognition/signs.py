@@ -5,13 +5,11 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from wrappers.html.captions import as_caption, caption_of, column_heading
 from wrappers.matching.recognition.candidates import Cells, Scene
 from wrappers.matching.recognition.pieces import Outline, Piece
 from wrappers.profile.model import Field
 from wrappers.profile.surroundings import (
-    as_caption,
-    caption_of,
-    column_heading,
     goes_on,
     is_in_sentence,
     is_struck,
