@@ -142,6 +142,14 @@ class PostgreSQL(Server):
             connection.execute(f"CREATE SCHEMA AUTHORIZATION {user}")
         return f"postgresql://{user}:{rest}"
 
+    def database_in(self, encoding):
+        import psycopg
+
+        server, name = f"postgresql://crawler:{self.password}@127.0.0.1:{self.port}", f"test_{uuid4().hex}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
+        return f"{server}/{name}"
+
 
 class Scrapyd(Server):
     ready_line = "Scrapyd 1"

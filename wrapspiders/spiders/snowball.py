@@ -43,6 +43,7 @@ class SnowballSpider(SafeSpider):
     """A subclass may give any argument as a class attribute."""
 
     name = "snowball"
+    yields_facts = True  # which a table keeps by their values, and under no site
     arguments = (
         *("seeds", "start_urls", "search", "key", "min_confidence", "max_pages"),
         *("negatives", "valid", "patterns", "save_patterns", "model"),

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 60
 _CONNECT_SECONDS = 10
+_OLDEST_SQLITE = (3, 35)  # for RETURNING
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_LOCK_NOT_AVAILABLE, _UNTRANSLATABLE_CHARACTER = "55P03", "22P05"  # PostgreSQL's error codes
 # As the name of a file, the password would be shown and stay on the disk.
 _MISTYPED_ADDRESS = re.compile(r"^postgres(?:ql)?(?:\+\w+)?:|\bpassword=|^[^/\\]+:[^/\\]+@")
 
@@ -33,12 +36,26 @@ class StoreError(WrapperError):
     """The store cannot be opened, read or written."""
 
 
+class Locked(StoreError):
+    """Another transaction has held a lock for longer than this one would wait."""
+
+
+class UnstorableText(StoreError):
+    """The encoding of the database lacks a character."""
+
+
+def storable(text: str) -> str:
+    """The text as the store keeps it: U+FFFD stands for each NUL and each half of a surrogate pair."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 class Store:
     """A database, as one project sees it. Nothing is opened before the first transaction."""
 
     def __init__(self, address: str | os.PathLike[str], project: str) -> None:
         self.project = project
         self.engine = _create_engine(_parse(os.fspath(address)))
+        sa.event.listen(self.engine, "before_cursor_execute", _with_storable_texts, retval=True)
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
@@ -79,9 +96,15 @@ class Store:
         """A transaction that commits whole or not at all. Those that name the same `lock` take turns."""
         # SQLite has one writer at a time, and waits for its turn only if it asks before reading.
         with self._transaction("BEGIN IMMEDIATE") as connection:
+            self.wait_for_locks(connection, _PATIENCE_SECONDS)
             if lock and not self.path:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(lock))))
             yield connection
+
+    def wait_for_locks(self, connection: sa.Connection, seconds: float) -> None:
+        """For the rest of a `write`, raise `Locked` rather than wait longer. In SQLite, it has them all."""
+        if not self.path:
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {seconds * 1000:.0f}")
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
@@ -111,7 +134,25 @@ class Store:
                 yield connection
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            raise StoreError(f"cannot use the store {self}: {cause}") from None
+            message, code = f"cannot use the store {self}: {cause}", getattr(error.orig, "sqlstate", None)
+            if code == _UNTRANSLATABLE_CHARACTER:
+                raise UnstorableText(f"{message}; use a database made with ENCODING 'UTF8'") from None
+            raise (Locked if code == _LOCK_NOT_AVAILABLE else StoreError)(message) from None
+
+
+def _with_storable_texts(
+    connection: object, cursor: object, statement: str, parameters: object, context: object, many: bool
+) -> tuple[str, object]:
+    """Every value passes here, in conditions too, so a text finds the row that it was stored in."""
+    return statement, _storable_values(parameters)
+
+
+def _storable_values(value: object) -> object:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, dict):
+        return {name: _storable_values(inner) for name, inner in value.items()}
+    return type(value)(map(_storable_values, value)) if isinstance(value, list | tuple) else value
 
 
 def _parse(address: str) -> sa.URL:
@@ -133,14 +174,17 @@ def _parse(address: str) -> sa.URL:
 def _create_engine(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() == "sqlite":
         return sa.create_engine(url, creator=lambda: _connect_sqlite(Path(url.database or "")))
-    patient = url.set(query={"connect_timeout": str(_CONNECT_SECONDS), **url.query})
+    # The server converts from UTF-8, and says what it cannot. An SQL_ASCII database keeps the bytes.
+    options = {"connect_timeout": str(_CONNECT_SECONDS), **url.query, "client_encoding": "utf8"}
     try:
-        return sa.create_engine(patient, pool_pre_ping=True)
+        return sa.create_engine(url.set(query=options), pool_pre_ping=True)
     except ImportError:
         raise StoreError("a PostgreSQL store needs the `cluster` extra of wrapspiders") from None
 
 
 def _connect_sqlite(path: Path) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise sqlite3.NotSupportedError(f"it needs SQLite 3.35, and this Python has {sqlite3.sqlite_version}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     except OSError as error:

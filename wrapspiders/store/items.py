@@ -6,18 +6,19 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from hashlib import sha256
 from itertools import count
+from time import time
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from wrappers.errors import LimitError, WrapperError
-from wrapspiders.store.database import Store
+from wrapspiders.store.database import Locked, Store, UnstorableText, storable
 from wrapspiders.store.schema import Schema
 
 MOST_COLUMNS = 500
@@ -27,7 +28,8 @@ Cell: TypeAlias = str | int | float | Decimal | None
 _TABLE_NAME = re.compile(r"(?!wrap_|sqlite_|pg_)[a-z][a-z0-9_]{0,49}")
 _NAME_BYTES = 56  # PostgreSQL cuts a name at 63, and a number may be added
 _POSTGRESQL_COLUMNS = ("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# A crawl stands still while it waits for a lock, and so do all readers that come after it.
+_LOCK_SECONDS = 0.1
 
 _tables = sa.MetaData()
 _item_tables = sa.Table("wrap_item_tables", _tables, sa.Column("name", sa.Text, primary_key=True))
@@ -40,6 +42,14 @@ _item_columns = sa.Table(
     sa.Column("is_number", sa.Boolean, nullable=False),
 )
 SCHEMA = Schema("items", _tables)
+_backlog = sa.Table(
+    "wrap_item_backlog",
+    sa.MetaData(),
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("table_name", sa.Text, nullable=False),
+    sa.Column("batch", sa.Text, nullable=False),
+)
+_BACKLOG_SCHEMA = Schema("item_backlog", _backlog.metadata)
 
 
 class _Encoder(ScrapyJSONEncoder):
@@ -75,7 +85,24 @@ class Row:
         else:
             identity = ["content", page, sorted((field, str(cell)) for field, cell in cells.items())]
         digest = sha256(json.dumps(identity, default=str).encode()).hexdigest()[:32]
-        return cls(digest, has_key, site and _text(site), page and _text(page), cells, fresh)
+        return cls(digest, has_key, site and storable(site), page and storable(page), cells, fresh)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    rows: list[Row]
+    expected: list[str]
+    seen: float
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, default=lambda decimal: [str(decimal)])
+
+    @classmethod
+    def from_json(cls, text: str) -> "_Batch":
+        batch = json.loads(text)
+        for cells in (row["cells"] for row in batch["rows"]):
+            cells |= {field: Decimal(cell[0]) for field, cell in cells.items() if isinstance(cell, list)}
+        return cls([Row(**row) for row in batch["rows"]], batch["expected"], batch["seen"])
 
 
 @dataclass(frozen=True)
@@ -94,22 +121,53 @@ class ItemTable:
             )
         self._store = store
         store.prepare(SCHEMA)
+        store.prepare(_BACKLOG_SCHEMA)
+        self.has_backlog = False
         self.save([])
 
     def save(self, rows: Iterable[Row], expected: Iterable[str] = ()) -> None:
-        """Add or update the rows. The `expected` fields get a column even if no row has them."""
-        latest = {(row.key, row.fresh): row for row in rows}.values()
-        with self._store.write(lock=f"table {self.name}") as connection:
-            self._create(connection)
-            columns = self._widen(connection, _kinds(latest), expected)
-            for fresh in (False, True):
-                if chosen := [row for row in latest if row.fresh is fresh]:
-                    self._upsert(connection, columns, chosen)
+        """Add or update the rows. The `expected` fields get a column even if no row has them.
+
+        While another transaction keeps the table from changing, the rows wait in the store's backlog, and
+        `has_backlog` is true. Any later `save` moves them to the table, in their order.
+        """
+        batch = _Batch(list({(row.key, row.fresh): row for row in rows}.values()), [*expected], time())
+        try:
+            self._write_or_defer(batch)
+        except UnstorableText:
+            for row in batch.rows:  # so that only those are left out
+                with suppress(UnstorableText):
+                    self._write_or_defer(_Batch([row], batch.expected, batch.seen))
+            raise
+
+    def _write_or_defer(self, batch: _Batch) -> None:
+        try:
+            with self._store.write(lock=f"table {self.name}") as connection:
+                self._create(connection)
+                self._store.wait_for_locks(connection, _LOCK_SECONDS)
+                waiting = sa.select(_backlog.c.id).filter_by(table_name=self.name).order_by(_backlog.c.id)
+                for number in connection.scalars(waiting).all():
+                    taken = _backlog.delete().filter_by(id=number).returning(_backlog.c.batch)
+                    self._write(connection, _Batch.from_json(connection.execute(taken).scalar_one()))
+                self._write(connection, batch)
+            self.has_backlog = False
+        except Locked:
+            if batch.rows:
+                with self._store.write() as connection:
+                    connection.execute(_backlog.insert(), {"table_name": self.name, "batch": batch.to_json()})
+                self.has_backlog = True
+
+    def _write(self, connection: sa.Connection, batch: _Batch) -> None:
+        columns = self._widen(connection, _kinds(batch.rows), batch.expected)
+        for fresh in (False, True):
+            if chosen := [row for row in batch.rows if row.fresh is fresh]:
+                self._upsert(connection, columns, chosen, datetime.fromtimestamp(batch.seen, UTC))
 
     def _create(self, connection: sa.Connection) -> None:
         if not sa.inspect(connection).has_table(self.name):
             self._table().create(connection)
-            connection.execute(_item_columns.delete().filter_by(table_name=self.name))
+            for leftovers in (_item_columns, _backlog):
+                connection.execute(leftovers.delete().filter_by(table_name=self.name))
             connection.execute(
                 self._store.insert(_item_tables).values(name=self.name).on_conflict_do_nothing()
             )
@@ -125,11 +183,11 @@ class ItemTable:
         quote = connection.dialect.identifier_preparer.quote_identifier
         alter = f"ALTER TABLE {quote(self.name)}"
         unseen = {field: False for field in expected if field not in columns}
+        if len(columns.keys() | unseen | kinds.keys()) > MOST_COLUMNS:
+            raise LimitError(f"table {self.name} would have more than {MOST_COLUMNS} fields")
         for field, is_number in (unseen | kinds).items():
             column = columns.get(field)
             if column is None:
-                if len(columns) == MOST_COLUMNS:
-                    raise LimitError(f"table {self.name} would have more than {MOST_COLUMNS} fields")
                 taken = {found["name"].lower() for found in sa.inspect(connection).get_columns(self.name)}
                 column = columns[field] = _Column(_column_name(field, taken), is_number)
                 # In SQLite only a column without a type keeps both 7 and "007" as they are.
@@ -144,7 +202,9 @@ class ItemTable:
                 connection.execute(changed.values(is_number=False))
         return columns
 
-    def _upsert(self, connection: sa.Connection, columns: Mapping[str, _Column], rows: list[Row]) -> None:
+    def _upsert(
+        self, connection: sa.Connection, columns: Mapping[str, _Column], rows: list[Row], now: datetime
+    ) -> None:
         table = self._table(columns.values())
         insert = self._store.insert(table)
         if rows[0].fresh:
@@ -153,7 +213,6 @@ class ItemTable:
             upsert = insert.on_conflict_do_update(index_elements=["row_key"], set_=changes)
         else:
             upsert = insert.on_conflict_do_nothing()
-        now = datetime.now(UTC)
         values = [
             {"row_key": row.key, "site": row.site, "page": row.page, "first_seen": now, "last_seen": now}
             | {column.name: self._fit(row.cells.get(field), column) for field, column in columns.items()}
@@ -225,7 +284,7 @@ def _kinds(rows: Iterable[Row]) -> dict[str, bool]:
 
 def _cell(value: object) -> Cell:
     if isinstance(value, str):
-        return _text(value)
+        return storable(value)
     if value is None:
         return None
     if isinstance(value, int):
@@ -234,8 +293,4 @@ def _cell(value: object) -> Cell:
         return value if math.isfinite(value) else None
     encoded = _to_json(value)
     # A date is written as a JSON string, which is to stand without its quotes.
-    return _text(json.loads(encoded) if encoded.startswith('"') else encoded)
-
-
-def _text(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return storable(json.loads(encoded) if encoded.startswith('"') else encoded)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from wrappers.pages import Page
 from wrapspiders.snowball.frontier import Visit
-from wrapspiders.store.database import Store
+from wrapspiders.store.database import Store, storable
 from wrapspiders.store.pages import LOCK, StoredPages, digest, pages, runs, visits
 
 _BATCH = 1_000
@@ -51,4 +51,5 @@ class SnowballRuns:
         query = visits.select().where(visits.c.run == run, visits.c.id > after).order_by(visits.c.id)
         with self._store.read() as connection:
             rows = connection.execute(query.limit(_BATCH)).all()
-        return [(row.id, Visit(row.url, row.outcome, row.links)) for row in rows]
+        # JSON keeps a NUL and a column of text does not, yet a link must equal the URL of its visit.
+        return [(row.id, Visit(row.url, row.outcome, list(map(storable, row.links)))) for row in rows]

@@ -143,3 +143,11 @@ def test_numbers_that_a_spreadsheet_rewrote_are_found(site, scrapy, tmp_path):
     (tmp_path / "years.csv").write_text("title,year\n" + "".join(f"{a},{b}.0\n" for a, b in rows[:4]))
     run = scrapy.crawl("snowball", seeds="years.csv", start_urls=site.url())
     assert {(item["title"], item["year"]) for item in run.items} == set(rows)
+
+
+def test_a_nul_in_a_link_does_not_end_the_crawl(shelves, scrapy, postgresql):
+    shelves.pages["/shelf/0"] += '<a href="/odd\0link">Odd</a>'
+    settings = {"WRAP_STORE": postgresql.new_database()}
+    run = scrapy.crawl("snowball", settings=settings, seeds="seeds.csv", start_urls=shelves.url("/shelf/0"))
+    assert run.code == 0, run.err
+    assert books(run.items) == sorted(BOOKS[:120])

@@ -117,3 +117,21 @@ def test_errors_do_not_show_the_password(url):
 def test_a_mistyped_database_address_is_not_taken_for_a_file(address):
     with pytest.raises(StoreError, match="neither a path nor a database URL"):
         Store(address, "shop")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_any_table_takes_any_text_and_finds_it_again(store_address, count):
+    wanted = schema(sa.Column("text", sa.Text), sa.Column("json", sa.JSON))
+    notes, odd = wanted.tables.tables["notes"], "a\0b\ud800"
+    with Store(store_address, "shop") as store:
+        store.prepare(wanted)
+        with store.write() as connection:
+            connection.execute(notes.insert(), [{"text": odd, "json": [odd]}] * count)
+            found = connection.execute(notes.select().where(notes.c.text.in_([odd]))).all()
+    assert found == [(None, "a\ufffdb\ufffd", [odd])] * count
+
+
+def test_an_old_sqlite_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with Store(tmp_path / "store.db", "shop") as store, pytest.raises(StoreError, match=r"SQLite 3\.35"):
+        store.prepare(schema())

@@ -209,3 +209,31 @@ def test_a_query_changes_nothing(store, tmp_path):
         assert "\n" not in str(refusal.value)
     assert fields_of(store, "jobs") == [{"title": "Cook"}]
     assert not (tmp_path / "other.db").exists()
+
+
+@pytest.mark.parametrize("lock", ["SELECT * FROM jobs", "LOCK TABLE jobs"])
+def test_rows_wait_in_the_store_while_another_transaction_holds_the_table(postgresql, lock):
+    with Store(postgresql.new_database(), "shop") as store:
+        table = ItemTable(store, "jobs")
+        with store.read() as other:
+            other.exec_driver_sql(lock)
+            table.save([row({"id": "7", "pay": Decimal("1.10")}, ["id"]), row({"id": "8", "pay": 1}, ["id"])])
+            table.save([row({"id": "8", "pay": 2.5}, ["id"])])
+            assert table.has_backlog
+        ItemTable(store, "jobs")  # as the next crawl does
+        assert column(store, "SELECT pay::text FROM jobs ORDER BY id") == ["1.10", "2.5"]
+        table.save([])
+        assert not table.has_backlog
+
+
+def test_an_sql_ascii_database_keeps_any_text(postgresql):
+    with Store(postgresql.database_in("SQL_ASCII"), "shop") as store:
+        ItemTable(store, "jobs").save([row({"città": "東京 €"})])
+        assert fields_of(store, "jobs") == [{"città": "東京 €"}]
+
+
+def test_a_latin1_database_keeps_the_rows_that_it_can_and_says_why_not_all(postgresql):
+    with Store(postgresql.database_in("LATIN1"), "shop") as store:
+        with pytest.raises(WrapperError, match=r"no equivalent in encoding .LATIN1.*ENCODING 'UTF8'"):
+            ItemTable(store, "jobs").save([row({"pay": pay}) for pay in ("£1", "€2", "¥3")])
+        assert sorted(column(store, "SELECT pay FROM jobs")) == ["£1", "¥3"]

@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -9,7 +10,10 @@ import pytest
 import wrappers
 from tests.support.bookshop import open_shop
 from tests.support.manual import examples
-from tests.support.site import Site
+from tests.support.servers import wait_until
+from tests.support.site import Reply, Site
+from wrapspiders.store.database import Store
+from wrapspiders.store.items import ItemTable
 
 ROLES = ["Software Engineer", "Cook", "Nurse", "Civil Engineer", "Clerk", "Engineering Lead", "Driver"]
 CITIES = ["Leeds", "Porto", "Graz", "Lyon", "Turku"]
@@ -132,3 +136,39 @@ def test_a_bad_setting_stops_the_crawl_before_it_starts(scrapy, site, tmp_path, 
 def test_a_query_before_any_crawl_says_what_to_do(scrapy, tmp_path):
     assert "WRAP_TABLE=NAME" in scrapy.wrap("query", "SELECT 1", "-s", "WRAP_STORE=new.db").error
     assert not (tmp_path / "new.db").exists()
+
+
+@pytest.mark.parametrize(("control", "is_seen_again"), [("no-cache", True), ("max-age=9999", False)])
+def test_a_cached_page_counts_as_seen_if_the_site_confirms_it(scrapy, site, control, is_seen_again):
+    headers = {"ETag": '"1"', "Cache-Control": control}
+    site.pages["/"] = lambda visit: (
+        Reply("", 304, headers) if "If-None-Match" in visit.headers else Reply("4.5", 200, headers)
+    )
+    scrapy.project('ADDONS = {"wrapspiders.Addon": 500}\nWRAP_TABLE = "offers"', offers=HOST_SPIDER)
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_POLICY": "scrapy.extensions.httpcache.RFC2616Policy"}
+    for _ in range(2):
+        scrapy.crawl("offers", settings=cache, url=site.url())
+    rows = scrapy.wrap("query", "SELECT first_seen < last_seen AS again FROM offers").records
+    assert rows == [{"again": is_seen_again}]
+
+
+@pytest.mark.parametrize("lets_go", [True, False])
+def test_a_readers_transaction_neither_stalls_a_crawl_nor_costs_it_rows(scrapy, site, postgresql, lets_go):
+    address, site.pages["/"] = postgresql.new_database(), "4.5"
+    settings = f'ADDONS = {{"wrapspiders.Addon": 500}}\nWRAP_TABLE = "offers"\nWRAP_STORE = {address!r}\n'
+    impatience = "import wrapspiders.tables.keeping\nwrapspiders.tables.keeping._CLOSING_SECONDS = 0"
+    scrapy.project(settings if lets_go else settings + impatience, offers=HOST_SPIDER)
+    with Store(address, "host") as store, ThreadPoolExecutor() as background:
+        ItemTable(store, "offers")
+        with store.read() as reader:
+            reader.exec_driver_sql("SELECT * FROM offers")
+            crawl = background.submit(scrapy.crawl, "offers", url=site.url())
+            wait_until(lambda: reader.exec_driver_sql("TABLE wrap_item_backlog").all(), "the rows wait")
+            wait_until(lambda: lets_go or crawl.done(), "the crawl gives up")
+        run = crawl.result()
+        assert (run.code, "keeps the table offers locked" in run.err) == (
+            (0, False) if lets_go else (1, True)
+        )
+        if not lets_go:
+            ItemTable(store, "offers")  # as the next crawl does
+    assert scrapy.wrap("query", "SELECT name FROM offers").records == [{"name": "Tea"}]
