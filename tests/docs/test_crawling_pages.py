@@ -32,7 +32,7 @@ def test_the_crawls_run(scrapy, site, tmp_path):
     scrapy.project('SPIDER_MODULES += ["wrapspiders.spiders"]\nDOWNLOAD_DELAY = 0', books=source)
     for command in examples("crawling.md", "sh"):
         run = scrapy(*command.replace("https://shop.example/", site.url()).split()[1:])
-        assert run.stats["item_scraped_count"] == 12
+        assert "12 items from" in run.out or run.stats["item_scraped_count"] == 12
     assert len(scrapy.crawl("books").items) == 12
 
 

@@ -17,21 +17,18 @@ def free_port():
 class Reader:
     def __init__(self, scrapy):
         self.scrapy = scrapy
-        self.environment = {}
         self.shop = None
         self.output = ""
 
     def type(self, line):
-        program, *words = shlex.split(line)
-        if program == "export":
-            self.environment.update(word.split("=") for word in words)
-        elif "--serve" in words:
+        _, *words = shlex.split(line)
+        if "--serve" in words:
             self.stop_shop()
             self.shop = self.scrapy.start(*words)
             assert "The shop is at" in self.shop.stdout.readline()
         else:
             quickly = ["-s", "DOWNLOAD_DELAY=0"]
-            run = self.scrapy(*words, *quickly, env=self.environment)
+            run = self.scrapy(*words, *quickly)
             assert run.code == 0, run.err
             self.output = run.out + run.err
 

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     example = ["scrapy", "wrap", "edit", str(output), "--rename", "OLD=NEW", "--drop", "FIELD,FIELD"]
     say(f"\nSaved {output}.\nTo rename and drop fields:\n  {shlex.join(example)}")
     if url := next(iter(pages.values())).url:
-        say(f"To crawl the site:\n  {crawl_command(output, url)}")
+        say(f"To crawl the site:\n  {crawl_command(output, url, args)}")
 
 
 def _show_fields(wrapper: "wrappers.Wrapper", pages: Mapping[str, Page]) -> None:

@@ -16,6 +16,7 @@ import threading
 import webbrowser
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
 
     with listen(args.port) as listener, Fetcher(settings, args.spider) as fetcher:
         session = open_session(args.sources, args.output, settings, fetcher, fresh=args.fresh)
-        api = Api(session, fetcher.page, _next_command)
+        api = Api(session, fetcher.linked_page, partial(_next_command, args))
         server = Server(api, Resources(fetcher.resource, online=args.online), listener)
         say(f"The labeller is at {server.url}\nPress Ctrl-C to stop it.")
         sys.stdout.flush()
@@ -97,9 +98,9 @@ def _look_around(server: "Server", session: "Session", fetcher: Fetcher, count: 
         server.activity = ""
 
 
-def _next_command(wrapper: Path, page: str) -> str:
+def _next_command(args: argparse.Namespace, wrapper: Path, page: str) -> str:
     if is_web_url(page):
-        return crawl_command(wrapper, page)
+        return crawl_command(wrapper, page, args)
     return shlex.join(["scrapy", "wrap", "extract", str(wrapper), str(Path(page).parent)])
 
 

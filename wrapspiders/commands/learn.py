@@ -87,7 +87,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     show_samples(wrapper, others or labelled, are_labelled=not others)
     for problem in wrapper.problems:
         remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
-    _show_next_steps(output, labelled)
+    _show_next_steps(output, labelled, args)
     show_suggestion(wrapper, others, labelled.values())
 
 
@@ -148,10 +148,10 @@ def _with_file_names(message: object, names: list[str]) -> str:
     return re.sub(r"\bexample \d+(?=:)", lambda found: numbered.get(found[0], found[0]), str(message))
 
 
-def _show_next_steps(output: Path | None, labelled: Mapping[str, Page]) -> None:
+def _show_next_steps(output: Path | None, labelled: Mapping[str, Page], args: argparse.Namespace) -> None:
     if output is None:
         say("\nNothing was saved: add -o FILE to keep this wrapper.")
         return
     say(f"\nSaved {output}.")
     if url := next(iter(labelled.values())).url:
-        say(f"To crawl the site:\n  {crawl_command(output, url)}")
+        say(f"To crawl the site:\n  {crawl_command(output, url, args)}")

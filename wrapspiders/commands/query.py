@@ -1,6 +1,6 @@
 """Run read-only SQL over the tables that crawls keep.
 
-  scrapy crawl wrapper -a wrapper=acme.json -a start_urls=URL -s WRAP_TABLE=jobs
+  scrapy wrap crawl acme.json URL -s WRAP_TABLE=jobs
   scrapy wrap query
   scrapy wrap query "SELECT title, city, page FROM jobs WHERE title LIKE '%Engineer%'"
 

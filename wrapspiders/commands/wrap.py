@@ -64,6 +64,9 @@ class Command(ScrapyCommand):
             super().process_options(args, opts)
         except UsageError as error:
             parser.error(str(error))
+        for name, value in vars(opts).items():
+            if self.settings is not None and name.startswith("WRAP_") and value is not None:
+                self.settings.set(name, value, "cmdline")
         # Outside a project, crawls run with our own settings, and the store keeps their state by that name.
         if self.settings is not None and not os.environ.get("SCRAPY_SETTINGS_MODULE"):
             from wrapspiders.settings import BOT_NAME

@@ -39,6 +39,7 @@ def tell(shop: Shop, folder: Path, settings: Settings) -> None:
 
     _heading("Your turn:")
     say("  scrapy wrap learn URL name='A value on that page' price='$9.99' -o mine.json")
+    say("  scrapy wrap crawl mine.json URL -O mine.jsonl")
 
 
 def _heading(text: str) -> None:

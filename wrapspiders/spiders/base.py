@@ -1,8 +1,10 @@
 """What the bundled spiders share: safe defaults, checked arguments, and saying when a crawl fell short."""
 
 import logging
+import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,19 +12,30 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.log import get_scrapy_root_handler
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import WrapperError
-from wrapspiders.output.ending import feeds_closed
+from wrapspiders.output.ending import Ending, feeds_closed, run_ended
+from wrapspiders.output.feeds import FileFeedStorage, Outputs, StdoutFeedStorage
+from wrapspiders.output.jobdir import open_jobdir
 from wrapspiders.safety.defaults import apply_safe_defaults
+from wrapspiders.safety.login import Login, LoginMiddleware
 from wrapspiders.safety.sites import OwnSites
 from wrapspiders.safety.text import one_line
+from wrapspiders.tables.export import CsvExporter, JsonExporter, XmlExporter
+
+INCOMPLETE = "The crawl is incomplete"
+OWN_SCHEDULER = "wrapspiders.spiders.scheduler.SpillingScheduler"
 
 # A URL may hold commas, so only one that stands before the next URL separates.
 _URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)
-_EXPORTERS = {"csv": "wrapspiders.tables.export.CsvExporter", "xml": "wrapspiders.tables.export.XmlExporter"}
-_FEED_FILTERS = {"item_classes", "item_filter", "item_processor"}
+_FEED_COMPONENTS: dict[str, dict[str, type]] = {
+    "FEED_EXPORTERS": {"csv": CsvExporter, "json": JsonExporter, "xml": XmlExporter},
+    "FEED_STORAGES": {"": FileFeedStorage, "file": FileFeedStorage, "stdout": StdoutFeedStorage},
+}
+_LOGIN_ARGUMENTS = {"cookies": "WRAP_COOKIES", "headers": "WRAP_HEADERS"}
 _INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
@@ -42,6 +55,10 @@ def whole_number(name: str, argument: int | str | None, *, least: int) -> int | 
     return int(argument)
 
 
+def is_early_stop(reason: str) -> bool:
+    return reason.startswith("closespider_") or reason in _INTERRUPTIONS
+
+
 class SafeSpider(Spider):
     """A subclass names its arguments in `arguments`, and checks them in `prepare`."""
 
@@ -50,34 +67,52 @@ class SafeSpider(Spider):
     caps_own_sites = True
     page_budget: int | None = None
     columns: Sequence[str] = ()  # every field that an item may have, for the header of CSV output
+    outputs: Outputs
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.own_sites = OwnSites()
         self.refusal: str | None = None
-        self.losses: list[str] = []
+        self.own_login = Login()
+        # Private, since a spider's public lists count as arguments when runs are compared.
+        self._losses: list[str] = []
         self._shortfalls: list[str] = []
+
+    @property
+    def losses(self) -> list[str]:
+        return self._losses
 
     @classmethod
     def add_defaults(cls, settings: BaseSettings) -> None:
         """Not `update_settings`, after which `scrapy crawl` copies the project's settings over ours."""
         apply_safe_defaults(settings, cookies=cls.keeps_cookies)
-        exporters = {**_EXPORTERS, **settings.getdict("FEED_EXPORTERS")}
-        settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)
+        for name, ours in _FEED_COMPONENTS.items():
+            settings.set(name, {**ours, **settings.getdict(name)}, settings.getpriority(name) or 0)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", Ending, 10_000)
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", LoginMiddleware, 10_000)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         cls.add_defaults(crawler.settings)
+        # They must not become attributes, which are digested into the store and offered to feeds' names.
+        login = {
+            name: (None if hasattr(cls, name) else kwargs.pop(name, None)) or crawler.settings[setting]
+            for name, setting in _LOGIN_ARGUMENTS.items()
+        }
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.outputs = Outputs(crawler, spider.give_up)
         try:
+            spider.own_login = Login(**login)
             spider._check_names(kwargs)
+            spider._check_inputs_are_no_outputs(list(login.values()))
             spider._check_guard_settings()
             spider.prepare()
+            spider._open_job()
         except WrapperError as error:
             spider._refuse(str(error))
         crawler.signals.connect(spider._note_early_stop, signals.spider_closed)
-        crawler.signals.connect(spider._check_output, feeds_closed)
-        crawler.signals.connect(spider._report_shortfalls, signals.engine_stopped)
+        crawler.signals.connect(spider._fail_if_lost, feeds_closed)
+        crawler.signals.connect(spider._report_shortfalls, run_ended)
         return spider
 
     def prepare(self) -> None:
@@ -86,7 +121,10 @@ class SafeSpider(Spider):
     def own_urls(self, urls: str | Iterable[str] | None) -> list[str]:
         """Split and check the URLs of an argument, trust their sites, and take their credentials off."""
         parts = _URL_SEPARATOR.split(urls.strip()) if isinstance(urls, str) else urls or ()
-        return [self.own_sites.add(url) for url in parts if url]
+        own = [self.own_sites.add(url) for url in parts if url]
+        for url in own:
+            self.own_login.trust(url)
+        return own
 
     def note_incomplete(self, cause: str) -> None:
         """Record that a cap of the user's left something out, which is no failure."""
@@ -101,13 +139,27 @@ class SafeSpider(Spider):
         self.note_incomplete(cause)
         self.crawler.stats.set_value("finish_reason_error", True)
 
+    def give_up(self, cause: str) -> None:
+        """Record a loss after which going on would only lose more, and end the crawl."""
+        self.note_lost(cause)
+        deferred_from_coro(self.crawler.engine.close_spider_async(reason="cannot_write", error=True))
+
     def _check_names(self, names: Iterable[str]) -> None:
         feeds = " ".join(map(str, self.settings.getdict("FEEDS")))
         for name in names:
             is_for_others = name.startswith("_") or f"%({name})" in feeds  # Scrapyd, or a feed's name
             is_attribute = hasattr(type(self), name) and not callable(getattr(type(self), name))
             if not (name in self.arguments or is_attribute or is_for_others):
-                raise WrapperError(f"no argument {name!r}; there are {', '.join(self.arguments)}")
+                raise WrapperError(
+                    f"no argument {name!r}; there are {', '.join([*self.arguments, *_LOGIN_ARGUMENTS])}"
+                )
+
+    def _check_inputs_are_no_outputs(self, arguments: list[Any]) -> None:
+        arguments += [getattr(self, name, None) for name in self.arguments]
+        inputs = [part for argument in arguments for part in listed(argument) if isinstance(part, str | Path)]
+        for feed, name in product(self.settings.getdict("FEEDS"), filter(os.path.isfile, inputs)):
+            if os.path.isfile(feed) and os.path.samefile(feed, name):
+                raise WrapperError(f"{feed} is an input of this crawl; choose another name for the output")
 
     def _check_guard_settings(self) -> None:
         for name in ("WRAP_MAX_PAGES_PER_SITE", "WRAP_MAX_RETRY_AFTER"):
@@ -141,28 +193,21 @@ class SafeSpider(Spider):
             await report_early_error(self.settings, Job(self.crawler), WrapperError(self.refusal), names)
         raise CloseSpider("bad_arguments", error=True)
 
-    def _note_early_stop(self, reason: str) -> None:
-        if reason.startswith("closespider_"):
-            self.note_incomplete(f"it was stopped early ({reason})")
-        elif reason in _INTERRUPTIONS:
-            self.note_lost(f"it was stopped early ({reason})")
+    def _open_job(self) -> None:
+        settings = self.settings
+        if settings["JOBDIR"] and settings["SCHEDULER"] == OWN_SCHEDULER and not settings["WRAP_REDIS"]:
+            self.outputs.journal = open_jobdir(Path(settings["JOBDIR"]))
 
-    def _check_output(self) -> None:
-        """Scrapy only logs a feed or an item that it cannot write, and would exit with 0."""
-        stats = self.crawler.stats.get_stats()
-        written, failed = (
-            sum(count for name, count in stats.items() if name.startswith(f"feedexport/{kind}_count/"))
-            for kind in ("item", "failed")
-        )
-        feeds = self.settings.getdict("FEEDS").values()
-        unfiltered = sum(not _FEED_FILTERS & options.keys() for options in feeds)
-        skipped = any(name.startswith("feedexport/conflicts/") for name in stats)
-        if failed or skipped or written < unfiltered * stats.get("item_scraped_count", 0):
-            self.note_lost("the items could not all be written to the output")
+    def _note_early_stop(self, reason: str) -> None:
+        if is_early_stop(reason):
+            note = self.note_lost if reason in _INTERRUPTIONS else self.note_incomplete
+            note(f"it was stopped early ({reason})")
+
+    def _fail_if_lost(self) -> None:
         if self.losses:  # Scrapy has just set this stat by the reason alone
             self.crawler.stats.set_value("finish_reason_error", True)
 
     def _report_shortfalls(self) -> None:
         if self._shortfalls:
             level = logging.ERROR if self.losses else logging.WARNING
-            self.logger.log(level, "The crawl is incomplete: %s", "; ".join(self._shortfalls))
+            self.logger.log(level, f"{INCOMPLETE}: %s", one_line("; ".join(self._shortfalls)))

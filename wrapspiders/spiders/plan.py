@@ -11,7 +11,7 @@ from wrapspiders.registry import Reference, Registry
 from wrapspiders.spiders.links import Recent
 
 if TYPE_CHECKING:
-    from wrapspiders.cluster.worker import Worker
+    from wrapspiders.output.jobdir import Firsts
 
 
 class Plan:
@@ -37,7 +37,7 @@ class Plan:
         if merge and not self.details:
             raise WrapperError("merge needs the wrapper of the linked pages too: -a wrapper=LIST,DETAIL")
         self.exported_keys: set[str] = set()
-        self.worker: Worker | None = None
+        self.worker: Firsts | None = None
         self._unique = unique
         self._lists = Recent()
 

@@ -18,11 +18,11 @@ from wrappers.examples import Record
 from wrappers.pages import as_page
 from wrappers.urls import site_of
 from wrapspiders.addon import Addon
-from wrapspiders.cluster.sharing import shared_crawl
+from wrapspiders.output.jobdir import firsts_of, keep_for_rerun
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.refusals import OverBudget
 from wrapspiders.safety.text import one_line
-from wrapspiders.spiders.base import SafeSpider, listed, whole_number
+from wrapspiders.spiders.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
 from wrapspiders.spiders.links import LinkFinder, page_url
 from wrapspiders.spiders.plan import Plan
 from wrapspiders.spiders.scope import Scope
@@ -36,11 +36,6 @@ _SITEMAP = re.compile(r"/robots\.txt$|sitemap[^/]*\.xml(?:\.gz)?$", re.IGNORECAS
 _GONE = (404, 410)
 # Pages that end in an item go first, which keeps the frontier short and makes the most of `max_pages`.
 _CLAIMED_PRIORITY, _MERGE_PRIORITY = 1, 2
-_BREADTH_FIRST = {
-    "SCHEDULER": "wrapspiders.spiders.scheduler.SpillingScheduler",
-    "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
-    "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
-}
 # The site that a start URL redirected to. Requests carry it to other workers and into a resumed crawl.
 _MOVED_TO = "_wrap_site"
 
@@ -67,7 +62,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
     @classmethod
     def add_defaults(cls, settings: BaseSettings) -> None:
         super().add_defaults(settings)
-        settings.setdict(_BREADTH_FIRST, priority="addon")
+        settings.set("SCHEDULER", OWN_SCHEDULER, "addon")
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
 
     def prepare(self) -> None:
@@ -95,9 +90,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         except WrapperError as error:
             abort_crawl(self.crawler, error)
             return
-        self._plan.worker = shared_crawl(self.crawler)
-        if hasattr(self, "state"):
-            self._plan.exported_keys = self.state.setdefault("exported_keys", set())
+        self._plan.worker = firsts_of(self.crawler)
         # These go through the duplicates filter, so that a resumed crawl does not yield their items again.
         for url in self.sitemap_urls:
             yield Request(url, self.parse_sitemap, errback=self.failed)
@@ -148,6 +141,7 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         request: Request = failure.request  # type: ignore[attr-defined]
         error = failure.value
         if isinstance(error, OverBudget):
+            keep_for_rerun(self.crawler, request)
             return
         status = error.response.status if isinstance(error, HttpError) else None
         message = one_line(f"cannot fetch {request.url}: {f'HTTP status {status}' if status else error}")
@@ -162,6 +156,8 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             self.note_incomplete("some pages could not be fetched")
         if request.cb_kwargs:
             yield from self._unmerged(**request.cb_kwargs)
+        elif is_loss:
+            keep_for_rerun(self.crawler, request)
 
     def _read_urls(self) -> None:
         urls = self.own_urls(self.start_urls)

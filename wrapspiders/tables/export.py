@@ -3,18 +3,22 @@
 import csv
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from io import BytesIO
 from typing import Any, Self
+from xml.etree import ElementTree
 
 from itemadapter import ItemAdapter
 from scrapy import Field
 from scrapy.crawler import Crawler
-from scrapy.exporters import CsvItemExporter, XmlItemExporter
+from scrapy.exporters import CsvItemExporter, JsonItemExporter, XmlItemExporter
+from scrapy.utils.python import is_listlike
 
+from wrapspiders.output.files import FeedFile
 from wrapspiders.safety.text import printable
 from wrapspiders.tables.cells import to_cell, unquoted
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class CsvExporter(CsvItemExporter):
@@ -57,10 +61,58 @@ class CsvExporter(CsvItemExporter):
             self.csv_writer.writerow(header)
 
 
-class XmlExporter(XmlItemExporter):
-    """One control character on one page would make the whole file unreadable."""
+class JsonExporter(JsonItemExporter):
+    """Goes on with the array that an earlier run of the job began."""
 
-    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
-        if isinstance(serialized_value, str):
-            serialized_value = _NOT_IN_XML.sub("\ufffd", serialized_value)
-        super()._export_xml_field(name, serialized_value, depth)
+    def start_exporting(self) -> None:
+        if _continues(self.file, b"]" if self.indent is None else b"\n]"):
+            self.first_item = self.file.tell() <= len(b"[\n")
+        else:
+            super().start_exporting()
+
+
+class XmlExporter(XmlItemExporter):
+    """One control character in a value, or a space in a field's name, would spoil the whole file."""
+
+    def start_exporting(self) -> None:
+        if not _continues(self.stream.buffer, f"</{self.root_element}>".encode(self.stream.encoding)):
+            super().start_exporting()
+
+    def get_serialized_fields(self, *args: Any, **options: Any) -> Iterable[tuple[str, Any]]:
+        return _as_xml(dict(super().get_serialized_fields(*args, **options))).items()  # type: ignore[no-any-return]
+
+
+def _continues(file: Any, footer: bytes) -> bool:
+    """Whether the document has its beginning already. Tells a job's file how it will end."""
+    if isinstance(file, FeedFile):
+        file.footer = footer
+    return isinstance(file, FeedFile) and file.is_continued
+
+
+def _as_xml(value: Any) -> Any:
+    if hasattr(value, "items"):
+        elements: dict[str, Any] = {}
+        for name, part in value.items():
+            element = _element_name(str(name))
+            while element in elements or (element != name and element in value):
+                element += "_"
+            elements[element] = _as_xml(part)
+        return elements
+    if is_listlike(value):
+        return list(map(_as_xml, value))
+    return _NOT_IN_XML.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=1024)
+def _element_name(name: str) -> str:
+    """The name with `_` for each character that a parser would refuse, and before a leading digit."""
+    name = "".join(character if _is_element_name(f"_{character}_") else "_" for character in name)
+    return name if _is_element_name(name) else f"_{name}"
+
+
+def _is_element_name(name: str) -> bool:
+    """Asks expat, whose alphabet, that of XML's fourth edition, is the narrowest in use."""
+    try:
+        return ElementTree.fromstring(f"<{name}/>").tag == name
+    except (ElementTree.ParseError, UnicodeError):
+        return False

@@ -11,6 +11,7 @@ from scrapy.utils.request import request_from_dict
 from scrapy.utils.response import response_from_dict
 
 from wrappers.pages import Page, as_page
+from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.store.parked import ParkedPages
 from wrapspiders.watching.visits import REPLAY, Arrival, Progress
 
@@ -37,6 +38,7 @@ class Parking:
     def park(self, arrival: Arrival) -> str:
         content = {"response": arrival.response.to_dict(), "progress": arrival.progress}
         if self._job and arrival.request:
+            keep_for_rerun(self._crawler, arrival.request)
             # As with Scrapy's disk queues, a request that cannot be pickled lives in memory only.
             with suppress(ValueError, TypeError, AttributeError, pickle.PicklingError):
                 request = arrival.request.to_dict(spider=self._crawler.spider)

@@ -13,7 +13,7 @@ def test_the_documented_commands(scrapy, site):
     lines = script.replace("https://shop.example/", site.url()).splitlines()
     discovered, edited, extracted = (scrapy.wrap(*shlex.split(line)[2:]) for line in lines)
     assert "from 10 pages" in discovered.out
-    assert "scrapy crawl wrapper" in discovered.out
+    assert "scrapy wrap crawl" in discovered.out
     assert "name, price" in edited.out
     assert extracted.records == [{"name": bookshop.book(8)["title"], "price": bookshop.book(8)["price"]}]
 

@@ -29,8 +29,8 @@ def test_from_one_url_to_a_crawl_by_the_command_that_it_prints(scrapy, shop, tmp
     assert (run.code, run.err) == (0, "")
     assert "1 labelled page and 20 unlabelled" in run.out
     assert sum(book(number)["price"] in run.out for number in range(2, 30)) >= 5
-    variable, _, *words = shlex.split(next(line for line in run.out.splitlines() if "scrapy crawl" in line))
-    assert scrapy(*words, "-s", "DOWNLOAD_DELAY=0", env=dict([variable.split("=")])).code == 0
+    _, *words = shlex.split(next(line for line in run.out.splitlines() if "scrapy wrap crawl" in line))
+    assert scrapy(*words, "-s", "DOWNLOAD_DELAY=0").code == 0
     assert {item["title"] for item in read_jsonl(tmp_path / "books.jsonl")} == {
         book(n)["title"] for n in range(30)
     }

@@ -43,7 +43,7 @@ def add_arguments(parser): parser.add_argument("names", nargs="+")
 def run(args, settings): print(settings["A"], settings["B"], *args.names); return 3
 '''
     with zipfile.ZipFile(tmp_path / "project.egg", "w") as egg:
-        for name in ("__init__.py", "commands/__init__.py", "commands/wrap.py"):
+        for name in ("__init__.py", "settings.py", "commands/__init__.py", "commands/wrap.py"):
             egg.write(ROOT / "wrapspiders" / name, f"wrapspiders/{name}")
         egg.writestr("wrapspiders/commands/greet.py", module)
     run = scrapy("wrap", "-s", "A=1", "greet", "x", "-s", "B=2", "y", env={"PYTHONPATH": egg.filename})

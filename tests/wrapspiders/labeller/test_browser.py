@@ -289,7 +289,7 @@ def test_proposals_are_edited_corrected_and_outlive_the_tab_and_the_process(star
     assert (tmp_path / "wrapper.json").read_text() == "mine"
     tab.push("Save")
     tab.push("Replace")
-    assert "scrapy crawl wrapper" in tab.text("dialog pre")
+    assert "scrapy wrap crawl" in tab.text("dialog pre")
     assert wrappers.load(tmp_path / "wrapper.json").field_names.count("name") == 1
 
 

@@ -1,12 +1,14 @@
 import csv
 import os
+from io import BytesIO
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wrapspiders.tables.cells import to_cell, unquoted
-from wrapspiders.tables.export import CsvExporter
+from wrapspiders.tables.export import CsvExporter, XmlExporter
 
 
 def export(path, items, mode="wb", **options):
@@ -76,3 +78,16 @@ def test_a_terminal_gets_no_control_sequence():
 def test_appended_values_never_stand_under_another_heading(tmp_path, item, appended):
     before = export(tmp_path / "jobs.csv", [{"title": "Chef", "city": "Leeds"}])
     assert export(tmp_path / "jobs.csv", [item], mode="ab") == before + appended
+
+
+def test_any_field_name_gives_well_formed_xml():
+    exporter = XmlExporter(file := BytesIO())
+    exporter.start_exporting()
+    nested = [{"a:b": "\x1b", "<x>": "2"}]
+    exporter.export_item({"Book Title": "1", "Book_Title": "2", "2nd (€)": "3", "größe": nested, "": "4"})
+    exporter.finish_exporting()
+    [item] = ElementTree.fromstring(file.getvalue())
+    assert [(element.tag, element.text) for element in item.iter() if element.text] == [
+        *(("Book_Title_", "1"), ("Book_Title", "2"), ("_2nd____", "3")),
+        *(("a_b", "\ufffd"), ("_x_", "2"), ("_", "4")),
+    ]

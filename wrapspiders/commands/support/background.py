@@ -35,12 +35,20 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(work, _started.result()[1])
 
 
+def hide_log(settings: Settings) -> bool:
+    """Keep Scrapy's log off the terminal, unless the command line asks for it. Says whether it did."""
+    if SETTINGS_PRIORITIES["cmdline"] in map(settings.getpriority, ("LOG_ENABLED", "LOG_LEVEL")):
+        return False
+    settings.set("LOG_ENABLED", False, "cmdline")
+    logging.root.addHandler(logging.NullHandler())
+    return True
+
+
 def create_crawler(settings: Settings, spider: type[Spider]) -> Crawler:
     """A crawler that logs only if the command line asked for a log, and exports and shares nothing."""
     settings = settings.copy()
-    if SETTINGS_PRIORITIES["cmdline"] not in map(settings.getpriority, ("LOG_ENABLED", "LOG_LEVEL")):
-        settings.setdict({"LOG_ENABLED": False, "LOG_FILE": None}, "cmdline")
-        logging.root.addHandler(logging.NullHandler())
+    if hide_log(settings):
+        settings.set("LOG_FILE", None, "cmdline")
     settings.setdict(_NO_OUTPUT, "cmdline")
     crawler = Crawler(spider, settings)
     if _starting.acquire(blocking=False):

@@ -41,6 +41,26 @@ _NOT_A_CRAWL = {
 
 def add_fetch_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--spider", metavar="NAME", help="fetch with this spider's settings too")
+    add_login_arguments(parser)
+
+
+def add_login_arguments(parser: argparse.ArgumentParser) -> None:
+    """The `wrap` command makes settings of them."""
+    group = parser.add_argument_group("behind a login; sent only to the sites that you name")
+    group.add_argument(
+        "--cookies",
+        dest="WRAP_COOKIES",
+        metavar="TEXT",
+        help="'name=value; other=value', or a cookies.txt file",
+    )
+    group.add_argument(
+        "-H",
+        "--header",
+        dest="WRAP_HEADERS",
+        action="append",
+        metavar="TEXT",
+        help="'Name: value', or a file of such lines (may be repeated)",
+    )
 
 
 class Fetcher:
@@ -63,6 +83,10 @@ class Fetcher:
     def page(self, source: str) -> Page:
         """One URL or file."""
         return self._download(source, own=True).result() if is_web_url(source) else read_page(locate(source))
+
+    def linked_page(self, url: str) -> Page:
+        """A page that the user has picked, but perhaps from a link: its site does not get the login."""
+        return submit(_fetch_page(self._running(), url, own=True, logs_in=False)).result()
 
     def pages(self, sources: Iterable[str]) -> Iterator[tuple[str, Page]]:
         """Like `attempts`, but the first failure is raised."""
@@ -93,7 +117,7 @@ class Fetcher:
         return submit(_fetch(self._running(), url, dont_obey_robotstxt=True, download_slot=_RESOURCES))
 
     def _download(self, url: str, *, own: bool) -> Future[Page]:
-        return submit(_fetch_page(self._running(), url, own=own))
+        return submit(_fetch_page(self._running(), url, own=own, logs_in=own))
 
     def _running(self) -> Crawler:
         with self._starting:
@@ -106,7 +130,8 @@ class Fetcher:
         crawl = submit(crawler.crawl_async())
         wait([crawl, self._opened], return_when=FIRST_COMPLETED)
         if crawl.done():
-            raise WrapperError(f"Scrapy cannot start: {crawl.exception() or 'it closed'}")
+            refusal = getattr(crawler.spider, "refusal", None)
+            raise WrapperError(refusal or f"Scrapy cannot start: {crawl.exception() or 'it closed'}")
         return crawler
 
     def _stay_open(self) -> None:
@@ -147,9 +172,12 @@ def _fetching_spider(settings: Settings, name: str | None) -> type[Spider]:
     return type("Fetching", (_Fetching, spiders.load(name)), {})
 
 
-async def _fetch_page(crawler: Crawler, url: str, *, own: bool) -> Page:
+async def _fetch_page(crawler: Crawler, url: str, *, own: bool, logs_in: bool) -> Page:
+    spider = cast(SafeSpider, crawler.spider)
     if own:
-        url = cast(SafeSpider, crawler.spider).own_sites.add(url)
+        url = spider.own_sites.add(url)
+    if logs_in:
+        spider.own_login.trust(url)
     response = await _fetch(crawler, url)
     if not 200 <= response.status < 300:
         raise WrapperError(f"cannot fetch {url}: HTTP status {response.status}")

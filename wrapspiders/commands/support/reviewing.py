@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
+import os
 import shlex
 from collections.abc import Iterable, Mapping
-from itertools import chain, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from scrapy.spiderloader import get_spider_loader
-from scrapy.utils.project import get_project_settings
 
 from wrappers.pages import Page
 from wrapspiders.commands.support.terminal import counted, print_table, say
@@ -51,13 +50,13 @@ def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Itera
         say("\nNone of these pages raises a doubt, so more labels are unlikely to change the rules.")
 
 
-def crawl_command(wrapper_file: Path, url: str) -> str:
-    """A command that works where this one was run: `scrapy crawl` needs a project that has the spider."""
-    words = ["scrapy", "crawl", "wrapper", "-a", f"wrapper={wrapper_file}", "-a", f"start_urls={url}"]
-    words += ["-O", f"{wrapper_file.stem}.jsonl"]
-    settings = get_project_settings()
-    if not settings["SPIDER_MODULES"]:
-        words.insert(0, "SCRAPY_SETTINGS_MODULE=wrapspiders.settings")
-    elif "wrapper" not in get_spider_loader(settings).list():
-        words += ["-s", "SPIDER_MODULES=wrapspiders.spiders"]
-    return shlex.join(words)
+def crawl_command(wrapper_file: Path, url: str, args: argparse.Namespace) -> str:
+    """The command that crawls with the same login, and into a file that does not exist yet."""
+    endings = chain(["", "-items"], (f"-items-{number}" for number in count(2)))
+    names = (f"{wrapper_file.stem}{ending}.jsonl" for ending in endings)
+    words = ["scrapy", "wrap", "crawl", str(wrapper_file), url]
+    given = [("--cookies", args.WRAP_COOKIES), *(("--header", text) for text in args.WRAP_HEADERS or ())]
+    for option, text in given:
+        if text:  # a secret is not printed
+            words += [option, text if os.path.isfile(text) else "YOUR_" + option[2:].upper()]
+    return shlex.join([*words, "-O", next(name for name in names if not os.path.lexists(name))])

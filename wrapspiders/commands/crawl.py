@@ -1,0 +1,132 @@
+"""Crawl a site, and save the records of every page that fits a wrapper.
+
+  scrapy wrap crawl books.json https://shop.example/ -O books.jsonl
+  scrapy wrap crawl rows.json,books.json https://shop.example/ --merge link -O books.csv
+
+Without -o or -O the items go to standard output as JSON Lines. This is the `wrapper` spider, in or outside
+a project; -L INFO shows its log. The exit code is 1 if the crawl fails or loses something.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.conf import feed_process_params_from_cli
+
+from wrappers.errors import WrapperError
+from wrapspiders.commands.support.background import hide_log
+from wrapspiders.commands.support.fetching import add_login_arguments
+from wrapspiders.commands.support.summary import Summary, tally
+from wrapspiders.commands.support.terminal import progress
+
+_OPTIONS = {
+    "extract": ("REGEX", "extract only at the URLs in which this is found"),
+    "allow": ("REGEX", "follow only the URLs in which this is found"),
+    "deny": ("REGEX", "follow no URL in which this is found"),
+    "allowed_domains": ("DOMAINS", "more domains to follow links into"),
+    "sitemap_urls": ("URLS", "sitemaps to start from, under any name"),
+    "max_pages": ("N", "fetch at most N pages"),
+    "max_depth": ("N", "follow links at most N steps from the start"),
+    "merge": ("FIELD", "join each record with the page that this field links to"),
+    "unique": ("FIELDS", "drop an item if an earlier one had the same values in these fields"),
+    "repeats": ("keep", "yield an item at every address where it stands, not just once"),
+}
+_STANDARD_OUTPUT = "-:jsonl"
+_SECONDS_BETWEEN_UPDATES = 0.5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "wrapper", metavar="WRAPPER", help="a file, package:path or name; commas separate several"
+    )
+    parser.add_argument("urls", nargs="*", metavar="URL", help="a page or a sitemap to start from")
+    outputs = parser.add_mutually_exclusive_group()
+    outputs.add_argument(
+        "-O",
+        "--overwrite-output",
+        action="append",
+        metavar="FILE",
+        help="write the items to a .jsonl, .csv, .json or .xml file; only a run that succeeds replaces one",
+    )
+    outputs.add_argument("-o", "--output", action="append", metavar="FILE", help="append the items to a file")
+    for name, (metavar, text) in _OPTIONS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+    parser.add_argument(
+        "-a", dest="pairs", action="append", default=[], metavar="NAME=VALUE", help="set a spider argument"
+    )
+    add_login_arguments(parser)
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    from wrapspiders.spiders.wrapper import WrapperSpider
+
+    arguments, feeds = _spider_arguments(args), _feeds(args, settings)
+    settings.set("FEEDS", feeds, "cmdline")
+    hide_log(settings)
+    takes_stdout = any(str(name) in ("stdout:", "/dev/stdout") for name in feeds)
+    try:
+        process = AsyncCrawlerProcess(settings)
+        crawler = process.create_crawler(WrapperSpider)
+        summary = Summary(crawler, args.wrapper, on_stderr=takes_stdout)
+        crawl = process.crawl(crawler, **arguments)
+        if settings.getbool("LOG_ENABLED") or (takes_stdout and sys.stdout.isatty()):
+            process.start()
+        else:
+            _start_with_progress(process, crawler)
+        if crawl.done() and not crawl.cancelled():
+            crawl.result()
+    except Exception as error:
+        raise WrapperError(f"Scrapy cannot run with these settings: {error}") from None
+    if refusal := getattr(crawler.spider, "refusal", None):
+        raise WrapperError(refusal)
+    summary.print()
+    return int(summary.has_failed)
+
+
+def _spider_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    if not all("=" in pair for pair in args.pairs):
+        raise WrapperError("-a takes NAME=VALUE")
+    arguments: dict[str, Any] = dict(pair.split("=", 1) for pair in args.pairs)
+    arguments |= {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
+    if not (args.urls or {"start_urls", "sitemap_urls"} & arguments.keys()):
+        raise WrapperError("say where to start, as in: scrapy wrap crawl books.json https://shop.example/")
+    if args.urls:
+        arguments["start_urls"] = args.urls
+    return {"wrapper": args.wrapper, **arguments}
+
+
+def _feeds(args: argparse.Namespace, settings: Settings) -> dict[str, dict[str, Any]]:
+    names = args.overwrite_output or args.output or ["-"]
+    names = [_STANDARD_OUTPUT if name == "-" else name for name in names]
+    try:
+        feeds = feed_process_params_from_cli(
+            settings, names if args.output else [], overwrite_output=None if args.output else names
+        )
+    except UsageError:
+        raise WrapperError("end the output's name in .jsonl, .csv, .json or .xml, or add :FORMAT") from None
+    for name in args.output or ():
+        is_document = feeds.get(name, {}).get("format") in ("json", "xml")
+        if is_document and Path(name).is_file() and Path(name).stat().st_size and not settings["JOBDIR"]:
+            raise WrapperError(f"appending would spoil {name}; replace it with -O, or use .jsonl or .csv")
+    return feeds
+
+
+def _start_with_progress(process: AsyncCrawlerProcess, crawler: Crawler) -> None:
+    def update() -> None:
+        stats = crawler.stats
+        waiting = stats.get_value("scheduler/enqueued", 0) - stats.get_value("scheduler/dequeued", 0)
+        doing = "Crawling" if crawler.engine.running else "Stopping"
+        show(f"{doing}: {tally(crawler)}, {max(waiting, 0):,} waiting")
+
+    def begin() -> None:
+        create_looping_call(update).start(_SECONDS_BETWEEN_UPDATES, now=False)
+
+    with progress("Crawling") as show:
+        crawler.signals.connect(begin, signals.engine_started)
+        process.start()
