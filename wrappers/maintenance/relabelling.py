@@ -6,12 +6,13 @@ from itertools import combinations
 from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
+from wrappers.html.slots import Piece, Slot
 from wrappers.html.text import visible_text
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
-from wrappers.matching.recognition.candidates import Cells, Scene, gather, slots_of
-from wrappers.matching.recognition.evidence import Rating, Weigher, agreement
-from wrappers.matching.recognition.pieces import Outline, Piece
+from wrappers.matching.recognition.candidates import Scene, gather, slots_of
+from wrappers.matching.recognition.evidence import MatchRater, Rating, agreement
+from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
@@ -22,8 +23,8 @@ from wrappers.rules.wrapper import Wrapper
 
 @dataclass(frozen=True)
 class Relabelling:
-    outlines: Sequence[Outline]
-    columns: Mapping[Path, Cells]  # a field that the site no longer shows has none
+    outlines: Sequence[PageSlots]
+    columns: Mapping[Path, Slot]  # a field that the site no longer shows has none
     unharmed: frozenset[Path]  # the fields whose rules still work
     known: Mapping[int, int]  # for the number of a page, its number among the known pages
     is_certain: bool  # whether the markup alone leaves no doubt of any field
@@ -55,7 +56,7 @@ class _Search:
     def __init__(self, wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> None:
         self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
-        outlines = [Outline(page, _reads_attributes(wrapper)) for page in pages]
+        outlines = [PageSlots(page, _reads_attributes(wrapper)) for page in pages]
         is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
         known = dict(_known_pages(self._profile, pages))
         self.scene = Scene(self._profile, outlines, known, wrapper.is_list, is_intact)
@@ -74,7 +75,7 @@ class _Search:
             return
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-        known, weigher = self.scene.known_for(field), Weigher(field, is_repeated, self.scene)
+        known, weigher = self.scene.known_for(field), MatchRater(field, is_repeated, self.scene)
         taken = (
             {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
         )
@@ -95,10 +96,11 @@ class _Search:
             if other.path in self.chosen and other.known != field.known
         ]
 
-    def _by_rules(self, path: Path) -> dict[str, Cells]:
+    def _by_rules(self, path: Path) -> dict[str, Slot]:
         columns = {
             name: [
-                [Piece(str(value), value.start) for value in values_of(records, path)] for records in found
+                [Piece(str(value), value.start, value.end) for value in values_of(records, path)]
+                for records in found
             ]
             for name, found in self._located.items()
             if name == "first" or _has_second_rule(self._wrapper, path)

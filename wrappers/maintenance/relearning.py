@@ -142,7 +142,7 @@ def _failures(
     extracted = {number: repaired.extract(pages[number]) for number in complete}
     unproven, failures = [], dict[int, None]()
     for path, column in found.columns.items():
-        wanted = [[piece.value for piece in column[number]] for number in complete]
+        wanted = [[piece.text for piece in column[number]] for number in complete]
         got = [values_of(extracted[number], path) for number in complete]
         if agreement(wanted, got) < _AGREEMENT:
             unproven.append(path)

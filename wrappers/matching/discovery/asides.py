@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
-from wrappers.matching.discovery.outline import Element, Stretch
+from wrappers.html.slots import Element
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.text.words import words_of
 
 _CONTROLS = frozenset(
@@ -31,8 +32,8 @@ _MOST_DATA = 0.6
 def set_aside(page: Stretch) -> None:
     """Names mislead at times: what holds the main heading or most of the data is never navigation."""
     held = defaultdict[Element, float](float)
-    for cell in page.cells:
-        held[cell.holder] += cell.weight
+    for piece in page.pieces:
+        held[piece.holder] += piece.weight
     most = _MOST_DATA * sum(held.values())
     sorts, uses = defaultdict[Hashable, float](float), Counter[Hashable]()
     for element in page.elements[::-1]:
@@ -51,18 +52,18 @@ def set_aside(page: Stretch) -> None:
         element.is_aside = element.parent.is_aside or (
             (is_suspect or element.name in _CONTROLS) and element not in headed
         )
-    for cell in page.cells:
-        cell.weight *= not cell.holder.is_aside
+    for piece in page.pieces:
+        piece.weight *= not piece.holder.is_aside
 
 
 def _teasers(page: Stretch) -> Iterator[Element]:
     """The boxes that begin with a heading such as "Customers also bought"."""
-    for cell in page.cells:
-        heading = cell.holder.block
-        is_heading = heading.name in ("h2", "h3", "h4", "h5") and len(cell.text) < 50 and not cell.attribute
-        if is_heading and cell.holder.name != "a" and _ASIDE_HEADING.search(cell.text):
-            box = next((one for one in heading.lineage(most=4) if one.end > cell.latest), None)
-            if box and box.start > cell.earliest:
+    for piece in page.pieces:
+        heading = piece.holder.block
+        is_heading = heading.name in ("h2", "h3", "h4", "h5") and len(piece.text) < 50 and not piece.attribute
+        if is_heading and piece.holder.name != "a" and _ASIDE_HEADING.search(piece.text):
+            box = next((one for one in heading.lineage(most=4) if one.end > piece.latest), None)
+            if box and box.start > piece.earliest:
                 yield box
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import median
 
+from wrappers.html.slots import Piece
 from wrappers.html.text import fold
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.parts import refined
 
 _MOST_VALUE_LISTS = 3  # each takes as long to learn as ten values
@@ -16,21 +17,21 @@ def choose(
     columns: Iterable[Column], stretches: Sequence[Stretch], in_record: bool, count: int
 ) -> list[Column]:
     found = [part for column in columns if _is_data(column, in_record) for part in refined(column, stretches)]
-    headings = [[cell for cell in one.cells if cell.weight and cell.is_heading] for one in stretches]
+    headings = [[piece for piece in one.pieces if piece.weight and piece.is_heading] for one in stretches]
     heading = position(headings, stretches) if any(headings) else 0.2
     for column in found:
         column.importance = _importance(column)
         if not in_record:
-            distance = position(column.cells, stretches) - heading
+            distance = position(column.pieces, stretches) - heading
             column.importance += 2 * column.first.is_heading - 1.5 * abs(distance) - 0.3 * (distance < 0)
     ranked = list(distinct(sorted(found, key=lambda column: -column.importance)))
     surplus = [column for column in ranked if column.is_list][_MOST_VALUE_LISTS:]
     return list(islice((column for column in ranked if column not in surplus), count))
 
 
-def position(cells: Sequence[Sequence[Cell]], stretches: Sequence[Stretch]) -> float:
-    """Where cells usually begin in their stretches, from 0 to 1."""
-    pairs = zip(cells, stretches, strict=True)
+def position(pieces: Sequence[Sequence[Piece]], stretches: Sequence[Stretch]) -> float:
+    """Where pieces usually begin in their stretches, from 0 to 1."""
+    pairs = zip(pieces, stretches, strict=True)
     return median([(own[0].start - one.low) / (one.high - one.low) for own, one in pairs if own] or [1.0])
 
 
@@ -38,7 +39,9 @@ def distinct(columns: Iterable[Column]) -> Iterator[Column]:
     """A value that stands in several places is one field. Two that hardly vary may be equal by chance."""
     kept: list[list[tuple[bool, str]]] = []
     for column in columns:
-        values = [(column.first.is_link, fold(" ".join(cell.text for cell in own))) for own in column.cells]
+        values = [
+            (column.first.is_link, fold(" ".join(piece.text for piece in own))) for own in column.pieces
+        ]
         is_known = any(
             all(own == other or not own[1] for own, other in zip(values, known, strict=True))
             for known in kept
@@ -49,14 +52,14 @@ def distinct(columns: Iterable[Column]) -> Iterator[Column]:
 
 
 def _is_data(column: Column, in_record: bool) -> bool:
-    cells, first = column.all_cells, column.first
+    pieces, first = column.all_pieces, column.first
     if column.support < (0.1 if in_record else 0.25) or (first.holder.is_aside and column.variety < 2):
         return False
     if first.attribute:
         is_image = first.holder.name == "img" and first.is_link
         is_named = bool(first.holder.itemprop) or first.attribute == "datetime"
         return column.variety > 1 and (in_record or is_named or is_image)
-    if sum(cell.has_colon for cell in cells) * 2 > len(cells):
+    if sum(piece.has_colon for piece in pieces) * 2 > len(pieces):
         return False
     if column.caption or column.variety > 1:
         return True

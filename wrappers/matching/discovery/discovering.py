@@ -73,7 +73,7 @@ def _commonest_kind(pages: Sequence[Stretch]) -> tuple[list[Stretch], list[Page]
         {(one.parent and one.parent.name, one.name, one.words[:1]) for one in page.elements} for page in pages
     ]
     alike = [[len(own & other) >= _SAME_KIND * len(own | other) for other in sorts] for own in sorts]
-    _, belongs = max(zip(pages, alike, strict=True), key=lambda pair: (sum(pair[1]), len(pair[0].cells)))
+    _, belongs = max(zip(pages, alike, strict=True), key=lambda pair: (sum(pair[1]), len(pair[0].pieces)))
     return (
         [page for page, is_alike in zip(pages, belongs, strict=True) if is_alike],
         [page.document.page for page, is_alike in zip(pages, belongs, strict=True) if not is_alike],

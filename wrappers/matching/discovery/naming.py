@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from wrappers.html.classes import telling_words
+from wrappers.html.slots import Element, Piece
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Cell, Element, Stretch
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, Table
 from wrappers.text.formats import format_of
 from wrappers.text.words import terms_of, words_of
@@ -36,50 +37,50 @@ class Namer:
     def _wish(self, field: Field, siblings: Sequence[Field], stretches: Sequence[Stretch]) -> str:
         if isinstance(field, Table):
             record = field.all_records[0]
-            return next(_class_names(record.cells[0].holder, 0, record.low), "items")
+            return next(_class_names(record.pieces[0].holder, 0, record.low), "items")
         if field.part_of in self._names:
             return f"{self._names[field.part_of]}_part"
-        number = next(number for number, own in enumerate(field.cells) if own)
-        cell, stretch = field.first, stretches[number]
-        lineage = list(cell.holder.lineage(stretch.low, 3))
-        if cell.is_link:
-            if cell.holder.name == "img":
+        number = next(number for number, own in enumerate(field.pieces) if own)
+        piece, stretch = field.first, stretches[number]
+        lineage = list(piece.holder.lineage(stretch.low, 3))
+        if piece.is_link:
+            if piece.holder.name == "img":
                 return "image_url"
             if "url" not in self._names.values():
                 return "url"
             texts = (
-                one for one in siblings if isinstance(one, Column) and one.cells[number] and one is not field
+                one for one in siblings if isinstance(one, Column) and one.pieces[number] and one is not field
             )
             text = next(
-                (one for one in texts if cell.holder in one.cells[number][0].holder.lineage(most=4)), None
+                (one for one in texts if piece.holder in one.pieces[number][0].holder.lineage(most=4)), None
             )
             return f"{self._names[text]}_url" if text in self._names else "url"
-        if cell.attribute == "alt":
+        if piece.attribute == "alt":
             return "image_alt"
         names = [
             *(_slug(" ".join(words_of(one.itemprop))) for one in lineage[:2]),
             _slug(field.caption),
-            self._header(cell, stretch),
-            "title" * cell.is_heading,
-            _slug(_words_before(cell, stretch)),
-            *_class_names(cell.holder, min(stretch.low + 1, cell.holder.start)),
+            self._header(piece, stretch),
+            "title" * piece.is_heading,
+            _slug(_words_before(piece, stretch)),
+            *_class_names(piece.holder, min(stretch.low + 1, piece.holder.start)),
             _by_values(field),
             "title" * any(re.fullmatch(r"h\d|title|a|b|strong", one.name) is not None for one in lineage),
         ]
         return next(filter(None, names), "text")
 
-    def _header(self, cell: Cell, stretch: Stretch) -> str:
-        """The text at the top of the cell's column, in the table whose rows are the records."""
-        boxes = [one for one in cell.holder.lineage(stretch.low) if one.column]
+    def _header(self, piece: Piece, stretch: Stretch) -> str:
+        """The text at the top of the piece's column, in the table whose rows are the records."""
+        boxes = [one for one in piece.holder.lineage(stretch.low) if one.column]
         table = next((one for one in boxes[-1].lineage() if one.name == "table"), None) if boxes else None
         if not (stretch.low and table):
             return ""
         heads = [
             head
-            for head in self._pages[stretch.document].cells
+            for head in self._pages[stretch.document].pieces
             if table.start < head.start < stretch.low and not head.attribute
         ][:100]
-        box, own = boxes[-1], list[Cell]()
+        box, own = boxes[-1], list[Piece]()
         for head in heads:
             top = next((one for one in head.holder.lineage(table.start) if one.column), None)
             is_header = top and (top.name == "th" or not head.weight)
@@ -90,9 +91,11 @@ class Namer:
                 and (not own or head.start < own[0].holder.block.end)
             ):
                 own.append(head)
-        lines = [one for one in stretch.cells if box.start < one.start < box.end and not one.attribute]
+        lines = [one for one in stretch.pieces if box.start < one.start < box.end and not one.attribute]
         if len(own) == len(lines) > 1:  # a header of two lines, over two values
-            own = [head for head, line in zip(own, lines, strict=True) if line.start <= cell.start < line.end]
+            own = [
+                head for head, line in zip(own, lines, strict=True) if line.start <= piece.start < line.end
+            ]
         return _slug(" ".join(head.text for head in own))
 
 
@@ -103,11 +106,13 @@ def _turn(field: Field) -> tuple[bool, bool, float]:
     return field.first.is_link, bool(field.part_of), -field.support - field.first.is_heading
 
 
-def _words_before(cell: Cell, stretch: Stretch) -> str:
+def _words_before(piece: Piece, stretch: Stretch) -> str:
     """A caption that nothing marks as one, as in `MSRP <b>$9</b>`."""
-    before = [one for one in stretch.cells_within(max(0, cell.start - 300), cell.start) if not one.attribute]
-    last = before[-1] if before and not cell.attribute else None
-    is_caption = last and last.line == cell.line and last.is_constant and len(last.text.split()) < 4
+    before = [
+        one for one in stretch.pieces_within(max(0, piece.start - 300), piece.start) if not one.attribute
+    ]
+    last = before[-1] if before and not piece.attribute else None
+    is_caption = last and last.line == piece.line and last.is_constant and len(last.text.split()) < 4
     return last.text if last and is_caption and len(last.text) > 2 and last.holder.name != "a" else ""
 
 
@@ -120,7 +125,7 @@ def _class_names(holder: Element, low: int, before: int | None = None) -> Iterat
 
 
 def _by_values(column: Column) -> str:
-    values = [cell.text for cell in column.all_cells[:30]]
+    values = [piece.text for piece in column.all_pieces[:30]]
     [(name, count)] = Counter(map(format_of, values)).most_common(1)
     return name if count >= 0.8 * len(values) else ""
 

@@ -1,7 +1,7 @@
 """Find the records of a list: the repeated piece of markup that holds the most data.
 
 After Liu, Grossman and Zhai, "Mining Data Records in Web Pages" (2003). Departures: a record runs from one
-tag to the next of its sort, so it needs no element of its own; records are compared by their kinds of cell.
+tag to the next of its sort, so it needs no element of its own; records are compared by their kinds of piece.
 """
 
 from bisect import bisect_left
@@ -12,7 +12,8 @@ from itertools import accumulate, chain
 from statistics import fmean
 from typing import NamedTuple
 
-from wrappers.matching.discovery.outline import START, Cell, Element, Stretch
+from wrappers.html.slots import START, Element, Piece
+from wrappers.matching.discovery.outline import Stretch
 
 _NEAR_BEST = 0.93
 _MOST_TRIED = 60
@@ -23,7 +24,7 @@ class _Segment(NamedTuple):
 
     opener: Element
     high: int
-    cells: Sequence[Cell]
+    pieces: Sequence[Piece]
     is_last: bool
 
 
@@ -49,10 +50,10 @@ class Repeat:
     def regularity(self) -> float:
         """The share of the records' data that stands in markup which most of them have."""
         records = self.all_records
-        counts = Counter(kind for record in records for kind in {cell.kind for cell in record.cells})
-        cells = [cell for record in records for cell in record.cells]
-        regular = sum(cell.weight for cell in cells if counts[cell.kind] * 2 > len(records))
-        return regular / sum(cell.weight for cell in cells)
+        counts = Counter(kind for record in records for kind in {piece.kind for piece in record.pieces})
+        pieces = [piece for record in records for piece in record.pieces]
+        regular = sum(piece.weight for piece in pieces if counts[piece.kind] * 2 > len(records))
+        return regular / sum(piece.weight for piece in pieces)
 
     @property
     def all_records(self) -> list[Stretch]:
@@ -74,8 +75,8 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
         segments: _Segments = [[] for _ in stretches]
         for (number, opener, high), following in zip(cut, [*cut[1:], None], strict=True):
             is_last = not following or following[0] != number or following[1].start != high
-            cells = stretches[number].cells_within(opener.start, high)
-            segments[number].append(_Segment(opener, high, cells, is_last))
+            pieces = stretches[number].pieces_within(opener.start, high)
+            segments[number].append(_Segment(opener, high, pieces, is_last))
         rated.append(_rate(_without_tails(segments)))
         best = max(best, rated[-1][0])
     if not best:
@@ -98,8 +99,8 @@ class _Scale:
 
     def __init__(self, stretch: Stretch) -> None:
         self.stretch = stretch
-        self.starts = [cell.start for cell in stretch.cells]
-        self._sums = list(accumulate((cell.weight for cell in stretch.cells), initial=0.0))
+        self.starts = [piece.start for piece in stretch.pieces]
+        self._sums = list(accumulate((piece.weight for piece in stretch.pieces), initial=0.0))
 
     def weigh(self, low: int, high: int) -> float:
         return self._sums[bisect_left(self.starts, high)] - self._sums[bisect_left(self.starts, low)]
@@ -109,7 +110,7 @@ def _cuts(scales: Sequence[_Scale]) -> Iterator[tuple[tuple[int, Element, int], 
     """For each sort of element that repeats: each one's stretch by number, itself, and how far it runs."""
     sorts: dict[Hashable, list[tuple[int, Element, int]]] = defaultdict(list)
     for number, scale in enumerate(scales):
-        cells = scale.stretch.cells
+        pieces = scale.stretch.pieces
         for element in scale.stretch.elements:
             box = element.box
             assert box
@@ -122,10 +123,10 @@ def _cuts(scales: Sequence[_Scale]) -> Iterator[tuple[tuple[int, Element, int], 
                 sorts[*sort, element.word].append(entry)
             # Rows that take turns, as a title's and a summary's do, differ in what they begin with.
             first = bisect_left(scale.starts, element.start)
-            if first < len(cells) and cells[first].start < element.end:
-                sorts[*sort, cells[first].kind].append(entry)
-                if cells[first].has_colon:
-                    sorts[*sort, cells[first].text].append(entry)
+            if first < len(pieces) and pieces[first].start < element.end:
+                sorts[*sort, pieces[first].kind].append(entry)
+                if pieces[first].has_colon:
+                    sorts[*sort, pieces[first].text].append(entry)
     for entries in dict.fromkeys(map(tuple, sorts.values())):
         if len(entries) > len({number for number, _, _ in entries}):
             yield tuple(
@@ -146,35 +147,35 @@ def _are_few(segments: _Segments) -> bool:
 def _without_tails(segments: _Segments) -> _Segments:
     """What follows a list is not part of its last record."""
     inner = [segment for own in segments for segment in own if not segment.is_last]
-    overruns = sum(bool(one.cells) and one.cells[-1].start >= one.opener.end for one in inner)
+    overruns = sum(bool(one.pieces) and one.pieces[-1].start >= one.opener.end for one in inner)
     is_element = overruns <= 0.25 * len(inner)
-    usual = {cell.kind for segment in inner for cell in segment.cells}
-    longest = max((len(segment.cells) for segment in inner), default=0)
+    usual = {piece.kind for segment in inner for piece in segment.pieces}
+    longest = max((len(segment.pieces) for segment in inner), default=0)
 
     def trimmed(segment: _Segment) -> _Segment:
-        opener, high, cells, is_last = segment
+        opener, high, pieces, is_last = segment
         if is_element:
             high = min(high, opener.end)
         elif is_last:
             strangers = (
-                cell.start
-                for number, cell in enumerate(cells)
-                if cell.start >= opener.end
-                and (cell.kind not in usual or (number >= longest and len(inner) > 30))
+                piece.start
+                for number, piece in enumerate(pieces)
+                if piece.start >= opener.end
+                and (piece.kind not in usual or (number >= longest and len(inner) > 30))
             )
             high = next(strangers, high)
-        return _Segment(opener, high, cells[: bisect_left(cells, high, key=START)], is_last)
+        return _Segment(opener, high, pieces[: bisect_left(pieces, high, key=START)], is_last)
 
     return [list(map(trimmed, own)) for own in segments]
 
 
 def _rate(segments: _Segments) -> tuple[float, _Segments]:
     """The segments that are alike, and the weight of the data that they hold in like places."""
-    kinds = [[{cell.kind for cell in segment.cells} for segment in own] for own in segments]
+    kinds = [[{piece.kind for piece in segment.pieces} for segment in own] for own in segments]
     counts, repeated = Counter[int](), Counter[int]()
     filled = 0
     for own, own_kinds in zip(segments, kinds, strict=True):
-        with_data = [k for one, k in zip(own, own_kinds, strict=True) if any(c.weight for c in one.cells)]
+        with_data = [k for one, k in zip(own, own_kinds, strict=True) if any(c.weight for c in one.pieces)]
         filled += len(with_data)
         here = Counter(chain.from_iterable(with_data))
         counts.update(here)
@@ -189,10 +190,10 @@ def _rate(segments: _Segments) -> tuple[float, _Segments]:
         kept.append([own[at] for at in alike])
         likeness += [shares[at] for at in alike]
         total += sum(
-            shares[at] * cell.weight * min(1.0, 0.3 + 1.5 * counts[cell.kind] / filled)
+            shares[at] * piece.weight * min(1.0, 0.3 + 1.5 * counts[piece.kind] / filled)
             for at in alike
-            for cell in own[at].cells
-            if repeated[cell.kind] * 2 > counts[cell.kind] or cell.kind in core
+            for piece in own[at].pieces
+            if repeated[piece.kind] * 2 > counts[piece.kind] or piece.kind in core
         )
     total *= fmean(likeness or [0])  # or two lists that are somewhat alike would outweigh either
     if len(segments) == 1:  # with no other page to show what is template, a bare row of links may be
@@ -201,11 +202,11 @@ def _rate(segments: _Segments) -> tuple[float, _Segments]:
 
 
 def _has_data(segment: _Segment) -> bool:
-    texts = [cell for cell in segment.cells if not cell.attribute]
-    return any(cell.weight for cell in texts or segment.cells)
+    texts = [piece for piece in segment.pieces if not piece.attribute]
+    return any(piece.weight for piece in texts or segment.pieces)
 
 
 def _record(stretch: Stretch, segment: _Segment) -> Stretch:
     low, high = segment.opener.start, segment.high
     first, last = (bisect_left(stretch.elements, edge, key=START) for edge in (low, high))
-    return Stretch(stretch.document, low, high, stretch.elements[first + 1 : last], list(segment.cells))
+    return Stretch(stretch.document, low, high, stretch.elements[first + 1 : last], list(segment.pieces))

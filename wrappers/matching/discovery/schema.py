@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import TypeAlias
 
+from wrappers.html.slots import Piece
 from wrappers.matching.discovery.captions import captioned_columns
 from wrappers.matching.discovery.choosing import choose, distinct, position
 from wrappers.matching.discovery.columns import Column, addressed_columns, prose_columns
-from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.repeats import Repeat, best_repeat
 
 MOST_FIELDS = 32
@@ -32,7 +33,7 @@ class Table:
 
 
 Field: TypeAlias = Column | Table
-_Survey: TypeAlias = tuple[list[Column], set[Cell], Repeat | None]
+_Survey: TypeAlias = tuple[list[Column], set[Piece], Repeat | None]
 
 
 def find_schema(pages: Sequence[Stretch]) -> Table | list[Field]:
@@ -50,11 +51,11 @@ def _survey(stretches: Sequence[Stretch]) -> _Survey:
 
 
 def _weight(stretches: Sequence[Stretch]) -> float:
-    return sum(cell.weight for stretch in stretches for cell in stretch.cells)
+    return sum(piece.weight for stretch in stretches for piece in stretch.pieces)
 
 
 def _is_list_page(
-    pages: Sequence[Stretch], repeat: Repeat, captioned: list[Column], taken: set[Cell]
+    pages: Sequence[Stretch], repeat: Repeat, captioned: list[Column], taken: set[Piece]
 ) -> bool:
     """A page about one thing may have a long list too, but it also has a heading and data of its own."""
     share = _weight(repeat.all_records) / _weight(pages)
@@ -63,7 +64,7 @@ def _is_list_page(
     is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
     if share < 0.4 or not is_everywhere or (len(pages) > 2 and repeat.usual_count == 2) or _is_prose(repeat):
         return False
-    outside = addressed_columns(pages, taken | {cell for one in repeat.all_records for cell in one.cells})
+    outside = addressed_columns(pages, taken | {piece for one in repeat.all_records for piece in one.pieces})
     own = [
         column
         for column in distinct(captioned + outside)
@@ -76,12 +77,12 @@ def _is_list_page(
 def _is_prose(repeat: Repeat) -> bool:
     """Paragraphs and sections repeat too."""
     records = repeat.all_records
-    bare = sum(len(one.cells) == 1 and one.cells[0].holder.name == "p" for one in records)
+    bare = sum(len(one.pieces) == 1 and one.pieces[0].holder.name == "p" for one in records)
     return bare * 3 > len(records) or repeat.regularity < 0.55
 
 
-def _without(stretches: Sequence[Stretch], taken: set[Cell]) -> list[Stretch]:
-    return [replace(one, cells=[cell for cell in one.cells if cell not in taken]) for one in stretches]
+def _without(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Stretch]:
+    return [replace(one, pieces=[piece for piece in one.pieces if piece not in taken]) for one in stretches]
 
 
 def _table(repeat: Repeat, depth: int) -> Table | None:
@@ -98,7 +99,7 @@ def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[F
     tables = []
     if depth < _MOST_DEPTH and repeat and (table := _inner_table(_without(stretches, taken), repeat, depth)):
         tables.append(table)
-        taken.update(cell for record in table.all_records for cell in record.cells)
+        taken.update(piece for record in table.all_records for piece in record.pieces)
         taken.update(_stray_items(stretches, table, taken) if depth else ())
     for column in prose_columns(stretches, taken):
         columns.append(column)
@@ -109,12 +110,14 @@ def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[F
     return sorted(fields, key=lambda field: _start(field, stretches))
 
 
-def _stray_items(stretches: Sequence[Stretch], table: Table, taken: set[Cell]) -> list[Cell]:
+def _stray_items(stretches: Sequence[Stretch], table: Table, taken: set[Piece]) -> list[Piece]:
     """An item that was too odd to count as one is no field of its own either."""
-    kinds = {cell.kind for record in table.all_records for cell in record.cells}
-    outside = [cell for one in stretches for cell in one.cells if cell not in taken and cell.kind in kinds]
-    counts = Counter(cell.kind for cell in outside)
-    return [cell for cell in outside if counts[cell.kind] * 2 < len(stretches)]
+    kinds = {piece.kind for record in table.all_records for piece in record.pieces}
+    outside = [
+        piece for one in stretches for piece in one.pieces if piece not in taken and piece.kind in kinds
+    ]
+    counts = Counter(piece.kind for piece in outside)
+    return [piece for piece in outside if counts[piece.kind] * 2 < len(stretches)]
 
 
 def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Table | None:
@@ -123,8 +126,8 @@ def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Ta
         return None
     share = repeat.weight / _weight(stretches)
     records = repeat.all_records
-    is_linked = sum(any(cell.is_link for cell in one.cells) for one in records) >= 0.95 * len(records)
-    size = median(sum(not cell.attribute for cell in record.cells) for record in records)
+    is_linked = sum(any(piece.is_link for piece in one.pieces) for one in records) >= 0.95 * len(records)
+    size = median(sum(not piece.attribute for piece in record.pieces) for record in records)
     if not depth and (size > 20 or repeat.regularity < 0.8):
         return None
     if repeat.is_row or (repeat.usual_count and (depth or repeat.usual_count < 4)):
@@ -136,11 +139,11 @@ def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Ta
 
 
 def _are_uniform(records: Sequence[Stretch]) -> bool:
-    shapes = Counter(tuple((cell.kind, cell.text[0].isdigit()) for cell in one.cells) for one in records)
+    shapes = Counter(tuple((piece.kind, piece.text[0].isdigit()) for piece in one.pieces) for one in records)
     return max(shapes.values()) >= 0.8 * len(records)
 
 
 def _start(field: Field, stretches: Sequence[Stretch]) -> float:
     if isinstance(field, Column):
-        return position(field.cells, stretches)
-    return position([own[0].cells if own else [] for own in field.records], stretches)
+        return position(field.pieces, stretches)
+    return position([own[0].pieces if own else [] for own in field.records], stretches)

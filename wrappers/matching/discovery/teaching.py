@@ -1,4 +1,4 @@
-"""Turn discovered fields into rules, by handing their cells to the learner as labels."""
+"""Turn discovered fields into rules, by handing their pieces to the learner as labels."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,15 +6,17 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
+from wrappers.html.slots import Piece
 from wrappers.html.text import fold
 from wrappers.induction.hierarchy import learn_node
+from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, L, Label, Sample, Shape
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.fields import learn_value, unlike
 from wrappers.induction.stalker.tasks import Task
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.naming import Namer
-from wrappers.matching.discovery.outline import Cell, Stretch
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, Table
 from wrappers.matching.discovery.shortcut import quick_value
 from wrappers.pages import Page
@@ -56,7 +58,7 @@ class Teacher:
         named = self._namer.name(fields, stretches)
         nodes: dict[str, Node | None] = dict.fromkeys(named)
         columns = (field for field in fields if isinstance(field, Column))
-        data = {fold(cell.text) for column in columns for cell in column.all_cells[:_TAUGHT_RECORDS]}
+        data = {fold(piece.text) for column in columns for piece in column.all_pieces[:_TAUGHT_RECORDS]}
         for name, field in sorted(named.items(), key=lambda pair: -getattr(pair[1], "importance", 0)):
             if isinstance(field, Table):
                 nodes[name] = self._listing(name, field, stretches, bounds)
@@ -111,7 +113,7 @@ class Teacher:
         cases = []
         for number, (_, low, high) in bounds.items():
             labels = (
-                {key: _label(cells[record][0]) for key, cells in edges.items() if cells[record]}
+                {key: _label(pieces[record][0]) for key, pieces in edges.items() if pieces[record]}
                 for record in numbers[number][: None if name else _LONGEST_TAUGHT]
             )
             cases.append(Case(stretches[number].document, low, high, list(filter(None, labels))))
@@ -126,7 +128,7 @@ class Teacher:
             return None
         anchors = [
             [
-                next((cells[record][0].start for cells in edges.values() if cells[record]), -1)
+                next((pieces[record][0].start for pieces in edges.values() if pieces[record]), -1)
                 for record in own
             ]
             for own in numbers
@@ -142,7 +144,7 @@ class Teacher:
     def _separated(self, table: Table, stretches: Sequence[Stretch], bounds: Bounds) -> Listing | None:
         """Lines of text begin with no landmark. Their list is found whole, and cut at the line breaks."""
         wholes = [
-            [own[0].cells[0].through(stretch.document.text, own[-1].cells[-1])] if own else []
+            [own[0].pieces[0].through(stretch.document.text, own[-1].pieces[-1])] if own else []
             for stretch, own in zip(stretches, table.records, strict=True)
         ]
         whole = self._value("records", Column(wholes, 1.0), stretches, bounds, set())
@@ -172,7 +174,7 @@ def _cases(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> list
             stretches[number].document,
             low,
             high,
-            [_label(cell) for cell in column.cells[number] if low <= cell.start and cell.end <= high],
+            [_label(piece) for piece in column.pieces[number] if low <= piece.start and piece.end <= high],
         )
         for number, (_, low, high) in bounds.items()
     ]
@@ -184,19 +186,22 @@ def _telling(cases: Sequence[Case[list[L]]], count: int) -> list[Case[list[L]]]:
     return ranked[:count] + ranked[count:][-1:]
 
 
-def _edges(table: Table) -> dict[str, list[list[Cell]]]:
+def _edges(table: Table) -> dict[str, list[list[Piece]]]:
     """The first and the last field that nearly all records have; of a list in them, its first item."""
     starts = [
-        [own[0].cells[:1] if own else [] for own in field.records]
+        [own[0].pieces[:1] if own else [] for own in field.records]
         if isinstance(field, Table)
-        else field.cells
+        else field.pieces
         for field in table.fields
         if isinstance(field, Table) or not field.part_of
     ]
-    most = max(sum(map(bool, cells)) for cells in starts)
-    usual = [cells for cells in starts if sum(map(bool, cells)) >= 0.8 * most]
+    most = max(sum(map(bool, pieces)) for pieces in starts)
+    usual = [pieces for pieces in starts if sum(map(bool, pieces)) >= 0.8 * most]
     return {"first": usual[0]} | ({"last": usual[-1]} if len(usual) > 1 else {})
 
 
-def _label(cell: Cell) -> Label:
-    return Label(cell.text, [cell.occurrence])
+def _label(piece: Piece) -> Label:
+    medium, span = Medium.ATTRIBUTE if piece.attribute else Medium.TEXT, (piece.start, piece.end)
+    return Label(
+        piece.text, [Occurrence(piece.earliest, *span, piece.latest, medium, span, is_link=piece.is_link)]
+    )

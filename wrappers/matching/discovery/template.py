@@ -1,6 +1,6 @@
 """Tell a site's template from its data, and its navigation and adverts from both.
 
-As in ExAlg, what the pages share is the template. The cells are first recut to what a person would call one
+As in ExAlg, what the pages share is the template. The pieces are first recut to what a person would call one
 value: a caption is parted from what follows it, and a sentence with a word in bold is joined again.
 """
 
@@ -9,8 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from wrappers.html.slots import Element, Piece
+from wrappers.html.syntax import INLINE_TAGS
 from wrappers.matching.discovery.asides import set_aside
-from wrappers.matching.discovery.outline import Cell, Element, Stretch
+from wrappers.matching.discovery.outline import Stretch
 from wrappers.text.formats import CURRENCY_SIGN
 
 _SHARED = 0.7  # of the pages, for a text to be the template's
@@ -27,15 +29,15 @@ _HEADINGS = frozenset({"a", "h1", "h2", "h3", "h4", "h5", "h6"})
 
 
 def separate(pages: Sequence[Stretch]) -> None:
-    """Recut the cells of some pages of one kind, and give each its kind and weight."""
+    """Recut the pieces of some pages of one kind, and give each its kind and weight."""
     _place_elements(pages)
     _weigh(pages)
     emphases, captions = _emphases(pages), _inline_captions(pages)
     for page in pages:
         source = page.document.text
-        joined = _joined(source, page.cells, emphases)
-        parts = (part for cell in joined for part in _parted(source, cell, captions))
-        page.cells = sorted(_trimmed(source, parts), key=lambda cell: cell.start)
+        joined = _joined(source, page.pieces, emphases)
+        parts = (part for piece in joined for part in _parted(source, piece, captions))
+        page.pieces = sorted(_trimmed(source, parts), key=lambda piece: piece.start)
     _weigh(pages)
     for page in pages:
         set_aside(page)
@@ -50,52 +52,61 @@ def _place_elements(pages: Sequence[Stretch]) -> None:
                 element.word = max(shared, key=uses.__getitem__)
             assert element.parent
             outer = element.parent.place
-            element.box = element.parent.box if element.parent.is_passed_over else element.parent
-            element.place = outer if element.is_passed_over else hash((outer, element.name, element.word))
+            element.box = element.parent.box if _is_passed_over(element.parent) else element.parent
+            element.place = outer if _is_passed_over(element) else hash((outer, element.name, element.word))
+
+
+def _is_passed_over(element: Element) -> bool:
+    """Whether it says nothing of where its content is: pages open and close such elements carelessly."""
+    if element.name in INLINE_TAGS or element.name in ("p", "center", "form", "tbody"):
+        return True
+    if element.is_closed or element.parent is None or element.name in ("td", "th", "tr", "body"):
+        return False
+    return element.name not in ("li", "dt", "dd") or element.parent.block.name not in ("ul", "ol", "dl")
 
 
 def _weigh(pages: Sequence[Stretch]) -> None:
     kinds: dict[Element, int] = {}
     for page in pages:
-        for cell in page.cells:
-            if cell.holder not in kinds:
-                block = cell.holder.block
-                inline = list(cell.holder.lineage(block.start + 1, 4))
+        for piece in page.pieces:
+            if piece.holder not in kinds:
+                block = piece.holder.block
+                inline = list(piece.holder.lineage(block.start + 1, 4))
                 if len(inline) > 1 and inline[1].name == "a" and not inline[0].word:
                     del inline[0]  # a link in bold is a link still
                 names = ((one.name, one.word) for one in inline if one.word or one.name not in _LOOKS_ONLY)
-                kinds[cell.holder] = hash((block.place, block.word, *names))
-            cell.kind = hash((kinds[cell.holder], cell.attribute))
-    spread = Counter(key for page in pages for key in {(cell.kind, cell.text) for cell in page.cells})
+                kinds[piece.holder] = hash((block.place, block.word, *names))
+            piece.kind = hash((kinds[piece.holder], piece.attribute))
+    spread = Counter(key for page in pages for key in {(piece.kind, piece.text) for piece in page.pieces})
     most = max(2, _SHARED * len(pages))
     for page in pages:
-        repeats = Counter((cell.kind, cell.text) for cell in page.cells)
-        for cell in page.cells:
-            key = cell.kind, cell.text
-            cell.is_constant = spread[key] == len(pages) > 1
-            size = 1.0 if cell.attribute else min(len(cell.text), 150) ** 0.5
-            cell.weight = 0.0 if spread[key] >= most else size / (spread[key] * repeats[key]) ** 0.5
+        repeats = Counter((piece.kind, piece.text) for piece in page.pieces)
+        for piece in page.pieces:
+            key = piece.kind, piece.text
+            piece.is_constant = spread[key] == len(pages) > 1
+            size = 1.0 if piece.attribute else min(len(piece.text), 150) ** 0.5
+            piece.weight = 0.0 if spread[key] >= most else size / (spread[key] * repeats[key]) ** 0.5
 
 
-def _lines(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
-    texts = (cell for cell in cells if not cell.attribute)
-    return (list(line) for _, line in groupby(texts, key=lambda cell: cell.line))
+def _lines(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
+    texts = (piece for piece in pieces if not piece.attribute)
+    return (list(line) for _, line in groupby(texts, key=lambda piece: piece.line))
 
 
-def _emphases(pages: Sequence[Stretch]) -> set[Cell]:
-    """The cells that stand within a sentence, and those of a kind that mostly does, as a search's word."""
-    inside = {cell for page in pages for line in _lines(page.cells) for cell in _within_sentence(line)}
-    data = [cell for page in pages for cell in page.cells if cell.weight]
-    uses, within = Counter(cell.kind for cell in data), Counter(cell.kind for cell in inside)
-    return inside | {cell for cell in data if within[cell.kind] >= 0.25 * uses[cell.kind]}
+def _emphases(pages: Sequence[Stretch]) -> set[Piece]:
+    """The pieces that stand within a sentence, and those of a kind that mostly does, as a search's word."""
+    inside = {piece for page in pages for line in _lines(page.pieces) for piece in _within_sentence(line)}
+    data = [piece for page in pages for piece in page.pieces if piece.weight]
+    uses, within = Counter(piece.kind for piece in data), Counter(piece.kind for piece in inside)
+    return inside | {piece for piece in data if within[piece.kind] >= 0.25 * uses[piece.kind]}
 
 
-def _within_sentence(line: Sequence[Cell]) -> Iterator[Cell]:
+def _within_sentence(line: Sequence[Piece]) -> Iterator[Piece]:
     if len(line) < 2:
         return
     ends_sentence = line[-1].text.endswith((".", "!", "?")) and not any(c.text.endswith(":") for c in line)
-    for before, cell, after in zip([None, *line], line, [*line[1:], None], strict=False):
-        holder, outer = cell.holder, cell.holder.parent
+    for before, piece, after in zip([None, *line], line, [*line[1:], None], strict=False):
+        holder, outer = piece.holder, piece.holder.parent
         sides = [side for side in (before, after) if side and side.holder is outer]
         if not sides or not outer or (before and before.text.endswith(":")) or holder.itemprop:
             continue
@@ -105,42 +116,42 @@ def _within_sentence(line: Sequence[Cell]) -> Iterator[Cell]:
         among_words = len(sides) == 2 and min(words) and sum(words) > 3 and any(s.weight > 1 for s in sides)
         in_paragraph = is_plain and ends_sentence and before and outer.name == "p" and sum(words) > 1
         if in_title or among_words or in_paragraph:
-            yield cell
+            yield piece
 
 
-def _joined(source: str, cells: Sequence[Cell], emphases: set[Cell]) -> Iterator[Cell]:
-    yield from (cell for cell in cells if cell.attribute)
-    for line in _lines(cells):
+def _joined(source: str, pieces: Sequence[Piece], emphases: set[Piece]) -> Iterator[Piece]:
+    yield from (piece for piece in pieces if piece.attribute)
+    for line in _lines(pieces):
         first = line[0]
-        for before, cell in pairwise(line):
-            if not _run_on(before, cell, emphases):
+        for before, piece in pairwise(line):
+            if not _run_on(before, piece, emphases):
                 yield first if first is before else first.through(source, before)
-                first = cell
+                first = piece
         yield first if first is line[-1] else first.through(source, line[-1])
 
 
-def _run_on(before: Cell, cell: Cell, emphases: set[Cell]) -> bool:
-    for sign, number in ((before, cell), (cell, before)):
+def _run_on(before: Piece, piece: Piece, emphases: set[Piece]) -> bool:
+    for sign, number in ((before, piece), (piece, before)):
         if _CURRENCY.fullmatch(sign.text):
             return number.text[0].isdigit()
-    if before.text[-1].isdigit() and _CENTS.fullmatch(cell.text):
+    if before.text[-1].isdigit() and _CENTS.fullmatch(piece.text):
         return True
     if before.text.endswith(":") and not before.weight:
         return False
     return any(
         inner in emphases and (outer in emphases or outer.holder in inner.holder.lineage(most=4))
-        for inner, outer in ((before, cell), (cell, before))
+        for inner, outer in ((before, piece), (piece, before))
     )
 
 
 def _inline_captions(pages: Sequence[Stretch]) -> set[tuple[int, str]]:
-    """The captions, with their kind of cell, that share a text with their value: `Size: 2 kB`."""
-    uses = Counter(cell.kind for page in pages for cell in page.cells)
+    """The captions, with their kind of piece, that share a text with their value: `Size: 2 kB`."""
+    uses = Counter(piece.kind for page in pages for piece in page.pieces)
     found: dict[tuple[int, str], list[Stretch]] = defaultdict(list)
     for page in pages:
-        for cell in page.cells:
-            for caption in _captions_in(page.document.text, cell):
-                found[cell.kind, caption[1]].append(page)
+        for piece in page.pieces:
+            for caption in _captions_in(page.document.text, piece):
+                found[piece.kind, caption[1]].append(page)
     return {
         key
         for key, holders in found.items()
@@ -149,38 +160,38 @@ def _inline_captions(pages: Sequence[Stretch]) -> set[tuple[int, str]]:
     }
 
 
-def _captions_in(source: str, cell: Cell) -> Iterator[re.Match[str]]:
+def _captions_in(source: str, piece: Piece) -> Iterator[re.Match[str]]:
     """A colon in a link or a heading is part of a title."""
-    may_have = not cell.attribute and len(cell.text) < 300 and (":" in cell.text or "：" in cell.text)
-    if may_have and not any(one.name in ("a", "h1", "title") for one in cell.holder.lineage(most=2)):
-        yield from _CAPTION.finditer(source[cell.start : cell.end])
+    may_have = not piece.attribute and len(piece.text) < 300 and (":" in piece.text or "：" in piece.text)
+    if may_have and not any(one.name in ("a", "h1", "title") for one in piece.holder.lineage(most=2)):
+        yield from _CAPTION.finditer(source[piece.start : piece.end])
 
 
-def _parted(source: str, cell: Cell, captions: set[tuple[int, str]]) -> Iterator[Cell]:
-    known = (found for found in _captions_in(source, cell) if (cell.kind, found[1]) in captions)
-    if cuts := [cell.start + edge for found in known for edge in found.span()]:
-        edges = pairwise([cell.start, *cuts, cell.end])
-        yield from (cell.part(source, start, end) for start, end in edges if start < end)
+def _parted(source: str, piece: Piece, captions: set[tuple[int, str]]) -> Iterator[Piece]:
+    known = (found for found in _captions_in(source, piece) if (piece.kind, found[1]) in captions)
+    if cuts := [piece.start + edge for found in known for edge in found.span()]:
+        edges = pairwise([piece.start, *cuts, piece.end])
+        yield from (piece.part(source, start, end) for start, end in edges if start < end)
     else:
-        yield cell
+        yield piece
 
 
-def _trimmed(source: str, cells: Iterator[Cell]) -> Iterator[Cell]:
-    """The cells without the separators at their edges. A colon marks the caption that it follows."""
-    before: Cell | None = None
-    for cell in cells:
-        if not cell.attribute:
-            if before and cell.text.startswith((":", "：")):
+def _trimmed(source: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """The pieces without the separators at their edges. A colon marks the caption that it follows."""
+    before: Piece | None = None
+    for piece in pieces:
+        if not piece.attribute:
+            if before and piece.text.startswith((":", "：")):
                 before.has_colon = True
-            if not any(map(str.isalnum, cell.text)):
+            if not any(map(str.isalnum, piece.text)):
                 continue
-            if not (cell.text[0].isalnum() and cell.text[-1].isalnum()):
-                has_colon = cell.text.endswith((":", "："))
-                leading = _LEADING.match(source, cell.start, cell.end)
-                start = leading.end() if leading else cell.start
-                trailing = _TRAILING.search(source, max(start, cell.end - 40), cell.end)
-                cell = cell.part(source, start, trailing.start() if trailing else cell.end)
-                cell.has_colon = has_colon
-            before = cell
-        if cell.text:
-            yield cell
+            if not (piece.text[0].isalnum() and piece.text[-1].isalnum()):
+                has_colon = piece.text.endswith((":", "："))
+                leading = _LEADING.match(source, piece.start, piece.end)
+                start = leading.end() if leading else piece.start
+                trailing = _TRAILING.search(source, max(start, piece.end - 40), piece.end)
+                piece = piece.part(source, start, trailing.start() if trailing else piece.end)
+                piece.has_colon = has_colon
+            before = piece
+        if piece.text:
+            yield piece

@@ -5,26 +5,27 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from wrappers.examples import Record
+from wrappers.html.slots import Piece
 from wrappers.matching.recognition.candidates import shared_start
-from wrappers.matching.recognition.pieces import Outline, Piece
+from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.profile.model import Path
 from wrappers.rules.catalog import Group, Listing, Node, Value
 
 Columns: TypeAlias = Mapping[Path, Sequence[Piece]]
 
 
-def assemble(node: Node, columns: Columns, outline: Outline, path: Path = ()) -> Any:
+def assemble(node: Node, columns: Columns, outline: PageSlots, path: Path = ()) -> Any:
     """The labels that one page would have: shaped like the node, and with None for what is absent."""
     if isinstance(node, Group):
         return {name: assemble(child, columns, outline, (*path, name)) for name, child in node.fields}
     if isinstance(node, Value):
-        return next((piece.value for piece in columns.get(path, ())), None)
+        return next((piece.text for piece in columns.get(path, ())), None)
     if isinstance(node.item, Value):
-        return [piece.value for piece in columns.get(path, ())]
+        return [piece.text for piece in columns.get(path, ())]
     return _records(node.item, columns, outline, path)
 
 
-def _records(group: Group, columns: Columns, outline: Outline, path: Path) -> list[Record]:
+def _records(group: Group, columns: Columns, outline: PageSlots, path: Path) -> list[Record]:
     """The single-valued field that has the most values says how many records there are."""
     inner = {key: pieces for key, pieces in columns.items() if key[: len(path)] == path and pieces}
     headings = {(*path, name) for name, node in group.fields if isinstance(node, Value) and node.heading}
@@ -46,7 +47,7 @@ def _records(group: Group, columns: Columns, outline: Outline, path: Path) -> li
     return [assemble(group, share, outline, path) for share in shares]
 
 
-def _owner(position: int, starts: Sequence[int], leads: bool, outline: Outline) -> int:
+def _owner(position: int, starts: Sequence[int], leads: bool, outline: PageSlots) -> int:
     """The record before a position or the one after: the nearer in the tree, or else as in the first."""
     after = bisect_right(starts, position)
     if after in (0, len(starts)) or starts[after - 1] == position:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from statistics import fmean
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
-from wrappers.matching.recognition.pieces import Outline, Piece
+from wrappers.html.slots import Piece, Slot
+from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
 
 T = TypeVar("T")
-Cells: TypeAlias = Sequence[Sequence[Piece]]
 
 _LONGEST_EDGE = 60
 _SAMPLE = 24
@@ -21,11 +21,11 @@ _NEXT_TOKEN = re.compile(r"\s*(?:[^\W_]+|\S)")
 
 
 @dataclass
-class Candidate:
+class Match:
     """`places` are the slots that give these values; each is evidence of what they are."""
 
     values: tuple[tuple[str, ...], ...]
-    places: list[Cells] = field(default_factory=list)
+    places: list[Slot] = field(default_factory=list)
     rules: set[str] = field(default_factory=set)  # which of the old rules give these values
     is_trimmed: bool = True
 
@@ -56,7 +56,7 @@ class Scene:
     """The pages on which the fields are sought."""
 
     profile: Profile
-    outlines: Sequence[Outline]
+    outlines: Sequence[PageSlots]
     known: Mapping[int, int]  # for the number of a page, its number among the profile's known pages
     is_list: bool
     is_intact: bool  # whether the old template is still there
@@ -80,9 +80,9 @@ class Trim(NamedTuple):
         return (value.partition(self.closing)[0] if self.closing else value).strip() or value
 
 
-def slots_of(outlines: Sequence[Outline]) -> list[Cells]:
+def slots_of(outlines: Sequence[PageSlots]) -> list[Slot]:
     """Each distinct set of pieces that one description picks on the pages."""
-    distinct: dict[Hashable, Cells] = {}
+    distinct: dict[Hashable, Slot] = {}
     for key in dict.fromkeys(key for outline in outlines for key in outline.slots):
         cells = [outline.slots.get(key, ()) for outline in outlines]
         distinct.setdefault(tuple(tuple(map(id, cell)) for cell in cells), cells)
@@ -92,15 +92,15 @@ def slots_of(outlines: Sequence[Outline]) -> list[Cells]:
 def gather(
     wanted: Field,
     is_repeated: bool,
-    slots: Sequence[Cells],
-    by_rules: Mapping[str, Cells],
+    slots: Sequence[Slot],
+    by_rules: Mapping[str, Slot],
     known: Mapping[int, int],
-) -> list[Candidate]:
-    candidates: dict[Hashable, Candidate] = {}
+) -> list[Match]:
+    candidates: dict[Hashable, Match] = {}
 
-    def add(cells: Cells, is_trimmed: bool) -> Candidate:
-        values = tuple(tuple(piece.value for piece in cell) for cell in cells)
-        candidate = candidates.setdefault(values, Candidate(values))
+    def add(cells: Slot, is_trimmed: bool) -> Match:
+        values = tuple(tuple(piece.text for piece in cell) for cell in cells)
+        candidate = candidates.setdefault(values, Match(values))
         candidate.places.append(cells)
         candidate.is_trimmed &= is_trimmed
         return candidate
@@ -114,11 +114,11 @@ def gather(
         cells = slot if is_repeated else [cell[:1] for cell in slot]
         add(cells, False)
         for trim in dict.fromkeys(_trims(wanted, cells, known)):
-            if trim != Trim() and fmean(trim.opening in cell[0].value for cell in cells if cell) >= 0.8:
-                add([[piece._replace(value=trim(piece.value)) for piece in cell] for cell in cells], True)
+            if trim != Trim() and fmean(trim.opening in cell[0].text for cell in cells if cell) >= 0.8:
+                add([[piece.reading(trim(piece.text)) for piece in cell] for cell in cells], True)
         if is_repeated and all(len(cell) < 2 for cell in cells):
             for separator in _SEPARATORS:
-                if any(separator in piece.value for cell in cells for piece in cell):
+                if any(separator in piece.text for cell in cells for piece in cell):
                     add([_split(cell, separator) for cell in cells], True)
     return [candidate for candidate in candidates.values() if any(candidate.values)]
 
@@ -129,16 +129,16 @@ def shared_start(sequences: Sequence[Sequence[T]]) -> list[T]:
 
 
 def _split(cell: Sequence[Piece], separator: str) -> list[Piece]:
-    parts = ((piece, part.strip()) for piece in cell for part in piece.value.split(separator))
-    return [piece._replace(value=part) for piece, part in parts if part]
+    parts = ((piece, part.strip()) for piece in cell for part in piece.text.split(separator))
+    return [piece.reading(part) for piece, part in parts if part]
 
 
-def _trims(wanted: Field, cells: Cells, known: Mapping[int, int]) -> Iterator[Trim]:
+def _trims(wanted: Field, cells: Slot, known: Mapping[int, int]) -> Iterator[Trim]:
     """A value may be only a part of its piece: as a known value is, as before, or as all but the template."""
     for page, number in known.items():
         value = next(iter(wanted.known[number]), "")
         for piece in cells[page][:1] if value else ():
-            before, found, after = piece.value.partition(value)
+            before, found, after = piece.text.partition(value)
             after *= len(value) < KNOWN_CHARACTERS
             if found and len(before) + len(after) < 2 * _LONGEST_EDGE and not before[-1:].isalnum():
                 closing = token[0] if (token := _NEXT_TOKEN.match(after)) else ""
@@ -146,7 +146,7 @@ def _trims(wanted: Field, cells: Cells, known: Mapping[int, int]) -> Iterator[Tr
                 if before.endswith(" "):
                     yield Trim("", before.count(" "), closing)
                     yield Trim("", -1, closing)
-    values = [piece.value for cell in cells for piece in cell[:2]]
+    values = [piece.text for cell in cells for piece in cell[:2]]
     opening, closing = wanted.edges
     if any(wanted.edges) and len(values[0]) < 200:
         closing = closing.strip()

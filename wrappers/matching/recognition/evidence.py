@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from wrappers.errors import RepairError
+from wrappers.html.slots import Slot
 from wrappers.html.text import fold
-from wrappers.matching.recognition.candidates import Candidate, Cells, Scene
+from wrappers.matching.recognition.candidates import Match, Scene
 from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import SignReader, Signs
 from wrappers.profile.checking import quote
@@ -23,8 +24,8 @@ _PROOF = 2.5
 class Rating:
     """A column and the evidence for it, as rough log odds."""
 
-    candidate: Candidate
-    place: Cells
+    candidate: Match
+    place: Slot
     fit: float  # of the values to the profile
     known: float | None  # the share of the known values that it has
     signs: Signs
@@ -43,14 +44,14 @@ def agreement(one: Sequence[Sequence[str]], other: Sequence[Sequence[str]]) -> f
     return 2 * shared / total if total else 1.0
 
 
-class Weigher:
+class MatchRater:
     def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
         self._field, self._is_repeated, self._scene = field, is_repeated, scene
         self._values = Resemblance(field, is_repeated, scene)
         self._reader = SignReader(field, is_repeated, self._values.is_amount, scene)
 
     def choose(
-        self, candidates: Sequence[Candidate], is_accused: bool, record_counts: Sequence[int]
+        self, candidates: Sequence[Match], is_accused: bool, record_counts: Sequence[int]
     ) -> Rating | None:
         """The proven column; None if there is none. Raises RepairError if two cannot be told apart."""
         rated = self._rank(candidates, is_accused, record_counts)
@@ -72,7 +73,7 @@ class Weigher:
         return best
 
     def _rank(
-        self, candidates: Sequence[Candidate], is_accused: bool, record_counts: Sequence[int]
+        self, candidates: Sequence[Match], is_accused: bool, record_counts: Sequence[int]
     ) -> list[Rating]:
         """By the values first, since the markup costs more to read."""
         values, possible = self._values, []
@@ -89,7 +90,7 @@ class Weigher:
         return [rating for rating in leading if not any(_extends(other, rating) for other in leading)]
 
     def _rate(
-        self, score: float, candidate: Candidate, fit: float, known: float | None, is_accused: bool
+        self, score: float, candidate: Match, fit: float, known: float | None, is_accused: bool
     ) -> Rating:
         places = candidate.places[:_PLACES]
         read = sorted(((self._reader.read(cells), cells) for cells in places), key=lambda p: -p[0].total)
@@ -104,7 +105,7 @@ class Weigher:
         # Among columns that all have the known values, the markup says little of which is the better.
         score += min(signs.total, signs.total * (1 - 0.7 * (known or 0))) + ruled + 0.8 * candidate.is_seen
         if self._is_repeated:
-            markups = len({piece.kin for cell in place for piece in cell})
+            markups = len({piece.kind for cell in place for piece in cell})
             score -= 1.5 * (1 - max(map(self._reader.completeness, places))) + min(0.15 * (markups - 1), 0.75)
         proof = signs.proof + ruled + self._values.echo(candidate) + self._values.hallmarks(candidate)
         return Rating(candidate, place, fit, known, signs, proof, score)
@@ -134,7 +135,7 @@ class Weigher:
         if not pairs or unrelated > (0 if self._values.is_amount else 0.25 * len(pairs)):
             return True
         is_close = rival.score > best.score - 0.3 and not best.known
-        is_uniform = all(len({piece.kin for piece in cell}) <= 2 for cell in best.place)
+        is_uniform = all(len({piece.kind for piece in cell}) <= 2 for cell in best.place)
         is_part = is_uniform and all(set(theirs) < set(ours) or ours == theirs for ours, theirs in pairs)
         return is_close and not is_part and agreement(*zip(*pairs, strict=True)) < 0.7
 
@@ -143,7 +144,7 @@ class Weigher:
         has_the_signs = rival.signs.proof > max(best.signs.proof + 1, 1.4)
         return self._values.is_amount and has_the_signs and rival.fit > best.fit - 1
 
-    def _has_lost_its_meaning(self, candidates: Sequence[Candidate]) -> bool:
+    def _has_lost_its_meaning(self, candidates: Sequence[Match]) -> bool:
         """The old rule still finds the old caption, but another sort of value stands there now."""
         first = next((candidate for candidate in candidates if "first" in candidate.rules), None)
         if first is None or self._values.is_possible(first, None):

@@ -1,61 +1,44 @@
-"""Cut a page into the pieces that could be values, each with the slots of the template that it fills."""
+"""Put each piece of a page into every slot that it may fill, since a new template is unknown."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from wrappers.html.captions import as_caption
-from wrappers.html.classes import lasting_name
 from wrappers.html.links import absolute_links, base_url
 from wrappers.html.scripts import STRING, script_text
-from wrappers.html.syntax import attribute_spans
-from wrappers.html.text import attribute_text, plain_text, visible_text
-from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.html.slots import Element, Piece, attribute_pieces, read_page
+from wrappers.html.text import plain_text, visible_text
+from wrappers.induction.document import Document
 from wrappers.pages import Page
 
 _LONGEST = 20_000
 _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
-_LINKS = frozenset({"href", "src", "data-src"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_TOKEN = re.compile(rf"({STRING})(\s*:)?|([\[{{])|([]}}])|(?<![\w.])(-?\d[\d.]*+)(?=\s*[,}}\]])")
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
 _LINE = re.compile(r"\S[^\n]*")
 
 
-class Piece(NamedTuple):
-    value: str
-    start: int
-    section: str = ""  # the heading above it
-    caption: str = ""  # the text before it
-    kin: int = 0  # shared by the pieces that stand in the same markup
-    is_seen: bool = True
-    run: int = 0  # shared by the pieces that look like the items of one list
-
-
 @dataclass(slots=True)
-class _Element:
-    name: str = ""
-    start: int = 0
+class _Place:
+    """Ways to say where an element stands."""
+
     labels: tuple[str, ...] = ()  # its own name and classes, then its nearest ancestors'
     ranks: tuple[int, ...] = ()  # its place among its siblings, then its nearest ancestors'
     path: int = 0
     tags: int = 0
     scope: Hashable = ""  # the way to it from the nearest ancestor that has an id
-    named: str = ""  # the nearest ancestor that has a class
-    classes: tuple[str, ...] = ()
-    section: str = ""
-    caption: str = ""
-    column: tuple[int, int] = (0, 0)  # the number of the table that it is in, and of its cell in the row
-    is_in_first_row: bool = False
-    children: Counter[str] = field(default_factory=Counter)
-    texts: list[Piece] = field(default_factory=list)
+    named: str = ""  # the nearest of it and its ancestors that has a class
+    cell: tuple[int, int] = (0, 0)  # the number of the table that it is in, and of its cell in the row
+    depth: int = 0
+    texts: int = 0  # how many of its own have been read
 
 
-class Outline:
+class PageSlots:
     """`slots` has the pieces of one page, in their order, under each way of describing where they stand."""
 
     def __init__(self, page: Page, with_attributes: bool) -> None:
@@ -65,7 +48,8 @@ class Outline:
         self.runs = Counter[int]()
         self._with_attributes = with_attributes
         self._section = self._caption = ""
-        self._column_headings: dict[tuple[int, int], str] = {}
+        self._heading = 0, ""  # the last one, and where its section begins
+        self._column_heads: dict[tuple[int, int], Piece] = {}
         self._brackets: dict[int, tuple[int, ...]] = {}
         self._base, self._tables, self._rows = base_url(page), 0, 0
         if page.plain and not self.document.is_json:
@@ -83,106 +67,102 @@ class Outline:
         return self._brackets.get(position) or tuple(self.document.ancestors(position))[::-1]
 
     def _add(self, piece: Piece, *keys: Hashable) -> None:
-        self.crowds.update([(piece.kin, None), (piece.kin, piece.caption)])
+        self.crowds.update([(piece.kind, None), (piece.kind, piece.caption)])
         self.runs[piece.run] += bool(piece.run)
         for key in keys:
             self.slots.setdefault(key, []).append(piece)
 
     def _read_lines(self) -> None:
         for number, line in enumerate(_LINE.finditer(self.page.text)):
-            self._add(Piece(plain_text(line[0]), line.start(), kin=number), number, ("after", self._caption))
-            caption, _, rest = line[0].partition(": ")
+            self._add(Piece(plain_text(line[0]), *line.span(), kind=number), number, ("after", self._caption))
+            words, _, rest = line[0].partition(": ")
             if rest.strip():
-                piece = Piece(plain_text(rest), line.end() - len(rest), "", as_caption(caption), number)
-                self._add(piece, piece.caption)
+                start, caption = line.end() - len(rest), as_caption(words)
+                self._add(Piece(plain_text(rest), start, line.end(), kind=number, caption=caption), caption)
             self._caption = as_caption(line[0])
 
     def _read_elements(self) -> None:
-        document, text = self.document, self.page.text
-        stack = [(-1, _Element())]
-        for tag, name in enumerate(document.names):
-            low, high = document.text_before(tag)
-            if high > low and (words := visible_text(text[low:high])):
-                stack[-1][1].texts.append(Piece(words, low, self._section, self._caption))
-                self._caption = as_caption(words) or self._caption * (not any(map(str.isalnum, words)))
-            around = document.ancestors(document.ends[tag])
-            innermost = next(around, -1)
-            parent = next(around, -1) if innermost == tag else innermost
-            while stack[-1][0] > parent:
-                self._close(stack.pop()[1], document.starts[tag])
-            if not document.closing[tag] and name != COMMENT_NAME and len(stack) < _DEEPEST:
-                element = self._open(tag, stack[-1][1])
-                if innermost == tag:
-                    stack.append((tag, element))
-        while len(stack) > 1:
-            self._close(stack.pop()[1], len(text))
+        places: dict[int, _Place] = defaultdict(_Place)
+        for found, _ in read_page(self.document):
+            if found.start >= self._heading[0]:
+                self._section = self._heading[1]
+            if isinstance(found, Piece):
+                self._read_text(found, places[found.holder.tag])
+            elif found.parent:
+                outer = places[found.parent.tag]
+                places[found.tag] = place = self._place(found, outer)
+                if place.depth < _DEEPEST:
+                    self._read_element(found, place, list(self._keys(found, place, outer)))
 
-    def _open(self, tag: int, parent: _Element) -> _Element:
-        name, attributes = self.document.names[tag], self.document.attributes(tag)
-        classes = list(filter(None, map(lasting_name, attributes.get("class", "").split())))
-        keys = ("itemprop", "property", "data-testid", "name" if name == "meta" else "")
-        classes += [f"={attributes[key]}" for key in keys if key in attributes]
-        label = ".".join([name, *classes])
-        parent.children[name] += 1
-        self._tables, self._rows = (
-            (self._tables + 1, 0) if name == "table" else (self._tables, self._rows + (name == "tr"))
+    def _place(self, element: Element, outer: _Place) -> _Place:
+        name, label = element.name, ".".join([element.name, *element.classes])
+        self._tables += name == "table"
+        self._rows = 0 if name == "table" else self._rows + (name == "tr")
+        return _Place(
+            (label, *outer.labels[:3]),
+            (element.rank, *outer.ranks[:3]),
+            hash((outer.path, label)),
+            hash((outer.tags, name)),
+            element.id or hash((outer.scope, name)),
+            label if element.classes else outer.named,
+            (self._tables, element.column) if element.column else outer.cell,
+            outer.depth + 1,
         )
-        element = _Element(
-            name,
-            self.document.ends[tag],
-            (label, *parent.labels[:3]),
-            (parent.children[name], *parent.ranks[:3]),
-            hash((parent.path, label)),
-            hash((parent.tags, name)),
-            attributes.get("id") or hash((parent.scope, name)),
-            parent.labels[0] if parent.classes else parent.named,
-            tuple(classes),
-            self._section,
-            self._caption,
-            (self._tables, parent.children[name]) if name in ("td", "th") else parent.column,
-            self._rows == 1,
-        )
-        if self._with_attributes or name == "meta":
-            self._read_attributes(tag, element)
-        return element
 
-    def _read_attributes(self, tag: int, element: _Element) -> None:
-        text = self.page.text
-        for name, start, end in attribute_spans(text, self.document.starts[tag], self.document.ends[tag]):
-            if name not in _NOT_VALUES and (value := attribute_text(text[start:end])):
-                if name in _LINKS:
-                    [value] = absolute_links([value], self._base)
-                piece = Piece(
-                    value, start, element.section, element.caption, hash((element.path, name)), False
-                )
-                self._add(piece, *((name, key) for key in _keys(element)))
+    def _keys(self, element: Element, place: _Place, outer: _Place) -> Iterator[Hashable]:
+        """The slots of an element, from loose to strict: nothing says which of them the template holds to."""
+        name, labels, tags = element.name, place.labels, place.tags
+        yield from dict.fromkeys((labels[:1], labels[:2], labels, place.path, ("tags", tags)))
+        yield from (("class", word) for word in element.classes[:6])
+        yield "in", outer.named, name
+        yield "scope", place.scope
+        yield "scope", place.scope, element.rank
+        yield "caption", self._caption, name
+        yield "caption", self._caption, tags
+        yield "section", self._section, tags
+        yield "section", self._section, labels[:2]
+        yield "section", self._section, tags, element.rank
+        if place.cell[0]:
+            yield "column", place.cell, name
+            yield "column", place.cell, tags
+            yield "column", place.cell, name, self._rows == 1
+        yield "ranks", tags, place.ranks[:2]
+        for level, rank in enumerate(place.ranks):
+            yield "rank", place.path, level, rank
 
-    def _close(self, element: _Element, end: int) -> None:
-        if element.name in _UNSEEN:
+    def _read_text(self, piece: Piece, place: _Place) -> None:
+        """A text that shares its element with others is a piece by itself too."""
+        holder, rank = piece.holder, place.texts
+        place.texts += 1
+        if holder.parent and holder.name not in _UNSEEN and self.document.children(holder.tag):
+            piece.kind, piece.caption, piece.section = place.path + 1, self._caption, self._section
+            keys = [place.labels[:2], (place.path, rank), (self._section, place.labels[:2], rank)]
+            keys += [(place.path, rank, holder.rank), (self._caption, holder.name)]
+            self._add(piece, *(("text", key) for key in keys))
+        if any(map(str.isalnum, piece.text)):
+            self._caption = as_caption(piece.text)
+
+    def _read_element(self, element: Element, place: _Place, keys: list[Hashable]) -> None:
+        """Its attributes and its whole text are pieces."""
+        document, name = self.document, element.name
+        for piece in attribute_pieces(document, element) if self._with_attributes or name == "meta" else ():
+            if piece.attribute not in _NOT_VALUES:
+                [piece.text] = absolute_links([piece.text], self._base) if piece.is_link else [piece.text]
+                piece.kind = hash((place.path, piece.attribute))
+                piece.caption, piece.section = self._caption, self._section
+                self._add(piece, *((piece.attribute, key) for key in keys))
+        start, end = document.ends[element.tag], document.content_end(element.tag)
+        if name in _UNSEEN or end - start > _LONGEST or not (text := visible_text(document.text[start:end])):
             return
-        if element.children:
-            for rank, piece in enumerate(element.texts):
-                places = [
-                    element.labels[:2],
-                    (element.path, rank),
-                    (element.section, element.labels[:2], rank),
-                ]
-                places += [(element.path, rank, element.ranks[0]), (piece.caption, element.name)]
-                self._add(piece._replace(kin=element.path + 1), *(("text", place) for place in places))
-        if end - element.start > _LONGEST:
-            return
-        if value := visible_text(self.page.text[element.start : end]):
-            start = element.texts[0].start if element.texts and not element.children else element.start
-            is_seen = element.name != "title"
-            run = hash((element.tags, element.labels[0], element.column, element.section))
-            piece = Piece(value, start, element.section, element.caption, element.path, is_seen, run)
-            heading = self._column_headings.get(element.column)
-            under = [("under", heading, element.name), ("under", heading, element.tags)] if heading else []
-            self._add(piece, *_keys(element), *under)
-            if element.name == "th" and element.is_in_first_row:
-                self._column_headings[element.column] = value
-            if element.name in _HEADINGS and not (element.column[0] and element.labels[1].startswith("th")):
-                self._section = as_caption(value)
+        run = hash((place.tags, place.labels[0], place.cell, self._section))
+        piece = Piece(text, start, end, element, "", place.path, self._caption, self._section, run)
+        head = self._column_heads.get(place.cell)
+        under = [("under", head.text, one) for one in (name, place.tags)] if head and head.end < start else []
+        self._add(piece, *keys, *under)
+        if name == "th" and self._rows == 1:
+            self._column_heads[place.cell] = piece
+        if name in _HEADINGS and not (place.cell[0] and place.labels[1].startswith("th")):
+            self._heading = end, as_caption(text)
 
     def _read_json(self, start: int, end: int) -> None:
         text, key = self.page.text, ""
@@ -204,27 +184,13 @@ class Outline:
                 path = tuple(filter(None, [*names, key])) or ("",)
                 at = token.start() + bool(token[1])
                 self._brackets[at] = tuple(brackets)
-                piece = Piece(value, at, ".".join(path[-2:-1]), path[-1], hash(path), False)
+                piece = Piece(
+                    value,
+                    at,
+                    at,
+                    attribute="json",
+                    kind=hash(path),
+                    caption=path[-1],
+                    section=".".join(path[-2:-1]),
+                )
                 self._add(piece, ("json", path), ("json end", path[-2:]))
-
-
-def _keys(element: _Element) -> Iterator[Hashable]:
-    """From loose to strict: the redesign has not said which of these its template holds to."""
-    labels = element.labels
-    yield from {labels[:1], labels[:2], labels, element.path, ("tags", element.tags)}
-    yield from (("class", word) for word in dict.fromkeys(element.classes[:6]))
-    yield "in", element.named, element.name
-    yield "scope", element.scope
-    yield "scope", element.scope, element.ranks[0]
-    yield "caption", element.caption, element.name
-    yield "caption", element.caption, element.tags
-    yield "section", element.section, element.tags
-    yield "section", element.section, labels[:2]
-    yield "section", element.section, element.tags, element.ranks[0]
-    if element.column[0]:
-        yield "column", element.column, element.name
-        yield "column", element.column, element.tags
-        yield "column", element.column, element.name, element.is_in_first_row
-    yield "ranks", element.tags, element.ranks[:2]
-    for level, rank in enumerate(element.ranks):
-        yield "rank", element.path, level, rank

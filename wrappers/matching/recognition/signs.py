@@ -6,8 +6,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wrappers.html.captions import as_caption, caption_of, column_heading
-from wrappers.matching.recognition.candidates import Cells, Scene
-from wrappers.matching.recognition.pieces import Outline, Piece
+from wrappers.html.slots import Piece, Slot
+from wrappers.matching.recognition.candidates import Scene
+from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.profile.model import Field
 from wrappers.profile.surroundings import (
     goes_on,
@@ -68,9 +69,9 @@ class SignReader:
         groups = (words.split() for words in _QUALIFIERS if is_amount)
         self._qualifiers = {word for words in groups if own.isdisjoint(words) for word in words}
 
-    def read(self, cells: Cells) -> Signs:
+    def read(self, cells: Slot) -> Signs:
         """The mean over the pages, of which one is read for each heading or caption that they show."""
-        sorts: dict[str, list[tuple[Outline, Sequence[Piece]]]] = {}
+        sorts: dict[str, list[tuple[PageSlots, Sequence[Piece]]]] = {}
         for outline, cell in zip(self._outlines, cells, strict=True):
             if cell:
                 sorts.setdefault(cell[0].section if self._is_repeated else cell[0].caption, []).append(
@@ -86,16 +87,16 @@ class SignReader:
         found = [self._read_cell(*pair) for pair, _ in read]
         return Signs(*(fmean(column, [weight for _, weight in read]) for column in zip(*found, strict=True)))
 
-    def completeness(self, cells: Cells) -> float:
+    def completeness(self, cells: Slot) -> float:
         """The share that a column has of the runs of like pieces that it draws on."""
         pairs = zip(self._outlines, cells, strict=True)
         runs = sum(outline.runs[run] for outline, cell in pairs for run in {piece.run for piece in cell})
         return min(1.0, sum(map(len, cells)) / (runs or 1))
 
-    def _read_cell(self, outline: Outline, cell: Sequence[Piece]) -> Signs:
+    def _read_cell(self, outline: PageSlots, cell: Sequence[Piece]) -> Signs:
         # Before a page's first record stands the page's heading, which says nothing of this field.
         piece, text = cell[self._is_list and len(cell) > 1], outline.page.text
-        start = text_start(text, piece.value, piece.start)
+        start = text_start(text, piece.text, piece.start)
         names, tags, struck = names_around(text, start), tags_around(text, start), is_struck(text, start)
         caption, is_set_apart = caption_of(outline.page, start, self._is_repeated)
         captions = (caption, piece.caption, piece.section * (self._is_repeated and not self._is_list))
@@ -107,11 +108,11 @@ class SignReader:
         if self._is_repeated and not _is_one_column(text, cell):
             captioned = named = 0
         elif not self._is_repeated:
-            named *= 1 if outline.crowds[piece.kin, None] < _CROWD else 0.3
-            captioned *= outline.crowds[piece.kin, piece.caption] < _CROWD
+            named *= 1 if outline.crowds[piece.kind, None] < _CROWD else 0.3
+            captioned *= outline.crowds[piece.kind, piece.caption] < _CROWD
         said = words_of(caption) if is_set_apart or len(caption) < 20 else []
         is_cut = (
-            not self._is_repeated and self._field.edges[1] != "," and goes_on(text, start + len(piece.value))
+            not self._is_repeated and self._field.edges[1] != "," and goes_on(text, start + len(piece.text))
         )
         against = (
             5 * is_cut
@@ -119,7 +120,7 @@ class SignReader:
             + 3 * (not self._qualifiers.isdisjoint([*names, *said]))
             + 3 * (is_set_apart and caption in self._other_captions)
             + 1.5 * (not self._has_title(names) and not self._other_titles.isdisjoint(names))
-            + 5 * (as_caption(piece.value) in (*self._field.captions, *self._other_captions))
+            + 5 * (as_caption(piece.text) in (*self._field.captions, *self._other_captions))
         )
         alike = 1.5 * len(tags & self._tags) / max(len(tags | self._tags), 2)
         alike -= self._is_repeated and not self._field.inline and is_in_sentence(text, start)
@@ -149,5 +150,5 @@ class SignReader:
 
 def _is_one_column(text: str, cell: Sequence[Piece]) -> bool:
     """False for pieces of a table that stand under several headings, for which the first cannot speak."""
-    starts = {text_start(text, piece.value, piece.start) for piece in (*cell[:2], cell[-1])}
+    starts = {text_start(text, piece.text, piece.start) for piece in (*cell[:2], cell[-1])}
     return len(starts) < 2 or len({column_heading(text, start, True) for start in starts}) == 1
