@@ -21,11 +21,12 @@ from wrapspiders.tables.cells import ABSENT, from_cell, to_cell
 from wrapspiders.tables.reader import Table, column_name, read_table
 
 _LIST_MARK = "[]"
+_PAGE_HEADINGS = ("page", "url")  # an old spider's output is likely to say `url`
 
 
 def read_examples(file: Traversable, most_pages: int | None = None) -> dict[str, Labels]:
     """The labels of each page, in the file's order. A page is a URL, or a path that can be opened."""
-    examples = by_page(_labelled_rows(read_table(file), file), most_pages)
+    examples = by_page(_labelled_rows(read_table(file, _PAGE_HEADINGS), file), most_pages)
     if not examples:
         raise FormatError(f"{file} has no values; add a column for each field")
     return {_located(page, file): labels for page, labels in examples.items()}
@@ -103,7 +104,7 @@ def _as_csv(rows: list[dict[str, Any]]) -> str:
 
 def _page_column(table: Table, file: Traversable) -> str:
     names = {column_name(name).lower(): name for name in table.columns}
-    if column := names.get("page") or names.get("url"):  # an old spider's output is likely to say `url`
+    if column := next(filter(None, map(names.get, _PAGE_HEADINGS)), None):
         return column
     raise FormatError(f"{file} has no 'page' column; its columns are {', '.join(table.columns[:20])}")
 

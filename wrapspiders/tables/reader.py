@@ -1,33 +1,30 @@
-"""The one reader of users' tables: CSV as spreadsheets and editors save it, and JSON Lines."""
+"""The one reader of users' tables: CSV as spreadsheets and editors save it, .xlsx, and JSON Lines."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from itertools import islice, zip_longest
 from typing import Any
 
-import chardet
+from w3lib.encoding import html_to_unicode
 
 from wrappers.errors import FormatError, LimitError
 from wrapspiders.tables.cells import unquoted
 
 TABLE_BYTES = 100_000_000
 
-# A few rows say too little to choose among all encodings; these are what spreadsheets write.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs", "mac-roman", "cp850"),
-)
-# Most legacy files are Western European, so any other reading must be this much likelier.
-_WESTERN, _CLEAR_LEAD = "Windows-1252", 2
+# A few rows say little about their code page. As a browser does for this domain, prefer the Western one.
+_WESTERN_SITE = "https://example.uk/"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Comments at the top of a file, and the fence of a code block that it was pasted from.
-_WRAPPING = re.compile(r"\A(?:(?:```|# |//)[^\r\n]*\r?\n)+|^```\s*\Z", re.MULTILINE)
+_SEPARATORS = ",;\t|"
+# Comments at the top of a file, and the fences of a code block that it was pasted from.
+_COMMENTS = re.compile(r"(?:((?:```|# |//)[^\r\n]*)(?:\r\n?|\n))*")
+_LAST_FENCE = re.compile(r"^```\s*\Z", re.MULTILINE)
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE)
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+1\d")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)")
@@ -46,11 +43,14 @@ class Row:
 class Table:
     columns: list[str]
     rows: list[Row]
-    is_csv: bool
+    is_csv: bool  # or a sheet of a workbook
 
 
-def read_table(file: Traversable) -> Table:
-    """Read a file with a header row, or one JSON object a line, or a JSON array of objects."""
+def read_table(file: Traversable, headings: Collection[str] = ()) -> Table:
+    """Read a file with a header row, or one JSON object a line, or a JSON array of objects.
+
+    One of `headings` is expected in the header. That tells it from a comment, and its sheet from others.
+    """
     try:
         with file.open("rb") as stream:
             data = stream.read(TABLE_BYTES + 1)
@@ -58,13 +58,11 @@ def read_table(file: Traversable) -> Table:
         raise FormatError(f"cannot read {file}: {error.strerror or 'no such file'}") from None
     if len(data) > TABLE_BYTES:
         raise LimitError(f"{file} is larger than the limit of {TABLE_BYTES:,} bytes")
-    if data.startswith(_WORKBOOK_MARKS):
-        raise FormatError(f"{file} is a workbook or an archive; save the sheet as CSV")
-    text = _WRAPPING.sub(lambda found: "\n" * found[0].count("\n"), _decoded(data, file))
     try:
-        table = _read_json(text) if re.match(r"\s*(\[\s*)?\{", text) else _read_csv(text)
-    except FormatError as error:
-        raise FormatError(f"{file}, {error}") from None
+        read = _read_workbook if data.startswith(_WORKBOOK_MARKS) else _read_text
+        table = read(data, headings)
+    except (FormatError, LimitError) as error:
+        raise type(error)(f"{file}{',' if str(error).startswith('line') else ':'} {error}") from None
     if not table.rows:
         raise FormatError(f"{file} has a header but no rows" if table.columns else f"{file} is empty")
     return table
@@ -76,23 +74,59 @@ def column_name(heading: str) -> str:
     return name if name[:1].islower() and "_" not in name else name.lower()
 
 
-def _decoded(data: bytes, file: Traversable) -> str:
-    guesses = chardet.detect_all(
-        data, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=TABLE_BYTES
-    )
-    if (encoding := guesses[0]["encoding"]) is None:
-        raise FormatError(f"{file} is not a text file; save it as CSV or JSON Lines")
-    text = data.decode(encoding, errors="replace")
-    western = next((guess["confidence"] for guess in guesses if guess["encoding"] == _WESTERN), 0)
-    if guesses[0]["confidence"] < _CLEAR_LEAD * western:
-        readings = zip(text.split("\n"), data.decode(_WESTERN, errors="replace").split("\n"), strict=False)
-        for line, (one, other) in enumerate(readings, 1):
-            if one != other:
-                raise FormatError(
-                    f"{file}, line {line}: the encoding is unclear, as this may be {one.strip()[:200]!r}"
-                    f" or {other.strip()[:200]!r}; save the file as UTF-8"
-                )
-    return text
+def _read_workbook(data: bytes, headings: Collection[str]) -> Table:
+    from wrapspiders.tables.workbook import read_sheets  # openpyxl is slow to import
+
+    sheets = {name: list(enumerate(rows, 1)) for name, rows in read_sheets(data, TABLE_BYTES).items()}
+    headers = {name: lines[_header_index(lines, headings)][1] for name, lines in sheets.items() if lines}
+    likeness = {
+        name: (_has_heading(header, headings), min(_filled(header), 2)) for name, header in headers.items()
+    }
+    best = [name for name in likeness if likeness[name] == max(likeness.values()) and any(headers[name])]
+    if len(best) > 1:
+        raise FormatError(
+            f"the sheets {best[0]!r} and {best[1]!r} both hold a table; keep one, or hide the rest"
+        )
+    return _table(sheets[best[0]] if best else [], headings)
+
+
+def _read_text(data: bytes, headings: Collection[str]) -> Table:
+    text = _LAST_FENCE.sub("", html_to_unicode(None, data, url=_WESTERN_SITE)[1])
+    if "\0" in text[:10]:
+        raise FormatError("it is not a text file; save it as CSV in UTF-8")
+    comments = _COMMENTS.match(text)
+    assert comments
+    gap, body = "\n" * len(comments[0].splitlines()), text[comments.end() :]
+    if re.match(r"\s*(\[\s*)?\{", body):
+        return _read_json(gap + body)
+    if comments[1] and _is_header(comments[1], body, headings, line=len(gap)):
+        return _read_csv(gap[1:] + text[comments.start(1) :], headings)
+    return _read_csv(gap + body, headings)
+
+
+def _is_header(comment: str, below: str, headings: Collection[str], line: int) -> bool:
+    """Whether the last comment is the header, as in "# title,author"."""
+    if not comment.startswith("# "):
+        return False
+    splits = [
+        [next(_lines(text, separator, strict=False), (0, []))[1] for text in (comment[2:], below)]
+        for separator in _SEPARATORS
+    ]
+    if any(_has_heading(row, headings) for _, row in splits):
+        return False
+    if headings:
+        return any(_has_heading(own, headings) for own, _ in splits)
+    is_alike = any(len(own) == len(row) > 1 for own, row in splits)
+    if is_alike and re.search(r"[,;|] ", comment):
+        raise FormatError(
+            f"line {line}: {comment[:200]!r} may be the header or a comment;"
+            " take the # off a header, or put a blank line under a comment"
+        )
+    return is_alike
+
+
+def _has_heading(cells: list[str], headings: Collection[str]) -> bool:
+    return any(cell.lower() in headings for cell in cells)
 
 
 def _read_json(text: str) -> Table:
@@ -117,22 +151,38 @@ def _json_rows(text: str) -> Iterator[Row]:
         yield Row(line, values)
 
 
-def _read_csv(text: str) -> Table:
+def _read_csv(text: str, headings: Collection[str]) -> Table:
     if hint := _SEPARATOR_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:
-        separator = max(",;\t|", key=lambda candidate: _fit(text, candidate))
-    lines = list(_lines(text, separator, strict=True))
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    return _table(list(_lines(text, separator, strict=True)), headings)
+
+
+def _table(lines: list[_Line], headings: Collection[str]) -> Table:
     if not any(any(cells) for _, cells in lines):
         return Table([], [], is_csv=True)
-    (header_line, header), *body = lines[_header_index(lines[:_HEADER_SEARCH_ROWS]) :]
-    names = [column_name(heading) for heading in header]
+    (header_line, header), *body = lines[_header_index(lines, headings) :]
+    names = [column_name(heading) for heading in (re.sub(r"^#(?: |$)", "", header[0]), *header[1:])]
     columns = list(dict.fromkeys(filter(None, names)))
     if len(columns) < _filled(names):
         twice = next(name for name in columns if names.count(name) > 1)
         raise FormatError(f"line {header_line}: there are two columns named {twice!r}")
-    rows = [_row(line, cells, names) for line, cells in body if any(cells) and cells != header]
-    return Table(columns, rows, is_csv=True)
+    body = [(line, cells) for line, cells in body if any(cells) and cells != header]
+    if body:
+        _refuse_total(*body[-1])
+    return Table(columns, [_row(line, cells, names) for line, cells in body], is_csv=True)
+
+
+def _refuse_total(line: int, cells: list[str]) -> None:
+    caption, *amounts = filter(None, cells)
+    if _TOTAL.fullmatch(caption) and all(
+        re.search(r"\d", amount) and "/" not in amount for amount in amounts
+    ):
+        raise FormatError(
+            f"line {line}: the row {caption!r} seems to sum up the others;"
+            " delete it, or move it up if it is data"
+        )
 
 
 def _lines(text: str, separator: str, *, strict: bool) -> Iterator[_Line]:
@@ -161,9 +211,15 @@ def _fit(text: str, separator: str) -> tuple[int, ...]:
     return _filled(header) > 1, splits_next, -top, alike, _filled(header)
 
 
-def _header_index(lines: list[_Line]) -> int:
-    """Pass over a title: rows of one cell, and narrower rows that a blank row sets off from the table."""
-    widths = [_filled(cells) for _, cells in lines]
+def _header_index(lines: list[_Line], headings: Collection[str] = ()) -> int:
+    """The first row with one of `headings`, or else the first below the title.
+
+    A title is rows of one cell, and narrower rows that a blank row sets off from the table.
+    """
+    for index, (_, cells) in enumerate(lines[:_HEADER_SEARCH_ROWS]):
+        if _has_heading(cells, headings) and _filled(cells) > 1:
+            return index
+    widths = [_filled(cells) for _, cells in lines[:_HEADER_SEARCH_ROWS]]
     first = next((index for index, width in enumerate(widths) if width > 1), None)
     if first is None:
         return next((index for index, width in enumerate(widths) if width), 0)

@@ -27,6 +27,13 @@ def test_rows_that_share_a_page_make_every_page_a_list(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    "top", ["# page, name", "# name, and so on\npage,name", "Source,Values\npage,name", "# a\n# Page,name"]
+)
+def test_the_header_is_the_row_that_says_page(tmp_path, top):
+    assert read(tmp_path, f"{top}\n{URL},a\n") == {URL: {"name": "a"}}
+
+
 def test_an_old_spiders_output_keeps_its_types(tmp_path):
     assert read(tmp_path, f'{{"url": "{URL}", "price": 1299.0, "inStock": null}}') == {
         URL: {"price": 1299.0, "inStock": None}

@@ -1,6 +1,8 @@
 import csv
 import io
+from datetime import date
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +18,25 @@ ROWS = [
 ]
 SEMICOLONS = 'title;list_price\nCafé crème;£1,299.00\n"It’s Müller; again";€5\n'
 TABS = "title\tlist_price\nCafé crème\t£1,299.00\nIt’s Müller; again\t€5\n"
+WESTERN = (
+    "Charlotte Brontë|Jo Nesbø|“Dune”|£9.99|Mañana|Åsa Larsson|José Saramago|Böll|Crème brûlée|São Tomé"
+    "|¿Qué?|Høeg|Hergé|Tove Jansson’s|10 µm|Jyväskylä|Perché|Großmann|§ 12|Noël|Ærø|Guðrún|Acme™|Curaçao"
+)
 JSON_ROWS = [str(row).replace("'", '"') for row in ROWS]
+
+
+def workbook(**sheets):
+    """A value is plain, or a pair of a number and its format."""
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for number, row in enumerate(rows, 1):
+            for column, value in enumerate(row, 1):
+                cell = sheet.cell(number, column)
+                cell.value, cell.number_format = value if isinstance(value, tuple) else (value, "General")
+    book.save(data)
+    return data.getvalue()
+
 
 SAVED = {
     "clean": CLEAN.encode(),
@@ -39,6 +59,11 @@ SAVED = {
     "JSON Lines": "\r\n\r\n".join(JSON_ROWS).encode("utf-8-sig"),
     "code block": f"```csv\n{CLEAN}```\n".encode(),
     "comment": "\n".join(["// Books, old and new", *JSON_ROWS]).encode(),
+    "comment above the header": f"# Books from the attic\n{CLEAN}".encode(),
+    "comment with a comma, and a gap": f"# Books, old and new\n\n{CLEAN}".encode(),
+    "header as a comment": f"# From the attic\n# {CLEAN}".encode(),
+    "numbered rows": '#,title,list_price\n1,Café crème,"£1,299.00"\n2,It’s Müller; again,€5\n'.encode(),
+    "workbook": workbook(Notes=[["From the attic"]], Books=[["Books"], [], *csv.reader(CLEAN.splitlines())]),
     "JSON array": f"[\n{JSON_ROWS[0]},\n{JSON_ROWS[1]}\n]".encode(),
 }
 
@@ -49,10 +74,15 @@ REFUSED = {
     "line 1: there are two columns named 'tag'": b"Tag,tag\na,b\n",
     "line 2: a quotation mark opens a cell": b'title,price\n"Dune,9\nEmma,8\n',
     "a spreadsheet has rewritten the value of 'isbn' as 9.78044E+12": b"title,isbn\nDune,9.78044E+12\n",
-    "save the sheet as CSV": b"PK\x03\x04\x14\x00",
+    "save the sheet as .xlsx or CSV": b"PK\x03\x04\x14\x00",
+    "the sheets 'A' and 'B' both hold a table": workbook(A=[["a", "b"], [1, 2]], B=[["c", "d"], [3, 4]]),
+    "rewritten the value of 'id' as 1.23456789012346E+17": workbook(A=[["id"], [123456789012345678]]),
+    "line 4: the row 'Total' seems to sum up": b"town,people\nAsh,5\nElm,7\nTotal,12\n",
+    "line 3: the row 'TOTAL:' seems to sum up": b"page,title,price\na.html,Dune,$5\n,TOTAL:,$5\n",
     "line 2, column 2: not JSON": b'{"a": 1}\n{a: 2}\n',
     "line 2: expected a JSON object": b'{"a": 1}\n7\n',
-    "line 2: the encoding is unclear": "title,author\nJane Eyre,Charlotte Brontë\n".encode("cp1252"),
+    "line 1: '# title, author' may be the header or a comment": b"# title, author\nDune, Herbert\n",
+    "is not a text file": b"\x89PNG\r\n\x1a\n\0\0\0",
     "too deeply nested": b'{"a":' * 100_000,
 }
 
@@ -77,15 +107,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, how):
     ("text", "encoding"),
     [
         ("Война и мир", "cp1251"),
-        ("吾輩は猫である", "cp932"),
-        ("Małgorzata Musierowicz i Bolesław Leśmian", "cp1250"),
+        ("ノルウェイの森", "cp932"),
+        *((text, "cp1252") for text in WESTERN.split("|")),
         ("Οδύσσεια του Ομήρου", "cp1253"),
-        ("Yaşar Kemal ve Oğuz Atay kitapları", "cp1254"),
         ("نجيب محفوظ", "cp1256"),
         ("紅樓夢與三國演義", "cp950"),
     ],
 )
-def test_legacy_encodings_of_other_scripts(read, text, encoding):
+def test_a_few_words_in_a_legacy_encoding(read, text, encoding):
     assert read(f"page,title\na.html,{text}\n".encode(encoding)).rows[0].values["title"] == text
 
 
@@ -104,10 +133,25 @@ def test_rows_know_their_line_and_leave_out_blank_cells(read):
     ]
 
 
-def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(reader, "TABLE_BYTES", 10)
+def test_a_workbooks_cells_read_as_they_were_typed(read):
+    cells = [9780441013593, 0.1 + 0.2, (0.2, "0%"), (123, "00000"), (date(2024, 3, 15), "d/m/yy"), " a "]
+    [row] = read(workbook(Books=[list("abcdef"), cells])).rows
+    assert list(row.values.values()) == ["9780441013593", "0.3", "20%", "00123", "2024-03-15", "a"]
+
+
+def test_total_may_be_a_value(read):
+    assert len(read(b"company,seat\nShell,London\nTotal,Paris\n").rows) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "limit"),
+    [(CLEAN.encode(), 10), (workbook(A=[["a" * 30_000]]), 20_000)],
+    ids=["text", "workbook"],
+)
+def test_a_file_past_the_limit_is_refused(read, monkeypatch, data, limit):
+    monkeypatch.setattr(reader, "TABLE_BYTES", limit)
     with pytest.raises(LimitError):
-        read(CLEAN.encode())
+        read(data)
 
 
 CELLS = st.text('ab1 ,;|"\n', min_size=1).map(str.strip).filter(bool)
