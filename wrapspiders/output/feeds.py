@@ -11,6 +11,8 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions import feedexport
 
+from wrappers.errors import WrapperError
+from wrapspiders.cluster.sharing import save_work
 from wrapspiders.output.ending import feeds_closed, run_ended
 from wrapspiders.output.files import FeedFile, is_stream, new_draft, read_from, replace_with_draft
 from wrapspiders.output.journal import Journal
@@ -32,8 +34,9 @@ class Outputs:
         self.remarks: list[str] = []  # about those that were not replaced
         self._crawler = crawler
         self._give_up = give_up
-        self._streams: list[FeedFile] = []
+        self._files: list[FeedFile] = []
         self._drafts: list[tuple[str, Path, Path, bool]] = []
+        crawler.signals.connect(self._flush, save_work)
         crawler.signals.connect(self._check, feeds_closed)
         crawler.signals.connect(self._settle, run_ended)
 
@@ -50,7 +53,7 @@ class Outputs:
     def open_stream(self, name: str, stream: IO[bytes], options: dict[str, Any]) -> FeedFile:
         file = FeedFile(stream, partial(self.fail, name))
         file.is_shown = options.get("format") != "csv" and file.isatty()  # CSV has escaped its own cells
-        self._streams.append(file)
+        self._files.append(file)
         return file
 
     def open_file(self, name: str, mode: str, options: dict[str, Any]) -> FeedFile:
@@ -64,10 +67,6 @@ class Outputs:
                 raise
             self.fail(name, error)
             return FeedFile(Path(os.devnull).open("wb"), lambda _: None)
-
-    def flush(self) -> None:
-        for stream in self._streams:
-            stream.flush()
 
     def fail(self, name: str, error: OSError) -> None:
         if not self.has_failed:
@@ -88,6 +87,7 @@ class Outputs:
         else:
             self._drafts.append((name, target, path, bool(continued)))
         file = FeedFile(path.open(mode), partial(self.fail, name))
+        self._files.append(file)
         file.is_continued = bool(continued)
         if self.journal:
             self.journal.add(target, path, file, is_compressed=is_compressed)
@@ -95,6 +95,14 @@ class Outputs:
         if is_lines and file.tell() and read_from(path, file.tell() - 1, 1) not in b"\n\r\0":
             file.write(b"\n")  # or a line that a crash has torn would spoil the next one
         return file
+
+    def _flush(self) -> None:
+        """Raises if anything is unwritten, so that a shared crawl or a job does its pages again."""
+        self._files = [file for file in self._files if not file.is_finished]
+        for file in self._files:
+            file.flush()
+        if self.has_failed:
+            raise WrapperError("the pages whose items were not written are left for the next run")
 
     def _check(self) -> None:
         """Scrapy only logs a feed or an item that it cannot write, and would exit with 0."""

@@ -29,6 +29,10 @@ class FeedFile(BufferedIOBase):
         self._on_error = on_error
         self._has_failed = False
 
+    @property
+    def is_finished(self) -> bool:
+        return self._stream.closed
+
     def writable(self) -> bool:
         return True
 
@@ -52,14 +56,13 @@ class FeedFile(BufferedIOBase):
         return len(data)
 
     def flush(self) -> None:
-        if not self._stream.closed:
+        if not self.is_finished:
             self._try(self._stream.flush)
 
     def finish(self) -> None:
         """Close the file beneath, which `close` does not, since it may be standard output."""
-        self.flush()
         self._try(self._stream.close)
-        with suppress(OSError):
+        with suppress(OSError):  # after a failure it is still open
             self._stream.close()
 
     def _try(self, action: Callable[..., object], *arguments: object) -> None:

@@ -8,7 +8,9 @@ from time import monotonic
 
 from scrapy import Request
 from scrapy.utils.asyncio import create_looping_call
+from twisted.python.failure import Failure
 
+from wrappers.errors import WrapperError
 from wrapspiders.cluster.sharing import save_work
 from wrapspiders.output.ending import feeds_closed, run_ended
 from wrapspiders.output.journal import Journal
@@ -54,7 +56,11 @@ class Checkpoints:
         if engine.scraper.slot and not engine.scraper.slot.is_idle():
             return False
         if any(request not in engine.downloader.active for request in self._leased.values()):
-            self._crawler.signals.send_catch_log(save_work)
+            outcomes = self._crawler.signals.send_catch_log(save_work, dont_log=WrapperError)
+            for _, outcome in outcomes:
+                if isinstance(outcome, Failure) and not self._spider.outputs.has_failed:
+                    self.is_sound = False
+                    self._spider.give_up(f"the job's work could not be saved: {outcome.value}")
             self._save()
         now = monotonic()
         self._due = now + max(_SECONDS_APART, _WORK_TO_WAITING * (now - self._waiting_since))
@@ -69,7 +75,6 @@ class Checkpoints:
 
     def _save(self) -> None:
         outputs, downloading = self._spider.outputs, self._crawler.engine.downloader.active
-        outputs.flush()
         self.is_sound = self.is_sound and not (outputs.has_failed or has_aborted(self._crawler))
         if not self.is_sound:
             return
@@ -89,6 +94,8 @@ class Checkpoints:
         self._save()
         if not self.is_sound:
             self._journal.abandon()
+            if not (self._spider.losses or has_aborted(self._crawler)):
+                self._spider.note_lost("the last pages are left for the job's next run")
             return
         self._has_come_to_its_end = not is_early_stop(reason)
         if self._has_come_to_its_end and not self._crawler.stats.get_value("scheduler/dequeued"):

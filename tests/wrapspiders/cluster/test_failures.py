@@ -53,6 +53,13 @@ def test_a_killed_worker_loses_no_page(crawl, site, scrapy, store_url, redis):
     assert redis.client().keys() == []
 
 
+def test_pages_whose_items_a_full_disk_did_not_take_are_done_again(crawl, tmp_path):
+    (tmp_path / "worker0.jsonl").symlink_to("/dev/full")
+    [full] = crawl()
+    assert full.process.wait(60) == 1 and "No space left" in full.log
+    assert titles(crawl()[0].finish()) == TITLES
+
+
 def test_a_stopped_crawl_goes_on_with_no_item_twice(crawl):
     paused = crawl(CLOSESPIDER_ITEMCOUNT=10)[0].finish()
     resumed = crawl()[0].finish()

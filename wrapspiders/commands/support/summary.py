@@ -31,14 +31,15 @@ _SHOWN_PAGES = 3
 
 
 class Summary(logging.Handler):
-    """Make it before the crawl starts: it keeps the first error of the log, which nobody else sees."""
+    """Make it before the crawl starts: it keeps the first errors of the log, which nobody else sees."""
 
     def __init__(self, crawler: Crawler, wrapper: str, *, on_stderr: bool) -> None:
         super().__init__(logging.ERROR)
         self._crawler, self._wrapper = crawler, wrapper
         self._write = remark if on_stderr else say
         self._started = time.time()
-        self._first_error = self._first_exception = ""
+        self._errors: dict[str, str] = {}  # the first of each of our loggers
+        self._first_exception = ""
         self._said: list[str] = []
         logging.root.addHandler(self)
 
@@ -46,7 +47,7 @@ class Summary(logging.Handler):
         if record.exc_info:
             self._first_exception = self._first_exception or repr(record.exc_info[1])
         elif record.name.startswith("wrap") and not str(record.msg).startswith(INCOMPLETE):
-            self._first_error = self._first_error or record.getMessage()
+            self._errors.setdefault(record.name, record.getMessage())
 
     @property
     def has_failed(self) -> bool:
@@ -55,9 +56,7 @@ class Summary(logging.Handler):
     def print(self) -> None:
         spider, runs = cast(SafeSpider, self._crawler.spider), self._runs()
         if self.has_failed:
-            reasons = [self._first_error, *spider.losses, *(line for run in runs for line in run.report)]
-            reason = next(filter(None, reasons), "the crawl was stopped at once")
-            self._say(f"error: {reason}", "bold red")
+            self._say(f"error: {self._reason(spider, runs)}", "bold red")
         outcomes = ", ".join(f"{run.name}: {run.as_row()['outcome']}" for run in runs)
         seconds = time.time() - self._started
         self._say(f"{tally(self._crawler)} in {seconds:,.0f} s. {outcomes}", "bold")
@@ -66,6 +65,14 @@ class Summary(logging.Handler):
                 self._say(f"  {line}")
         for line in (*self._whereabouts(spider), *self._next_steps(runs)):
             self._say(line)
+
+    def _reason(self, spider: SafeSpider, runs: list[Run]) -> str:
+        errors = list(self._errors.values())
+        is_aborted = self._crawler.stats.get_value("finish_reason") == "wrapper_error"
+        reasons = [self._errors.get(spider.name), *(errors if is_aborted else ())]
+        reasons += [line for run in runs if run.outcome == "broken" for line in run.report]
+        reasons += [*spider.losses, *(line for run in runs if run.failed for line in run.report), *errors]
+        return next(filter(None, reasons), "the crawl was stopped at once")
 
     def _say(self, line: str, style: str = "") -> None:
         self._said.append(line)
