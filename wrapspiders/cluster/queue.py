@@ -14,6 +14,7 @@ from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from scrapy import Request, Spider, signals
+from scrapy.utils.request import request_from_dict
 from scrapy_redis.queue import PriorityQueue  # type: ignore[import-untyped]
 
 from wrapspiders.cluster.scripts import NUMBER_DIGITS
@@ -54,7 +55,7 @@ class LeasingQueue(PriorityQueue):  # type: ignore[misc]
             return self._unshareable.popleft()
         while entry := self._worker.lease():
             try:
-                request: Request = self._decode_request(entry[NUMBER_DIGITS:])
+                request = request_from_dict(self.serializer.loads(entry[NUMBER_DIGITS:]), spider=self.spider)
             except Exception as error:  # unpickling may raise anything
                 self._drop(entry, error)
             else:
@@ -110,7 +111,7 @@ class LeasingQueue(PriorityQueue):  # type: ignore[misc]
     def _encode(self, request: Request) -> bytes:
         """Nothing if it cannot be pickled. As with Scrapy's disk queues, it then stays in this process."""
         try:
-            return bytes(self._encode_request(request))
+            return bytes(self.serializer.dumps(request.to_dict(spider=self.spider)))
         except (ValueError, TypeError, AttributeError, pickle.PicklingError) as error:
             if not self._crawler.stats.get_value("scheduler/unserializable"):
                 message = one_line(f"Requests such as {request} are lost if this worker stops: {error}")

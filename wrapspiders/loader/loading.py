@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from functools import partial
+from functools import partial, wraps
 from types import MethodType
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import itemloaders
 from itemadapter import ItemAdapter
@@ -28,9 +28,25 @@ if TYPE_CHECKING:
     from wrappers.examples import Record
     from wrapspiders.registry import Reference
 
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
 _UNPROCESSED = Identity()
 _WAYS_IN = ("add_value", "get_value", "get_input_processor")
 _WAYS_OUT = ("get_output_value", "get_output_processor")
+
+
+def _selecting(method: _Method) -> _Method:
+    """The loader's method of this name, with a note that the values to come are a selector's."""
+
+    @wraps(method)
+    def select(loader: WrapperLoader, *args: Any, **options: Any) -> Any:
+        loader._is_selecting = True
+        try:
+            return getattr(super(WrapperLoader, loader), method.__name__)(*args, **options)
+        finally:
+            loader._is_selecting = False
+
+    return cast(_Method, select)
 
 
 class WrapperLoader(ItemLoader):
@@ -134,6 +150,10 @@ class WrapperLoader(ItemLoader):
         self._note_lists(field_name, value, is_processed=bool(processors or options.get("re")))
         return super().replace_value(field_name, value, *processors, **options)
 
+    add_xpath, replace_xpath = _selecting(ItemLoader.add_xpath), _selecting(ItemLoader.replace_xpath)
+    add_css, replace_css = _selecting(ItemLoader.add_css), _selecting(ItemLoader.replace_css)
+    add_jmes, replace_jmes = _selecting(ItemLoader.add_jmes), _selecting(ItemLoader.replace_jmes)
+
     def get_input_processor(self, field_name: str) -> Callable[..., Any]:
         field = self._plan[field_name]
         own = getattr(self, field.input_attribute, None)
@@ -178,7 +198,7 @@ class WrapperLoader(ItemLoader):
                 collected.pop(name, None)
                 self.add_value(name, value)
             elif has_default or field.input_processor or hasattr(self, field.input_attribute):
-                self._replace_value(name, value)
+                super().replace_value(name, value)
             else:
                 collected[name] = value if is_list else [value]
 
@@ -197,10 +217,6 @@ class WrapperLoader(ItemLoader):
     def _page_selector(self) -> Selector | None:
         response = self.context.get("response")
         return None if response is None else page_selector(response)
-
-    def _track_rule(self, field_name: str | None, rule_type: str, rule: str, values: list[Any]) -> list[Any]:
-        self._is_selecting = field_name is not None
-        return super()._track_rule(field_name, rule_type, rule, values)
 
 
 def _unbound(processor: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,7 +12,7 @@ class LastCall(ItemPipelineManager):
     """No signal comes between the last response and the closing of the pipelines."""
 
     async def close_spider_async(self) -> None:
-        spider = cast("SnowballSpider", self._spider)
+        spider = cast("SnowballSpider", self.crawler and self.crawler.spider)
         if slot := spider.crawler.engine.scraper.slot:
             slot.closing = None  # it has fired, and each further item would fire it again
         try:
