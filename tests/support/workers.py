@@ -1,6 +1,8 @@
 """Start several workers on one crawl."""
 
 import threading
+import time
+from collections import Counter
 
 from tests.support.running import Run, read_jsonl
 from tests.support.servers import wait_until
@@ -46,6 +48,9 @@ class Worker:
     def log(self):
         return self._log.read_text(encoding="utf-8") if self._log.exists() else ""
 
+    def has_written_items(self):
+        return self._output.exists() and "\n" in self._output.read_text(encoding="utf-8")
+
     def wait_until_joined(self):
         wait_until(
             lambda: "Sharing wrap:" in self.log or self.process.poll() is not None, "the worker has joined"
@@ -58,6 +63,17 @@ class Worker:
         return Run(self.process.returncode, out, self.log + err, items)
 
 
+def _put_before_pages(site, step):
+    def guarding(page):
+        def serve(visit):
+            step(visit)
+            return page(visit) if callable(page) else page
+
+        return serve
+
+    site.pages.update({path: guarding(page) for path, page in site.pages.items()})
+
+
 class Gate:
     """Makes a site's pages wait, once so many have been served, until the gate is opened."""
 
@@ -65,19 +81,36 @@ class Gate:
         self.waiting = []
         self._is_open = threading.Event()
         self._passes = iter(range(after))
-        site.pages.update({path: self._guarding(page) for path, page in site.pages.items()})
+        _put_before_pages(site, self._wait)
 
     def open(self):
+        self.opened = time.monotonic()
         self._is_open.set()
 
-    def _guarding(self, page):
-        def serve(visit):
-            if next(self._passes, None) is None:
-                self.waiting.append(visit)
-                self._is_open.wait(120)
-            return page(visit) if callable(page) else page
+    def _wait(self, visit):
+        if next(self._passes, None) is None:
+            self.waiting.append(visit)
+            self._is_open.wait(120)
 
-        return serve
+
+def share_out(*sites, each=1, counts=lambda visit: True):
+    """Make sure that two workers ask for `each` of the pages that count, however they are scheduled.
+
+    The first to get there waits for a second. With few requests at a time, it leaves the rest in the queue.
+    """
+    asked, changed = Counter(), threading.Condition()
+
+    def wait(visit):
+        with changed:
+            if counts(visit):
+                asked[worker := visit.headers["User-Agent"]] += 1
+                changed.notify_all()
+                changed.wait_for(
+                    lambda: asked[worker] < each or sum(n >= each for n in asked.values()) > 1, 120
+                )
+
+    for site in sites:
+        _put_before_pages(site, wait)
 
 
 def run_together(workers, *gates):

@@ -5,7 +5,7 @@ import re
 from tests.support.bookshop import open_shop
 from tests.support.changing_shop import NEW, SPIDER, Project, Shop, books, in_order
 from tests.support.manual import examples
-from tests.support.workers import Gate, run_together
+from tests.support.workers import Gate, run_together, share_out
 
 SLOWLY = {"CONCURRENT_REQUESTS": 2}  # so that no worker takes the whole site
 
@@ -23,6 +23,7 @@ def test_three_workers_yield_the_items_of_one(scrapy, workers, site, redis, tmp_
     alone = scrapy.crawl("wrapper", **arguments)
     paths = set(site.paths)
     site.visits.clear()
+    share_out(site, counts=lambda visit: visit.path.startswith("/book/"))
     gate = Gate(site)
     runs = run_together(workers.start("wrapper", 3, SLOWLY, **arguments), gate)
     assert len(alone.items) == 80
@@ -36,6 +37,7 @@ def test_one_worker_repairs_and_the_others_adopt(scrapy, workers, site, store_ur
     shop = Shop(site, 150)
     Project(scrapy, shop, SPIDER.replace("Request(self.url)", "Request(self.url, dont_filter=True)"))
     shop.redesign_after(20, NEW)
+    share_out(site, each=3, counts=lambda _: len(site.paths) > 30)
     gate = Gate(site)
     runs = run_together(workers.start("books", 3, SLOWLY | {"DOWNLOAD_DELAY": 0.03}, url=site.url()), gate)
     assert in_order(all_items(runs)) == books(range(150))
@@ -64,7 +66,8 @@ def test_workers_keep_limits_together(workers, site, tmp_path):
     items = all_items(run_together(workers.start("wrapper", 2, SLOWLY, **arguments), gate))
     assert len(site.paths) == 40
     assert len(items) == len({str(item["tags"]) for item in items}) == 12
-    assert site.visits[-1].time - site.visits[-31].time > 22 * 0.05
+    # Each worker keeps twice the delay. Had each kept its own, they would have taken 20 delays.
+    assert site.visits[-1].time - gate.opened > 30 * 0.05
 
 
 def test_a_request_that_cannot_be_pickled_stays_with_its_worker(scrapy, workers, site):

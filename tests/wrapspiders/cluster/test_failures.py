@@ -39,7 +39,7 @@ def errors(run):
 def test_a_killed_worker_loses_no_page(crawl, site, scrapy, store_url, redis):
     gate = Gate(site, after=30)
     [leader] = crawl()
-    wait_until(lambda: gate.waiting, "the first worker is in mid-crawl")
+    wait_until(lambda: gate.waiting and leader.has_written_items(), "the first worker is in mid-crawl")
     [other] = crawl()
     other.wait_until_joined()
     leader.process.kill()
@@ -61,7 +61,7 @@ def test_pages_whose_items_a_full_disk_did_not_take_are_done_again(crawl, tmp_pa
 
 
 def test_a_stopped_crawl_goes_on_with_no_item_twice(crawl):
-    paused = crawl(CLOSESPIDER_ITEMCOUNT=10)[0].finish()
+    paused = crawl(CLOSESPIDER_ITEMCOUNT=10, CONCURRENT_REQUESTS=2)[0].finish()
     resumed = crawl()[0].finish()
     assert 10 <= len(paused.items) < BOOKS
     assert sorted(item["title"] for item in paused.items + resumed.items) == sorted(TITLES)

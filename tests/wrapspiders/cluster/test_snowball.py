@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.atlases import CAPITALS, SEEDS, atlases, capitals_in
 from tests.support.servers import wait_until
-from tests.support.workers import Gate, run_together
+from tests.support.workers import Gate, run_together, share_out
 
 SETTINGS = {"CONCURRENT_REQUESTS": 2, "WRAP_WORKER_TIMEOUT": 2}
 
@@ -32,6 +32,7 @@ def test_three_workers_find_the_facts_of_one(scrapy, workers, sites, arguments, 
     table = {"WRAP_TABLE": "capitals", "WRAP_STORE": store_url}
     alone = scrapy.crawl("snowball", settings=table, **arguments)
     assert capitals_in(alone.items) == sorted(CAPITALS.items())
+    share_out(*sites)
     gates = [Gate(site) for site in sites]
     runs = run_together(workers.start("snowball", 3, table | {"CONCURRENT_REQUESTS": 2}, **arguments), *gates)
     assert facts(runs) == facts([alone])
