@@ -51,5 +51,9 @@ class SnowballRuns:
         query = visits.select().where(visits.c.run == run, visits.c.id > after).order_by(visits.c.id)
         with self._store.read() as connection:
             rows = connection.execute(query.limit(_BATCH)).all()
-        # JSON keeps a NUL and a column of text does not, yet a link must equal the URL of its visit.
-        return [(row.id, Visit(row.url, row.outcome, list(map(storable, row.links)))) for row in rows]
+        return [(row.id, Visit(row.url, row.outcome, list(map(_storable_link, row.links)))) for row in rows]
+
+
+def _storable_link(link: str) -> str:
+    """JSON keeps a NUL and a column of text does not, yet a link must equal the URL of its visit."""
+    return storable(link.replace("\0", "%00"))

@@ -146,8 +146,10 @@ def test_numbers_that_a_spreadsheet_rewrote_are_found(site, scrapy, tmp_path):
 
 
 def test_a_nul_in_a_link_does_not_end_the_crawl(shelves, scrapy, postgresql):
-    shelves.pages["/shelf/0"] += '<a href="/odd\0link">Odd</a>'
+    shelves.pages["/shelf/0"] += '<a href="/feed">Feed</a>'
+    shelves.pages["/feed"] = json.dumps({"next": "/feed?after=a\0b"})
     settings = {"WRAP_STORE": postgresql.new_database()}
     run = scrapy.crawl("snowball", settings=settings, seeds="seeds.csv", start_urls=shelves.url("/shelf/0"))
     assert run.code == 0, run.err
     assert books(run.items) == sorted(BOOKS[:120])
+    assert "/feed?after=a%00b" in shelves.paths

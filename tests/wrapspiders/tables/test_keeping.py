@@ -138,7 +138,7 @@ def test_a_query_before_any_crawl_says_what_to_do(scrapy, tmp_path):
     assert not (tmp_path / "new.db").exists()
 
 
-@pytest.mark.parametrize(("control", "is_seen_again"), [("no-cache", True), ("max-age=9999", False)])
+@pytest.mark.parametrize(("control", "is_seen_again"), [("max-age=0", True), ("max-age=9999", False)])
 def test_a_cached_page_counts_as_seen_if_the_site_confirms_it(scrapy, site, control, is_seen_again):
     headers = {"ETag": '"1"', "Cache-Control": control}
     site.pages["/"] = lambda visit: (
