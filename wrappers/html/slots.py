@@ -88,6 +88,7 @@ class Piece:
     line: int = 0
     earliest: int = 0
     latest: int = 0
+    loosest: int = 0  # `latest`, were a final comma or the like still part of it
     has_colon: bool = False
     is_constant: bool = False  # on all the pages
     weight: float = 0.0  # how much data it holds; 0 for the template's own text

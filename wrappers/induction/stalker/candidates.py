@@ -23,6 +23,7 @@ Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]
 
 _WITNESSES = 3  # places whose rules are enough for a vote
+_MANY_LABELS = 5
 _PLACES, _ENDS_KEPT = 7, 4
 
 
@@ -81,8 +82,9 @@ class Pool:
     ) -> None:
         self._context, self._target, self._cases = context, target, cases
         self._template = Template([case.stretch for case in cases if case.label], samples)
+        self._has_many_labels = not samples and sum(bool(case.label) for case in cases) >= _MANY_LABELS
         self._tried: set[Steps] = set()
-        self._endings: dict[tuple[Span | None, ...], list[_Ending]] = {}
+        self._endings: dict[Hashable, list[_Ending]] = {}
         self.candidates: list[Candidate] = []
 
     def seed(self, number: int, thorough: bool) -> None:
@@ -103,8 +105,14 @@ class Pool:
                     self._tried.add(steps)
                     plain = list(self._complete(steps, cost))
                     added += plain + self._guarded(steps, cost, plain, case.label.value)
+                if len({c.rules[0].start[:1] for c in added if self.is_proven(c)}) > 1:
+                    break  # a first rule and a second
             self.candidates += added
             good_places += any(c.cost + c.label_cost(everywhere) < 2 * self._target.good for c in added)
+
+    def is_proven(self, candidate: Candidate) -> bool:
+        """Whether a rule needs no rivals: it fits many labels, and there is no unlabelled page to vote."""
+        return self._has_many_labels and not candidate.label_cost(range(len(self._cases)))
 
     def _guarded(self, start: Steps, cost: float, plain: list[Candidate], value: str) -> list[Candidate]:
         """Where a rule finds "n/a" in the place of an absent number, the same rule that asks for a number."""
@@ -148,14 +156,12 @@ class Pool:
         ]
         if not landings:
             return
-        key = tuple(stop[:2] if stop else None for stop in stops)
+        key = automaton.ends_itself, *(stop and stop[:2] for stop in stops)
         if key not in self._endings:
-            self._endings[key] = self._best_ends(landings)
+            self._endings[key] = self._best_ends(landings, automaton.ends_itself)
         cost += self._slowness(start, landings[0]) + sum(one.place.cost for one in landings) / len(landings)
         may_run_on = self._target.runs_on and not automaton.ends_itself and not cases[0].low
         for end, end_cost, is_optional, _ in self._endings[key]:
-            if is_optional and not automaton.ends_itself:
-                continue
             rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
             is_backward = any(step.verb in BACKWARD_VERBS for step in start + end)
             total = (
@@ -181,16 +187,18 @@ class Pool:
         entered = sum(step.verb is Verb.ENTER for step in start[:-1]) if tags > 30 else 0
         return min(0.35, 0.025 * hits + 0.012 * tags * self._target.reads_values) + 0.1 * entered
 
-    def _best_ends(self, landings: list[_Landing]) -> list[_Ending]:
+    def _best_ends(self, landings: list[_Landing], ends_itself: bool) -> list[_Ending]:
         routes: dict[Steps, float] = {}
-        for case, stop, place in landings[:1] + landings[1:][-2:]:
+        for case, stop, place in _telling(landings)[: 3 + self._has_many_labels]:
             for steps, cost in self._target.ends(
                 self._context, self._template, case.document, place, *stop[:2]
             ):
                 routes.setdefault(steps, cost)
         rated: list[_Ending] = []
         for steps, cost in sorted(routes.items(), key=lambda route: route[1]):
-            rated += self._tried_out(steps, cost, landings)
+            rated += (
+                one for one in self._tried_out(steps, cost, landings) if ends_itself or not one.is_optional
+            )
             if sum(ending.rating < cost - 0.5 for ending in rated) >= _ENDS_KEPT:
                 break
         best = min((ending.rating for ending in rated), default=0)
@@ -232,6 +240,14 @@ class Pool:
         if found and self._target.read(candidate.automata[0], case.stretch, found[:2]):
             return Outcome.WRONG
         return Outcome.MISSED if case.label else Outcome.SILENT
+
+
+def _telling(landings: list[_Landing]) -> list[_Landing]:
+    """The landings that get to propose ends: the first, the last two, and one that goes on otherwise."""
+    sequels = [case.document.text[place.end : place.latest + 1].lstrip()[:1] for case, _, place in landings]
+    asked = {*sequels[:1], *sequels[-2:]}
+    others = [landing for landing, sequel in zip(landings, sequels, strict=True) if sequel not in asked]
+    return landings[:1] + landings[1:][-2:] + others[:1]
 
 
 def _setting(document: Document, place: Occurrence) -> Hashable:

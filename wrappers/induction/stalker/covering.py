@@ -49,18 +49,10 @@ class Coverer:
         while len(cover.chosen) < _MOST_DISJUNCTS and (
             uncovered := [c for c in cases if self._cases[c].label]
         ):
-            voters = self._voters(cases, uncovered)
-            if not voters:
+            if not (voters := self._voters(cases, uncovered)):
                 break
             vote(voters, cases, samples, may_be_absent or bool(cover.chosen))
-            best = min(voters, key=lambda voter: voter.score)
-            outcomes = Counter(best.outcomes[case] for case in cases)
-            is_far_fetched = outcomes[Outcome.RIGHT] == 1 and (
-                best.cost > 3.5 or len(uncovered) > _MOST_DISJUNCTS
-            )
-            if (cover.chosen and outcomes[Outcome.WRONG] >= outcomes[Outcome.RIGHT]) or (
-                is_far_fetched and len(self._cases) > 3
-            ):
+            if not (best := self._elected(voters, cases, len(uncovered), is_first=not cover.chosen)):
                 break
             if not cover.chosen:
                 cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
@@ -74,6 +66,22 @@ class Coverer:
         if cover.chosen:
             cover.chosen += self._reserves(cover.chosen, samples)
         return cover
+
+    def _elected(
+        self, voters: list[Candidate], cases: list[int], uncovered: int, is_first: bool
+    ) -> Candidate | None:
+        """The next disjunct. None if the best is far-fetched, or if a later one does more harm than good."""
+        for voter in sorted(voters, key=lambda voter: voter.score):
+            outcomes = Counter(voter.outcomes[case] for case in cases)
+            right = outcomes[Outcome.RIGHT]
+            is_far_fetched = (
+                right == 1 and len(self._cases) > 3 and (voter.cost > 3.5 or uncovered > _MOST_DISJUNCTS)
+            )
+            if not is_first:
+                return None if is_far_fetched or outcomes[Outcome.WRONG] >= right else voter
+            if not is_far_fetched:
+                return voter
+        return None
 
     def _reserves(self, chosen: list[Candidate], unanswered: list[int]) -> Iterator[Candidate]:
         """Good rules that never contradict the chosen ones, and find likely values where those find none."""
@@ -110,7 +118,9 @@ class Coverer:
         for _ in range(_SEEDINGS):
             # Most values yield to the first attempt. The rest get more places, more routes and more labels.
             best = useful[0] if useful else None
-            if best and best.cost + best.label_cost(cases) < self._target.good:
+            if best and (
+                best.cost + best.label_cost(cases) < self._target.good or self._pool.is_proven(best)
+            ):
                 break
             failing = [case for case in uncovered if not best or best.outcomes[case] is not Outcome.RIGHT]
             attempts = [(case, thorough) for case in (failing or uncovered)[:2] for thorough in (False, True)]

@@ -20,7 +20,7 @@ from wrappers.profile.surroundings import goes_on
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 
-_MOST_CASES, _MOST_SAMPLES = 12, 40
+_MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
 _LONGEST_READ = 20_000
 
@@ -32,28 +32,35 @@ def learn_value(
     samples: Sequence[Sample],
     in_script: bool = False,
 ) -> Learned[Value] | None:
-    """Learns from a few unlike cases, then again with the cases that prove the result wrong."""
+    """The rules of a value, with the labels that they contradict; None if no rule fits any."""
     if not any(case.label for case in cases):
         return None
     target = Target(name, value_starts, value_ends, read_value, _Judge(cases), in_script)
-    stretches = [case.stretch for case in cases]
-    taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
-    for _ in range(4):
-        cover = Coverer(context, target, [cases[index] for index in taught], samples).cover()
-        failures = {
-            index: found for index, case in enumerate(cases) if (found := _failure(cover, case)) is not None
-        }
-        unseen = [index for index in failures if index not in taught]
-        if not unseen:
-            break
-        taught = sorted({*taught, *(unseen[n] for n in unlike([stretches[index] for index in unseen], 4))})
+    cover, failures = _cover(context, target, cases, samples)
     if not cover.chosen:
         return None
     is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
     problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
     lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
     return Learned(Value(lazy + cover.rules, None if lazy else cover.second, is_link), cover.score, problems)
+
+
+def _cover(
+    context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
+) -> tuple[Cover, dict[int, str]]:
+    """Rules and their failures, learned from a few unlike cases and again with those that prove them wrong."""
+    stretches = [case.stretch for case in cases]
+    taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
+    for _ in range(_ROUNDS):
+        cover = Coverer(context, target, [cases[index] for index in taught], samples).cover()
+        failures = {
+            index: found for index, case in enumerate(cases) if (found := _failure(cover, case)) is not None
+        }
+        if not (unseen := [index for index in failures if index not in taught]):
+            break
+        taught = sorted({*taught, *(unseen[n] for n in unlike([stretches[index] for index in unseen], 4))})
+    return cover, failures
 
 
 def _lazy_rules(

@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from wrappers.html.slots import Piece
-from wrappers.html.text import fold
 from wrappers.induction.hierarchy import learn_node
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, L, Label, Sample, Shape
@@ -18,7 +17,6 @@ from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.naming import Namer
 from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, Table
-from wrappers.matching.discovery.shortcut import quick_value
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.runtime.cutting import Cutter
@@ -31,7 +29,6 @@ Bounds: TypeAlias = dict[int, Sample]
 _TAUGHT_LISTS = 3
 _LONGEST_TAUGHT = 400  # records of a page; the learner sees for itself that the list goes on
 _TAUGHT_RECORDS = 100
-_THOROUGH_FIELDS = 3  # that may go to the full learner, when no single rule fits them
 _MOST_FAULTS = 0.3  # of a field's labels, that its rules may contradict
 
 
@@ -43,7 +40,6 @@ class Teacher:
         self._unlabelled = [Sample(page, 0, len(page.text)) for page in unlabelled]
         self._context = Context()
         self._namer = Namer(pages)
-        self._thorough = 0
 
     def root(self, schema: Table | list[Field]) -> Group | Listing | None:
         bounds = {n: Sample(page.document.page, page.low, page.high) for n, page in enumerate(self._pages)}
@@ -57,15 +53,15 @@ class Teacher:
         """`strays` are cut out with the records, as a table's header is, but are none."""
         named = self._namer.name(fields, stretches)
         nodes: dict[str, Node | None] = dict.fromkeys(named)
-        columns = (field for field in fields if isinstance(field, Column))
-        data = {fold(piece.text) for column in columns for piece in column.all_pieces[:_TAUGHT_RECORDS]}
-        for name, field in sorted(named.items(), key=lambda pair: -getattr(pair[1], "importance", 0)):
+        for column in (field for field in fields if isinstance(field, Column)):
+            _mark_as_data(column, stretches, bounds)
+        for name, field in named.items():
             if isinstance(field, Table):
                 nodes[name] = self._listing(name, field, stretches, bounds)
             elif field.is_list:
                 nodes[name] = self._values(name, field, stretches, bounds)
             else:
-                nodes[name] = self._value(name, field, stretches, bounds, data)
+                nodes[name] = self._value(name, field, stretches, bounds)
         group = Group(tuple((name, node) for name, node in nodes.items() if node))
         if not group.fields:
             return None
@@ -74,22 +70,14 @@ class Teacher:
         most_astray = max((len(scanner.one(*stray)) for stray in strays[:_TAUGHT_RECORDS]), default=0)
         return replace(group, least=max(1, (fewest + 1) // 2, min(fewest, most_astray + 1)))
 
-    def _value(
-        self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds, data: set[str]
-    ) -> Node | None:
+    def _value(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
         cases = [
             Case(case.document, case.low, case.high, case.label[0] if case.label else None)
             for case in _cases(column, stretches, bounds)
         ]
-        labelled = sum(bool(case.label) for case in cases)
-        value, faults = quick_value(self._context, name, cases, data) or (None, labelled)
-        is_worth_it = column.support > 0.5 and faults > labelled / 50
-        if is_worth_it and self._thorough < _THOROUGH_FIELDS * (1 + bool(stretches[0].low)):
-            self._thorough += 1
-            learned = learn_value(self._context, name, cases, ())
-            if learned and len(learned.problems) < faults:
-                value, faults = learned.node, len(learned.problems)
-        return value if faults <= _MOST_FAULTS * labelled else None
+        learned = learn_value(self._context, name, cases, ())
+        allowed = _MOST_FAULTS * sum(bool(case.label) for case in cases)
+        return learned.node if learned and len(learned.problems) <= allowed else None
 
     def _values(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
         cases = _cases(column, stretches, bounds)
@@ -147,8 +135,17 @@ class Teacher:
             [own[0].pieces[0].through(stretch.document.text, own[-1].pieces[-1])] if own else []
             for stretch, own in zip(stretches, table.records, strict=True)
         ]
-        whole = self._value("records", Column(wholes, 1.0), stretches, bounds, set())
+        whole = self._value("records", Column(wholes, 1.0), stretches, bounds)
         return Listing(Value(), whole.rules, separator=(Tag("br"),)) if isinstance(whole, Value) else None
+
+
+def _mark_as_data(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> None:
+    """A field's values make no landmarks for another, though a few pages may all have them."""
+    for number in bounds:
+        document = stretches[number].document
+        texts = (piece for piece in column.pieces[number] if not piece.attribute)
+        spans = ((document.text_before(document.tag_after(piece.start))[0], piece) for piece in texts)
+        document.data.update(start for start, piece in spans if piece.earliest <= start)
 
 
 def _cut(
@@ -202,6 +199,5 @@ def _edges(table: Table) -> dict[str, list[list[Piece]]]:
 
 def _label(piece: Piece) -> Label:
     medium, span = Medium.ATTRIBUTE if piece.attribute else Medium.TEXT, (piece.start, piece.end)
-    return Label(
-        piece.text, [Occurrence(piece.earliest, *span, piece.latest, medium, span, is_link=piece.is_link)]
-    )
+    place = Occurrence(piece.earliest, *span, piece.latest, medium, span, 0.0, piece.is_link, piece.loosest)
+    return Label(piece.text, [place])

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from wrappers.html.captions import COLONS
 from wrappers.html.slots import Element, Piece
 from wrappers.html.syntax import INLINE_TAGS
 from wrappers.matching.discovery.asides import set_aside
@@ -181,17 +182,17 @@ def _trimmed(source: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
     before: Piece | None = None
     for piece in pieces:
         if not piece.attribute:
-            if before and piece.text.startswith((":", "：")):
+            if before and piece.text.startswith(COLONS):
                 before.has_colon = True
             if not any(map(str.isalnum, piece.text)):
                 continue
             if not (piece.text[0].isalnum() and piece.text[-1].isalnum()):
-                has_colon = piece.text.endswith((":", "："))
+                has_colon, latest = piece.text.endswith(COLONS), piece.latest
                 leading = _LEADING.match(source, piece.start, piece.end)
                 start = leading.end() if leading else piece.start
                 trailing = _TRAILING.search(source, max(start, piece.end - 40), piece.end)
                 piece = piece.part(source, start, trailing.start() if trailing else piece.end)
-                piece.has_colon = has_colon
+                piece.has_colon, piece.loosest = has_colon, latest if trailing else 0
             before = piece
         if piece.text:
             yield piece
