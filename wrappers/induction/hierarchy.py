@@ -37,32 +37,42 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
         learned = _learn_heading(context, task, child) or learn_node(context, child)
         if learned and records[0].low:
-            learned = _minding_gaps(
+            learned = _with_absences(
                 context, child, learned, [case for case in records if name not in case.label]
             )
         if learned:
             fields.append((name, learned.node))
             score, problems = score + learned.score, problems + learned.problems
         else:
-            problems += [
-                LabelProblem(case.document.name, name, leaf.value, "is on the page, but no rule finds it")
-                for case in cases
-                for leaf in leaves(case.label)
-                if leaf.occurrences
-            ]
+            problems += _unreached(child)
     if not fields:
         return None
+    return Learned(Group(tuple(fields), _least(fields, records)), score / len(fields), problems)
+
+
+def _least(fields: list[tuple[str, Node]], records: list[Case[Any]]) -> int:
+    """How many fields make a record: half of what the emptiest labelled one has."""
     own = {name for name, node in fields if not (isinstance(node, Value) and node.heading)}
     usual = min(sum(bool(case.label.get(name)) for name in own) for case in records)
-    return Learned(
-        Group(tuple(fields), max(1, (usual + (not records[0].low)) // 2)), score / len(fields), problems
-    )
+    return max(1, (usual + (not records[0].low)) // 2)
 
 
-def _minding_gaps(
+def _unreached(field: Task) -> list[LabelProblem]:
+    return [
+        LabelProblem(case.document.name, field.name, leaf.value, "is on the page, but no rule finds it")
+        for case in field.cases
+        for leaf in leaves(case.label)
+        if leaf.occurrences
+    ]
+
+
+def _with_absences(
     context: Context, field: Task, learned: Learned[Node], unsaid: list[Case[Any]]
 ) -> Learned[Node]:
-    """A list's record that leaves a field out mostly lacks it, and surely if the rule takes another's."""
+    """The field learned again as absent from the records that leave it out, if that costs little more.
+
+    Such a record mostly lacks the field, and surely if the rule takes another field's value there.
+    """
     scanner = scanner_for(learned.node, in_script=field.in_script)
     found = [(case, value) for case in unsaid if (value := scanner.one(*case.stretch))]
     if not found:

@@ -64,10 +64,7 @@ def induce(
         raise LearningError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
     named = _in_order(examples)
     terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
-    labelled = {example.page.text for _, example in named}
-    distinct = {page.text: page for page in map(as_page, unlabelled) if page.text not in labelled}
-    pages = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
-    pages = pages[:: len(pages) // _VOTING_PAGES + 1]
+    pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
 
     shape = _shape(named)
     problems: list[LabelProblem] = []
@@ -92,6 +89,13 @@ def induce(
     sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
     wrapper = finish(layout, sampled, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
     return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+
+
+def _voting_pages(unlabelled: Iterable[PageLike], labelled: set[str]) -> list[Page]:
+    """An even sample of the distinct unlabelled pages, whatever their order."""
+    distinct = {page.text: page for page in map(as_page, unlabelled) if page.text not in labelled}
+    pages = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
+    return pages[:: len(pages) // _VOTING_PAGES + 1]
 
 
 def _by_markup(

@@ -32,7 +32,7 @@ class _Table:
 
 
 @dataclass(frozen=True)
-class _Column:
+class _Delimiters:
     name: str
     left: Landmark
     right: Landmark
@@ -50,14 +50,14 @@ def learn_delimiters(method: str, shape: Shape, cases: Sequence[Case[Labelled]])
         raise LearningError(f"{method.upper()} cannot express this site: {reason}") from None
     document, row = tables[0].document, tables[0].rows[0]
     columns = [
-        _Column(name, left, right, _attribute(document, place))
+        _Delimiters(name, left, right, _attribute(document, place))
         for name, left, right, place in zip(names, [first, *lefts], rights, row, strict=True)
     ]
     start: Steps = (Step(Verb.SKIP_TO, head),) if head else ()
     passed: Steps = () if shape.is_list else start
     fields = {}
     for column, place in zip(columns, row, strict=True):
-        passed += (Step(Verb.SKIP_TO, column.left),) * bool(column.left)
+        passed += (Step(Verb.SKIP_TO, column.left),) if column.left else ()
         if column.attribute:
             rule = Rule((*passed, Step(Verb.ATTRIBUTE, names=(column.attribute,))))
         else:
@@ -81,26 +81,28 @@ def _tables(shape: Shape, cases: Sequence[Case[Labelled]]) -> tuple[list[str], l
     names: list[str] = []
     tables = []
     for case in cases:
-        rows, at = [], 0
-        for record in case.label if isinstance(case.label, list) else filter(None, [case.label]):
-            assert isinstance(record, dict)
-            labels = {name: label for name, label in record.items() if isinstance(label, Label)}
-            if missing := [name for name in shape.fields if name not in labels]:
-                raise LearningError(f"{missing[0]} is missing from a record of {case.document.name}")
-            if not all(label.occurrences for label in labels.values()):
-                break  # it has been reported; the rows before it still teach
-            names = names or _order(labels, case.high)
-            row = _row([labels[name] for name in names], at, case.high)
-            if row is None:
-                raise LearningError(
-                    f"the fields do not keep the order {', '.join(names)} on {case.document.name}"
-                )
-            rows.append(row)
-            at = row[-1].end
-        tables += [_Table(case.document, rows)] if rows else []
+        if rows := list(_rows(case, list(shape.fields), names)):
+            tables.append(_Table(case.document, rows))
     if not tables:
         raise LearningError("no page has a whole row")
     return names, tables
+
+
+def _rows(case: Case[Labelled], fields: list[str], order: list[str]) -> Iterator[list[Occurrence]]:
+    """The places of each record's values. The first record of all fills in the `order` of the fields."""
+    at, page = 0, case.document.name
+    for record in case.label if isinstance(case.label, list) else filter(None, [case.label]):
+        assert isinstance(record, dict)
+        labels = {name: label for name, label in record.items() if isinstance(label, Label)}
+        if missing := [name for name in fields if name not in labels]:
+            raise LearningError(f"{missing[0]} is missing from a record of {page}")
+        if not all(label.occurrences for label in labels.values()):
+            return  # it has been reported; the rows before it still teach
+        order[:] = order or _order(labels, case.high)
+        if (row := _row([labels[name] for name in order], at, case.high)) is None:
+            raise LearningError(f"the fields do not keep the order {', '.join(order)} on {page}")
+        yield row
+        at = row[-1].end
 
 
 def _places(label: Label, low: int, high: int) -> Iterator[Occurrence]:

@@ -157,18 +157,17 @@ def _known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int,
             yield addresses.index(url), number
             continue
         values = {value for field in profile.fields for known in field.known[number:][:1] for value in known}
-        length = sum(map(len, values))
-        matches = []
-        for index, (address, text) in enumerate(zip(addresses, texts, strict=True)):
-            found = sum(len(value) for value in values if value in text)
-            # A few short values may also stand in another page's box of related items.
-            is_same_name = not (url and address) or _leaf(url) == _leaf(address)
-            if (is_same_name and found == length > 15) or (
-                len(values) > 8 and found > max(150, 0.6 * length)
-            ):
-                matches.append(index)
+        matches = [n for n, text in enumerate(texts) if _shows(text, values, url, addresses[n])]
         if len(matches) == 1 and addresses[matches[0]] not in filter(None, profile.known):
             yield matches[0], number
+
+
+def _shows(text: str, values: set[str], url: str, address: str) -> bool:
+    """Whether a page's text has the values of a known page, which was at `url`."""
+    length, found = sum(map(len, values)), sum(len(value) for value in values if value in text)
+    # A few short values may also stand in another page's box of related items.
+    is_same_name = not (url and address) or _leaf(url) == _leaf(address)
+    return (is_same_name and found == length > 15) or (len(values) > 8 and found > max(150, 0.6 * length))
 
 
 def _leaf(url: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
 
 from msgspec import structs
@@ -110,31 +110,19 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
     if not places:
         return field
     close = places[:: len(places) // _CLOSELY_READ + 1]
-    edges = [edges_of(found.page, place.start, place.end) for found, place in close]
     holders = _usual([holder_of(found.page.text, place.start) for found, place in places], 0.3)
-    names = [
-        name
-        for found, place in close
-        for name in sorted(names_around(found.page.text, text_start(found.page.text, place, place.start)))
-    ]
-    tags = [
-        tag
-        for found, place in close
-        for tag in sorted(tags_around(found.page.text, text_start(found.page.text, place, place.start)))
-    ]
-    headings = [
-        heading
-        for found, place in (close if is_repeated and not seen[0].is_list else ())
-        for heading in dict.fromkeys(headings_before(found.page.text, place.start))
-    ]
+    starts = [(found.page.text, text_start(found.page.text, place, place.start)) for found, place in close]
+    names, tags = (
+        [word for at in starts for word in sorted(read(*at))] for read in (names_around, tags_around)
+    )
     return structs.replace(
         field,
         captions=_captions(places),
-        headings=tuple(_usual(headings, 0.7, len(close))[: 1 if len(close) < 3 else 2]),
+        headings=_headings(close) if is_repeated and not seen[0].is_list else (),
         holders=tuple(tag for tag in holders if opening_tags(tag, 0, len(tag)) and len(places) > 1),
         names=" ".join(_usual(names, 0.5, len(close))[:8]),
         tags=" ".join(_usual(tags, 0.6, len(close))),
-        edges=(_edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])),
+        edges=_edges(close),
         echoes=() if is_repeated else _echoes(close),
         inline=any(is_in_sentence(found.page.text, place.start) for found, place in close),
         struck=any(is_struck(found.page.text, place.start) for found, place in places),
@@ -144,6 +132,16 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
 
 def _usual(found: Sequence[str], share: float, total: int = 0) -> list[str]:
     return [item for item, count in Counter(found).most_common() if count >= share * (total or len(found))]
+
+
+def _headings(places: Sequence[_Sighting]) -> tuple[str, ...]:
+    above = (dict.fromkeys(headings_before(found.page.text, place.start)) for found, place in places)
+    return tuple(_usual(list(chain.from_iterable(above)), 0.7, len(places))[: 1 if len(places) < 3 else 2])
+
+
+def _edges(places: Sequence[_Sighting]) -> tuple[str, str]:
+    edges = [edges_of(found.page, place.start, place.end) for found, place in places]
+    return _edge([before[-1:] for before, _ in edges]), _edge([after[:1] for _, after in edges])
 
 
 def _edge(characters: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.observing import Observation, cells, flatten
+from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import holder_of, is_struck
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount
@@ -48,7 +49,7 @@ class Fault(NamedTuple):
 
 
 def quote(value: str) -> str:
-    return repr(value[:_QUOTED] + "…" * (len(value) > _QUOTED))
+    return repr(value[:_QUOTED] + ("…" if len(value) > _QUOTED else ""))
 
 
 def expected_values(field: Field) -> str:
@@ -137,13 +138,7 @@ class Checker:
                 yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
             if not seen.is_list and seen.page.url in self._known:
                 yield from self._known_page_faults(field, values[0], seen.page)
-        for tag, extra in field.tallies.items():
-            wanted = seen.page.text.count(tag) - extra
-            if values and wanted - len(values) >= max(2, wanted / 4):
-                yield Fault(
-                    Kind.SKIPPED, field.name, f"{wanted} values, one for each {tag}>", str(len(values))
-                )
-                break
+            yield from _skipped(field, seen.page, len(values))
 
     def _value_faults(self, field: Field, values: Sequence[str]) -> list[Fault]:
         sample = values if len(values) <= _SAMPLED else values[:: len(values) // _SAMPLED]
@@ -185,9 +180,7 @@ class Checker:
             if not second or first == second:
                 continue
             own, other = flatten([first]), flatten([second])
-            if field.values.is_odd(other[0]) or (len(own) > len(other) and set(other) <= set(own)):
-                continue
-            if own and own[0] != other[0] and own[0] in other[0] and not field.values.is_odd(own[0]):
+            if not _is_credible(field.values, other, own):
                 continue
             if field.captions and isinstance(other[0], Located):
                 if seen.caption(other[0])[0] not in field.captions and (is_vouched or not own):
@@ -212,6 +205,21 @@ class Checker:
             yield Fault(Kind.MISPLACED, field.name, quote(own), f"{quote(value)}, the page's {owner.name}")
         elif owner or not is_amount(own):  # a former price stays on the page, too
             yield Fault(Kind.FORGOTTEN, field.name, quote(own), quote(value))
+
+
+def _is_credible(usual: Patterns, second: Sequence[str], first: Sequence[str]) -> bool:
+    """Whether a second rule's values speak against the first's: they are usual, and no mere more or less."""
+    if usual.is_odd(second[0]) or (len(first) > len(second) and set(second) <= set(first)):
+        return False
+    return not (first and first[0] != second[0] and first[0] in second[0] and not usual.is_odd(first[0]))
+
+
+def _skipped(field: Field, page: Page, count: int) -> Iterator[Fault]:
+    """A fault if the page has many more of a tag that stands once for each value."""
+    for tag, extra in field.tallies.items():
+        if (wanted := page.text.count(tag) - extra) - count >= max(2, wanted / 4):
+            yield Fault(Kind.SKIPPED, field.name, f"{wanted} values, one for each {tag}>", str(count))
+            return
 
 
 def _leads(text: str, places: Sequence[Located | None]) -> list[str]:

@@ -96,20 +96,23 @@ class Index:
             return
         if opens and self._medium is Medium.TEXT:
             earliest = self._last_character(first - 1) if first else 0
-        raw = text[start:end]
-        other_case = raw != value and raw.casefold() == value.casefold()
-        cost = (
-            0.5 * (not opens)
-            + 0.5 * (not closes)
-            + 1.5 * other_case
-            + (self._medium is not Medium.TEXT) * 0.9
-        )
-        cost += 0.1 * start / len(text)
-        cost += 3 * bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))
+        cost = 0.5 * (not opens) + 0.5 * (not closes) + self._cost(value, start, end)
         loosest = 0
         if not closes and self._folded[after : self._offsets[last + 1]].rstrip(_SEPARATOR) in _FINAL_SIGNS:
             loosest, cost = self._after(last), cost - 0.4
         yield Occurrence(earliest, start, end, latest, self._medium, self.spans[first], cost, loosest=loosest)
+
+    def _cost(self, value: str, start: int, end: int) -> float:
+        """Of a hit that is unseen, in another letter case, inside a number, or late on the page."""
+        text, raw = self._text, self._text[start:end]
+        other_case = raw != value and raw.casefold() == value.casefold()
+        cuts_number = bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))
+        return (
+            0.9 * (self._medium is not Medium.TEXT)
+            + 1.5 * other_case
+            + 3.0 * cuts_number
+            + 0.1 * start / len(text)
+        )
 
     def _after(self, piece: int) -> int:
         """Where the next thing that a person sees begins."""

@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 
 from wrappers.html.classes import is_plain
 from wrappers.html.syntax import Span
+from wrappers.induction.costs import BARE, GOOD
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Labelled, leaves
@@ -106,22 +107,10 @@ def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
 
 def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
     """A disjunction by sequential covering, for values whose elements are of two or three classes."""
-    uncovered = []
-    for case in cases[:3]:
-        for item in case.label[:60] if isinstance(case.label[0], Label) else ():
-            tags = [
-                case.document.tag_before(place.start)
-                for place in places_of(item, case.low, case.high)[:20]
-                if place.cost < 0.5
-            ]
-            uncovered.append(
-                {
-                    (case.document.names[tag], word)
-                    for tag in tags
-                    if tag >= 0
-                    for word in case.document.attributes(tag).get("class", "").split()[:1]
-                }
-            )
+    values = [
+        (case, item) for case in cases[:3] for item in case.label[:60] if isinstance(case.label[0], Label)
+    ]
+    uncovered = [_holder_classes(*value) for value in values]
     chosen: list[tuple[str, str]] = []
     while uncovered and len(chosen) < 3 and (counts := Counter(chain.from_iterable(map(sorted, uncovered)))):
         chosen.append(counts.most_common(1)[0][0])
@@ -132,6 +121,18 @@ def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
     return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): 1.2}
 
 
+def _holder_classes(case: ListCase, item: Labelled) -> set[tuple[str, str]]:
+    """The name and first class of each tag that directly holds a value."""
+    document, places = case.document, places_of(item, case.low, case.high)[:20]
+    tags = (document.tag_before(place.start) for place in places if place.cost < 0.5)
+    return {
+        (document.names[tag], word)
+        for tag in tags
+        if tag >= 0
+        for word in document.attributes(tag).get("class", "").split()[:1]
+    }
+
+
 def parted_listings(cases: Sequence[ListCase], field: str) -> list[tuple[Listing, float]]:
     """Lists whose items stand in several containers of one name, as ingredients do under their headings."""
     case, found = cases[0], dict[Listing, float]()
@@ -140,7 +141,7 @@ def parted_listings(cases: Sequence[ListCase], field: str) -> list[tuple[Listing
         for item, container in pairwise(elements):
             each = _rule(Verb.ENTER, (case.document.token(item),))
             for landmark, cost in tag_landmarks(case.document, container, field)[:1]:
-                if cost < 1.3:
+                if cost < GOOD:
                     found.setdefault(
                         Listing(Value(), (_rule(Verb.ENTER, landmark),), (each,), repeats=True), cost
                     )
@@ -201,7 +202,7 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
         own = variants[0]
         for first, cost in {
             *tag_landmarks(document, before, field)[:1],
-            Costed((document.token(before),), 1.8),
+            Costed((document.token(before),), BARE),
         }:
             variants.append(Costed(first + own.landmark, min(cost, own.cost) + 0.25))
     words = tuple(placed.token for placed in document.tokens_before(document.starts[tag], low, 2))

@@ -9,7 +9,7 @@ from wrappers.induction.labels.tree import Case, Labelled, Sample, leaves
 from wrappers.induction.lists.iteration import ListCase, line_up, parted_listings
 from wrappers.induction.lists.ranking import ranked_iterations
 from wrappers.induction.lists.regions import Iteration, learn_region
-from wrappers.induction.lists.sequences import in_arrays, separated, separators
+from wrappers.induction.lists.sequences import whole_lists
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover
 from wrappers.induction.stalker.fields import learn_value, unlike
@@ -39,22 +39,20 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         is_good = not option.problems and option.score < 7
         if (task.shape.fields and (is_good or context.is_spent)) or (is_good and context.is_spent):
             break
-    if not options:
-        return None
+    return _elected(task, options, may_be_absent=bool(empty)) if options else None
+
+
+def _elected(task: Task, options: list[Learned[Listing]], may_be_absent: bool) -> Learned[Listing]:
+    """The best option. A list of values gets as its second the next that cuts otherwise and agrees."""
+    if task.shape.fields or len(options) == 1:
+        return min(options, key=lambda option: option.total)
     ballots = [Ballot(option.total, number, []) for number, option in enumerate(options)]
-    if len(options) > 1 and not task.shape.fields:
-        _answer(task, options, ballots)
-    vote(ballots, [], range(len(ballots[0].answers)), bool(empty))
-    ranked = sorted(zip(ballots, options, strict=True), key=lambda pair: pair[0].score)
-    best = ranked[0][1]
-    for ballot, option in ranked[1:]:
+    _answer(task, options, ballots)
+    vote(ballots, [], range(len(ballots[0].answers)), may_be_absent)
+    (winner, best), *others = sorted(zip(ballots, options, strict=True), key=lambda pair: pair[0].score)
+    for ballot, option in others:
         is_other = _landmarks(option.node) != _landmarks(best.node)
-        if (
-            is_other
-            and not option.problems
-            and ballot.answers == ranked[0][0].answers
-            and not task.shape.fields
-        ):
+        if is_other and not option.problems and ballot.answers == winner.answers:
             return replace(best, node=replace(best.node, second=option.node))
     return best
 
@@ -94,11 +92,7 @@ def _listings(
     for listing, cost in parted_listings(taught, task.name) if best > _DOUBTFUL else ():
         if option := _with_items(context, task, listing, False, learn_item):
             yield replace(option, score=option.score + cost + 1.8)
-    wholes = [
-        (mark, [separated(context, mark, case) for case in taught + empty[:4]]) for mark in separators(taught)
-    ]
-    wholes.append(((), [in_arrays(case, task.is_root) for case in taught + empty[:4]]))
-    for separator, cases in wholes:
+    for separator, cases in whole_lists(context, taught, empty[:4], task.is_root):
         if sum(bool(case.label and case.label.occurrences) for case in cases) * 2 >= len(taught) and (
             whole := learn_value(context, task.name, cases, samples, task.in_script)
         ):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import log2
 
 from wrappers.html.classes import is_plain
+from wrappers.induction.costs import WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.lists.iteration import Alignment, ListCase, align, iteration_rules
 from wrappers.induction.lists.regions import ALIKE, Iteration
@@ -14,29 +15,15 @@ from wrappers.induction.stalker.tasks import Task
 from wrappers.rules.catalog import Rule, Verb
 from wrappers.text.tokens import Tag
 
+_Aligned = list[tuple[ListCase, Alignment]]
+
 _TRIED = 5
 _ITEMS_RATED = 40  # of each list; only the best rules are lined up with all
 
 
 def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> list[tuple[Iteration, float]]:
     """The iteration rules that best line up with the labels, each with a rating."""
-    rated: list[tuple[float, Rule, float, list[tuple[ListCase, Alignment]]]] = []
-    beginnings = [replace(case, label=case.label[:_ITEMS_RATED]) for case in cases]
-    for rule, cost in sorted(iteration_rules(cases, task.name).items(), key=lambda pair: pair[1]):
-        if sum(rating < cost - 0.5 for rating, *_ in rated) >= 2 * _TRIED:
-            break  # no later rule can come near these
-        aligned, faults, failed = [], 0.0, 0
-        for case in beginnings:
-            if alignment := align(context, rule, case):
-                aligned.append((case, alignment))
-                faults += 6 * alignment.lost / len(case.label) + 2.5 * min(1.0, alignment.lost * 2)
-                faults += min(1.5, 0.3 * alignment.skipped) + alignment.is_shifted
-            elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
-                break
-        else:
-            if aligned:
-                rated.append((cost + faults + 6 * failed, rule, cost, aligned))
-    rated.sort(key=lambda entry: entry[0])
+    rated = _rated_rules(context, task.name, cases)
     iterations, seen = list[tuple[Iteration, float]](), Counter[object]()
     for rating, rule, cost, aligned in rated:
         key = tuple(alignment.spans[0] for _, alignment in aligned)
@@ -51,6 +38,13 @@ def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> li
             )
         if aligned:
             iterations.append((Iteration(context, narrower, cost, aligned), rating))
+    return sorted(_by_reach(task, cases, iterations), key=lambda pair: pair[1])[:_TRIED]
+
+
+def _by_reach(
+    task: Task, cases: list[ListCase], iterations: list[tuple[Iteration, float]]
+) -> list[tuple[Iteration, float]]:
+    """The ratings, corrected by the items that each rule finds beyond the labels."""
     if all(len(case.label) == 1 for case in cases):
         iterations = [
             (iteration, rating + _looseness(iteration, task.samples)) for iteration, rating in iterations
@@ -61,7 +55,30 @@ def ranked_iterations(context: Context, task: Task, cases: list[ListCase]) -> li
             (it, rating - 1.2 * n / (max(counts) + 2))
             for (it, rating), n in zip(iterations, counts, strict=True)
         ]
-    return sorted(iterations, key=lambda pair: pair[1])[:_TRIED]
+    return iterations
+
+
+def _rated_rules(
+    context: Context, field: str, cases: list[ListCase]
+) -> list[tuple[float, Rule, float, _Aligned]]:
+    """Best first: each rule's rating on the first items of the lists, itself, its cost and its items."""
+    rated: list[tuple[float, Rule, float, _Aligned]] = []
+    beginnings = [replace(case, label=case.label[:_ITEMS_RATED]) for case in cases]
+    for rule, cost in sorted(iteration_rules(cases, field).items(), key=lambda pair: pair[1]):
+        if sum(rating < cost - 0.5 for rating, *_ in rated) >= 2 * _TRIED:
+            break  # no later rule can come near these
+        aligned, faults, failed = [], 0.0, 0
+        for case in beginnings:
+            if alignment := align(context, rule, case):
+                aligned.append((case, alignment))
+                faults += WRONG * alignment.lost / len(case.label) + 2.5 * min(1, alignment.lost * 2)
+                faults += min(1.5, 0.3 * alignment.skipped) + alignment.is_shifted
+            elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
+                break
+        else:
+            if aligned:
+                rated.append((cost + faults + WRONG * failed, rule, cost, aligned))
+    return sorted(rated, key=lambda entry: entry[0])
 
 
 def _looseness(iteration: Iteration, samples: Sequence[Sample]) -> float:

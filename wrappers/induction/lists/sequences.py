@@ -16,7 +16,16 @@ from wrappers.text.tokens import Comment, Text
 _PLACES = 8
 
 
-def separators(cases: Sequence[ListCase]) -> list[Landmark]:
+def whole_lists(
+    context: Context, full: list[ListCase], empty: list[ListCase], may_continue: bool
+) -> Iterator[tuple[Landmark, list[Case[Label | None]]]]:
+    """Each separator, and none for JSON arrays, with the cases relabelled as one value a list."""
+    for mark in _separators(full):
+        yield mark, [_separated(context, mark, case) for case in full + empty]
+    yield (), [_in_arrays(case, may_continue) for case in full + empty]
+
+
+def _separators(cases: Sequence[ListCase]) -> list[Landmark]:
     """What stands between the first two values of the lists."""
     found: dict[Landmark, None] = {}
     for case in [case for case in cases if len(case.label) > 1][:3]:
@@ -39,7 +48,7 @@ def separators(cases: Sequence[ListCase]) -> list[Landmark]:
     return list(found)
 
 
-def separated(context: Context, separator: Landmark, case: ListCase) -> Case[Label | None]:
+def _separated(context: Context, separator: Landmark, case: ListCase) -> Case[Label | None]:
     """The case with one label for the whole list."""
     items, places = list(leaves(case.label)), list[Occurrence]()
     search, text = context.finder(separator), case.document.text
@@ -59,7 +68,7 @@ def separated(context: Context, separator: Landmark, case: ListCase) -> Case[Lab
     return _whole(case, places)
 
 
-def in_arrays(case: ListCase, may_continue: bool) -> Case[Label | None]:
+def _in_arrays(case: ListCase, may_continue: bool) -> Case[Label | None]:
     """The case with one label for each JSON array that holds its items."""
     places: list[Occurrence] = []
     for place in places_of(case.label[0], case.low, case.high)[:_PLACES] if case.label else ():

@@ -6,6 +6,7 @@ from itertools import islice
 from math import log2
 from typing import Any
 
+from wrappers.induction.costs import GOOD, VAGUE
 from wrappers.induction.labels.tree import Case
 from wrappers.induction.stalker.context import Context, Template
 from wrappers.induction.stalker.landmarks import (
@@ -35,7 +36,7 @@ class Anchor:
     encloses: bool = False
 
 
-class Surveyor:
+class AnchorFinder:
     """Finds anchors in one stretch of a labelled page. If not `thorough`, it finds fewer and nearer ones."""
 
     def __init__(
@@ -87,14 +88,9 @@ class Surveyor:
             if end < self.low:
                 break
             if tag < nearest and document.starts[tag] >= self.low and not document.closing[tag]:
-                kind = "ancestor" if tag in ancestors else "neighbour"
-                if wanted[kind] and (
-                    anchor := self._tag_anchor(tag, tag in ancestors, texts + (tag < tags[-1]) * 30)
-                ):
-                    wanted[kind] -= (
-                        anchor.cost < 1.3 or kind == "neighbour" or (not self.thorough and wanted[kind] > 1)
-                    )
-                    yield anchor
+                yield from self._wanted_tag(
+                    tag, tag in ancestors, texts + (30 if tag < tags[-1] else 0), wanted
+                )
             if end <= position and not document.is_blank(max(start, self.low), end):
                 captions = caption_landmarks(document, tag, self.low, self.field) if wanted["caption"] else []
                 anchors = list(self._caption_anchors(captions, tag, texts, position))
@@ -104,12 +100,19 @@ class Surveyor:
             if not any(wanted.values()):
                 break
 
+    def _wanted_tag(self, tag: int, encloses: bool, texts: int, wanted: dict[str, int]) -> Iterator[Anchor]:
+        """The tag's anchor, if more of its kind are wanted. A vague ancestor leaves room for another."""
+        kind = "ancestor" if encloses else "neighbour"
+        if wanted[kind] and (anchor := self._tag_anchor(tag, encloses, texts)):
+            wanted[kind] -= anchor.cost < GOOD or not encloses or (not self.thorough and wanted[kind] > 1)
+            yield anchor
+
     def _tag_anchor(self, tag: int, encloses: bool, texts: int) -> Anchor | None:
         document = self.document
         variants = tag_landmarks(document, tag, self.field)
         if (
             not variants
-            or (variants[0].cost > 1.4 and not encloses)
+            or (variants[0].cost > VAGUE and not encloses)
             or document.names[tag] in ("html", "body")
         ):
             return None
@@ -158,7 +161,7 @@ class Surveyor:
         return Anchor(steps, cost, found.end(), outer.bound, outer.texts_between, is_caption=True)
 
     def _with_cell(self, anchor: Anchor, position: int) -> list[Anchor]:
-        """A value deep in the cell after its caption is sought in that cell only, not in the next one's."""
+        """The anchor, and a better one that enters the cell after the caption, so as not to read on."""
         document = self.document
         cells = list(document.ancestors(position, anchor.at))
         bare = (document.token(cells[-1]),) if cells else ()

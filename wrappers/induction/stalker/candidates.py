@@ -8,12 +8,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
+from wrappers.induction.costs import GOOD, MISSED, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample
 from wrappers.induction.stalker.context import Context, Template
+from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.refining import Refiner, Route
-from wrappers.induction.stalker.variety import varied
 from wrappers.induction.stalker.voting import Ballot, Outcome
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.runtime.automata import Automaton
@@ -55,7 +56,7 @@ class Target:
     judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
     in_script: bool = False
     reads_values: bool = True
-    good: float = 1.3  # a cost below which a rule is not worth improving on
+    good: float = GOOD  # a cost below which a rule is not worth improving on
     runs_on: bool = True  # whether it matters that the stretch has an end
 
 
@@ -115,7 +116,7 @@ class Pool:
         return self._has_many_labels and not candidate.label_cost(range(len(self._cases)))
 
     def _guarded(self, start: Steps, cost: float, plain: list[Candidate], value: str) -> list[Candidate]:
-        """Where a rule finds "n/a" in the place of an absent number, the same rule that asks for a number."""
+        """The same rule, asking for a number, if it finds such as "n/a" in the place of an absent one."""
         absent = [number for number, case in enumerate(self._cases) if case.label is None]
         if (
             value[0].isdecimal()
@@ -145,10 +146,7 @@ class Pool:
         """A start rule with each of the best end rules that go with it."""
         automaton, cases = self._context.automaton(Rule(start)), self._cases
         stops = [automaton.run(case.document.text, case.low, case.high) for case in cases]
-        landed = [
-            case.label.first_in(stop[0], stop[1]) if stop and case.label else None
-            for case, stop in zip(cases, stops, strict=True)
-        ]
+        landed = list(map(_landed, cases, stops))
         landings = [
             _Landing(case, stop, place)
             for case, stop, place in zip(cases, stops, landed, strict=True)
@@ -202,7 +200,7 @@ class Pool:
             if sum(ending.rating < cost - 0.5 for ending in rated) >= _ENDS_KEPT:
                 break
         best = min((ending.rating for ending in rated), default=0)
-        ranked = varied(
+        ranked = diversified(
             [ending for ending in rated if ending.rating < best + 3],
             lambda ending: ending.rating,
             lambda ending: (tuple(step.landmark[0] for step in ending.steps[:1]), ending.is_optional),
@@ -220,7 +218,7 @@ class Pool:
             rescued += not found and stop[1] <= place.latest
         cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(landings))
         if wrong + missed < len(landings):
-            yield _Ending(steps, cost, False, cost + 5 * wrong + 2 * missed)
+            yield _Ending(steps, cost, False, cost + WRONG * wrong + MISSED * missed)
         cuts_a_sign = rescued and sum(bool(one.place.loosest) for one in landings) == len(landings) - missed
         # A word that cuts one label short, where the others are whole, is a slip of the user's.
         is_slip = rescued > 1 and missed == len(landings) - 1 and is_word(steps[0].landmark[0])
@@ -231,7 +229,7 @@ class Pool:
             and not cuts_a_sign
             and (errors := wrong + missed - rescued) < len(landings)
         ):
-            yield _Ending(steps, cost + 0.15, True, cost + 0.15 + 5 * errors)
+            yield _Ending(steps, cost + 0.15, True, cost + 0.15 + WRONG * errors)
 
     def _outcome(self, candidate: Candidate, case: LabelCase, place: Occurrence | None) -> Outcome:
         found = candidate.run(case.document.text, case.low, case.high)
@@ -240,6 +238,10 @@ class Pool:
         if found and self._target.read(candidate.automata[0], case.stretch, found[:2]):
             return Outcome.WRONG
         return Outcome.MISSED if case.label else Outcome.SILENT
+
+
+def _landed(case: LabelCase, stop: Found) -> Occurrence | None:
+    return case.label.first_in(stop[0], stop[1]) if stop and case.label else None
 
 
 def _telling(landings: list[_Landing]) -> list[_Landing]:

@@ -11,15 +11,17 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from wrappers.induction.costs import FAR_FETCHED
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.stalker.context import Context
-from wrappers.induction.stalker.variety import varied
+from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.voting import Outcome, vote
 from wrappers.rules.catalog import Rule, Verb
 
 _SEEDINGS, _VOTERS = 4, 24
 _MOST_DISJUNCTS, _MOST_RESERVES = 6, 2
+_LIKELY = 0.12  # the likeness to the labels that the answer of a reserve needs
 
 
 @dataclass
@@ -75,7 +77,9 @@ class Coverer:
             outcomes = Counter(voter.outcomes[case] for case in cases)
             right = outcomes[Outcome.RIGHT]
             is_far_fetched = (
-                right == 1 and len(self._cases) > 3 and (voter.cost > 3.5 or uncovered > _MOST_DISJUNCTS)
+                right == 1
+                and len(self._cases) > 3
+                and (voter.cost > FAR_FETCHED or uncovered > _MOST_DISJUNCTS)
             )
             if not is_first:
                 return None if is_far_fetched or outcomes[Outcome.WRONG] >= right else voter
@@ -98,17 +102,9 @@ class Coverer:
                 or Outcome.WRONG in candidate.outcomes
             ):
                 continue
-            both = [
-                (own, other) for own, other in zip(candidate.answers, answers, strict=True) if own and other
-            ]
             gains = [sample for sample in unanswered if candidate.answers[sample]]
-            agrees = all(own == other for own, other in both) and len(both) * 2 > sum(map(bool, answers))
-            if (
-                added < _MOST_RESERVES
-                and gains
-                and agrees
-                and all(candidate.likeness[sample] > 0.12 for sample in gains)
-            ):
+            is_likely = gains and all(candidate.likeness[sample] > _LIKELY for sample in gains)
+            if added < _MOST_RESERVES and is_likely and _agrees(candidate.answers, answers):
                 unanswered, added = [sample for sample in unanswered if sample not in gains], added + 1
                 yield candidate
 
@@ -129,7 +125,7 @@ class Coverer:
             self._seeded.add(attempt)
             self._pool.seed(*attempt)
             useful = self._useful(cases, uncovered)
-        ranked = varied(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
+        ranked = diversified(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
         voters = list(islice(ranked, _VOTERS))
         for candidate in voters:
             self._answer(candidate)
@@ -149,6 +145,12 @@ class Coverer:
                 for span, sample in zip(found, self._samples, strict=True)
             ]
             candidate.likeness = self._target.judge(candidate, found, self._samples)
+
+
+def _agrees(own: Sequence[Hashable], others: Sequence[Hashable]) -> bool:
+    """Whether a rule gives most of another's answers, and contradicts none."""
+    both = list(filter(all, zip(own, others, strict=True)))
+    return all(one == other for one, other in both) and len(both) * 2 > sum(map(bool, others))
 
 
 def _traits(candidate: Candidate) -> tuple[Hashable, ...]:

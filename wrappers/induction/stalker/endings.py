@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from wrappers.html.syntax import INLINE_TAGS
 from wrappers.html.text import visible_text
+from wrappers.induction.costs import VAGUE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.stalker.context import Context, Template
@@ -97,7 +98,7 @@ def region_ends(
         if document.closing[tag] and document.names[tag + 1 : tag + 2] not in ([], [COMMENT_NAME]):
             variants.append(Costed((document.token(tag), document.token(tag + 1)), 2.5))
         for landmark, cost in variants:
-            is_inline = document.names[tag] in INLINE_TAGS and cost > 1.4
+            is_inline = document.names[tag] in INLINE_TAGS and cost > VAGUE
             is_text = any(isinstance(token, Text) for token in landmark)
             cost = (
                 0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)

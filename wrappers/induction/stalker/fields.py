@@ -35,7 +35,7 @@ def learn_value(
     """The rules of a value, with the labels that they contradict; None if no rule fits any."""
     if not any(case.label for case in cases):
         return None
-    target = Target(name, value_starts, value_ends, read_value, _Judge(cases), in_script)
+    target = Target(name, value_starts, value_ends, read_value, _Likeness(cases), in_script)
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
     if not cover.chosen:
@@ -49,7 +49,7 @@ def learn_value(
 def _cover(
     context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
 ) -> tuple[Cover, dict[int, str]]:
-    """Rules and their failures, learned from a few unlike cases and again with those that prove them wrong."""
+    """Rules and their failures, learned from a few unlike cases, then with those that prove them wrong."""
     stretches = [case.stretch for case in cases]
     taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
     for _ in range(_ROUNDS):
@@ -94,7 +94,7 @@ def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
     return plain_text(raw) if sample.page.plain else automaton.decode(raw)
 
 
-class _Judge:
+class _Likeness:
     """A value is likely if it looks like the labels, and has their caption where they have one."""
 
     def __init__(self, cases: Sequence[LabelCase]) -> None:
@@ -114,6 +114,12 @@ class _Judge:
                 like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
+        return self._by_captions(candidate, likeness, found, samples)
+
+    def _by_captions(
+        self, candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
+    ) -> list[float]:
+        """The likenesses, lowered where an answer lacks the one caption that all the labels have."""
         captions = [
             self._caption(sample.page, sample.low, span[0]) if span and answer else None
             for span, sample, answer in zip(found, samples, candidate.answers, strict=True)

@@ -1,35 +1,22 @@
-"""The landmarks that can stand for a tag or a caption, each with a cost.
-
-A cost is roughly the negative logarithm of the chance that the landmark means the same on another page.
-"""
+"""The landmarks that can stand for a tag or a caption, each with a cost."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from wrappers.html.captions import CAPTION_TAGS
+from wrappers.html.captions import CAPTION_TAGS, COLONS
 from wrappers.html.classes import is_generated, is_styling, stem_of
 from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
+from wrappers.induction.costs import ATTRIBUTES, BARE, TAGS
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import Landmark
 from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
 from wrappers.text.words import words_of
 
-BARE = 1.8
-_MEANINGFUL = {
-    "itemprop": 0.2, "property": 0.2, "data-testid": 0.3, "data-test": 0.3, "data-qa": 0.3, "itemtype": 0.4,
-    "id": 0.4, "name": 0.5, "rel": 0.6, "headers": 0.6, "data-label": 0.3, "data-th": 0.3, "for": 0.8,
-    "type": 1.0, "role": 1.0, "aria-label": 1.0, "summary": 0.8, "title": 1.7, "alt": 1.7,
-}  # fmt: skip
 _PRESENTATIONAL = frozenset(
     {"align", "bgcolor", "color", "colspan", "face", "height", "size", "style", "target", "valign", "width"}
 )
-_TELLING_TAGS = {
-    "h1": 0.5, "title": 1.0, "main": 0.8, "article": 0.9, "time": 0.9, "address": 0.9, "h2": 1.1, "h3": 1.2,
-    "h4": 1.3, "blockquote": 1.3, "pre": 1.3, "cite": 1.3, "del": 1.2, "ins": 1.2, "tbody": 1.5, "li": 1.5,
-    "tr": 1.5, "ol": 1.4, "ul": 1.5, "table": 1.6, "dl": 1.5, "dt": 1.4, "dd": 1.5,
-}  # fmt: skip
 _ORDINARY_TAGS = (
     BLOCK_TAGS | INLINE_TAGS | {"meta", "link", "script", "input", "option", "select", "button", "svg"}
 )
@@ -54,7 +41,7 @@ def tag_landmarks(document: Document, tag: int, field: str = "") -> Sequence[Cos
 
 @lru_cache(maxsize=8192)
 def _variants(name: str, attributes: tuple[tuple[str, str], ...], field: str) -> Sequence[Costed]:
-    bare = _TELLING_TAGS.get(name, BARE if name in _ORDINARY_TAGS else 0.6 - names_field(name, field) * 0.4)
+    bare = TAGS.get(name, BARE if name in _ORDINARY_TAGS else 0.6 - names_field(name, field) * 0.4)
     found = [Costed((Tag(name),), bare)]
     for key, value, cost in _conditions(attributes):
         cost = min(cost, bare + 0.1)
@@ -80,15 +67,15 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
                 folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
             ) and _USABLE_VALUE.fullmatch(folder[0]):
                 yield key, folder[0] + "*", 1.4
-        elif key.startswith("data-") and key not in _MEANINGFUL:
+        elif key.startswith("data-") and key not in ATTRIBUTES:
             yield key, "*", 1.1 + is_generated(key)
             if re.fullmatch(r"[a-zA-Z_-]{3,30}", value):
                 yield key, value, 0.8
         elif _USABLE_VALUE.fullmatch(value) and value == value.strip():
             if value == "application/ld+json":
                 yield key, value, 0.2
-            elif key in _MEANINGFUL:
-                yield from ((key, form, cost) for form, cost in _forms(value, _MEANINGFUL[key]))
+            elif key in ATTRIBUTES:
+                yield from ((key, form, cost) for form, cost in _forms(value, ATTRIBUTES[key]))
             elif key in _PRESENTATIONAL:
                 yield key, value, 1.35
 
@@ -115,11 +102,8 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     words = [token.text for token in tokens if isinstance(token, Text)]
     if start in document.data or not any(word.isalpha() for word in words) or tag >= len(document.names):
         return []
-    cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
-    cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii()) - 0.15 * (words[-1] in ":：")
-    after = () if document.names[tag] == COMMENT_NAME or not document.closing[tag] else (document.token(tag),)
-    if words[-1] not in ":：" and document.names[tag] not in CAPTION_TAGS:
-        cost += 0.6 if document.names[tag] in ("a", "button") else 0.25
+    cost = _caption_cost(words, document.names[tag], field)
+    after = (document.token(tag),) if document.closing[tag] else ()
     if len(tokens) == 7:
         return [Costed((*tokens[-3:], *after), cost + 0.8)]
     found = [Costed((*tokens, *after), cost + 0.3)]
@@ -130,6 +114,15 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     if len(tokens) > 2 and words[-2].isalpha():
         found.append(Costed((*tokens[-2:], *after), cost + 0.55))
     return found
+
+
+def _caption_cost(words: list[str], next_tag: str, field: str) -> float:
+    """Words are a likelier caption with a colon, in a caption's tag, or like the field's name."""
+    cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
+    cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii())
+    if words[-1] in COLONS:
+        return cost - 0.15
+    return cost if next_tag in CAPTION_TAGS else cost + (0.6 if next_tag in ("a", "button") else 0.25)
 
 
 def wildcards(token: Token, classes: Sequence[Wildcard] = ()) -> list[Wildcard]:

@@ -10,26 +10,35 @@ from itertools import islice
 from math import log2
 from typing import NamedTuple
 
+from wrappers.html.captions import COLONS
 from wrappers.html.syntax import INLINE_TAGS
+from wrappers.induction.costs import BARE
 from wrappers.induction.document import COMMENT_NAME, Placed
 from wrappers.induction.labels.index import Occurrence
-from wrappers.induction.stalker.anchors import MOST_REPEATS, Anchor, Surveyor, is_bare, repeated, repeating
+from wrappers.induction.stalker.anchors import (
+    MOST_REPEATS,
+    Anchor,
+    AnchorFinder,
+    is_bare,
+    repeated,
+    repeating,
+)
+from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.landmarks import (
-    BARE,
     Costed,
     caption_landmarks,
     names_field,
     tag_landmarks,
     wildcards,
 )
-from wrappers.induction.stalker.variety import varied
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.text.tokens import Comment, Tag, Text, Wildcard, is_word, text_tokens
+from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard, is_word, text_tokens
+from wrappers.text.words import has_digits
 
 _ROUTES_KEPT = 8
 _CELL, _COLUMN = (Tag("td"),), 1.1
-_COLONS = (Text(":"), Text("："))
+_COLONS = tuple(map(Text, COLONS))
 
 
 class Route(NamedTuple):
@@ -41,7 +50,7 @@ def cheapest(routes: Iterable[Route], count: int) -> list[Route]:
     return sorted(routes, key=lambda route: route.cost)[:count]
 
 
-class Refiner(Surveyor):
+class Refiner(AnchorFinder):
     """Makes routes to places in one stretch of a labelled page."""
 
     def holders(self, start: int, end: int) -> Iterator[int]:
@@ -50,6 +59,7 @@ class Refiner(Surveyor):
         return (tag for tag in document.ancestors(start, self.low) if document.content_end(tag) >= end)
 
     def to_text(self, place: Occurrence) -> Iterator[Route]:
+        """Routes to a visible value: into what holds it, from its stretch's start, or past a landmark."""
         document = self.document
         partial, has_whole = 0, False
         for depth, holder in enumerate(islice(self.holders(place.start, place.end), 5)):
@@ -61,16 +71,21 @@ class Refiner(Surveyor):
             routes = self.to_tag(holder, Verb.ENTER)
             if begins:
                 has_whole |= is_whole
-                extra = 0.03 * depth + 0.4 * (has_whole and not is_whole)
-                if is_whole and document.names[holder] == "a" and self._fills_its_parent(holder, place):
-                    extra += 0.3  # on another page the cell may hold two links, or none
-                extra += 0.3 * (document.names[holder] in ("ul", "ol", "table", "tbody"))  # or two items
+                extra = (
+                    0.03 * depth
+                    + 0.4 * (has_whole and not is_whole)
+                    + self._may_hold_more(holder, place, is_whole)
+                )
                 yield from (Route(steps, cost + extra) for steps, cost in routes)
             else:
                 inner = self.inside(
                     place, document.ends[holder], min(self.high, document.content_end(holder))
                 )
                 yield from join(routes[:4], inner)
+        yield from self._without_holder(place, has_whole)
+
+    def _without_holder(self, place: Occurrence, has_whole: bool) -> Iterator[Route]:
+        """Routes that enter no element. They count for less if one holds just the value."""
         if self.low >= place.earliest:
             yield Route((), 0.0 if place.admits(self.high) else 2.2)
         elif self.low and (self.thorough or not has_whole):
@@ -83,14 +98,18 @@ class Refiner(Surveyor):
             routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
             yield from (Route(steps, cost + 0.3) for steps, cost in routes)
 
-    def _fills_its_parent(self, element: int, place: Occurrence) -> bool:
+    def _may_hold_more(self, holder: int, place: Occurrence, is_whole: bool) -> float:
+        """The cost of a list, or of a link alone in its cell: on another page there may be two, or none."""
         document = self.document
-        parent = next(document.ancestors(document.starts[element], self.low), None)
-        return (
-            parent is not None
+        parent = next(document.ancestors(document.starts[holder], self.low), None)
+        is_only_link = (
+            is_whole
+            and document.names[holder] == "a"
+            and parent is not None
             and document.ends[parent] >= place.earliest
             and place.admits(document.content_end(parent))
         )
+        return 0.3 * (is_only_link or document.names[holder] in ("ul", "ol", "table", "tbody"))
 
     def to_tag(self, tag: int, verb: Verb) -> list[Route]:
         """Routes whose last step passes or enters the tag."""
@@ -112,7 +131,7 @@ class Refiner(Surveyor):
         def failures(route: Route) -> float:
             return 2.5 * self.template.failures(self.context.automaton(Rule(route.steps)))
 
-        ranked = varied(
+        ranked = diversified(
             list(routes), lambda route: route.cost, lambda r: (r.steps[:1], r.steps[-1:]), failures
         )
         return list(islice(ranked, count))
@@ -148,15 +167,7 @@ class Refiner(Surveyor):
             if found and found.start() == place.start:
                 routes.append(Route((Step(Verb.SKIP_UNTIL, landmark),), cost))
         for point in self._landing_points(place) if place.earliest < place.holder[0] else [place.earliest]:
-            for landmark, cost in self._before(point, low) if point > low else ():
-                step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
-                if count := self.passes(landmark, low, point):
-                    routes.append(Route((step,) * count, cost + 0.6 * repeating(count)))
-                last = self.context.finder(landmark).last(text, low, high) if count != 1 else None
-                if last and last.end() == point:
-                    routes.append(Route((Step(Verb.BACK_TO, landmark),), cost + 0.6))
-                if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
-                    routes.append(Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + 0.3))
+            routes += self._past(point, low, high, openers) if point > low else ()
         for separator in self.document.tokens_before(place.start, low, 4)[:-1] if openers else ():
             if isinstance(separator.token, Text) and not separator.token.text.isalnum():
                 routes += self._until(separator, openers[0].landmark, place.start, low)
@@ -164,6 +175,18 @@ class Refiner(Surveyor):
         return cheapest(
             [*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8
         )
+
+    def _past(self, point: int, low: int, high: int, openers: list[Costed]) -> Iterator[Route]:
+        """Routes from either edge of a holder past a landmark that ends at the point."""
+        for landmark, cost in self._before(point, low):
+            step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
+            if count := self.passes(landmark, low, point):
+                yield Route((step,) * count, cost + 0.6 * repeating(count))
+            last = self.context.finder(landmark).last(self.document.text, low, high) if count != 1 else None
+            if last and last.end() == point:
+                yield Route((Step(Verb.BACK_TO, landmark),), cost + 0.6)
+            if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
+                yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + 0.3)
 
     def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
         """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
@@ -182,9 +205,8 @@ class Refiner(Surveyor):
         for landmark, cost in variants:
             again = self.context.finder(landmark).first(document.text, end, self.high)
             if self.low and not again:
-                cost = min(
-                    cost * 0.7, 0.75 if is_bare(landmark) else cost
-                )  # a record is small, and any tag that stands once in it is telling
+                # A record is small, and any tag that stands once in it is telling.
+                cost = min(cost * 0.7, 0.75 if is_bare(landmark) else cost)
             if count := self.passes(landmark, self.low, end, MOST_REPEATS if self.low else 3):
                 ambiguity = (0.3 if self.low else 0.8) * bool(again)
                 is_column = landmark == _CELL and self.low
@@ -246,19 +268,7 @@ class Refiner(Surveyor):
             variants = [Costed((kind,), BARE + 0.3) for kind in self._kinds(tokens[-1])[:2]]
         else:
             variants = list(tag_landmarks(document, document.tag_before(point), self.field))
-        for length in range(1, len(tokens) + 1):
-            landmark = tuple(tokens[-length:])
-            words = [token.text for token in landmark if isinstance(token, Text)]
-            if any(isinstance(token, Comment) for token in landmark):
-                break
-            if any(word.isalpha() for word in words):
-                is_bounded = isinstance(landmark[0], Tag) + (words[-1] in ":：")
-                cost = (
-                    0.7 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), self.field)
-                )
-                variants.append(Costed(landmark, cost + 1.2 * any(map(str.isdecimal, words))))
-            elif words or length == 2:
-                variants.append(Costed(landmark, 1.3 + 1.2 * any(map(str.isdecimal, words))))
+        variants += _suffixes(tokens, self.field)
         worded = [variant for variant in variants if _has_words(variant.landmark)]
         last_word = next((p.start for p in placed[::-1] if _has_words((p.token,))), point)
         is_data = document.text_before(document.tag_after(last_word))[0] in document.data
@@ -272,8 +282,24 @@ class Refiner(Surveyor):
         return wildcards(token, self.context.classes)[:3]
 
 
+def _suffixes(tokens: list[Token], field: str) -> Iterator[Costed]:
+    """The runs of the last tokens that are landmarks. One with words is better for a tag or a colon."""
+    for length in range(1, len(tokens) + 1):
+        landmark = tuple(tokens[-length:])
+        if isinstance(landmark[0], Comment):
+            return
+        words = [token.text for token in landmark if isinstance(token, Text)]
+        numbered = 1.2 * has_digits("".join(words))
+        if any(word.isalpha() for word in words):
+            is_bounded = isinstance(landmark[0], Tag) + (words[-1] in COLONS)
+            cost = 0.7 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), field)
+            yield Costed(landmark, cost + numbered)
+        elif words or length == 2:
+            yield Costed(landmark, 1.3 + numbered)
+
+
 def join(outer: Sequence[Route], inner: Sequence[Route]) -> Iterator[Route]:
-    """A telling inner landmark makes up for a vague way to its element, and the other way round."""
+    """Each outer route followed by each inner one. Costs add: a telling half makes up for a vague one."""
     return (Route(a.steps + b.steps, a.cost + b.cost) for a in outer for b in inner)
 
 

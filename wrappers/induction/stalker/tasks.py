@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from wrappers.examples import LabelProblem
+from wrappers.induction.costs import SET_ASIDE
 from wrappers.induction.labels.tree import Case, Sample, Shape
 
 N = TypeVar("N", covariant=True)
-_PROBLEM = 4.0
 
 
 @dataclass(frozen=True)
@@ -32,4 +32,4 @@ class Learned(Generic[N]):
     @property
     def total(self) -> float:
         """The score with the cost of the problems."""
-        return self.score + _PROBLEM * min(len(self.problems), 2 + len(self.problems) / 10)
+        return self.score + SET_ASIDE * min(len(self.problems), 2 + len(self.problems) / 10)

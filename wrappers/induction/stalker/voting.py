@@ -10,10 +10,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-_WRONG, _MISSED = 5.0, 2.0  # the cost of contradicting a label, and of leaving it to another rule
-_TELLING = 0.8
-_CONSTANT = 2.0
-_DISSENT = 12.0  # of being outvoted everywhere
+from wrappers.induction.costs import MISSED, OUTVOTED, TELLING, WRONG
 
 
 class Outcome(Enum):
@@ -35,8 +32,8 @@ class Ballot:
     def label_cost(self, cases: Sequence[int]) -> float:
         outcomes = [self.outcomes[case] for case in cases]
         missed, right = outcomes.count(Outcome.MISSED), outcomes.count(Outcome.RIGHT)
-        missing = _MISSED * min(missed, 1 + 2 * missed / (missed + right + 1e-9))
-        return _WRONG * outcomes.count(Outcome.WRONG) + missing
+        missing = MISSED * min(missed, 1 + 2 * missed / (missed + right + 1e-9))
+        return WRONG * outcomes.count(Outcome.WRONG) + missing
 
 
 def vote(
@@ -53,7 +50,7 @@ def vote(
             len(set(answers)) > 2 and prior < min(priors) + 4
             for answers, prior in zip(given, priors, strict=True)
         ):
-            priors = [prior + _CONSTANT * (len(set(a)) == 1) for a, prior in zip(given, priors, strict=True)]
+            priors = [prior + MISSED * (len(set(a)) == 1) for a, prior in zip(given, priors, strict=True)]
         most = max(map(len, given))
         credit = [
             _credit(prior, len(answers), most, may_be_absent)
@@ -64,7 +61,7 @@ def vote(
                 math.exp(min(priors) - prior - loss / 2) for prior, loss in zip(priors, losses, strict=True)
             ]
             dissent = [_dissent(ballots, weights, credit, sample) for sample in samples]
-            rate = min(1.5, _DISSENT / len(samples))
+            rate = min(1.5, OUTVOTED / len(samples))
             losses = [rate * sum(column) for column in zip(*dissent, strict=True)]
     for ballot, prior, loss in zip(ballots, priors, losses, strict=True):
         ballot.score = prior + loss
@@ -73,7 +70,7 @@ def vote(
 def _credit(prior: float, answers: int, most: int, may_be_absent: bool) -> float:
     """The weight of a rule's silence. One that seldom finds anything is a poor witness, unless telling."""
     share = (answers + 1) / (most + 1)
-    if prior < _TELLING and answers:
+    if prior < TELLING and answers:
         return 0.6 * math.sqrt(share)
     return (0.6 if may_be_absent else 0.2) * math.pow(share, 1.5)
 

@@ -1,12 +1,12 @@
 """Find the values that a caption names: `Weight: 2 kg`, a term and its definition, or two cells of a row."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, takewhile
 
 from wrappers.html.captions import CAPTION_CLASSES
-from wrappers.html.slots import Element, Piece
+from wrappers.html.slots import Piece
 from wrappers.matching.discovery.columns import Column, text_spread
 from wrappers.matching.discovery.outline import Stretch
 from wrappers.text.words import words_of
@@ -20,20 +20,8 @@ def captioned_columns(stretches: Sequence[Stretch]) -> tuple[list[Column], set[P
     spread = text_spread(stretches)
     found: dict[Hashable, dict[int, list[tuple[Piece, list[Piece]]]]] = defaultdict(lambda: defaultdict(list))
     for number, stretch in enumerate(stretches):
-        texts = [piece for piece in stretch.pieces if not piece.attribute]
-        headed = _headed_tables(stretch)
-        is_value = False
-        for index, (piece, value) in enumerate(pairwise(texts)):
-            share = spread[piece.text] / len(stretches) if spread[piece.text] > 1 else 0.0
-            is_value = (not is_value or piece.has_colon) and _is_caption(
-                piece, value, share, headed, stretch.low
-            )
-            if is_value and (share or len(stretches) < 4):
-                values = [
-                    value,
-                    *takewhile(partial(_continues, value), texts[index + 2 : index + _MOST_VALUES]),
-                ]
-                found[piece.text, piece.holder.block.place][number].append((piece, values))
+        for caption, values in _captions(stretch, spread, len(stretches)):
+            found[caption.text, caption.holder.block.place][number].append((caption, values))
     columns, taken = [], set[Piece]()
     for pairs in found.values():
         if sum(len(own) == 1 for own in pairs.values()) >= 0.8 * len(pairs):
@@ -42,16 +30,28 @@ def captioned_columns(stretches: Sequence[Stretch]) -> tuple[list[Column], set[P
             is_list = sum(len(own) > 1 for own in pieces) > 0.15 * len(pairs)
             pieces = [own[: None if is_list else 1] for own in pieces]
             column = Column(pieces, 1.0 + 0.2 * captions[0].has_colon, captions[0].text, is_list)
-            if column.variety > 1 or _may_be_constant(captions[0], column):
+            if column.distinct_values > 1 or _may_be_constant(captions[0], column):
                 columns.append(column)
             taken.update(captions, *pieces)
     return _without_twins(columns), taken
 
 
+def _captions(stretch: Stretch, spread: Counter[str], total: int) -> Iterator[tuple[Piece, list[Piece]]]:
+    """Each caption of a stretch with its values. `spread` says how many of the `total` have each text."""
+    texts, headed = [piece for piece in stretch.pieces if not piece.attribute], _headed_tables(stretch)
+    is_value = False
+    for index, (piece, value) in enumerate(pairwise(texts)):
+        share = spread[piece.text] / total if spread[piece.text] > 1 else 0.0
+        is_value = (not is_value or piece.has_colon) and _is_caption(piece, value, share, headed, stretch.low)
+        if is_value and (share or total < 4):
+            more = takewhile(partial(_continues, value), texts[index + 2 : index + _MOST_VALUES])
+            yield piece, [value, *more]
+
+
 def _may_be_constant(caption: Piece, column: Column) -> bool:
     """A few pages may well share a brand, but a sentence or a row of links that they share is template."""
     value = column.first
-    is_plain = value.kind != caption.kind and not _enclosing(value.holder, "a")
+    is_plain = value.kind != caption.kind and not value.holder.within("a", most=6)
     is_short = len(value.text) <= _LONGEST_CAPTION and not column.is_list
     return len(column.pieces) == 1 or (is_short and (caption.has_colon or is_plain))
 
@@ -75,11 +75,7 @@ def _without_twins(columns: list[Column]) -> list[Column]:
 def _headed_tables(stretch: Stretch) -> set[int]:
     """The places of the rows that stand under column headers: their first cell is data, and no caption."""
     heads = (one for one in stretch.elements if one.name == "th" and one.column == 3)
-    return {outer.start for head in heads for outer in [_enclosing(head, "table")] if outer}
-
-
-def _enclosing(element: Element, *names: str) -> Element | None:
-    return next((one for one in element.lineage(most=6) if one.name in names), None)
+    return {outer.start for head in heads for outer in [head.within("table", most=6)] if outer}
 
 
 def _is_caption(piece: Piece, value: Piece, share: float, headed: set[int], low: int) -> bool:
@@ -87,18 +83,21 @@ def _is_caption(piece: Piece, value: Piece, share: float, headed: set[int], low:
         return False
     box, value_box = piece.holder.block, value.holder.block
     if value.line != piece.line:
-        row = _enclosing(box, "td", "th") if box.name != "dt" else None
+        row = box.within("td", "th", most=6) if box.name != "dt" else None
         if row and value.start > row.end:
             beside = next((one for one in value_box.lineage() if one.parent is row.parent), None)
-            table = _enclosing(row, "table")
+            table = row.within("table", most=6)
             is_pair = bool(beside and beside.column == row.column + 1 and beside.name == "td")
             is_list_row = not table or table.start in headed or table.start < low
             return is_pair and (piece.has_colon or (share >= 0.4 and not is_list_row))
         if not box.parent or value.start > box.parent.end:
             return False
-    if piece.has_colon:
-        return True
-    own = list(piece.holder.lineage(max(low, box.start)))
+    return piece.has_colon or _is_set_as_caption(piece, value, share, low)
+
+
+def _is_set_as_caption(piece: Piece, value: Piece, share: float, low: int) -> bool:
+    """Whether a text without a colon is marked as a term, or is bold, and enough stretches have it."""
+    own = list(piece.holder.lineage(max(low, piece.holder.block.start)))
     if any(one.name == "dt" or not CAPTION_CLASSES.isdisjoint(words_of(" ".join(one.words))) for one in own):
         return share >= 0.2
     is_bold = any(one.name in ("b", "strong") and one.end <= value.start for one in own)

@@ -10,6 +10,7 @@ from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.parts import refined
 
+_LEAST_SUPPORT = 0.25, 0.1  # the share of pages, and of records, that must have a field
 _MOST_VALUE_LISTS = 3  # each takes as long to learn as ten values
 
 
@@ -46,33 +47,31 @@ def distinct(columns: Iterable[Column]) -> Iterator[Column]:
             all(own == other or not own[1] for own, other in zip(values, known, strict=True))
             for known in kept
         )
-        if not is_known or (column.caption and column.variety < 3):
+        if not is_known or (column.caption and column.distinct_values < 3):
             kept.append(values)
             yield column
 
 
 def _is_data(column: Column, in_record: bool) -> bool:
     pieces, first = column.all_pieces, column.first
-    if column.support < (0.1 if in_record else 0.25) or (first.holder.is_aside and column.variety < 2):
+    if column.support < _LEAST_SUPPORT[in_record] or (first.holder.is_aside and column.distinct_values < 2):
         return False
     if first.attribute:
         is_image = first.holder.name == "img" and first.is_link
         is_named = bool(first.holder.itemprop) or first.attribute == "datetime"
-        return column.variety > 1 and (in_record or is_named or is_image)
+        return column.distinct_values > 1 and (in_record or is_named or is_image)
     if sum(piece.has_colon for piece in pieces) * 2 > len(pieces):
         return False
-    if column.caption or column.variety > 1:
+    if column.caption or column.distinct_values > 1:
         return True
     # The same everywhere, as "In stock" may be, it is a value only if its markup says so.
-    is_telling = bool(first.holder.itemprop) or first.is_heading
-    if column.support < 0.5:
-        return False
-    is_link = any(one.name in ("a", "label") for one in first.holder.lineage(most=2))
-    return is_telling or (in_record and column.trust >= 0.85 and not is_link and len(first.text) < 40)
+    is_named = in_record and column.trust >= 0.85 and not first.holder.within("a", "label", most=2)
+    is_telling = bool(first.holder.itemprop) or first.is_heading or (is_named and len(first.text) < 40)
+    return column.support >= 0.5 and is_telling
 
 
 def _importance(column: Column) -> float:
     first = column.first
-    variety = min(1.0, (column.variety - 1) / 3)
+    variety = min(1.0, (column.distinct_values - 1) / 3)
     faults = 0.5 * bool(first.attribute) + 0.5 * first.holder.is_aside + 0.3 * column.is_list
     return float(column.trust + 1.5 * column.support + variety**0.5 - faults)

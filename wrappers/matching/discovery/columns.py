@@ -46,7 +46,7 @@ class Column:
         return sum(map(bool, self.pieces)) / len(self.pieces)
 
     @property
-    def variety(self) -> int:
+    def distinct_values(self) -> int:
         return len({tuple(piece.text for piece in own) for own in self.pieces if own})
 
 
@@ -59,14 +59,8 @@ def text_spread(stretches: Sequence[Stretch]) -> Counter[str]:
 
 def prose_columns(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Column]:
     """The named elements that hold free text, such as a description with its own paragraphs and lists."""
-    found: dict[Hashable, dict[int, list[Piece]]] = defaultdict(lambda: defaultdict(list))
-    for number, stretch in enumerate(stretches):
-        for piece in stretch.pieces:
-            boxes = (one for one in piece.holder.lineage(stretch.low + 1) if one.word)
-            if piece.weight and not piece.attribute and (box := next(boxes, None)):
-                found[box.place, box.word][number].append(piece)
     columns = []
-    for held in found.values():
+    for held in _by_named_box(stretches):
         lengths = [sum(len(piece.text) for piece in own) for own in held.values()]
         counts = Counter(map(len, held.values()))
         mean = sum(lengths) / sum(map(len, held.values()))
@@ -84,8 +78,36 @@ def prose_columns(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Colum
     return columns
 
 
+def _by_named_box(stretches: Sequence[Stretch]) -> list[dict[int, list[Piece]]]:
+    """For each place of a named element, the texts of data in it, by the number of their stretch."""
+    found: dict[Hashable, dict[int, list[Piece]]] = defaultdict(lambda: defaultdict(list))
+    for number, stretch in enumerate(stretches):
+        for piece in stretch.pieces:
+            boxes = (one for one in piece.holder.lineage(stretch.low + 1) if one.word)
+            if piece.weight and not piece.attribute and (box := next(boxes, None)):
+                found[box.place, box.word][number].append(piece)
+    return list(found.values())
+
+
 def addressed_columns(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Column]:
     """The columns among the pieces that are not yet taken."""
+    columns = []
+    owners: dict[Piece, Column] = {}
+    for column in sorted(_candidates(stretches, taken), key=_merit, reverse=True):
+        pieces = column.covers or column.all_pieces
+        claims = Counter(owners[piece] for piece in pieces if piece in owners)
+        if claims.total() <= 0.2 * len(pieces):
+            column.pieces = [[piece for piece in own if piece not in owners] for own in column.pieces]
+            columns.append(column)
+            owners.update((piece, column) for piece in pieces if piece not in owners)
+        elif len(claims) == 1 and _completes(column, owner := next(iter(claims)), claims.total()):
+            owner.pieces = column.pieces
+            owners.update(dict.fromkeys(pieces, owner))
+    return columns
+
+
+def _candidates(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Column]:
+    """The columns of every address that enough stretches have. They overlap."""
     spread = text_spread(stretches)
     found: dict[tuple[float, Hashable], dict[int, list[Piece]]] = defaultdict(lambda: defaultdict(list))
     for number, stretch in enumerate(stretches):
@@ -105,7 +127,7 @@ def addressed_columns(stretches: Sequence[Stretch], taken: set[Piece]) -> list[C
                 and spread[piece.text] >= max(2, 0.9 * len(stretches))
             ):
                 anchor = piece.text
-    candidates = [
+    return [
         column
         for (trust, _), pieces in found.items()
         if len(pieces) >= min(len(stretches), max(2, 0.1 * len(stretches)))
@@ -113,19 +135,6 @@ def addressed_columns(stretches: Sequence[Stretch], taken: set[Piece]) -> list[C
             stretches, [pieces.get(number, []) for number in range(len(stretches))], trust
         )
     ]
-    columns = []
-    owners: dict[Piece, Column] = {}
-    for column in sorted(candidates, key=_merit, reverse=True):
-        pieces = column.covers or column.all_pieces
-        claims = Counter(owners[piece] for piece in pieces if piece in owners)
-        if claims.total() <= 0.2 * len(pieces):
-            column.pieces = [[piece for piece in own if piece not in owners] for own in column.pieces]
-            columns.append(column)
-            owners.update((piece, column) for piece in pieces if piece not in owners)
-        elif len(claims) == 1 and _completes(column, owner := next(iter(claims)), claims.total()):
-            owner.pieces = column.pieces
-            owners.update(dict.fromkeys(pieces, owner))
-    return columns
 
 
 def _completes(column: Column, other: Column, shared: int) -> bool:
@@ -166,31 +175,34 @@ def _addresses(piece: Piece, anchor: str, low: int) -> Iterator[tuple[float, Has
 
 def _readings(stretches: Sequence[Stretch], pieces: list[list[Piece]], trust: float) -> Iterator[Column]:
     """The columns of one address: several fields if its pieces are a fixed number, else a list or a text."""
-    counts = Counter(len(own) for own in pieces if own)
+    counts = Counter(map(len, filter(None, pieces)))
     usual, often = counts.most_common(1)[0]
     if counts[1] >= 0.9 * counts.total():
         yield Column([own[:1] for own in pieces], trust - 0.2 * (len(counts) > 1))
         return
     first = next(own for own in pieces if len(own) > 1)
-    is_linked = any(one.name == "a" for one in first[0].holder.lineage(most=2))
+    is_linked = first[0].holder.within("a", most=2)
     if max(counts) == 2 and first[0].holder.block.column and not is_linked:  # a table cell of two lines
         usual, often = 2, counts.total()
     is_fixed = often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS)
     if is_fixed and not _are_named_as_many(first):
         yield from (Column([own[at : at + 1] for own in pieces], trust - 0.15) for at in range(usual))
     elif not first[0].attribute and all(map(_are_adjacent, stretches, pieces)):
-        if first[0].holder is first[1].holder or first[0].holder.name == "p":
-            texts = zip(stretches, pieces, strict=True)
-            if not any(_has_link_between(stretch, own) for stretch, own in texts):
-                joined = [
-                    [own[0].through(s.document.text, own[-1])] if own else []
-                    for s, own in zip(stretches, pieces, strict=True)
-                ]
-                yield Column(joined, trust - 0.1, covers=list(chain.from_iterable(pieces)))
-                return
-        yield Column(pieces, trust - 0.1, is_list=True)
+        yield _text_or_list(stretches, pieces, first, trust - 0.1)
     elif stretches[0].low and (not first[0].attribute or usual == 1):
         yield Column([own[:1] for own in pieces], trust - 0.4)
+
+
+def _text_or_list(
+    stretches: Sequence[Stretch], pieces: list[list[Piece]], first: list[Piece], trust: float
+) -> Column:
+    """Adjacent pieces as one text, if they are its lines or paragraphs, and else as a list."""
+    pairs = list(zip(stretches, pieces, strict=True))
+    are_lines = first[0].holder is first[1].holder or first[0].holder.name == "p"
+    if not are_lines or any(any(_between(*pair)) for pair in pairs):
+        return Column(pieces, trust, is_list=True)
+    joined = [[own[0].through(one.document.text, own[-1])] if own else [] for one, own in pairs]
+    return Column(joined, trust, covers=list(chain.from_iterable(pieces)))
 
 
 def _are_named_as_many(pieces: Sequence[Piece]) -> bool:
@@ -211,10 +223,6 @@ def _between(stretch: Stretch, pieces: list[Piece]) -> Iterator[Piece]:
 
 def _are_adjacent(stretch: Stretch, pieces: list[Piece]) -> bool:
     return len({piece.text for piece in _between(stretch, pieces)}) <= 1
-
-
-def _has_link_between(stretch: Stretch, pieces: list[Piece]) -> bool:
-    return any(_between(stretch, pieces))
 
 
 def _merit(column: Column) -> float:

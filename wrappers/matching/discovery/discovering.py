@@ -8,7 +8,7 @@ from wrappers.induction.learn import finish
 from wrappers.matching.discovery.decoy import decoy
 from wrappers.matching.discovery.keyed import discover_keyed
 from wrappers.matching.discovery.outline import Stretch, outline
-from wrappers.matching.discovery.schema import Table, find_schema
+from wrappers.matching.discovery.schema import Field, Table, find_schema
 from wrappers.matching.discovery.teaching import Teacher
 from wrappers.matching.discovery.template import separate
 from wrappers.pages import Page, PageLike, as_page
@@ -38,14 +38,7 @@ def discover(pages: Iterable[PageLike] | Page) -> Wrapper:
     if not any(document.names for document in documents):
         raise LearningError("a text without markup shows no template; label a few values instead")
     studied, others = _commonest_kind([outline(document) for document in documents if document.names])
-    separate(studied)
-    schema = find_schema(studied)
-    if len(studied) > 1 and isinstance(schema, list) and len(schema) <= _HARDLY_ANY:
-        # The pages may be one list in several orders, whose records then look like template.
-        alone = [outline(studied[0].document)]
-        separate(alone)
-        if isinstance(table := find_schema(alone), Table) and len(table.fields) > len(schema):
-            studied, schema = alone, table
+    studied, schema = _schema(studied)
     decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
     root = Teacher(studied, decoys).root(schema)
     if root is None:
@@ -59,6 +52,18 @@ def discover(pages: Iterable[PageLike] | Page) -> Wrapper:
     rest = [page for page in ordered if page not in seen]
     wrapper = finish(Layout(root), documents, rest + decoys, others, {})
     return with_profile(wrapper, [documents[0].page, *rest]) if decoys else wrapper
+
+
+def _schema(pages: list[Stretch]) -> tuple[list[Stretch], Table | list[Field]]:
+    """The pages to learn from, and their fields."""
+    separate(pages)
+    schema = find_schema(pages)
+    if len(pages) > 1 and isinstance(schema, list) and len(schema) <= _HARDLY_ANY:
+        # The pages may be one list in several orders, whose records then look like template.
+        alone, table = _schema([outline(pages[0].document)])
+        if isinstance(table, Table) and len(table.fields) > len(schema):
+            return alone, table
+    return pages, schema
 
 
 def _sample(pages: Sequence[Page]) -> Sequence[Page]:

@@ -75,28 +75,27 @@ class Namer:
         table = next((one for one in boxes[-1].lineage() if one.name == "table"), None) if boxes else None
         if not (stretch.low and table):
             return ""
-        heads = [
-            head
-            for head in self._pages[stretch.document].pieces
-            if table.start < head.start < stretch.low and not head.attribute
-        ][:100]
-        box, own = boxes[-1], list[Piece]()
-        for head in heads:
-            top = next((one for one in head.holder.lineage(table.start) if one.column), None)
-            is_header = top and (top.name == "th" or not head.weight)
-            if (
-                top
-                and is_header
-                and top.column == box.column
-                and (not own or head.start < own[0].holder.block.end)
-            ):
-                own.append(head)
+        box = boxes[-1]
+        own = _column_head(
+            self._pages[stretch.document].pieces_within(table.start, stretch.low), table, box.column
+        )
         lines = [one for one in stretch.pieces if box.start < one.start < box.end and not one.attribute]
         if len(own) == len(lines) > 1:  # a header of two lines, over two values
             own = [
                 head for head, line in zip(own, lines, strict=True) if line.start <= piece.start < line.end
             ]
         return _slug(" ".join(head.text for head in own))
+
+
+def _column_head(above: Sequence[Piece], table: Element, column: int) -> list[Piece]:
+    """The texts of the first header cell of a column, among those above a table's records."""
+    own: list[Piece] = []
+    for head in [piece for piece in above if not piece.attribute][:100]:
+        top = next((one for one in head.holder.lineage(table.start) if one.column), None)
+        is_header = top and top.column == column and (top.name == "th" or not head.weight)
+        if is_header and (not own or head.start < own[0].holder.block.end):
+            own.append(head)
+    return own
 
 
 def _turn(field: Field) -> tuple[bool, bool, float]:

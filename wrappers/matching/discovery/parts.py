@@ -12,6 +12,7 @@ from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Stretch
 from wrappers.text.formats import CURRENCY_SIGN
 from wrappers.text.tokens import is_unspaced
+from wrappers.text.words import has_digits
 
 # A word keeps its inner signs, so that no number, date or address is cut.
 _WORD = re.compile(
@@ -28,7 +29,7 @@ _MOST_PARTS = 4
 
 def refined(column: Column, stretches: Sequence[Stretch]) -> Iterator[Column]:
     """The column without the template's words and then, where each value has the same parts, those."""
-    if column.first.attribute or column.variety < 2:
+    if column.first.attribute or column.distinct_values < 2:
         yield column
         return
     sources = {
@@ -95,20 +96,19 @@ def _shared_start(values: list[list[str]]) -> list[str]:
     return shared
 
 
+def _shared_words(values: set[tuple[str, ...]]) -> set[str]:
+    """The signs that nearly all the values have and, if there are enough values to tell, the words."""
+    counts = Counter(word for own in values for word in set(own))
+    usual = (word for word, count in counts.items() if count >= _NEARLY_ALL * len(values))
+    return {word for word in usual if not has_digits(word) and (len(values) >= 5 or not word[0].isalpha())}
+
+
 def _parts(column: Column, sources: Sequence[str]) -> Iterator[Column]:
     """What stands between the words and signs that nearly all the values have, in the same order."""
     words = [
         _words(source, own[0]) if own else [] for source, own in zip(sources, column.pieces, strict=True)
     ]
-    distinct = {tuple(word[0] for word in own) for own in words if own}
-    counts = Counter(word for own in distinct for word in set(own))
-    shared = {
-        word
-        for word, count in counts.items()
-        if count >= _NEARLY_ALL * len(distinct)
-        and not any(map(str.isdigit, word))
-        and (len(distinct) >= 5 or not word[0].isalpha())
-    }
+    shared = _shared_words({tuple(word[0] for word in own) for own in words if own})
     marks = [[word for word in own if word[0] in shared] for own in words]
     patterns = [tuple(mark[0] for mark in own) for own in marks]
     usual, count = Counter(filter(None, patterns)).most_common(1)[0] if any(patterns) else ((), 0)
@@ -120,7 +120,15 @@ def _parts(column: Column, sources: Sequence[str]) -> Iterator[Column]:
         else []
         for own, cuts, pattern in zip(column.pieces, marks, patterns, strict=True)
     ]
-    parts, after = [], 0
+    parts = list(_between_marks(column, sources, gaps, usual))
+    yield from (part for part in parts if part.distinct_values > 1 and len(parts) <= _MOST_PARTS)
+
+
+def _between_marks(
+    column: Column, sources: Sequence[str], gaps: list[list[tuple[int, int]]], usual: tuple[str, ...]
+) -> Iterator[Column]:
+    """A column for each gap between the usual marks that most values fill."""
+    count, after = sum(map(bool, gaps)), 0
     for index in range(len(usual) + 1):
         found = [
             [own[0].part(source, *spans[index])] if spans and source[slice(*spans[index])].strip() else []
@@ -128,6 +136,5 @@ def _parts(column: Column, sources: Sequence[str]) -> Iterator[Column]:
         ]
         pieces = [[piece for piece in own if piece.text] for own in found]
         if sum(map(bool, pieces)) >= 0.8 * count:
-            parts.append(Column(pieces, column.trust - 0.7, _caption(usual[after:index]), part_of=column))
+            yield Column(pieces, column.trust - 0.7, _caption(usual[after:index]), part_of=column)
             after = index
-    yield from (part for part in parts if part.variety > 1 and len(parts) <= _MOST_PARTS)

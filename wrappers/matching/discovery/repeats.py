@@ -72,26 +72,34 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     for cut in sorted(cuts, key=cuts.__getitem__, reverse=True)[:_MOST_TRIED]:
         if cuts[cut] <= _NEAR_BEST * best:
             break
-        segments: _Segments = [[] for _ in stretches]
-        for (number, opener, high), following in zip(cut, [*cut[1:], None], strict=True):
-            is_last = not following or following[0] != number or following[1].start != high
-            pieces = stretches[number].pieces_within(opener.start, high)
-            segments[number].append(_Segment(opener, high, pieces, is_last))
-        rated.append(_rate(_without_tails(segments)))
+        rated.append(_rate(_without_tails(_segments(stretches, cut))))
         best = max(best, rated[-1][0])
     if not best:
         return None
-    near = [option for option in rated if option[0] >= _NEAR_BEST * best]
-    near = [option for option in near if not _are_few(option[1])] or near
-    fewest = min(sum(map(len, segments)) for _, segments in near)
-    weight, segments = max(
-        (option for option in near if sum(map(len, option[1])) <= 1.2 * fewest),
-        key=lambda option: (round(option[0], 6), -next(own[0].opener.start for own in option[1] if own)),
-    )
+    weight, segments = _largest([option for option in rated if option[0] >= _NEAR_BEST * best])
     records = [[_record(whole, one) for one in own] for whole, own in zip(stretches, segments, strict=True)]
     openers = (segment.opener for own in segments for segment in own[:8])
     boxes = (next((box.column for box in opener.lineage(most=3) if box.column), 0) for opener in openers)
     return Repeat(records, weight, len(set(boxes)) > 1)
+
+
+def _segments(stretches: Sequence[Stretch], cut: Sequence[tuple[int, Element, int]]) -> _Segments:
+    segments: _Segments = [[] for _ in stretches]
+    for (number, opener, high), following in zip(cut, [*cut[1:], None], strict=True):
+        is_last = not following or following[0] != number or following[1].start != high
+        pieces = stretches[number].pieces_within(opener.start, high)
+        segments[number].append(_Segment(opener, high, pieces, is_last))
+    return segments
+
+
+def _largest(near: list[tuple[float, _Segments]]) -> tuple[float, _Segments]:
+    """The heaviest of the cuts that have about the fewest records."""
+    near = [option for option in near if not _are_few(option[1])] or near
+    fewest = min(sum(map(len, segments)) for _, segments in near)
+    return max(
+        (option for option in near if sum(map(len, option[1])) <= 1.2 * fewest),
+        key=lambda option: (round(option[0], 6), -next(own[0].opener.start for own in option[1] if own)),
+    )
 
 
 class _Scale:
@@ -171,22 +179,12 @@ def _without_tails(segments: _Segments) -> _Segments:
 
 def _rate(segments: _Segments) -> tuple[float, _Segments]:
     """The segments that are alike, and the weight of the data that they hold in like places."""
-    kinds = [[{piece.kind for piece in segment.pieces} for segment in own] for own in segments]
-    counts, repeated = Counter[int](), Counter[int]()
-    filled = 0
-    for own, own_kinds in zip(segments, kinds, strict=True):
-        with_data = [k for one, k in zip(own, own_kinds, strict=True) if any(c.weight for c in one.pieces)]
-        filled += len(with_data)
-        here = Counter(chain.from_iterable(with_data))
-        counts.update(here)
-        repeated.update({kind: count for kind, count in here.items() if count > 1})
+    counts, repeated, filled = _count_kinds(segments)
     core = {kind for kind, count in counts.items() if count * 2 > filled}
     total, kept, likeness = 0.0, _Segments(), list[float]()
-    for own, own_kinds in zip(segments, kinds, strict=True):
-        shares = [len(kind & core) / (len(core) or 1) for kind in own_kinds]
-        # A list begins and ends with a sure record; between those, a doubtful one is a record too.
-        sure = [at for at, one in enumerate(own) if shares[at] >= 0.66 and _has_data(one)]
-        alike = [at for at in range(sure[0], sure[-1] + 1) if shares[at] >= 0.5] if sure else []
+    for own in segments:
+        shares = [len({piece.kind for piece in one.pieces} & core) / (len(core) or 1) for one in own]
+        alike = _alike(own, shares)
         kept.append([own[at] for at in alike])
         likeness += [shares[at] for at in alike]
         total += sum(
@@ -199,6 +197,24 @@ def _rate(segments: _Segments) -> tuple[float, _Segments]:
     if len(segments) == 1:  # with no other page to show what is template, a bare row of links may be
         total *= min(len(core), 6) / 6
     return (total if any(len(own) > 1 for own in kept) else 0.0), kept
+
+
+def _count_kinds(segments: _Segments) -> tuple[Counter[int], Counter[int], int]:
+    """How many segments have each kind of piece, how many repeat it in a stretch, and how many have data."""
+    counts, repeated, filled = Counter[int](), Counter[int](), 0
+    for own in segments:
+        with_data = [one.pieces for one in own if any(piece.weight for piece in one.pieces)]
+        filled += len(with_data)
+        here = Counter(kind for pieces in with_data for kind in {piece.kind for piece in pieces})
+        counts.update(here)
+        repeated.update({kind: count for kind, count in here.items() if count > 1})
+    return counts, repeated, filled
+
+
+def _alike(segments: list[_Segment], shares: list[float]) -> list[int]:
+    """The numbers of the records. A list begins and ends with a sure one; between, a doubtful one counts."""
+    sure = [at for at, one in enumerate(segments) if shares[at] >= 0.66 and _has_data(one)]
+    return [at for at in range(sure[0], sure[-1] + 1) if shares[at] >= 0.5] if sure else []
 
 
 def _has_data(segment: _Segment) -> bool:

@@ -68,7 +68,9 @@ def _is_list_page(
     own = [
         column
         for column in distinct(captioned + outside)
-        if column.support > 0.7 and column.variety >= min(3, len(pages)) and not column.first.attribute
+        if column.support > 0.7
+        and column.distinct_values >= min(3, len(pages))
+        and not column.first.attribute
     ]
     has_heading = any(column.first.is_heading for column in own)
     return share >= min(0.92, 0.4 + 0.04 * len(own) + 0.1 * has_heading)

@@ -25,6 +25,7 @@ from wrappers.text.tokens import Tag
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
 Bounds: TypeAlias = dict[int, Sample]
+_Edges: TypeAlias = dict[str, list[list[Piece]]]
 
 _TAUGHT_LISTS = 3
 _LONGEST_TAUGHT = 400  # records of a page; the learner sees for itself that the list goes on
@@ -81,7 +82,7 @@ class Teacher:
 
     def _values(self, name: str, column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> Node | None:
         cases = _cases(column, stretches, bounds)
-        few = _telling(cases, _TAUGHT_LISTS * (3 if stretches[0].low else 1))
+        few = _telling(cases, stretches)
         learned = learn_node(self._context, Task(name, Shape(is_list=True, has_value=True), few, ()))
         if learned is None:
             return None
@@ -98,30 +99,23 @@ class Teacher:
         """The list is learned from the edges of its records alone, which is quicker; then their fields."""
         edges = _edges(table)
         numbers = [range(*pair) for pair in pairwise(accumulate(map(len, table.records), initial=0))]
-        cases = []
-        for number, (_, low, high) in bounds.items():
-            labels = (
-                {key: _label(pieces[record][0]) for key, pieces in edges.items() if pieces[record]}
-                for record in numbers[number][: None if name else _LONGEST_TAUGHT]
+        cases = [
+            Case(
+                stretches[n].document,
+                low,
+                high,
+                _edge_labels(edges, numbers[n][: None if name else _LONGEST_TAUGHT]),
             )
-            cases.append(Case(stretches[number].document, low, high, list(filter(None, labels))))
-        few = _telling(
-            [case for case in cases if case.label or name], _TAUGHT_LISTS * (3 if stretches[0].low else 1)
-        )
+            for n, (_, low, high) in bounds.items()
+        ]
+        few = _telling([case for case in cases if case.label or name], stretches)
         samples = [] if name else [*bounds.values(), *self._unlabelled]
         shape = Shape(is_list=True, fields={key: Shape(has_value=True) for key in edges})
         learned = learn_node(self._context, Task(name or "records", shape, few, samples, is_root=not name))
         listing = learned.node if learned else self._separated(table, stretches, bounds)
         if not isinstance(listing, Listing):
             return None
-        anchors = [
-            [
-                next((pieces[record][0].start for pieces in edges.values() if pieces[record]), -1)
-                for record in own
-            ]
-            for own in numbers
-        ]
-        inner, strays = _cut(Cutter(listing, self._context.finder), bounds, numbers, anchors)
+        inner, strays = _cut(Cutter(listing, self._context.finder), bounds, numbers, edges)
         if len(inner) * 2 < sum(len(numbers[number]) for number in bounds) or not inner:
             return None
         pairs = list(inner.items())
@@ -149,15 +143,16 @@ def _mark_as_data(column: Column, stretches: Sequence[Stretch], bounds: Bounds) 
 
 
 def _cut(
-    cutter: Cutter, bounds: Bounds, numbers: Sequence[range], anchors: Sequence[Sequence[int]]
+    cutter: Cutter, bounds: Bounds, numbers: Sequence[range], edges: _Edges
 ) -> tuple[Bounds, list[Sample]]:
-    """The item that holds each record, known by its number and a position in it, and the items left over."""
+    """The item that holds each record, by the record's number, and the items left over."""
     inner: Bounds = {}
     strays = []
     for number, (page, low, high) in bounds.items():
         spans = cutter.spans(page.text, low, high)
         unmatched = dict(enumerate(spans))
-        for record, at in zip(numbers[number], anchors[number], strict=True):
+        for record in numbers[number]:
+            at = next((pieces[record][0].start for pieces in edges.values() if pieces[record]), -1)
             index = bisect_right(spans, at, key=lambda span: span[0]) - 1
             if index in unmatched and at < spans[index][1]:
                 inner[record] = Sample(page, *unmatched.pop(index))
@@ -177,13 +172,14 @@ def _cases(column: Column, stretches: Sequence[Stretch], bounds: Bounds) -> list
     ]
 
 
-def _telling(cases: Sequence[Case[list[L]]], count: int) -> list[Case[list[L]]]:
+def _telling(cases: Sequence[Case[list[L]]], stretches: Sequence[Stretch]) -> list[Case[list[L]]]:
     """A few lists with enough items to show how they repeat, and the shortest."""
+    count = _TAUGHT_LISTS * (3 if stretches[0].low else 1)
     ranked = sorted(cases, key=lambda case: -min(len(case.label), 8))
     return ranked[:count] + ranked[count:][-1:]
 
 
-def _edges(table: Table) -> dict[str, list[list[Piece]]]:
+def _edges(table: Table) -> _Edges:
     """The first and the last field that nearly all records have; of a list in them, its first item."""
     starts = [
         [own[0].pieces[:1] if own else [] for own in field.records]
@@ -195,6 +191,13 @@ def _edges(table: Table) -> dict[str, list[list[Piece]]]:
     most = max(sum(map(bool, pieces)) for pieces in starts)
     usual = [pieces for pieces in starts if sum(map(bool, pieces)) >= 0.8 * most]
     return {"first": usual[0]} | ({"last": usual[-1]} if len(usual) > 1 else {})
+
+
+def _edge_labels(edges: _Edges, records: range) -> list[dict[str, Label]]:
+    labels = (
+        {key: _label(own[record][0]) for key, own in edges.items() if own[record]} for record in records
+    )
+    return list(filter(None, labels))
 
 
 def _label(piece: Piece) -> Label:

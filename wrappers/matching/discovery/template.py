@@ -111,13 +111,17 @@ def _within_sentence(line: Sequence[Piece]) -> Iterator[Piece]:
         sides = [side for side in (before, after) if side and side.holder is outer]
         if not sides or not outer or (before and before.text.endswith(":")) or holder.itemprop:
             continue
-        words = [sum(map(str.isalpha, side.text.split())) for side in sides]
-        is_plain = not holder.words
-        in_title = is_plain and outer.name in _HEADINGS and holder.name not in ("a", "small", "font")
-        among_words = len(sides) == 2 and min(words) and sum(words) > 3 and any(s.weight > 1 for s in sides)
-        in_paragraph = is_plain and ends_sentence and before and outer.name == "p" and sum(words) > 1
-        if in_title or among_words or in_paragraph:
+        if _is_emphasis(holder, outer, sides, is_in_sentence=ends_sentence and before is not None):
             yield piece
+
+
+def _is_emphasis(holder: Element, outer: Element, sides: list[Piece], is_in_sentence: bool) -> bool:
+    """Whether an element is only a stress within a title, between words, or in a paragraph's sentence."""
+    words = [sum(map(str.isalpha, side.text.split())) for side in sides]
+    if len(sides) == 2 and min(words) and sum(words) > 3 and any(side.weight > 1 for side in sides):
+        return True
+    in_title = outer.name in _HEADINGS and holder.name not in ("a", "small", "font")
+    return not holder.words and (in_title or (is_in_sentence and outer.name == "p" and sum(words) > 1))
 
 
 def _joined(source: str, pieces: Sequence[Piece], emphases: set[Piece]) -> Iterator[Piece]:
@@ -164,7 +168,7 @@ def _inline_captions(pages: Sequence[Stretch]) -> set[tuple[int, str]]:
 def _captions_in(source: str, piece: Piece) -> Iterator[re.Match[str]]:
     """A colon in a link or a heading is part of a title."""
     may_have = not piece.attribute and len(piece.text) < 300 and (":" in piece.text or "：" in piece.text)
-    if may_have and not any(one.name in ("a", "h1", "title") for one in piece.holder.lineage(most=2)):
+    if may_have and not piece.holder.within("a", "h1", "title", most=2):
         yield from _CAPTION.finditer(source[piece.start : piece.end])
 
 

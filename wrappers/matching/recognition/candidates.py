@@ -113,19 +113,24 @@ def gather(
             continue
         cells = slot if is_repeated else [cell[:1] for cell in slot]
         add(cells, False)
-        for trim in dict.fromkeys(_trims(wanted, cells, known)):
-            if trim != Trim() and fmean(trim.opening in cell[0].text for cell in cells if cell) >= 0.8:
-                add([[piece.reading(trim(piece.text)) for piece in cell] for cell in cells], True)
-        if is_repeated and all(len(cell) < 2 for cell in cells):
-            for separator in _SEPARATORS:
-                if any(separator in piece.text for cell in cells for piece in cell):
-                    add([_split(cell, separator) for cell in cells], True)
+        for part in _parts(wanted, is_repeated, cells, known):
+            add(part, True)
     return [candidate for candidate in candidates.values() if any(candidate.values)]
 
 
 def shared_start(sequences: Sequence[Sequence[T]]) -> list[T]:
     columns = takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False))
     return [column[0] for column in columns]
+
+
+def _parts(wanted: Field, is_repeated: bool, cells: Slot, known: Mapping[int, int]) -> Iterator[Slot]:
+    """A slot's pieces trimmed in each likely way and, for a list that is one piece, split."""
+    for trim in dict.fromkeys(_trims(wanted, cells, known)):
+        if trim != Trim() and fmean(trim.opening in cell[0].text for cell in cells if cell) >= 0.8:
+            yield [[piece.reading(trim(piece.text)) for piece in cell] for cell in cells]
+    for separator in _SEPARATORS if is_repeated and max(map(len, cells)) < 2 else ():
+        if any(separator in piece.text for cell in cells for piece in cell):
+            yield [_split(cell, separator) for cell in cells]
 
 
 def _split(cell: Sequence[Piece], separator: str) -> list[Piece]:

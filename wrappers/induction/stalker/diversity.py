@@ -8,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def varied(
+def diversified(
     options: Sequence[T],
     cost: Callable[[T], float],
     traits: Callable[[T], Sequence[Hashable]],
