@@ -4,13 +4,20 @@ import re
 from functools import lru_cache
 from urllib.parse import urljoin
 
-from wrappers.html.syntax import COMMENT, NAME_END, TAG_END, attribute_spans
-from wrappers.html.text import attribute_text
+from stringzilla import find
+
+from wrappers.html.covers import cover_end
+from wrappers.html.searching import encoded, folded
+from wrappers.html.syntax import TAG_END, attribute_spans
+from wrappers.html.text import link_text
 from wrappers.pages import Page, without_credentials
 
-_BASE = re.compile(rf"<(?:[bB](?ai:(ase){TAG_END}|(ody){NAME_END})|{COMMENT[1:]})")
+_BASE = re.compile(rf"<(?ai:base){TAG_END}")
 _ORIGIN = re.compile(r"https?://[^/?#]+")
-_NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:")
+_NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:|\\")
+_ADDRESS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*+):)?([^?#]*+)(\?[^#]*+|)(.*)", re.DOTALL)
+_DOTS = re.compile(r"/\.\.?(?:[/?#\0]|\Z)")
+_WEB = ("http", "https")
 
 
 def base_url(page: Page) -> str:
@@ -21,29 +28,36 @@ def base_url(page: Page) -> str:
 
 
 def _declared_base(page: Page) -> str:
+    """The first `<base>` with an address counts, wherever it stands."""
     url, text = without_credentials(page.url or ""), page.text
-    found = _BASE.search(text)
-    while found and found.lastindex is None:
-        found = _BASE.search(text, found.end())
-    for name, start, end in attribute_spans(text, *found.span()) if found and found.lastindex == 1 else ():
-        if name == "href":
-            return _join(url, attribute_text(text[start:end]))
+    copy, start = folded(text, len(text)), 0
+    opening, width = encoded("<base", copy.width), copy.width
+    at = find(copy.data, opening) // width
+    while at >= 0:
+        tag = _BASE.match(text, at)
+        if tag and not (past := cover_end(text, start, at, len(text))):
+            for name, low, high in attribute_spans(text, *tag.span()):
+                if name == "href":
+                    return _join(url, link_text(text[low:high]))
+        start = (past or tag.end()) if tag else start
+        at = find(copy.data, opening, max(at + 1, start) * width) // width
     return url
 
 
 def absolute_links(links: list[str], base: Page | str) -> list[str]:
-    """Resolve links. The common forms skip urljoin, which costs more than all the rest of an extraction."""
+    """The links as absolute addresses. The common forms are only appended to the base."""
     joined = "\0".join(["", *links])
-    if joined.count("\0http://") + joined.count("\0https://") == len(links):
+    is_tidy = "\\" not in joined and not ("/." in joined and _DOTS.search(joined))
+    if is_tidy and joined.count("\0http://") + joined.count("\0https://") == len(links):
         return links
     base = base if isinstance(base, str) else base_url(base)
     origin = _ORIGIN.match(base)
     root, folder = (origin[0], _folder(base)) if origin else ("", "")
-    if root and joined.count("\0/") == len(links) and "\0//" not in joined and "/." not in joined:
+    if is_tidy and root and joined.count("\0/") == len(links) and "\0//" not in joined:
         return [root + link for link in links]
     return [
         link
-        if not link or link.startswith(("http://", "https://"))
+        if not link or (is_tidy and link.startswith(("http://", "https://")))
         else _join(base, link)
         if not root or _NEEDS_JOINING.search(link)
         else (root if link[0] == "/" else folder) + link
@@ -57,7 +71,40 @@ def _folder(base: str) -> str:
 
 
 def _join(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link)
-    except ValueError:
-        return link
+    """Resolve a link by the URL standard, but leave its spelling: nothing is percent-encoded.
+
+    urljoin differs from a browser on the web: it drops empty segments, and reads no backslash as a slash.
+    """
+    (scheme, path, query, fragment), (base_scheme, base_path, base_query, _) = _parts(link), _parts(base)
+    if (scheme or base_scheme) not in _WEB:
+        try:
+            return urljoin(base, link)
+        except ValueError:
+            return link
+    if path.startswith("//") or scheme not in ("", base_scheme):
+        host, _, path = path.lstrip("/").partition("/")
+    else:
+        host, _, folder = base_path.lstrip("/").partition("/")
+        query = query if path else query or base_query
+        path = (
+            path[1:] if path.startswith("/") else folder[: folder.rfind("/") + 1] + path if path else folder
+        )
+    return f"{scheme or base_scheme}://{host}/{_without_dots(path)}{query}{fragment}"
+
+
+def _parts(address: str) -> tuple[str, str, str, str]:
+    found = _ADDRESS.match(address)
+    assert found
+    return (found[1] or "").lower(), found[2].replace("\\", "/"), found[3], found[4]
+
+
+def _without_dots(path: str) -> str:
+    if "./" not in path and not path.endswith("."):
+        return path
+    kept: list[str] = []
+    for segment in (segments := path.split("/")):
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    return "/".join([*kept, ""] if segments[-1] in (".", "..") else kept)

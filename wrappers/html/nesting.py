@@ -2,6 +2,7 @@
 
 Every element is one stretch of the source, so nothing is implied, cloned or moved: there is no `<tbody>` that
 the page does not write, and what a table may not hold stays in it. Cells and rows need no table around them.
+A `<b>` that is never closed ends at the next `<b>`.
 """
 
 from collections import defaultdict
@@ -13,12 +14,12 @@ from wrappers.html.tags import COMMENT_NAME, Markup, closes_itself
 HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE_PARTS = frozenset({"caption", "colgroup", "tbody", "td", "tfoot", "th", "thead", "tr"})
 FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())
+MISTYPED = frozenset({"b", "i", "tt", "u"})  # old pages write `<b>bold<b>`
 INERT = FALLBACK_TAGS | {"template"}
 WALLS = INERT | {"applet", "marquee", "object", "table"}  # a closing tag in one ends nothing outside it
 ENDS_PARAGRAPH = (BLOCK_TAGS - TABLE_PARTS - {"br", "body"}) | {"xmp"}
 # The standard's "special" elements, which the closing tag of an inline element cannot end.
 SPECIAL = (BLOCK_TAGS | WALLS | TABLE_PARTS | {"button", "html", "select"}) - VOID_TAGS
-KNOWN = SPECIAL | VOID_TAGS | RAW_TEXT_TAGS | FORMATTING | {"head", "label", "option", "span", "svg"}
 
 _ONCE = frozenset({"html", "head", "body"})
 _GROUPS = {
@@ -40,7 +41,9 @@ _ENDED_AT_TOP = {
     "optgroup": frozenset({"option", "optgroup"}),
 }
 # The opening tags that may end an element.
-ENDING = ENDS_PARAGRAPH | TABLE_PARTS | FALLBACK_TAGS | _ONCE | {*_ENDED_AT_TOP, "a", "button", "nobr"}
+ENDING = (
+    ENDS_PARAGRAPH | TABLE_PARTS | FALLBACK_TAGS | _ONCE | {*_ENDED_AT_TOP, "a", "button", "nobr", *MISTYPED}
+)
 _OPEN = -1
 
 
@@ -55,8 +58,11 @@ class Nesting:
         self._tags, self._stack = tags, [-1]
         self._opened: defaultdict[str, list[int]] = defaultdict(list)  # by name and by group; some have ended
         self._last_closers = {name: tag for tag, (*_, name, closes) in enumerate(tags[-200:]) if closes}
+        self._doubled: dict[int, int] = {}  # where an element's own opening tag comes again
         self._read(text, is_xml)
         self._end_above(-1, end)
+        for element in self._doubled.keys() - self.closers.keys():
+            self.content_ends[element] = self._doubled[element]
 
     def _read(self, text: str, is_xml: bool) -> None:
         tags, stack, opened, content_ends = self._tags, self._stack, self._opened, self.content_ends
@@ -102,6 +108,10 @@ class Nesting:
             if name == "body":
                 self._end(self._in_scope("head"), at)
             return self._innermost(name) < 0 and self._innermost("body") < 0
+        if name in MISTYPED:
+            if (element := self._innermost(name)) >= 0:
+                self._doubled.setdefault(element, at)
+            return True
         if name in FALLBACK_TAGS:
             return self._innermost(name) < 0
         if name in TABLE_PARTS:
@@ -134,7 +144,7 @@ class Nesting:
         start, _, name, _ = self._tags[tag]
         if name in ("body", "html"):  # a pasted document brings its own
             is_last = self._last_closers.get(name) == tag - max(0, len(self._tags) - 200)
-            return self._innermost(name) if is_last else -1
+            return self._in_scope(name) if is_last else -1
         if name in INERT or name == "head":
             return self._innermost(name)
         if name in TABLE_PARTS or name == "table":

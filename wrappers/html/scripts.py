@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, NAME_END, Span
-from wrappers.html.text import attribute_text, visible_text
+from wrappers.html.text import attribute_text, string_text, visible_text
 
 STRING = r'"(?>[^"\\]++|\\(?s:.))*+"' + r"|'(?>[^'\\]++|\\(?s:.))*+'"
 QUOTE = r'\\"|&quot;|&#34;|&#x22;|"'
@@ -114,7 +114,7 @@ def script_text(raw: str) -> str:
     """The content of a JSON or JavaScript string, which often holds HTML in its turn."""
     if "\\" in raw:
         raw = _ESCAPE.sub(_unescape_script, raw)
-    return visible_text(raw) if "<" in raw and _HTML_TAG.search(raw) else attribute_text(raw)
+    return visible_text(raw) if "<" in raw and _HTML_TAG.search(raw) else string_text(raw)
 
 
 def script_text_in_attribute(raw: str) -> str:

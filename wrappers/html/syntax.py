@@ -16,8 +16,11 @@ LOOP = "(?:" if sys.version_info >= (3, 11, 5) else "(?>"
 # The first branch is for attributes as most sites write them, and is several times quicker.
 ATTRIBUTES = (
     rf"""(?>{LOOP} ?[a-zA-Z-]++="[^"]*+"){{1,40}}+(?=>)"""
-    rf"""|[^<>=]*+{LOOP}=\s*+(?:"[^"]*+"|'[^']*+'|)[^<>=]*+){{0,400}}+)"""
+    rf"""|[^<>=]*+{LOOP}(?:=\s*+(?:"[^"]*+"|'[^']*+'|)|<)[^<>=]*+){{0,200}}+)"""
 )
+# From within a tag's name up to its ">", or to the end of the page. It never fails, so it suits one pass over a
+# page. ATTRIBUTES is bounded instead, and suits a search that tries many places.
+TAG_REST = rf"""[^>=]*+{LOOP}=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
 TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"
@@ -33,8 +36,8 @@ INLINE_TAGS = frozenset(
     " samp small span strike strong sub sup time tt u var wbr".split()
 )
 BLOCK_TAGS = frozenset(
-    "address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure"
-    " footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table tbody td tfoot th"
+    "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure"
+    " footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre search section summary table tbody td tfoot th"
     " thead tr ul".split()
 )
 VOID_TAGS = frozenset(
@@ -44,6 +47,14 @@ VOID_TAGS = frozenset(
 RAW_TEXT_TAGS = frozenset({"script", "style", "textarea", "title", "xmp"})
 # Raw text too, to a browser of today. They hold markup for the browsers that lack something.
 FALLBACK_TAGS = frozenset({"iframe", "noembed", "noframes", "noscript"})
+HTML_TAGS = (
+    INLINE_TAGS
+    | BLOCK_TAGS
+    | VOID_TAGS
+    | RAW_TEXT_TAGS
+    | FALLBACK_TAGS
+    | {"button", "colgroup", "head", "html", "object", "option", "select", "svg", "template"}
+)
 
 _ATTRIBUTE = re.compile(r"""([^\s>/][^\s>/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
 _TAG_NAME = re.compile(r"</?[^\s/>]*")
@@ -63,4 +74,4 @@ def any_of(names: Iterable[str]) -> str:
     for first, group in groupby(sorted(names), key=lambda name: name[0]):
         rests = "|".join(re.escape(name[1:]) for name in sorted(group, key=len, reverse=True))
         branches.append(f"[{re.escape(first + first.upper())}](?ai:{rests})")
-    return f"(?:{'|'.join(branches)})"
+    return f"(?:{'|'.join(branches) or '(?!)'})"

@@ -9,21 +9,39 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TypeAlias
 
-from wrappers.html.syntax import BOGUS_COMMENT, COMMENT, FALLBACK_TAGS, LOOP, NAME_END, RAW_TEXT_TAGS
+from wrappers.html.syntax import (
+    BOGUS_COMMENT,
+    COMMENT,
+    FALLBACK_TAGS,
+    HTML_TAGS,
+    LOOP,
+    NAME_END,
+    RAW_TEXT_TAGS,
+    TAG_REST,
+)
 
 COMMENT_NAME = "!"
 Markup: TypeAlias = tuple[int, int, str, bool]  # its start and end, its name in lower case, whether it closes
 
-# From a tag's name to its ">", or to the end of the page. It never fails, so one pass over a page is linear.
-TAG_REST = (
-    rf"""{LOOP} [a-z-]++="[^"]*+")*+"""
-    rf"""{LOOP}[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)|))*+[\s/]*+"""
-)
 _MARKUP = re.compile(
     rf"<(?:(/?)([A-Za-z][^\s/>]*+)(?:>|{TAG_REST}(?:>|()))|{COMMENT[1:]}|{BOGUS_COMMENT[1:]})"
 )
 _UNQUOTED_END = re.compile(r"""=\s*+(?!["'])[^\s>]*+>\Z""")
+_JSON = re.compile(r"""[\s\ufeff]*+(?:\{\s*"|\[\s*[{\["])""")
+_XML = re.compile(r"[\s\ufeff]*+<(?:(\?xml(?!.{0,400}?<html)|rss|feed)|([A-Za-z][\w:]*+)[\s>])", re.DOTALL)
 _UNPARSED = RAW_TEXT_TAGS | FALLBACK_TAGS
+
+
+def is_json(text: str) -> bool:
+    return _JSON.match(text) is not None
+
+
+def is_xml(text: str) -> bool:
+    """Whether a page says that it is XML, or is all one element that HTML does not have."""
+    found = _XML.match(text)
+    if found is None or found[1]:
+        return found is not None
+    return found[2].lower() not in HTML_TAGS and text[-200:].rstrip().endswith(f"</{found[2]}>")
 
 
 def read_tags(text: str, start: int = 0, end: int | None = None, is_xml: bool = False) -> Iterator[Markup]:

@@ -5,30 +5,16 @@
 ['<span>a', 'a', 'b']
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from weakref import WeakValueDictionary
 
-from wrappers.html.nesting import KNOWN, Nesting
+from wrappers.html.nesting import Nesting
 from wrappers.html.syntax import Span, attribute_spans
-from wrappers.html.tags import COMMENT_NAME, read_tags
+from wrappers.html.tags import COMMENT_NAME, is_json, is_xml, read_tags
 
-_JSON = re.compile(r"""[\s\ufeff]*+(?:\{\s*"|\[\s*[{\["])""")
-_XML = re.compile(r"[\s\ufeff]*+<(?:(\?xml(?!.{0,400}?<html)|rss|feed)|([A-Za-z][\w:]*+)[\s>])", re.DOTALL)
 _CODE = ("script", "style")
-
-
-def is_json(text: str) -> bool:
-    return _JSON.match(text) is not None
-
-
-def is_xml(text: str) -> bool:
-    """Whether a page says that it is XML, or is all one element that HTML does not have."""
-    found = _XML.match(text)
-    if found is None or found[1]:
-        return found is not None
-    return found[2].lower() not in KNOWN and text[-200:].rstrip().endswith(f"</{found[2]}>")
 
 
 class Tree:
@@ -47,6 +33,9 @@ class Tree:
         self.names = [tag[2] for tag in self._tags]
         self.closing = [tag[3] for tag in self._tags]
         self._attributes: dict[int, dict[str, str]] = {}
+        self._inner: dict[int, Tree] = {}
+        if self._tags and not within:
+            _living[id(text)] = self
 
     @cached_property
     def _nesting(self) -> Nesting:
@@ -137,3 +126,27 @@ class Tree:
             for name, start, end in attribute_spans(self.text, self.starts[tag], self.ends[tag]):
                 found.setdefault(name, self.text[start:end])
         return self._attributes[tag]
+
+    def around(self, position: int) -> "Tree":
+        """This tree if a tag ends at the position. Else the tree of the script, comment or string there."""
+        tag = self.tag_before(position)
+        if tag >= 0 and self.ends[tag] == position:
+            return self
+        tag += 1
+        is_in_tag = tag < len(self.starts) and self.starts[tag] < position
+        low = self.starts[tag] + 1 if is_in_tag else self.ends[tag - 1] if tag else self.low
+        high = self.ends[tag] if is_in_tag else self.text_before(tag)[1]
+        if low not in self._inner:
+            self._inner[low] = Tree(self.text, within=(low, high))
+        return self._inner[low]
+
+
+_living: WeakValueDictionary[int, Tree] = WeakValueDictionary()
+_latest: Tree | None = None
+
+
+def tree_around(text: str, position: int) -> Tree:
+    """The tree that has the tag which ends at a position. One that is in use, or the latest, is reused."""
+    global _latest
+    _latest = tree = _living.setdefault(id(text), _living.get(id(text)) or Tree(text))
+    return tree.around(position)

@@ -6,6 +6,7 @@ from itertools import islice
 from statistics import quantiles
 
 from wrappers.examples import Record
+from wrappers.html.searching import holds
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Case, Labelled, leaves
 from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
@@ -14,7 +15,6 @@ from wrappers.rules.catalog import Layout
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
-from wrappers.rules.runtime.searching import holds
 from wrappers.text.tokens import Text
 
 _AROUND = 12  # tags on each side of a value

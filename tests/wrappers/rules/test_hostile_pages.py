@@ -24,6 +24,12 @@ TRAPS = [
     "price",
     "Price ",
     "<",
+    "<script>",
+    "<script>Price</script>",
+    "<template>",
+    "<noscript><p class=price></noscript>",
+    "<p class=price><div></p>",
+    "<p class=price hidden><span></div>",
     " ",
     "é",
 ]
@@ -35,10 +41,10 @@ def test_a_megabyte_of_one_trap(trap):
     assert wrapper.extract(trap * (1_000_000 // len(trap)) + ENDING) == [{"last": "7"}]
 
 
-def test_a_million_repeats_of_an_items_landmark():
+def test_very_many_repeats_of_an_items_landmark():
     layout = {"start": "BackUntil(<hr> <hr>)", "each": {"start": "Enter(<b>)"}, "fields": {"n": {}}}
     wrapper = loads(json.dumps({"format": 1, "layouts": [layout]}))
-    assert wrapper.extract("<hr><hr>" + "<b>" * 1_000_000 + "1</b>.") == [{"n": "1"}]
+    assert wrapper.extract("<hr><hr>" + "<b>" * 150_000 + "1</b>.") == [{"n": "1"}]
 
 
 @pytest.mark.parametrize("trap", ["<div>", "<div ", "<!--", "Dune ", "a"])

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from wrappers.html.searching import holds
 from wrappers.induction.labels.tree import Sample
 from wrappers.rules.catalog import Rule
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.finding import Finder, Match, finder
-from wrappers.rules.runtime.searching import holds
 from wrappers.text.tokens import Text, Wildcard
 
 _ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others

@@ -6,8 +6,11 @@ that a rule cannot run past its element to a neighbour's value.
 """
 
 from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
+from wrappers.html.covers import COVERING_TAGS
 from wrappers.html.scripts import (
     Walker,
     content,
@@ -21,12 +24,13 @@ from wrappers.html.text import Decoder, attribute_text, visible_text
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
-from wrappers.rules.runtime.finding import Finder, finder
-from wrappers.text.tokens import Tag
+from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.text.tokens import Tag, Text
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)
 _Operation = tuple[int, Any, bool, Any]  # the action; the search; whether it is backward; a detail
+_CODE_SIGNS = frozenset(map(Text, '="{}'))
 
 
 def decoder_of(rule: Rule, in_script: bool) -> Decoder:
@@ -40,6 +44,25 @@ def decoder_of(rule: Rule, in_script: bool) -> Decoder:
         if step.verb in JSON_VERBS:
             return script_text
     return script_text if in_script else visible_text
+
+
+def steps_in_code(rule: Rule, in_script: bool = False) -> list[bool]:
+    """For each step, whether it looks inside scripts and the other covering elements on purpose.
+
+    It does once the rule has named such an element or gone into an attribute or JSON, and where its landmark
+    is code: text that leads to JSON, or that holds one of `="{}`.
+    """
+    steps = rule.start + rule.end
+    reads_json = any(step.verb in JSON_VERBS for step in steps)
+    is_inside, flags = in_script, []
+    for step, following in zip_longest(steps, steps[1:]):
+        tags = [token for token in step.landmark if isinstance(token, Tag)]
+        is_inside = is_inside or (not tags and (reads_json or not _CODE_SIGNS.isdisjoint(step.landmark)))
+        flags.append(is_inside)
+        from_behind = following is not None and following.verb in BACKWARD_VERBS
+        names_cover = any(tag.name in COVERING_TAGS and tag.closing == from_behind for tag in tags[-2:])
+        is_inside = is_inside or names_cover or not step.landmark
+    return flags
 
 
 def entered_name(step: Step) -> str:
@@ -56,6 +79,7 @@ class Automaton:
     ) -> None:
         self.rule, self._finders = rule, finders
         self.decode = decoder_of(rule, in_script)
+        self._in_code = steps_in_code(rule, in_script)
         self.ends_itself = bool(rule.end) or any(step.verb not in MOVING_VERBS for step in rule.start)
         self._must_close = not rule.end and bool(rule.start) and rule.start[-1].verb is Verb.ENTER
         self._operations = self._compile(lazily=True)
@@ -92,9 +116,7 @@ class Automaton:
                     ahead, behind = behind, reach
                 else:
                     low = ahead = reach
-                    if text[reach - 2] == "/" and _closes_itself(text, reach):
-                        high = reach
-                    elif action == _ENTER:
+                    if action == _ENTER:
                         high = detail(text, reach, high)
                     else:
                         unchecked += ((detail, reach),)
@@ -137,16 +159,23 @@ class Automaton:
             elif step.verb is Verb.ENTER:
                 # The end of a large element is costly to find; mostly it is enough that it has not come yet.
                 is_lazy = lazily and _stops_short(later, bool(self.rule.end))
-                search = self._finders(step.landmark).first
+                search = self._search(step, self._in_code[index])
                 operations.append(
                     (_ENTER_LAZILY if is_lazy else _ENTER, search, False, closer(entered_name(step)).end)
                 )
             else:
-                landmark, is_backward = self._finders(step.landmark), step.verb in BACKWARD_VERBS
-                forward = landmark.next if step.verb is Verb.NEXT_LANDMARK else landmark.first
+                search = self._search(step, self._in_code[index])
                 action = _PASS if step.verb in (Verb.SKIP_TO, Verb.BACK_TO) else _STOP
-                operations.append((action, landmark.last if is_backward else forward, is_backward, None))
+                operations.append((action, search, step.verb in BACKWARD_VERBS, None))
         return operations
+
+    def _search(self, step: Step, in_code: bool) -> Callable[[str, int, int], Match | None]:
+        landmark = self._finders(step.landmark)
+        if step.verb in BACKWARD_VERBS:
+            return partial(landmark.last, in_code=in_code)
+        if step.verb is Verb.NEXT_LANDMARK:
+            return landmark.next
+        return landmark.first_in_code if in_code else landmark.first
 
 
 def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
@@ -155,15 +184,9 @@ def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
     return not verbs & BACKWARD_VERBS and (has_end or bool(verbs & {Verb.ENTER, Verb.ATTRIBUTE, *JSON_VERBS}))
 
 
-def _closes_itself(text: str, end: int) -> bool:
-    """Tell `<price/>` from `<a href=/books/>`."""
-    last_word = text[max(0, end - 200) : end - 2].rpartition("<")[2].rpartition(" ")[2]
-    return "=" not in last_word or last_word.endswith(('"', "'"))
-
-
 def _attribute(text: str, one_edge: int, other_edge: int, name: str, landmark: Landmark) -> Span | None:
     start, end = sorted((one_edge, other_edge))
-    if len(landmark) > 1 and (last_tag := finder(landmark[-1:]).last(text, start, end)):
+    if len(landmark) > 1 and (last_tag := finder(landmark[-1:]).last(text, start, end, in_code=True)):
         start = last_tag.start()
     return next(((a, b) for key, a, b in attribute_spans(text, start, end) if key == name), None)
 

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, covered_end, passing
 from wrappers.html.scripts import Walker, content, script_text
-from wrappers.html.syntax import COMMENT, Span
+from wrappers.html.searching import rfind_ascii, rfind_wide
+from wrappers.html.syntax import NAME_END, Span, any_of
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import Landmark, expression
 from wrappers.rules.runtime.automata import Automaton, entered_name
 from wrappers.rules.runtime.elements import closer
-from wrappers.rules.runtime.finding import Finder, finder
-from wrappers.rules.runtime.searching import rfind_ascii, rfind_wide
+from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.shortcuts import shortcut
 from wrappers.text.tokens import Tag
 
-_NESTING_FOLLOWED = 4
+_NESTING_FOLLOWED = 3
+_ITEM, _COVER = 2, 4
 _LONG = 2000  # characters, from which it pays to find the first and the last item by their literal
 
 
@@ -99,6 +101,7 @@ class _OnePass:
         [self._step] = rule.start
         self._end = rule.end
         self._finder = finder(self._step.landmark)
+        self._closer = closer(entered_name(self._step)) if self._step.verb is Verb.ENTER else None
         self._ends_itself = bool(rule.end) or self._step.verb is Verb.ENTER
 
     @staticmethod
@@ -117,44 +120,62 @@ class _OnePass:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """Its first group is the item, and its second marks markup that is beyond it."""
-        landmark, item = expression(self._step.landmark)[1:], "()"
-        if self._step.verb is Verb.ENTER:
-            element = closer(entered_name(self._step))
-            item = f"(?<!/>)({element.content_expression(_NESTING_FOLLOWED)})(?!{element.nested_opening})"
+        """Passes on to the next item. Its groups: where that opens; the item; an item whose end is beyond
+        the expression; a covering tag that comes first."""
+        first, landmark = self._step.landmark[0], expression(self._step.landmark)
+        assert isinstance(first, Tag)
+        onward = passing((), [first.name]) if first.closing else passing([first.name])
+        covering = f"<{any_of(COVERING_TAGS)}{NAME_END}"
+        item = "()"
+        if self._closer:
+            item = f"(?<!/>)({self._closer.flat_content(_NESTING_FOLLOWED)})"
         elif self._end:
-            item = shortcut(Rule((), self._end)) or "(?!)"
-        # Comments are matched so as to be passed over. All begins with "<", which keeps the search quick.
-        return re.compile(f"<(?:{landmark}(?:{item}|()(?s:.*))|{COMMENT[1:]})")
+            item = shortcut(Rule((), self._end)) or "(?!)()"
+        skip = f"{onward}(?:(?!{covering})<{MARKUP_REST}{onward})*?"
+        return re.compile(f"{skip}(?:(){landmark}(?:{item}|())|(?={covering})()|\\Z)")
 
     def spans(self, text: str, low: int, high: int) -> list[Span] | None:
         """None where the markup is beyond the expression."""
+        last = high
         if high - low > _LONG and len(self._finder.literal) > 2:
-            matches = self._around_literal(text, low, high)
-        else:
-            matches = [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
-        if not matches:
-            return []
-        if self._ends_itself:
-            if matches[-1].lastindex == 2 or matches[-1].end() == len(text):
+            if not (first := self._finder.first(text, low, high)):
+                return []
+            low = first.start()
+            last = (rfind_ascii if text.isascii() else rfind_wide)(text, self._finder.literal, low, high)
+        if not self._ends_itself:
+            return self._from_each_to_next(text, low, last, high)
+        spans: list[Span] = []
+        while low <= last:
+            matches, odd = self._run(text, low, last, high)
+            spans += (
+                [m.span(2) for m in matches] if self._closer else [(m.start(1), m.end()) for m in matches]
+            )
+            if odd is None:
+                break
+            if odd.lastindex == _COVER:
+                low = covered_end(text, odd.end(), high)
+            elif self._closer:
+                spans.append((odd.end(), low := self._closer.end(text, odd.end(), high)))
+            else:
                 return None
-            return [found.span() for found in matches] if self._end else [found.span(1) for found in matches]
-        openings = [found.start() for found in matches]
-        starts = [found.end() for found in matches] if self._step.verb is Verb.SKIP_TO else openings
-        return list(zip(starts, [*openings[1:], high], strict=True))
+        return None if spans and spans[-1][1] == len(text) else spans
 
-    def _around_literal(self, text: str, low: int, high: int) -> list[re.Match[str]]:
-        """The matches, sought only from the first place where their literal stands to the last."""
-        if not (first := self._finder.first(text, low, high)):
-            return []
-        low = first.start()
-        last = (rfind_ascii if text.isascii() else rfind_wide)(text, self._finder.literal, low, high)
-        if high - last < _LONG:
-            return [found for found in self._pattern.finditer(text, low, high) if found.lastindex]
-        matches = []
+    def _from_each_to_next(self, text: str, low: int, last: int, high: int) -> list[Span]:
+        matches, cover = self._run(text, low, last, high)
+        while cover:
+            more, cover = self._run(text, covered_end(text, cover.end(), high), last, high)
+            matches += more
+        openings = [found.start(1) for found in matches]
+        starts = [found.end() for found in matches] if self._step.verb is Verb.SKIP_TO else openings
+        return list(zip(starts, [*openings[1:], high], strict=False))
+
+    def _run(self, text: str, low: int, last: int, high: int) -> tuple[list[Match], Match | None]:
+        """The items that come next, none opening after `last`; and the match that is no item, if one comes."""
+        matches: list[Match] = []
         for found in self._pattern.finditer(text, low, high):
-            if found.lastindex:
-                matches.append(found)
-                if found.end() > last:
-                    break
-        return matches
+            if found.lastindex != _ITEM:
+                return matches, found if found.lastindex else None
+            matches.append(found)
+            if found.end() > last:
+                break
+        return matches, None

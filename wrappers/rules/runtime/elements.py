@@ -1,82 +1,281 @@
-"""Find where an element ends, in markup that may leave out or mistype its closing tags."""
+"""Find where an element ends without building the page's tree, and ask the tree where that cannot tell.
+
+Only the tags that could end the element are counted. That settles well-nested markup and the closing tags that
+HTML lets a page leave out. A tag whose effect depends on what is open around the element is left to the tree.
+"""
 
 import re
-from collections.abc import Collection
 from functools import cached_property, lru_cache
 
-from wrappers.html.syntax import BLOCK_TAGS, COMMENT, LOOP, NAME_END, any_of
+from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, cover_end, covered_end, passing
+from wrappers.html.nesting import ENDS_PARAGRAPH, FORMATTING, HEADINGS, MISTYPED, SPECIAL, TABLE_PARTS
+from wrappers.html.syntax import HTML_TAGS, LOOP, NAME_END, TAG_REST, VOID_TAGS, any_of
+from wrappers.html.tags import closes_itself, is_xml
+from wrappers.html.tree import tree_around
 
-RAW_TEXT_TAGS = ("script", "style", "textarea")
-_HEADINGS = [f"h{level}" for level in range(1, 7)]
-# For tags that do not nest in themselves: the tags that nest them, and the tags that end them.
-_ENDINGS: dict[str, tuple[Collection[str], Collection[str]]] = {
-    "li": (["ul", "ol"], ["li"]),
-    **{name: (["dl"], ["dt", "dd"]) for name in ("dt", "dd")},
-    **{name: (["table"], ["td", "th", "tr"]) for name in ("td", "th")},
-    "tr": (["table"], ["tr"]),
-    "p": ([], BLOCK_TAGS - {"br", "center"}),
-    "option": ([], ["option", "select"]),
-    **{name: ([], _HEADINGS) for name in _HEADINGS},
-    **{name: ([], [name]) for name in ("a", "b", "i", "u", "tt", *RAW_TEXT_TAGS)},
-}
-
-
-def passing(names: Collection[str], closing: Collection[str] = (), also: str = "") -> str:
-    """Matches up to a tag of `names` or a closing tag of `closing`. `also` is more to pass after a "<"."""
-    letters, last_letters = (
-        "".join(sorted({n[0] + n[0].upper() for n in group})) for group in (names, {*names, *closing})
-    )
-    stops = [f"{slash}{any_of(group)}" for slash, group in (("", names), ("/", {*names, *closing})) if group]
-    # Most tags are told by their first letter, which is much quicker than looking ahead.
-    quick = f"[^{letters}!/<]|/[^{last_letters}<]" if last_letters else "[^!<]"
-    careful = f"(?!(?:{'|'.join(stops)}){NAME_END})" if stops else ""
-    return f"[^<]*+{LOOP}<(?:{quick}|{COMMENT[1:]}|{careful}{also})[^<]*+)*+"
+_TABLE = TABLE_PARTS | {"table"}
+_ROWS = frozenset({"tbody", "tfoot", "thead"})
+_CELLS = frozenset({"td", "th", "caption", "colgroup"})
+_BLOCKS = SPECIAL - COVERING_TAGS - {"body", "html"}
+_LISTS = {"li": ("ul", "ol", "menu"), "dd": ("dl",), "dt": ("dl",)}
+_TAG = rf"(?:<(/?)([A-Za-z][^\s/>]*+){TAG_REST}>?)?"
+_LOOK_BACK = 5000  # characters
+_UNSURE = -1
 
 
 class Closer:
-    """Finds the end of the elements of one name."""
+    """Finds the end of the elements of one name. This class counts only the tags of that name, as for XML.
+
+    `opening` and `closing` are the tags that may end the element; `closing` is None where any may.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.nests, self.ends = _ENDINGS.get(name, ([name], []))
-        self.nested_opening = f"<{any_of(self.nests)}{NAME_END}" if self.nests else "(?!)"
+        self.opening: frozenset[str] = frozenset({name})
+        self.closing: frozenset[str] | None = self.opening
+        self.ending = f"/{any_of([name])}"  # the tags that surely end it, if they come before those others
 
-    def content_expression(self, depth: int = 0) -> str:
-        """Matches content up to the element's end, or up to an element nested more than `depth` deep."""
-        if self.name in RAW_TEXT_TAGS:
-            return rf"[^<]*+{LOOP}<(?!/(?ai:{self.name}){NAME_END})[^<]*+)*+"
-        nested = ""
-        for _ in range(depth if self.nests else 0):
-            name = f"{any_of(self.nests)}{NAME_END}"
-            nested = f"|{name}{passing(self.nests, also=nested)}</{name}"
-        return passing([*self.nests, *self.ends], also=nested)
+    def flat_content(self, depth: int = 0) -> str:
+        """An expression for the content, which matches only where no tag in it needs counting.
 
-    @cached_property
-    def _shallow(self) -> re.Pattern[str]:
-        return re.compile(f"{self.content_expression()}(?=({self.nested_opening})?)")
+        It may hold `<div>`s to this depth.
+        """
+        own = f"/{re.escape(self.name)}>"
+        return f"(?:[^<]*+(?=<{own})|{self._passing(depth)}(?=<(?:{own}|(?:{self.ending}){NAME_END})))"
+
+    def _passing(self, depth: int) -> str:
+        return passing(self.opening | (self.closing or set()))
 
     @cached_property
-    def _nesting(self) -> re.Pattern[str]:
-        nests, ends = any_of(self.nests), f"|(/?{any_of(self.ends)})" if self.ends else ""
-        return re.compile(rf"<(?:(?:({nests})|(/{nests}){ends}){NAME_END}|{COMMENT[1:]})")
+    def _next_tag(self) -> re.Pattern[str]:
+        return re.compile(f"{self._passing(1)}(){_TAG}")
 
     def end(self, text: str, start: int, limit: int) -> int:
         """Where the content that begins at `start` ends, or `limit` if it does not end before."""
-        content = self._shallow.match(text, start, limit)
-        if content is None or content.lastindex is None:
-            return content.end() if content else limit
-        depth = 0
-        for tag in self._nesting.finditer(text, content.end(), limit):
-            kind = tag.lastindex
-            if kind == 1:
-                depth += 1
-            elif kind and not depth:
-                return tag.start()
-            elif kind == 2:
-                depth -= 1
+        if text[start - 2] == "/" and closes_itself(text, 0, start):
+            end = start if is_xml(text) else _UNSURE
+        else:
+            end = self.count(text, start, limit)
+        if end != _UNSURE:
+            return end
+        tree = tree_around(text, start)
+        element = tree.tag_before(start)
+        return (
+            min(tree.content_end(element), limit) if element >= 0 and tree.ends[element] == start else limit
+        )
+
+    def count(self, text: str, start: int, limit: int) -> int:
+        """As `end`, but -1 where only the tree can tell."""
+        match, stack, at = self._next_tag.match, [self.name], start
+        while (found := match(text, at, limit)) and (name := found[3]):
+            name, opening, at = name.lower(), found.start(1), found.end()
+            if found[2]:
+                if stack[-1] == name:
+                    stack.pop()
+                elif (verdict := self._close(name, stack, text, start)) is not None:
+                    return opening if verdict else _UNSURE
+                if not stack:
+                    return opening
+            elif name in COVERING_TAGS:
+                at = _past_closing_tag(text, covered_end(text, opening, limit), limit, name)
+            elif (at := self._open(name, stack, text, opening, at, limit)) <= opening:
+                return at
         return limit
+
+    def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
+        """Note the tag at text[opening:at], and give where to go on; `opening` if the element ends there."""
+        if not closes_itself(text, opening, at):
+            stack.append(name)
+        return at
+
+    def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
+        """For a closing tag that is not the innermost element's: whether it surely ends this element, or
+        None to go on."""
+        if name not in stack[-20:]:
+            return None if name in COVERING_TAGS else False
+        while stack.pop() != name:
+            pass
+        return None
+
+
+class _Covering(Closer):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.closing = None
+
+    def flat_content(self, depth: int = 0) -> str:
+        return f"[^<]*+(?=</{self.name}>)"
+
+    def count(self, text: str, start: int, limit: int) -> int:
+        opening = text.rfind("<", 0, start)
+        if text[opening + 1 : opening + 1 + len(self.name)].lower() != self.name:
+            return _UNSURE
+        if is_xml(text) and self.name not in ("script", "style"):
+            return super().count(text, start, limit)
+        return covered_end(text, opening, limit)
+
+
+class _TablePart(Closer):
+    """Only the tags of its own table end it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        outer = _TABLE - (_CELLS if name not in _CELLS else set()) - ({"tr"} if name in _ROWS else set())
+        self.opening = self.closing = frozenset({name}) if name == "table" else outer
+        self._closers = self.opening - (_CELLS - {name})
+        self.ending = f"/{any_of(self._closers)}" + (
+            "" if name == "table" else f"|{any_of(outer - {'table'})}"
+        )
+
+    def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
+        if name != "table":
+            return opening if len(stack) == 1 else at
+        stack.append(name)
+        # A table outside any cell is a mistyped closing tag, to a browser too.
+        return _UNSURE if _OUTSIDE_CELL.match(text, max(0, text.rfind("<", 0, opening))) else at
+
+    def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
+        return True if len(stack) == 1 and name in self._closers else None
+
+
+class _Block(Closer):
+    """Inline tags do not end it, nor does a paragraph's."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        is_item = name in _LISTS
+        self.closing = (_BLOCKS | {"body", "html"}) - ({"p"} if is_item else {"p", "form"}) | {name}
+        self.opening = TABLE_PARTS | {*_LISTS} | (HEADINGS if name in HEADINGS else set())
+        self._siblings = {item for item in _LISTS if _LISTS[item] == _LISTS.get(name)}
+        if is_item:
+            self.ending = f"/{any_of([name, *_LISTS[name]])}|{any_of(self._siblings)}"
+        elif name == "p":
+            self.opening |= ENDS_PARAGRAPH
+            self.closing |= {"form"}
+            self.ending += f"|{any_of(ENDS_PARAGRAPH)}"
+
+    def _passing(self, depth: int) -> str:
+        inner = f"div(?:>| {TAG_REST}){closer('div')._passing(depth - 1)}</div>|" if depth else ""
+        return passing(self.opening | (self.closing or set()), also="" if self.name == "p" else inner)
+
+    def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
+        if name in TABLE_PARTS:
+            return opening if _latest(_TABLE, text, opening) in ("td", "th") else _UNSURE
+        if self.name == "p" and len(stack) == 1 and name in ENDS_PARAGRAPH:
+            return opening
+        if name == "table":
+            end = closer(name).count(text, at, limit)
+            return end if end == _UNSURE else _past_closing_tag(text, end, limit, name)
+        if name in _LISTS and not any(holder in stack[-20:] for holder in _LISTS[name]):
+            return opening if name in self._siblings and {*stack[1:]} <= {"div"} else _UNSURE
+        if name in HEADINGS and stack[-1] in HEADINGS:
+            return _UNSURE
+        if name not in VOID_TAGS:
+            stack.append(name)
+        return at
+
+    def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
+        if len(stack) == 1 and name in _LISTS.get(self.name, ()):
+            return True
+        if name in HEADINGS and stack[-1] in HEADINGS:
+            name = stack[-1]
+        if name == "li" and (stack[-1] != "li" and not {"ul", "ol"}.isdisjoint(stack[-20:])):
+            return False
+        if name == "form" and name in stack[-20:]:
+            stack.pop(stack.index(name, -20))  # it alone ends
+            return None
+        return _is_open(name, text, start) if super()._close(name, stack, text, start) is False else None
+
+
+class _Inline(Closer):
+    """The closing tag of any element around it may end it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.opening, self.closing = ENDS_PARAGRAPH | TABLE_PARTS | {name, "optgroup"}, None
+
+    def _passing(self, depth: int) -> str:
+        void = rf"<{any_of(VOID_TAGS - {'hr'})}{NAME_END}{TAG_REST}"
+        return f"[^<]*+{LOOP}(?:{void}|{_COMMENTS}|<(?![A-Za-z/]))[^<]*+)*+"
+
+    def flat_content(self, depth: int = 0) -> str:
+        leaves = "|".join(f"{name}(?=[ >]){TAG_REST}>[^<]*+</{name}" for name in LEAVES if name != self.name)
+        content = f"[^<]*+{LOOP}<(?:(?:br|img)(?=[ />]){TAG_REST}|{leaves})>[^<]*+)*+"
+        return f"{content}(?=</(?ai:{re.escape(self.name)})>)"
+
+    def count(self, text: str, start: int, limit: int) -> int:
+        if self.name not in HTML_TAGS and is_xml(text):
+            return _counter(self.name).count(text, start, limit)
+        return start if self.name in VOID_TAGS else super().count(text, start, limit)
+
+    def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
+        if name == self.name == "a" or (name in ("option", "optgroup") and stack == ["option"]):
+            return opening
+        if name == self.name and name in MISTYPED:
+            return _UNSURE
+        if name in TABLE_PARTS or name in _LISTS or name in ("nobr", "body", "optgroup"):
+            return _UNSURE
+        if name in ENDS_PARAGRAPH and _latest(_PARAGRAPHS, text, opening) in ("p", ""):
+            return _UNSURE
+        if name in _BLOCKS:
+            end = closer(name).count(text, at, limit)
+            if end == _UNSURE or (name != "table" and self._may_end_between(text, at, end)):
+                return _UNSURE
+            past = _past_closing_tag(text, end, limit, name)
+            return _UNSURE if past == end < limit else past
+        if name not in VOID_TAGS:
+            stack.append(name)
+        return at
+
+    def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
+        return _is_open(name, text, start) if super()._close(name, stack, text, start) is False else None
+
+    def _may_end_between(self, text: str, start: int, end: int) -> bool:
+        """Whether a tag of its own name ends it inside a block, as in `<b><p>x</b>y</p>`."""
+        own = _counter(self.name)
+        if self.name == "a" or self.name in MISTYPED:
+            return (found := own._next_tag.match(text, start, end)) is not None and found[3] is not None
+        return self.name in FORMATTING and own.count(text, start, end) < end
+
+
+_COMMENTS = f"<(?=[!?]|/[^A-Za-z]){MARKUP_REST}"
+LEAVES = ("a", "b", "em", "font", "i", "span", "strong", "sup")
+_OUTSIDE_CELL = re.compile(rf"<(?ai:/t[dhr]|/?t(?:body|head|foot)|tr|table){NAME_END}")
+_PARAGRAPHS = ENDS_PARAGRAPH | TABLE_PARTS
+
+
+@lru_cache(maxsize=512)
+def _backwards(names: frozenset[str]) -> re.Pattern[str]:
+    return re.compile(f"(?s:.*)<(/?{any_of(names)}){NAME_END}")
+
+
+def _latest(names: frozenset[str], text: str, at: int) -> str:
+    """The last tag of these names shortly before a position, as "td" or "/td"; "" for none."""
+    found = _backwards(names).match(text, max(0, at - _LOOK_BACK), at)
+    is_tag = found is not None and not cover_end(text, max(0, at - 4 * _LOOK_BACK), found.start(1) - 1, at)
+    return found[1].lower() if found and is_tag else ""
+
+
+def _is_open(name: str, text: str, at: int) -> bool:
+    """Whether it is plain from the tags just before a position that a block of this name is open there."""
+    at = text.rfind("<", 0, at)
+    if name in ("td", "th", "tr", "table"):
+        return _latest(_TABLE, text, at) in ((name,) if name in _CELLS else ("td", "th"))
+    return name in _BLOCKS and name != "form" and _latest(_BLOCKS, text, at) == name
+
+
+def _past_closing_tag(text: str, at: int, limit: int, name: str) -> int:
+    is_there = text[at : at + len(name) + 2].lower() == f"</{name}"
+    return min(limit, at + len(name) + 2) if is_there else at
+
+
+_counter = lru_cache(maxsize=512)(Closer)
 
 
 @lru_cache(maxsize=512)
 def closer(name: str) -> Closer:
-    return Closer(name)
+    if name in COVERING_TAGS:
+        return _Covering(name)
+    if name in ("html", "body", "head"):
+        return Closer(name)
+    return _TablePart(name) if name in _TABLE else _Block(name) if name in _BLOCKS else _Inline(name)

@@ -7,13 +7,12 @@ import re
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
+from wrappers.html.covers import cover_end, nearest_cover_end
+from wrappers.html.searching import find_ascii, find_wide
 from wrappers.html.syntax import (
-    COMMENT,
     ENTITY,
-    TAG,
 )
 from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
-from wrappers.rules.runtime.searching import find_ascii, find_wide, rfind_ascii, rfind_wide
 from wrappers.text.tokens import (
     Comment,
     Tag,
@@ -23,8 +22,6 @@ from wrappers.text.tokens import (
 
 Match: TypeAlias = re.Match[str]
 
-_COMMENT = re.compile(COMMENT)
-_TAG = re.compile(TAG)
 _ENTITY = re.compile(ENTITY)
 _GAP = re.compile(GAP)
 _NEAR = 200  # characters that a regular expression searches sooner than a jump is set up
@@ -45,7 +42,7 @@ def _literal_of(token: Token) -> str:
 
 
 class Finder:
-    """A landmark, ready to be searched for. What stands inside a comment, a tag or an entity is not found."""
+    """A landmark, ready to be searched for."""
 
     def __init__(self, landmark: Landmark) -> None:
         self.landmark = landmark
@@ -72,24 +69,33 @@ class Finder:
         return re.compile(expression(self.landmark))
 
     def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
-        """The first match wholly in text[start:end], or that of a pattern which begins as this does."""
+        """The first match wholly in text[start:end], or that of a pattern which begins as this does.
+
+        It is not inside a comment, a tag, an entity or a covering element that opens in the stretch.
+        """
         while found := self.anywhere(text, start, end, pattern):
             at = found.start()
-            if not self._in_text:
-                comment = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at)
-                if comment < 0 or text.find("-->", comment + 4, at) >= 0:
-                    return found
-            if not (start := _end_of_markup(text, start, at, end, self._in_text)):
+            past = cover_end(text, start, at, end, self._in_text)
+            if not (past or (self._in_text and (past := _entity_end(text, start, at, end)))):
                 break
+            start = past
             if pattern:  # it may read far, so it is not run at each covered landmark
                 found = self.first(text, start, end)
                 return found and pattern.match(text, found.start(), end)
         return found
 
+    def first_in_code(self, text: str, start: int, end: int) -> Match | None:
+        """As `first`, but scripts and other covering elements are searched too."""
+        while found := self.anywhere(text, start, end):
+            past = _end_in_code if self._in_text else nearest_cover_end
+            if not (start := past(text, start, found.start(), end)):
+                break
+        return found
+
     def anywhere(
         self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None
     ) -> Match | None:
-        """As `first`, but also inside a comment, a tag or an entity."""
+        """As `first`, but wherever it stands."""
         pattern, literal, floor = pattern or self.pattern, self._target, start
         find = find_ascii if text.isascii() else find_wide
         if not literal or end - start < _NEAR:
@@ -112,16 +118,17 @@ class Finder:
                 break  # no further match can begin before the next tag
         return None
 
-    def last(self, text: str, start: int, end: int) -> Match | None:
+    def last(self, text: str, start: int, end: int, in_code: bool = False) -> Match | None:
         """The last match that lies wholly in text[start:end], sought in ever wider windows."""
+        first, past = (self.first_in_code, _end_in_code) if in_code else (self.first, _end_of_cover)
         width = 256
         while True:
             edge = max(start, end - width)
-            at = _end_of_markup(text, start, edge, end) or edge
+            at = past(text, start, edge, end) or edge
             latest = None
-            while at < end and (found := self.first(text, at, end)):
+            while at < end and (found := first(text, at, end)):
                 latest, at = found, found.start() + 1
-                at = _end_of_markup(text, found.start(), at, end) or at
+                at = past(text, found.start(), at, end) or at
             if latest or edge == start:
                 return latest
             width *= 4
@@ -132,20 +139,18 @@ class Finder:
         return self.pattern.match(text, gap.end() if gap else start, end)
 
 
-def _end_of_markup(text: str, start: int, at: int, end: int, in_text: bool = True) -> int:
-    """Where the comment, or `in_text` also the tag or entity, that covers a position ends; 0 if none does."""
-    opening = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at + 3)
-    may_be_open = opening >= 0 and text.find("-->", opening + 4, at) < 0
-    if may_be_open and (comment := _COMMENT.match(text, opening, end)) and comment.end() > at:
-        return comment.end()
-    if in_text:
-        opening = text.rfind("<", start, at)
-        if opening >= 0 and (found := _TAG.match(text, opening, end)) and found.end() > at:
-            return found.end()
-        opening = text.rfind("&", max(start, at - 33), at)
-        if opening >= 0 and (found := _ENTITY.match(text, opening, end)) and found.end() > at:
-            return found.end()
-    return 0
+def _end_of_cover(text: str, start: int, at: int, end: int) -> int:
+    return cover_end(text, start, at, end, in_text=True) or _entity_end(text, start, at, end)
+
+
+def _end_in_code(text: str, start: int, at: int, end: int) -> int:
+    return nearest_cover_end(text, start, at, end, in_text=True) or _entity_end(text, start, at, end)
+
+
+def _entity_end(text: str, start: int, at: int, end: int) -> int:
+    opening = text.rfind("&", max(start, at - 33), at)
+    found = _ENTITY.match(text, opening, end) if opening >= 0 else None
+    return found.end() if found and found.end() > at else 0
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from wrappers.examples import Record
 from wrappers.html.links import absolute_links
 from wrappers.html.syntax import Span
-from wrappers.html.text import decode_all, plain_text
+from wrappers.html.text import attribute_text, decode_all, link_text, plain_text
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
 from wrappers.rules.located import Located as Located
@@ -49,11 +49,14 @@ class ValueScanner:
     def __init__(self, value: Value, locates: bool, in_script: bool) -> None:
         self._value, self._locates = value, locates
         self._automata = [Automaton(rule, in_script=in_script) for rule in value.rules]
+        for automaton in self._automata:
+            if value.link and automaton.decode is attribute_text:
+                automaton.decode = link_text
         self._decode = self._automata[0].decode
         self._is_whole = value.rules[0] == Rule()
         self._ways: list[_Way] = [(None, None, automaton) for automaton in self._automata]
         # A shortcut takes milliseconds to compile, and the learner locates with many rules a few times each.
-        self._wait = 50 if locates else 1
+        self._wait = 0 if in_script else 50 if locates else 1
 
     def _add_shortcuts(self) -> None:
         for number, automaton in enumerate(self._automata):
@@ -187,7 +190,7 @@ class ListingScanner:
 class LayoutScanner:
     def __init__(self, layout: Layout, locates: bool = False) -> None:
         self._root = scanner_for(layout.root, locates)
-        self._marks = [finder(mark).anywhere for mark in layout.marks]
+        self._marks = [finder(mark).first for mark in layout.marks]
         self._needed = (len(self._marks) + 1) // 2
         self._resumes_at = self._marks[0] if layout.resumes and self._marks else None
 

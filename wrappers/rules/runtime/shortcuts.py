@@ -7,11 +7,12 @@ it finds nothing, the rule's automaton has the last word.
 import re
 from collections.abc import Collection
 
-from wrappers.html.syntax import COMMENT, ENTITY, NAME_END, TAG, any_of
+from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, passing
+from wrappers.html.syntax import BOGUS_COMMENT, COMMENT, ENTITY, NAME_END, TAG, any_of
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, GAP, attribute_prefix, begins_with_markup, expression
-from wrappers.rules.runtime.automata import entered_name
-from wrappers.rules.runtime.elements import RAW_TEXT_TAGS, Closer, closer, passing
+from wrappers.rules.runtime.automata import entered_name, steps_in_code
+from wrappers.rules.runtime.elements import LEAVES, Closer, closer
 from wrappers.text.tokens import Tag, Text
 
 _FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)
@@ -28,13 +29,15 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     attribute = steps.pop().names[0] if steps and steps[-1].verb is Verb.ATTRIBUTE else ""
     if any(step.verb not in _FORWARD for step in (*steps, *rule.end)) or (attribute and rule.end):
         return None
+    if any(steps_in_code(rule)[: len(steps)] if attribute else steps_in_code(rule)):
+        return None
     if at_landmark and (not steps or steps[0].verb is Verb.NEXT_LANDMARK):
         return None
     entered: list[Closer] = []
     parts = []
     for number, step in enumerate(steps):
         is_last = number == len(steps) - 1
-        if _may_leave(step, entered) or (step.verb is Verb.ENTER and entered_name(step) in RAW_TEXT_TAGS):
+        if _may_leave(step, entered):
             return None
         runs_to_its_end = (
             not rule.end and not attribute and Verb.ENTER not in [s.verb for s in steps[number:]]
@@ -95,20 +98,29 @@ def _to_end(rule: Rule, entered: list[Closer]) -> str:
     if not entered:
         return "(?s:.*)"
     *outer, inner = entered
-    opening, closing = _bounds(outer)
-    ending = "|".join(
-        f"{slash}{any_of(names)}" for slash, names in (("/?", inner.ends), ("/", inner.nests)) if names
+    if not outer:
+        return inner.flat_content()
+    # It also has to end before anything that may end the outer elements.
+    return f"[^<]*+(?=</{re.escape(inner.name)}>)|" + (
+        inner.flat_content() if _stays_within(inner, outer) else "(?!)"
     )
-    # An element that is ended by its parent is left to the automaton.
-    content = passing({*opening, *inner.nests, *inner.ends}, closing)
-    return f"[^<]*+(?=</{re.escape(inner.name)}>)|{content}(?=<(?:{ending}){NAME_END})"
 
 
-def _bounds(entered: Collection[Closer], nested_too: bool = False) -> tuple[set[str], set[str]]:
-    """The tags, and the further closing tags, that may end an entered element."""
-    ends = {name for element in entered for name in element.ends}
-    nests = {name for element in entered for name in element.nests}
-    return (ends | nests, set()) if nested_too else (ends, nests)
+def _stays_within(inner: Closer, outer: list[Closer]) -> bool:
+    """Whether the flat content of an element holds no tag that may end one of those around it."""
+    opening, closing = _bounds(outer)
+    if inner.closing is None:
+        return opening.isdisjoint(LEAVES)
+    return closing is not None and opening | closing <= inner.opening | inner.closing
+
+
+def _bounds(entered: Collection[Closer], nested_too: bool = False) -> tuple[set[str], set[str] | None]:
+    """The tags, and the further closing tags, that may end an entered element. None is for any."""
+    opening = {name for element in entered for name in element.opening}
+    if any(element.closing is None for element in entered):
+        return opening, None
+    closing = {name for element in entered for name in element.closing or ()}
+    return opening | closing if nested_too else opening, closing
 
 
 def _may_leave(step: Step, entered: list[Closer]) -> bool:
@@ -116,7 +128,10 @@ def _may_leave(step: Step, entered: list[Closer]) -> bool:
     opening, closing = _bounds(entered, nested_too=step.verb is not Verb.ENTER)
     return bool(entered) and any(
         token == ANY_TAG
-        or (isinstance(token, Tag) and (token.name in opening or (token.closing and token.name in closing)))
+        or (
+            isinstance(token, Tag)
+            and (token.name in opening or (token.closing and (closing is None or token.name in closing)))
+        )
         for token in step.landmark
     )
 
@@ -126,13 +141,14 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
     if step.verb is Verb.NEXT_LANDMARK:
         return GAP
     opening, closing = _bounds(entered, nested_too)
-    stops = [f"{slash}{any_of(names)}" for slash, names in (("/?", opening), ("/", closing)) if names]
-    within = f"(?!<(?:{'|'.join(stops)}){NAME_END})" if stops else ""
+    closers = "[A-Za-z][^\\s/>]*+" if closing is None else any_of(closing | opening)
+    within = f"(?!<(?:{any_of(opening | COVERING_TAGS)}|/{closers}){NAME_END})"
     first = step.landmark[0]
-    if isinstance(first, Tag):
+    if isinstance(first, Tag) and closing is not None:
         onward = passing(opening if first.closing else {*opening, first.name}, {*closing, first.name})
-        return f"(?:[^<]*+|{onward}(?:{within}<{onward})*?)"
+        return f"[^<]*+(?:{within}<{MARKUP_REST}{onward})*?"
     if begins_with_markup(step.landmark):
-        return f"[^<]*+(?:{within}<(?>{COMMENT[1:]}|)[^<]*+)*?"
+        return f"[^<]*+(?:{within}<{MARKUP_REST}[^<]*+)*?"
     others = f"[^<&{re.escape(first.text[0])}]*+" if isinstance(first, Text) and not first.any_case else ""
-    return f"{others}(?:{within}(?>{COMMENT}|{TAG}|{ENTITY}|(?s:.)){others})*?"
+    markup = f"{COMMENT}|{BOGUS_COMMENT}|{TAG}|{ENTITY}"
+    return f"{others}(?:{within}(?>{markup}|(?s:.)){others})*?"

@@ -12,14 +12,14 @@ from itertools import islice, repeat
 from statistics import mode
 from typing import NamedTuple
 
-from wrappers.html.syntax import COMMENT, TAG, Span, attribute_spans
+from wrappers.html.syntax import Span, attribute_spans
+from wrappers.html.tags import read_tags
+from wrappers.html.text import MAY_HIDE
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, Rule, Verb
 from wrappers.rules.landmarks import GAP, value_conditions
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.rules.runtime.elements import RAW_TEXT_TAGS
 from wrappers.text.tokens import Tag
 
-_MARKUP = re.compile(f"{TAG}|{COMMENT}")
 _NAME = re.compile(r"<([\w:.-]+)")
 _BLANK = re.compile(GAP)
 PATIENCE = 50  # records; it doubles with each attempt, as one takes some milliseconds
@@ -96,11 +96,9 @@ def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton
     for name, automaton in automata.items():
         start, end, _ = automaton.run(text, low, high) or (0, -1, 0)
         wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in automaton.rule.start) else _TEXT
-        shown = [
-            n
-            for n, piece in enumerate(pieces)
-            if piece.holds is wanted and start <= piece.start <= piece.end <= end
-        ]
+        shown = [n for n, piece in enumerate(pieces) if start <= piece.start <= piece.end <= end]
+        if wanted is _VALUE or not MAY_HIDE.search(text, start, max(start, end)):
+            shown = [n for n in shown if pieces[n].holds is wanted]
         if shown and not any(first <= shown[-1] and shown[0] <= last for first, last in groups.values()):
             groups[name] = shown[0], shown[-1]
             reach = max(reach, _reach(text, end, high, automaton))
@@ -119,14 +117,14 @@ def _reach(text: str, end: int, high: int, automaton: Automaton) -> int:
     if not automaton.ends_itself or any(step.verb in BACKWARD_VERBS for step in steps):
         return high
     tags = 1 + max(len(step.landmark) for step in steps)
-    following = list(islice(_MARKUP.finditer(text, end, high), tags))
-    return following[-1].end() if len(following) == tags else high
+    following = list(islice(read_tags(text, end, high), tags))
+    return following[-1][1] if len(following) == tags else high
 
 
 def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) -> Iterator[_Piece]:
     """The record's markup with all that no rule reads left open. A piece without a source cannot be so."""
-    for markup in [*_MARKUP.finditer(text, at, high), None]:
-        end = markup.start() if markup else high
+    for markup in [*read_tags(text, at, high), None]:
+        end = markup[0] if markup else high
         if text.find("<", at, end) >= 0:
             yield _Piece(at, end, "")
         elif _BLANK.fullmatch(text, at, end):
@@ -134,14 +132,12 @@ def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) ->
         else:
             yield _Piece(at, end, f"(?!{GAP}(?:<|\\Z))" * gaps_matter + "[^<]*+", _TEXT)
         if markup:
-            yield from _tag_pieces(text, *markup.span(), tags)
-            at = markup.end()
+            yield from _tag_pieces(text, markup[0], markup[1], tags)
+            at = markup[1]
 
 
 def _tag_pieces(text: str, at: int, end: int, tags: set[Tag]) -> Iterator[_Piece]:
     name = found[1].lower() if (found := _NAME.match(text, at)) else ""
-    if name in RAW_TEXT_TAGS:
-        yield _Piece(at, end, "")
     conditions = sorted({attribute for tag in tags if tag.name == name for attribute in tag.attributes})
     for key, start, stop in attribute_spans(text, at, end) if name else ():
         quote = (
