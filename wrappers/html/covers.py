@@ -93,25 +93,16 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
         _latest = page = _Suspects(text, at + _AHEAD, page if page.text is text else None)
     data, width, (script, script_end, comment, comment_end) = page.data, page.width, page.needles
     low, high = start * width, at * width
-    if (
-        ((hit := rfind(data, script, low, high)) >= 0 and find(data, script_end, hit, high) < 0)
-        or (
-            (hit := rfind(data, comment, low, high)) >= 0
-            and find(data, comment_end, hit + 2 * width, high) < 0
-        )
-        or bisect_left(page.starts, at) != bisect_right(page.ends, at)
-        or (
-            (hit := text.rfind('"', start, at)) > 0
-            and text[hit - 1] in _EQUALS
-            and _is_in_tag(text, start, hit, at)
-        )
-        or (
-            (hit := text.rfind("'", start, at)) > 0
-            and text[hit - 1] in _EQUALS
-            and _is_in_tag(text, start, hit, at)
-        )
-        or (in_text and _is_in_tag(text, start, at, at))
-    ):
+    if (hit := rfind(data, script, low, high)) >= 0 and find(data, script_end, hit, high) < 0:
+        return _read_up_to(text, start, at, end, in_text)
+    if (hit := rfind(data, comment, low, high)) >= 0 and find(data, comment_end, hit + 2 * width, high) < 0:
+        return _read_up_to(text, start, at, end, in_text)
+    for quote in "\"'":
+        hit = text.rfind(quote, start, at)
+        if hit > 0 and text[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, at):
+            return _read_up_to(text, start, at, end, in_text)
+    is_suspect = bisect_left(page.starts, at) != bisect_right(page.ends, at)
+    if is_suspect or (in_text and _is_in_tag(text, start, at, at)):
         return _read_up_to(text, start, at, end, in_text)
     return 0
 
@@ -119,7 +110,7 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
 def _is_in_tag(text: str, start: int, inside: int, at: int) -> bool:
     """Whether the last tag that opens before `inside` reaches past `at`."""
     opening = text.rfind("<", start, inside)
-    tag = _MARKUP.match(text, opening, at + 1) if opening >= 0 else None
+    tag = _MARKUP.match(text, opening, at + 4) if opening >= 0 else None
     return tag is not None and tag.end() > at
 
 
@@ -164,6 +155,9 @@ class _Suspects:
     """The stretches of a page's first `length` characters that the rarer covering tags may cover."""
 
     __slots__ = ("data", "ends", "length", "needles", "settled", "starts", "text", "width")
+    length: int
+    starts: list[int]
+    ends: list[int]
 
     def __init__(self, text: str, length: int, earlier: "_Suspects | None" = None) -> None:
         length = max(length, earlier.length * 3 // 2) if earlier else length

@@ -124,7 +124,7 @@ class Nesting:
         elif name == "button" or (name == "table" and self._innermost("#cell") < self._innermost(name)):
             self._end(self._in_scope(name), at)
         if name in ENDS_PARAGRAPH and self._opened["p"]:
-            self._end(self._in_scope("p", ("#wall", "button")), at)
+            self._end(self._in_scope("p", ("#wall", "#cell", "button")), at)
         while (top := self._stack[-1]) >= 0 and self._tags[top][2] in _ENDED_AT_TOP.get(name, ()):
             self._end(top, at)
         return True

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, NAME_END, Span
 from wrappers.html.text import attribute_text, string_text, visible_text
@@ -15,6 +16,8 @@ _QUOTED = re.compile(
 )
 _SCALAR = re.compile(rf"{STRING}|[\w.+-]++")
 _KEY = re.compile(rf"[\s,]*+({STRING}|[\w$]++)\s*+:\s*+")
+_TOKEN = re.compile(rf"({STRING})(\s*+:)?|([\[{{])|([]}}])|(?<![\w.])(?:-?\d[\d.]*+|true|false)\b")
+_DEEPEST = 40  # levels that are told of a scalar
 _SPACE = re.compile(r"[\s,\ufeff]*+")
 _BRACKET = re.compile(rf"""(?>[^][{{}}"']++|{STRING})*+(?:([\[{{])|([]}}]))""")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
@@ -94,6 +97,32 @@ class Walker:
             if not depth:
                 return at
         return 0
+
+
+class Scalar(NamedTuple):
+    span: Span  # without its quotes
+    keys: tuple[str, ...]  # that lead to it
+    brackets: tuple[int, ...]  # where the objects and arrays around it begin
+
+
+def scalars(text: str, start: int, end: int) -> Iterator[Scalar]:
+    """Yield each string, number and truth value in a stretch of JSON or JavaScript, but not the keys.
+
+    >>> [(keys, span) for span, keys, _ in scalars('x = {"a": {"b": [7]}}', 0, 21)]
+    [(('a', 'b'), (17, 18))]
+    """
+    key, outer = "", [Scalar((start, end), (), ())]
+    for token in _TOKEN.finditer(text, start, end):
+        string, colon, opening, closing = token.groups()
+        _, keys, brackets = outer[-1]
+        keys += (key,) if key else ()
+        key = string[1:-1] if colon else ""
+        if opening:
+            outer.append(Scalar(token.span(), keys[-_DEEPEST:], (*brackets[-_DEEPEST:], token.start())))
+        elif closing:
+            del outer[max(1, len(outer) - 1) :]
+        elif not colon:
+            yield Scalar((token.start() + 1, token.end() - 1) if string else token.span(), keys, brackets)
 
 
 def quoted(text: str, start: int, end: int) -> Span | None:

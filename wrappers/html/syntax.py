@@ -18,8 +18,8 @@ ATTRIBUTES = (
     rf"""(?>{LOOP} ?[a-zA-Z-]++="[^"]*+"){{1,40}}+(?=>)"""
     rf"""|[^<>=]*+{LOOP}(?:=\s*+(?:"[^"]*+"|'[^']*+'|)|<)[^<>=]*+){{0,200}}+)"""
 )
-# From within a tag's name up to its ">", or to the end of the page. It never fails, so it suits one pass over a
-# page. ATTRIBUTES is bounded instead, and suits a search that tries many places.
+# From within a tag's name up to its ">" or the page's end. It never fails, which suits one pass over a page.
+# ATTRIBUTES is bounded instead, which suits a search that tries many places.
 TAG_REST = rf"""[^>=]*+{LOOP}=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
@@ -36,9 +36,9 @@ INLINE_TAGS = frozenset(
     " samp small span strike strong sub sup time tt u var wbr".split()
 )
 BLOCK_TAGS = frozenset(
-    "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure"
-    " footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre search section summary table tbody td tfoot th"
-    " thead tr ul".split()
+    "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset"
+    " figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre search"
+    " section summary table tbody td tfoot th thead tr ul".split()
 )
 VOID_TAGS = frozenset(
     "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track"

@@ -33,8 +33,8 @@ _IN_LINE = (
     | set("button circle g map object output path picture rb rect rt ruby slot svg use".split())
 )
 # Custom elements and those of office programs, such as <o:p>, are inline too.
-INLINE_NAME = rf"(?:{any_of(_IN_LINE)}{NAME_END}|[A-Za-z]\w*+[:-])"
-_INLINE_TAG = re.compile(rf"</?+(?:(?:a|b|i|span|font)(?=[ >])|{INLINE_NAME})(?:>|{ATTRIBUTES}>)")
+_INLINE_NAME = rf"(?:{any_of(_IN_LINE)}{NAME_END}|[A-Za-z]\w*+[:-])"
+_INLINE_TAG = re.compile(rf"</?+(?:(?:a|b|i|span|font)(?=[ >])|{_INLINE_NAME})(?:>|{ATTRIBUTES}>)")
 _TAG = re.compile(rf"</?+[A-Za-z]{TAG_REST}>?")
 _UNDRAWN_TAG = rf"{any_of(_UNDRAWN | {'dialog', 'xmp'})}{NAME_END}"
 _UNDRAWN_MARKUP = re.compile(rf"<(?:[!?]|/[^A-Za-z]|(?=[A-Za-z]{{2}}){_UNDRAWN_TAG})")
@@ -81,6 +81,12 @@ def _untagged(markup: str) -> str:
     return _TAG.sub(" ", markup) if "<" in markup else markup
 
 
+@lru_cache(maxsize=1024)
+def is_inline(name: str) -> bool:
+    """Whether a tag of this name leaves no gap between two texts."""
+    return _INLINE_TAG.match(f"<{name}>") is not None
+
+
 def _may_hide(markup: str) -> bool:
     return _UNDRAWN_MARKUP.search(markup) is not None or _has_hiding_attribute(markup)
 
@@ -106,6 +112,8 @@ def hidden_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[
 
     Style sheets are not read. A `<title>` that opens or ends the stretch is taken to be wanted.
     """
+    if not _may_hide(text[start:end]):
+        return
     tree = Tree(text, within=(start, len(text) if end is None else end))
     by_attributes, reach = _has_hiding_attribute(text[start:end]), start
     for tag, name in enumerate(tree.names):

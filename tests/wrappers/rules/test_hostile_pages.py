@@ -26,7 +26,7 @@ TRAPS = [
     "<",
     "<script>",
     "<script>Price</script>",
-    "<template>",
+    "<template><template></template></template>",
     "<noscript><p class=price></noscript>",
     "<p class=price><div></p>",
     "<p class=price hidden><span></div>",

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from rapidfuzz import fuzz, process
 
 from wrappers.html.links import absolute_links, base_url
-from wrappers.html.scripts import STRING, script_text, script_text_in_attribute, script_text_in_string
+from wrappers.html.scripts import scalars, script_text, script_text_in_attribute, script_text_in_string
 from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import attribute_text, plain_text
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -19,7 +19,6 @@ from wrappers.induction.labels.quoted import quoted_strings
 from wrappers.induction.labels.spellings import Spellings, is_rewritable
 
 _CHUNK = re.compile(r"(?s:.{1,300})\S*")
-_SCRIPT_VALUE = re.compile(rf"({STRING})(?!\s*:)|{STRING}|(?<![\w.])(-?\d[\d.]*+|true|false)\b")
 _CDATA_SIGN = re.compile(r"<!\[CDATA\[|]]>")
 _LINK_ATTRIBUTE = re.compile(r"href|src|action|poster|url|link|original|lazy")
 _LINK = re.compile(r"https?://|\.{0,2}/|\?")
@@ -164,12 +163,7 @@ class Locator:
     @cached_property
     def _scripts(self) -> Index:
         text = self.document.text
-        spans = [
-            (value.start() + 1, value.end() - 1) if value.lastindex == 1 else value.span()
-            for script in self.document.scripts
-            for value in _SCRIPT_VALUE.finditer(text, *script)
-            if value.lastindex
-        ]
+        spans = [value.span for script in self.document.scripts for value in scalars(text, *script)]
         return Index(text, spans, script_text, Medium.SCRIPT)
 
     @cached_property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from wrappers.html.captions import as_caption
 from wrappers.html.links import absolute_links, base_url
-from wrappers.html.scripts import STRING, script_text
+from wrappers.html.scripts import scalars, script_text
 from wrappers.html.slots import Element, Piece, attribute_pieces, read_page
 from wrappers.html.text import plain_text, visible_text
 from wrappers.induction.document import Document
@@ -18,7 +18,6 @@ _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
-_JSON_TOKEN = re.compile(rf"({STRING})(\s*:)?|([\[{{])|([]}}])|(?<![\w.])(-?\d[\d.]*+)(?=\s*[,}}\]])")
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
 _LINE = re.compile(r"\S[^\n]*")
 
@@ -165,25 +164,9 @@ class PageSlots:
             self._heading = end, as_caption(text)
 
     def _read_json(self, start: int, end: int) -> None:
-        text, key = self.page.text, ""
-        names: list[str] = []
-        brackets: list[int] = []
-        for token in _JSON_TOKEN.finditer(text, start, end):
-            if token[2]:
-                key = token[1][1:-1]
-            elif token[3]:
-                names.append(key)
-                brackets.append(token.start())
-                key = ""
-                if len(names) > _DEEPEST:
-                    return
-            elif token[4]:
-                del names[-1:], brackets[-1:]
-                key = ""
-            elif value := script_text(token[1][1:-1]) if token[1] else token[5]:
-                path = tuple(filter(None, [*names, key])) or ("",)
-                at = token.start() + bool(token[1])
-                self._brackets[at] = tuple(brackets)
+        for (at, stop), keys, brackets in scalars(self.page.text, start, end):
+            if value := script_text(self.page.text[at:stop]):
+                path, self._brackets[at] = keys or ("",), brackets
                 piece = Piece(
                     value,
                     at,

@@ -170,7 +170,7 @@ class _OnePass:
         return list(zip(starts, [*openings[1:], high], strict=False))
 
     def _run(self, text: str, low: int, last: int, high: int) -> tuple[list[Match], Match | None]:
-        """The items that come next, none opening after `last`; and the match that is no item, if one comes."""
+        """The items that come next, up to the one at `last`; and the match that is no item, if any."""
         matches: list[Match] = []
         for found in self._pattern.finditer(text, low, high):
             if found.lastindex != _ITEM:

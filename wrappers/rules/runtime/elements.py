@@ -1,7 +1,8 @@
 """Find where an element ends without building the page's tree, and ask the tree where that cannot tell.
 
-Only the tags that could end the element are counted. That settles well-nested markup and the closing tags that
-HTML lets a page leave out. A tag whose effect depends on what is open around the element is left to the tree.
+Only the tags that could end the element are counted. That settles well-nested markup, and the closing tags
+that HTML lets a page leave out. A tag whose effect depends on what is open outside is left to the tree. But a
+cell is trusted to stand in a table, an item in a list, and no link in another link.
 """
 
 import re
@@ -177,13 +178,10 @@ class _Block(Closer):
     def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
         if len(stack) == 1 and name in _LISTS.get(self.name, ()):
             return True
-        if name in HEADINGS and stack[-1] in HEADINGS:
+        if name in HEADINGS or name == "form" or (name == "li" and not {"ul", "ol"}.isdisjoint(stack[-20:])):
+            if name not in HEADINGS or stack[-1] not in HEADINGS:
+                return False
             name = stack[-1]
-        if name == "li" and (stack[-1] != "li" and not {"ul", "ol"}.isdisjoint(stack[-20:])):
-            return False
-        if name == "form" and name in stack[-20:]:
-            stack.pop(stack.index(name, -20))  # it alone ends
-            return None
         return _is_open(name, text, start) if super()._close(name, stack, text, start) is False else None
 
 

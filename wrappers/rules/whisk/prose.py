@@ -5,19 +5,17 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from html import unescape
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any, TypeVar
 
-from wrappers.html.syntax import BLOCK_TAGS, COMMENT, ENTITY, INLINE_TAGS, NAME_END, TAG, Span
-from wrappers.html.text import Decoder, visible_text
+from wrappers.html.syntax import BLOCK_TAGS, ENTITY, NAME_END, Span
+from wrappers.html.tags import COMMENT_NAME, Markup, read_tags
+from wrappers.html.text import Decoder, hidden_spans, is_inline, visible_text
 from wrappers.pages import Page
 
 T = TypeVar("T")
 
-_MARKUP = re.compile(
-    rf"{COMMENT}|<(?i:(script|style){NAME_END}(?s:.*?)(?:</\1\s*>|\Z))|<!\[CDATA\[|]]>|<![^<>]*+>|{TAG}|{ENTITY}"
-)
-_TAG_NAME = re.compile(r"</?([A-Za-z][\w:.-]*)")
+_IN_TEXT = re.compile(rf"{ENTITY}|<!\[CDATA\[|]]>")
 _BLOCK = re.compile(rf"</?(?i:{'|'.join(sorted(BLOCK_TAGS))}){NAME_END}")
 _PRE = re.compile(r"<(?i:pre)(?:\s[^<>]*)?>\Z")
 _NEARBY = 2_000  # characters
@@ -93,18 +91,29 @@ def _seen(text: str, at: int, high: int) -> Iterator[tuple[str, int, int]]:
     keeps_lines = not _BLOCK.search(text, max(0, at - _NEARBY), high + _NEARBY)
     keeps_lines = keeps_lines or bool(_PRE.search(text, max(0, at - 200), at))
     is_line_open = False
-    for markup in chain(_MARKUP.finditer(text, at, high), [None]):
-        piece = text[at : markup.start() if markup else high]
-        yield piece if keeps_lines else piece.replace("\n", " ").replace("\r", " "), at, at + len(piece)
-        is_line_open = is_line_open or bool(piece.strip())
-        if markup is None:
-            return
-        at = markup.end()
-        if markup[0][0] == "&":
-            yield unescape(markup[0]), *markup.span()
-        elif not markup[1] and (tag := _TAG_NAME.match(markup[0])) and tag[1].lower() not in INLINE_TAGS:
-            name = tag[1].lower()
-            keeps_lines = markup[0][1] != "/" if name == "pre" else keeps_lines
+    for start, end, name, closes in _drawn_tags(text, at, high):
+        for piece, low, stop in _text_pieces(text, at, start):
+            yield piece if keeps_lines else piece.replace("\n", " ").replace("\r", " "), low, stop
+            is_line_open = is_line_open or bool(piece.strip())
+        at = end
+        if name != COMMENT_NAME and not is_inline(name):
+            keeps_lines = not closes if name == "pre" else keeps_lines
             breaks = name == "br" or (is_line_open and name not in ("td", "th"))
-            yield "\n" * (breaks + (name == "p")) or " ", *markup.span()
+            yield "\n" * (breaks + (name == "p")) or " ", start, end
             is_line_open = is_line_open and not breaks
+
+
+def _drawn_tags(text: str, at: int, high: int) -> Iterator[Markup]:
+    """The tags of a stretch. Each hidden part is given as one comment, and so is the stretch's end."""
+    for start, end in [*hidden_spans(text, at, high), (high, high)]:
+        yield from read_tags(text, at, start)
+        yield start, end, COMMENT_NAME, False
+        at = end
+
+
+def _text_pieces(text: str, at: int, end: int) -> Iterator[tuple[str, int, int]]:
+    for sign in _IN_TEXT.finditer(text, at, end):
+        yield text[at : sign.start()], at, sign.start()
+        yield unescape(sign[0]) if sign[0][0] == "&" else "", *sign.span()
+        at = sign.end()
+    yield text[at:end], at, end
