@@ -58,7 +58,7 @@ def with_scripting(text: str) -> str:
 
 
 def element_differences(tree: Tree) -> Iterator[tuple[str, bool, int]]:
-    """Number the elements and the texts in the source, and see which texts the parser puts in each element."""
+    """Number the elements and texts in the source, and see which text the parser puts last in each."""
     text, elements, parts, places = tree.text, set(tree.elements()), [], []
     for tag, start in enumerate(tree.starts):
         low, high = tree.text_before(tag)

@@ -1,4 +1,6 @@
 import os
+import shutil
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +8,7 @@ from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
 from tests.support.running import Run, ScrapyRunner
+from tests.support.servers import require
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.servers"]
@@ -19,6 +22,14 @@ settings.register_profile(
     suppress_health_check=[*HealthCheck],
 )
 settings.load_profile("seeded")
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -56,3 +67,16 @@ def wrap(tmp_path, monkeypatch, capsys):
         return Run(ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    require(find_spec("playwright"), "Playwright")
+    from playwright.sync_api import sync_playwright
+
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS) as one,
+    ):
+        yield one

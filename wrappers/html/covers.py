@@ -107,6 +107,13 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
     return 0
 
 
+def is_inert(text: str, at: int) -> bool:
+    """Whether a position is in a `<noscript>`, a `<template>` or the like: markup, though not drawn."""
+    copy = folded(text, at)
+    openings = (rfind(copy.data, encoded(f"<{name}", copy.width), 0, at * copy.width) for name in INERT)
+    return any(hit >= 0 and covered_end(text, hit // copy.width, len(text)) > at for hit in openings)
+
+
 def _is_in_tag(text: str, start: int, inside: int, at: int) -> bool:
     """Whether the last tag that opens before `inside` reaches past `at`."""
     opening = text.rfind("<", start, inside)

@@ -36,7 +36,7 @@ TEXTS = {
     "a sign in a tag": '<div class="price" <b>9</div>',
     "a list mark of Word": '<p class="price"><![if !supportLists]>1.<![endif]> 9<o:p></o:p></p>',
     "a namespace of Word": '<p class="price"><?xml:namespace prefix = o /><st1:City>Bath</st1:City>, 9</p>',
-    "a pasted document": '<div class="price"><!DOCTYPE html><html><title>x</title><body>9</body></html> each</div>',
+    "a pasted document": '<div class="price"><!DOCTYPE html><title>x</title><body>9</body>.5</div>',
     "fallbacks": '<div class="price">9<noscript>x</noscript><iframe>y</iframe><video>z</video></div>',
     "a template in a value": '<div class="price">9<template><p>x</p></template>.50</div>',
     "an icon's title": '<div class="price">9<svg><title>x</title><desc>y</desc><path d=""/></svg>.50</div>',
@@ -77,19 +77,17 @@ LINKS = {
 
 
 @pytest.fixture(scope="module")
-def shown():
+def shown(browser):
     """Gives the result of an expression on a page, which Chromium is handed and never fetches."""
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        tab = launch_chromium(playwright).new_page()
-        served = [""]
-        tab.route("**/*", lambda route: route.fulfill(body=served[0], content_type="text/html"))
+    tab, served = browser.new_page(), [""]
+    tab.route("**/*", lambda route: route.fulfill(body=served[0], content_type="text/html"))
 
-        def evaluate(page, expression):
-            served[0] = page
-            tab.goto(URL)
-            return " ".join((tab.evaluate(expression) or "").split())
+    def evaluate(page, expression):
+        served[0] = page
+        tab.goto(URL)
+        return " ".join((tab.evaluate(expression) or "").split())
 
-        yield evaluate
+    return evaluate
 
 
 def extracted(layout, page):

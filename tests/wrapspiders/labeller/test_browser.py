@@ -1,9 +1,7 @@
 """The labeller from end to end: the real command, in real headless Chromium."""
 
 import shlex
-import shutil
 from contextlib import ExitStack
-from importlib.util import find_spec
 
 import pytest
 
@@ -12,31 +10,12 @@ from tests.support import bookshop
 from tests.support.labelling import labeller
 from tests.support.manual import examples
 from tests.support.running import read_jsonl
-from tests.support.servers import require
 from tests.support.site import Reply, Site
 from wrapspiders.demo.catalogue import TEAS
 from wrapspiders.demo.shop import Shop
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 PATIENCE_MS = 45_000
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40"/></svg>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    require(find_spec("playwright"), "Playwright")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as one:
-        yield one
 
 
 @pytest.fixture

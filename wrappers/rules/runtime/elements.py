@@ -116,6 +116,28 @@ class _Covering(Closer):
         return covered_end(text, opening, limit)
 
 
+class _Root(Closer):
+    """`<html>` and `<body>` end at their last closing tag, as a pasted document brings its own."""
+
+    def flat_content(self, depth: int = 0) -> str:
+        return "(?!)"
+
+    def count(self, text: str, start: int, limit: int) -> int:
+        found = _backwards(self.opening).match(text, max(start, len(text) - _LOOK_BACK))
+        if found is None:
+            return limit
+        return min(limit, found.start(1) - 1) if found[1][0] == "/" else _UNSURE
+
+
+class _Head(Closer):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.opening = frozenset({"head", "body"})
+
+    def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
+        return opening if name == "body" else at
+
+
 class _TablePart(Closer):
     """Only the tags of its own table end it."""
 
@@ -275,5 +297,5 @@ def closer(name: str) -> Closer:
     if name in COVERING_TAGS:
         return _Covering(name)
     if name in ("html", "body", "head"):
-        return Closer(name)
+        return _Head(name) if name == "head" else _Root(name)
     return _TablePart(name) if name in _TABLE else _Block(name) if name in _BLOCKS else _Inline(name)

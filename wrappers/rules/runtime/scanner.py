@@ -7,6 +7,7 @@ from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, Protocol
 
 from wrappers.examples import Record
+from wrappers.html.covers import is_inert
 from wrappers.html.links import absolute_links
 from wrappers.html.syntax import Span
 from wrappers.html.text import attribute_text, decode_all, link_text, plain_text
@@ -190,7 +191,7 @@ class ListingScanner:
 class LayoutScanner:
     def __init__(self, layout: Layout, locates: bool = False) -> None:
         self._root = scanner_for(layout.root, locates)
-        self._marks = [finder(mark).first for mark in layout.marks]
+        self._marks = [finder(mark) for mark in layout.marks]
         self._needed = (len(self._marks) + 1) // 2
         self._resumes_at = self._marks[0] if layout.resumes and self._marks else None
 
@@ -198,16 +199,23 @@ class LayoutScanner:
         return self._start(text) >= 0
 
     def _start(self, text: str) -> int:
-        """Where the rules begin; -1 on a page of another kind."""
+        """Where the rules begin; -1 on a page of another kind.
+
+        A mark in a `<noscript>` or a `<template>` tells the kind, but the rules do not begin there.
+        """
         needed, near, start, end = self._needed, 0, 0, len(text)
         for mark in self._marks:
             # Marks stand close together, so the next is sought after this one first.
-            if found := mark(text, near, end) or (near and mark(text, 0, min(end, near + _LONGEST_MARK))):
-                near, needed = found.start(), needed - 1
-                if mark is self._resumes_at:
-                    start = near
-                if not needed:
-                    break
+            found = mark.first(text, near, end) or (
+                near and mark.first(text, 0, min(end, near + _LONGEST_MARK))
+            )
+            if found:
+                near = found.start()
+                start = near if mark is self._resumes_at else start
+            elif not ((found := mark.anywhere(text, 0, end)) and is_inert(text, found.start())):
+                continue
+            if not (needed := needed - 1):
+                break
         return -1 if needed else start
 
     def records(self, page: Page) -> list[Record]:
