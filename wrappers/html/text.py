@@ -30,7 +30,9 @@ _IN_LINE = (
     INLINE_TAGS
     | (VOID_TAGS - {"br", "hr"})
     | _UNDRAWN
-    | set("button circle g map object output path picture rb rect rt ruby slot svg use".split())
+    | set(
+        "body button circle g head html map object output path picture rb rect rt ruby slot svg use".split()
+    )
 )
 # Custom elements and those of office programs, such as <o:p>, are inline too.
 _INLINE_NAME = rf"(?:{any_of(_IN_LINE)}{NAME_END}|[A-Za-z]\w*+[:-])"

@@ -22,6 +22,10 @@ _LISTS = {"li": ("ul", "ol", "menu"), "dd": ("dl",), "dt": ("dl",)}
 _TAG = rf"(?:<(/?)([A-Za-z][^\s/>]*+){TAG_REST}>?)?"
 _LOOK_BACK = 5000  # characters
 _UNSURE = -1
+_COMMENTS = f"<(?=[!?]|/[^A-Za-z]){MARKUP_REST}"
+LEAVES = ("a", "b", "em", "font", "i", "span", "strong", "sup")  # what flat inline content may hold
+_CELL = re.compile(rf"<(?ai:t[dh]|/table){NAME_END}")
+_PARAGRAPHS = ENDS_PARAGRAPH | TABLE_PARTS
 
 
 class Closer:
@@ -155,7 +159,8 @@ class _TablePart(Closer):
             return opening if len(stack) == 1 else at
         stack.append(name)
         # A table outside any cell is a mistyped closing tag, to a browser too.
-        return _UNSURE if _OUTSIDE_CELL.match(text, max(0, text.rfind("<", 0, opening))) else at
+        is_in_cell = _CELL.match(text, max(0, text.rfind("<", 0, opening))) is not None
+        return at if is_in_cell or _latest(_TABLE, text, opening) in ("td", "th", "/table") else _UNSURE
 
     def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
         return True if len(stack) == 1 and name in self._closers else None
@@ -256,12 +261,6 @@ class _Inline(Closer):
         if self.name == "a" or self.name in MISTYPED:
             return (found := own._next_tag.match(text, start, end)) is not None and found[3] is not None
         return self.name in FORMATTING and own.count(text, start, end) < end
-
-
-_COMMENTS = f"<(?=[!?]|/[^A-Za-z]){MARKUP_REST}"
-LEAVES = ("a", "b", "em", "font", "i", "span", "strong", "sup")
-_OUTSIDE_CELL = re.compile(rf"<(?ai:/t[dhr]|/?t(?:body|head|foot)|tr|table){NAME_END}")
-_PARAGRAPHS = ENDS_PARAGRAPH | TABLE_PARTS
 
 
 @lru_cache(maxsize=512)
