@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from wrappers.html.syntax import ENTITY, TAG, Span
 from wrappers.html.text import Decoder, fold, plain_text
+from wrappers.induction.costs import FAIR, GRAVE, HEAVY, LARGE
 from wrappers.text.tokens import is_unspaced
 
 _MOST_HITS = 100_000  # of one label on one page
@@ -82,7 +83,7 @@ class Index:
         text = self._text
         if self._medium is Medium.QUOTED:
             start, end = self.spans[first]
-            yield Occurrence(start, start, end, end, self._medium, (start, end), 0.9)
+            yield Occurrence(start, start, end, end, self._medium, (start, end), LARGE)
             return
         start = self._first_character(first) if opens else self._source(first, at)[0]
         end = self._last_character(last) if closes else self._source(last, after - 1)[1]
@@ -96,10 +97,10 @@ class Index:
             return
         if opens and self._medium is Medium.TEXT:
             earliest = self._last_character(first - 1) if first else 0
-        cost = 0.5 * (not opens) + 0.5 * (not closes) + self._cost(value, start, end)
+        cost = FAIR * (not opens) + FAIR * (not closes) + self._cost(value, start, end)
         loosest = 0
         if not closes and self._folded[after : self._offsets[last + 1]].rstrip(_SEPARATOR) in _FINAL_SIGNS:
-            loosest, cost = self._after(last), cost - 0.4
+            loosest, cost = self._after(last), cost - FAIR
         yield Occurrence(earliest, start, end, latest, self._medium, self.spans[first], cost, loosest=loosest)
 
     def _cost(self, value: str, start: int, end: int) -> float:
@@ -108,9 +109,9 @@ class Index:
         other_case = raw != value and raw.casefold() == value.casefold()
         cuts_number = bool(_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end))
         return (
-            0.9 * (self._medium is not Medium.TEXT)
-            + 1.5 * other_case
-            + 3.0 * cuts_number
+            LARGE * (self._medium is not Medium.TEXT)
+            + HEAVY * other_case
+            + GRAVE * cuts_number
             + 0.1 * start / len(text)
         )
 

@@ -13,6 +13,7 @@ from wrappers.html.links import absolute_links, base_url
 from wrappers.html.scripts import scalars, script_text, script_text_in_attribute, script_text_in_string
 from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import attribute_text, plain_text
+from wrappers.induction.costs import FAIR, HEAVY, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Index, Medium, Occurrence
 from wrappers.induction.labels.quoted import quoted_strings
@@ -53,7 +54,7 @@ class Locator:
                 respelled = [
                     place for spelling in self._spellings.of(value) for place in self._find(spelling)
                 ]
-                found += [replace(place, cost=place.cost + 1.5 * bool(found)) for place in respelled]
+                found += [replace(place, cost=place.cost + HEAVY * bool(found)) for place in respelled]
             self.document.data.update(
                 p.holder[0]
                 for p in found
@@ -104,9 +105,9 @@ class Locator:
             and self.document.names[tag] == "option"
             and "selected" not in self.document.attributes(tag)
         ):
-            return replace(place, cost=place.cost + 1.2)
+            return replace(place, cost=place.cost + HEAVY)
         is_heading = any(start <= place.start < end for start, end in self._headings)
-        return replace(place, cost=place.cost - 0.4) if is_heading else place
+        return replace(place, cost=place.cost - FAIR) if is_heading else place
 
     @cached_property
     def _headings(self) -> list[Span]:
@@ -178,17 +179,17 @@ class Locator:
     def _links(self) -> dict[str, list[Occurrence]]:
         text = self.document.text
         places = [
-            Occurrence(start, start, end, end, Medium.ATTRIBUTE, (start, end), -0.3)
+            Occurrence(start, start, end, end, Medium.ATTRIBUTE, (start, end), -SMALL)
             for name, start, end in self._attribute_spans
             if start < end and (_LINK.match(text, start) or _LINK_ATTRIBUTE.search(name))
         ]
         places += [
-            Occurrence(start, start, end, end, Medium.SCRIPT, (start, end), 0.4)
+            Occurrence(start, start, end, end, Medium.SCRIPT, (start, end), FAIR)
             for start, end in self._scripts.spans
             if text.startswith(("/", "\\/"), start)
         ]
         places += [
-            Occurrence(link.start(), *link.span(1), link.end(), Medium.ATTRIBUTE, (start, end), 0.2)
+            Occurrence(link.start(), *link.span(1), link.end(), Medium.ATTRIBUTE, (start, end), SMALL)
             for name, start, end in self._attribute_spans
             if name.endswith(("srcset", "style"))
             for link in (_IN_STYLE if name == "style" else _IN_SRCSET).finditer(text, start, end)

@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 from wrappers.html.classes import is_plain
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import BARE, GOOD
+from wrappers.induction.costs import BARE, FAIR, GOOD, GRAVE, HEAVY, LARGE, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Labelled, leaves
@@ -118,7 +118,7 @@ def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
     names, words = {name for name, _ in chosen}, [word for _, word in chosen]
     if uncovered or len(chosen) < 2 or len(names) > 1 or not all(is_plain(word) for word in words):
         return {}
-    return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): 1.2}
+    return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): HEAVY}
 
 
 def _holder_classes(case: ListCase, item: Labelled) -> set[tuple[str, str]]:
@@ -159,14 +159,14 @@ def _suggestions(
         for landmark, cost in _namings(document, element, low, field):
             yield _rule(Verb.ENTER, landmark), cost
             if is_record or (element == tag and inside > place.start):
-                yield _rule(Verb.SKIP_UNTIL, landmark), cost + 0.6
+                yield _rule(Verb.SKIP_UNTIL, landmark), cost + FAIR
                 if len(landmark) == 1:
                     closing = Step(Verb.SKIP_UNTIL, (Tag(document.names[element], closing=True),))
-                    yield Rule((Step(Verb.SKIP_UNTIL, landmark),), (closing,)), cost + 0.4
+                    yield Rule((Step(Verb.SKIP_UNTIL, landmark),), (closing,)), cost + FAIR
     for before in range(tag, max(-1, tag - (14 if is_record else 3)), -1):
         if document.starts[before] >= low and (before == tag or not document.closing[before]):
             for landmark, cost in _namings(document, before, low, field):
-                yield _rule(Verb.SKIP_UNTIL, landmark), cost + 0.7
+                yield _rule(Verb.SKIP_UNTIL, landmark), cost + LARGE
     if place.medium is Medium.TEXT:
         yield from _text_suggestions(document, place, low)
 
@@ -174,15 +174,15 @@ def _suggestions(
 def _text_suggestions(document: Document, place: Occurrence, low: int) -> Iterator[tuple[Rule, float]]:
     line = max(low, document.text.rfind("\n", low, place.start) + 1)
     if document.tag_before(place.start) == document.tag_before(line):
-        yield _rule(Verb.SKIP_TO, (NEWLINE,)), 1.2 if document.page.plain else 2.6
+        yield _rule(Verb.SKIP_TO, (NEWLINE,)), HEAVY if document.page.plain else GRAVE
         for token, _, _ in document.tokens_after(line, place.end, 1):
-            yield _rule(Verb.SKIP_UNTIL, (NEWLINE, token)), 1.0 if document.page.plain else 2.4
+            yield _rule(Verb.SKIP_UNTIL, (NEWLINE, token)), LARGE if document.page.plain else GRAVE
             for kind in wildcards(token)[:1]:
-                yield _rule(Verb.SKIP_UNTIL, (NEWLINE, kind)), 1.3 if document.page.plain else 2.7
+                yield _rule(Verb.SKIP_UNTIL, (NEWLINE, kind)), HEAVY if document.page.plain else GRAVE
     tokens = tuple(placed.token for placed in document.tokens_before(place.start, low, 2))
     if tokens and isinstance(tokens[-1], Text) and not isinstance(tokens[0], Comment):
-        yield _rule(Verb.SKIP_UNTIL, tokens), 2.0
-        yield _rule(Verb.SKIP_UNTIL, tokens[-1:]), 2.3
+        yield _rule(Verb.SKIP_UNTIL, tokens), BARE
+        yield _rule(Verb.SKIP_UNTIL, tokens[-1:]), GRAVE
 
 
 def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]:
@@ -204,7 +204,7 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
             *tag_landmarks(document, before, field)[:1],
             Costed((document.token(before),), BARE),
         }:
-            variants.append(Costed(first + own.landmark, min(cost, own.cost) + 0.25))
+            variants.append(Costed(first + own.landmark, min(cost, own.cost) + SMALL))
     words = tuple(placed.token for placed in document.tokens_before(document.starts[tag], low, 2))
     if (
         variants
@@ -213,7 +213,7 @@ def _namings(document: Document, tag: int, low: int, field: str) -> list[Costed]
         and not isinstance(words[-1], Comment)
         and not document.closing[tag]
     ):
-        variants.append(Costed((*words, document.token(tag)), 1.9))
+        variants.append(Costed((*words, document.token(tag)), BARE))
     return sorted(variants, key=lambda variant: (variant.cost, repr(variant)))
 
 

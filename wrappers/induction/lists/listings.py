@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wrappers.examples import LabelProblem
 from wrappers.html.syntax import Span
+from wrappers.induction.costs import BARE, FAIR, GRAVE, LARGE
 from wrappers.induction.labels.tree import Case, Labelled, Sample, leaves
 from wrappers.induction.lists.iteration import ListCase, line_up, parted_listings
 from wrappers.induction.lists.ranking import ranked_iterations
@@ -91,14 +92,14 @@ def _listings(
                     break
     for listing, cost in parted_listings(taught, task.name) if best > _DOUBTFUL else ():
         if option := _with_items(context, task, listing, False, learn_item):
-            yield replace(option, score=option.score + cost + 1.8)
+            yield replace(option, score=option.score + cost + BARE)
     for separator, cases in whole_lists(context, taught, empty[:4], task.is_root):
         if sum(bool(case.label and case.label.occurrences) for case in cases) * 2 >= len(taught) and (
             whole := learn_value(context, task.name, cases, samples, task.in_script)
         ):
             listing = Listing(Value(), whole.node.rules, separator=separator)
             if option := _with_items(context, task, listing, task.is_root, learn_item):
-                yield replace(option, score=option.score + whole.score + 0.8)
+                yield replace(option, score=option.score + whole.score + LARGE)
 
 
 def _regions(
@@ -108,13 +109,13 @@ def _regions(
     expected = task.is_root and iteration.unlabelled_items > 0
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > _DOUBTFUL and (expected or any(iteration.continued)):
-        options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, 2.0))
+        options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, BARE))
     is_long = any(len(case.label) > _FEW_ITEMS for case, _ in iteration.aligned)  # and so likely complete
     if (
         min(region.score for region, _, _ in options) > _DOUBTFUL * (1 + is_long)
         and iteration.continue_loosely()
     ):
-        options.append((learn_region(iteration, task.name, empty, samples, True), True, 2.5 - task.is_root))
+        options.append((learn_region(iteration, task.name, empty, samples, True), True, GRAVE - task.is_root))
     return iter(sorted(options, key=lambda option: option[0].score + option[2]))
 
 
@@ -197,4 +198,4 @@ def _against_strays(group: Group, learned: Learned[Node], task: Task) -> Learned
         for case, count in counts
         if count >= least
     ]
-    return Learned(replace(group, least=least), learned.score + 0.5, learned.problems + strays)
+    return Learned(replace(group, least=least), learned.score + FAIR, learned.problems + strays)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import log2
 
 from wrappers.html.classes import is_plain
-from wrappers.induction.costs import WRONG
+from wrappers.induction.costs import GRAVE, HEAVY, SMALL, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.lists.iteration import Alignment, ListCase, align, iteration_rules
 from wrappers.induction.lists.regions import ALIKE, Iteration
@@ -71,8 +71,8 @@ def _rated_rules(
         for case in beginnings:
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
-                faults += WRONG * alignment.lost / len(case.label) + 2.5 * min(1, alignment.lost * 2)
-                faults += min(1.5, 0.3 * alignment.skipped) + alignment.is_shifted
+                faults += WRONG * alignment.lost / len(case.label) + GRAVE * min(1, alignment.lost * 2)
+                faults += min(HEAVY, SMALL * alignment.skipped) + alignment.is_shifted
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break
         else:

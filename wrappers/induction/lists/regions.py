@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
+from wrappers.induction.costs import FAIR, HEAVY, LARGE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample, leaves
@@ -184,7 +185,7 @@ def learn_region(
 
     # Items that nothing names may turn up anywhere on another page, so their list wants bounds.
     is_named = any(isinstance(token, Tag) and token.attributes for token in iteration.rule.start[0].landmark)
-    unbounded = 0.0 if is_named else 0.4 if iteration.aligned[0][0].low else 1.2
+    unbounded = 0.0 if is_named else FAIR if iteration.aligned[0][0].low else HEAVY
     starts = partial(region_starts, unbounded=unbounded)
     target = Target(
         name,
@@ -205,7 +206,7 @@ def learn_region(
             Outcome.MISSED in one.outcomes for one in cover.chosen[:1]
         )
         cover.score += (
-            3.0 * (len(cover.failed) + is_patchwork) + 0.8 * (not strictly) + 100 * (not cover.chosen)
+            3.0 * (len(cover.failed) + is_patchwork) + LARGE * (not strictly) + 100 * (not cover.chosen)
         )
         covers.append(cover)
         if cover.score < 2.5:

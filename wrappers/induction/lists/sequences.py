@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from wrappers.induction.costs import FAIR
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, leaves
 from wrappers.induction.lists.iteration import ListCase, line_up, places_of
@@ -87,7 +88,7 @@ def _holding_array(case: ListCase, place: Occurrence, may_continue: bool) -> Ite
             and aligned.lost < 1 + len(case.label) / 10
             and (may_continue or aligned.last + 1 == len(spans))
         ):
-            yield Occurrence(start, start, end, end, Medium.SCRIPT, (start, end), 0.4 + aligned.skipped)
+            yield Occurrence(start, start, end, end, Medium.SCRIPT, (start, end), FAIR + aligned.skipped)
             return
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from math import log2
 from typing import Any
 
-from wrappers.induction.costs import GOOD, VAGUE
+from wrappers.induction.costs import FAIR, GOOD, GRAVE, SLIGHT, SMALL, VAGUE
 from wrappers.induction.labels.tree import Case
 from wrappers.induction.stalker.context import Context, Template
 from wrappers.induction.stalker.landmarks import (
@@ -61,7 +61,7 @@ class AnchorFinder:
 
     def rarity_cost(self, landmark: Landmark) -> float:
         rarity = self.template.rarity(landmark)
-        return 2.5 if rarity == 1 else (1.6 if self.low else 0.6) * rarity
+        return GRAVE if rarity == 1 else (1.6 if self.low else 0.6) * rarity
 
     def passes(self, landmark: Landmark, start: int, end: int, most: int = 8) -> int:
         """How many times a landmark must be passed to get from start to end; 0 if that does not get there."""
@@ -121,7 +121,7 @@ class AnchorFinder:
             most = 1 if not encloses else MOST_REPEATS if self.low else 3
             if cost < 2.5 and (count := self.passes(landmark, self.low, document.ends[tag], most)):
                 again = self.context.finder(landmark).first(document.text, document.ends[tag], self.high)
-                options.append((cost + repeating(count) + 0.4 * bool(again), count, landmark))
+                options.append((cost + repeating(count) + FAIR * bool(again), count, landmark))
                 if not again:
                     break
         if not options:
@@ -144,7 +144,7 @@ class AnchorFinder:
             ):
                 within = self._tag_anchor(outer, True, 0)
                 if within and within.bound > position:
-                    anchor = self._at_caption(landmark, cost + 0.2 + within.cost / 3, tag, within)
+                    anchor = self._at_caption(landmark, cost + SMALL + within.cost / 3, tag, within)
                 if anchor:
                     break
             if anchor and anchor.at <= position:
@@ -156,7 +156,7 @@ class AnchorFinder:
         found = search(document.text, outer.at, self.high)
         if not found or not document.text_before(tag)[0] < found.end() <= document.ends[tag]:
             return None
-        cost += 0.3 * bool(search(document.text, found.end(), outer.bound))
+        cost += SMALL * bool(search(document.text, found.end(), outer.bound))
         steps = (*outer.steps, Step(Verb.SKIP_TO, landmark))
         return Anchor(steps, cost, found.end(), outer.bound, outer.texts_between, is_caption=True)
 
@@ -169,13 +169,13 @@ class AnchorFinder:
             return [anchor]
         steps, bound = (*anchor.steps, Step(Verb.ENTER, bare)), document.content_end(cells[-1])
         inside = replace(
-            anchor, steps=steps, cost=anchor.cost + 0.1, at=document.ends[cells[-1]], bound=bound
+            anchor, steps=steps, cost=anchor.cost + SLIGHT, at=document.ends[cells[-1]], bound=bound
         )
-        return [inside, replace(anchor, cost=anchor.cost + 0.3)]
+        return [inside, replace(anchor, cost=anchor.cost + SMALL)]
 
 
 def repeating(count: int) -> float:
-    return 0.0 if count == 1 else 0.6 + 0.25 * log2(count)
+    return 0.0 if count == 1 else FAIR + 0.25 * log2(count)
 
 
 def repeated(landmark: Landmark, count: int, verb: Verb) -> Steps:

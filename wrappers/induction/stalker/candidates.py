@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import GOOD, MISSED, WRONG
+from wrappers.induction.costs import GOOD, MISSED, SLIGHT, SMALL, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample
@@ -124,7 +124,7 @@ class Pool:
             and all(any(c.outcomes[n] is Outcome.WRONG for n in absent) for c in plain)
         ):
             return list(
-                self._complete((*start, Step(Verb.NEXT_LANDMARK, (Wildcard("Numeric"),))), cost + 0.2)
+                self._complete((*start, Step(Verb.NEXT_LANDMARK, (Wildcard("Numeric"),))), cost + SMALL)
             )
         return []
 
@@ -163,7 +163,7 @@ class Pool:
             rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
             is_backward = any(step.verb in BACKWARD_VERBS for step in start + end)
             total = (
-                cost + end_cost + (may_run_on and not end) + 0.06 * len({*start, *end}) + 0.2 * is_backward
+                cost + end_cost + (may_run_on and not end) + 0.06 * len({*start, *end}) + SMALL * is_backward
             )
             automata = [self._context.automaton(rule, self._target.in_script) for rule in rules]
             where = id(landings[0].case), landings[0].place.start
@@ -183,7 +183,7 @@ class Pool:
         tags = case.document.tag_before(place.end) - case.document.tag_before(opening)
         # Finding where a long element ends, or that it has not yet, takes a pass over it.
         entered = sum(step.verb is Verb.ENTER for step in start[:-1]) if tags > 30 else 0
-        return min(0.35, 0.025 * hits + 0.012 * tags * self._target.reads_values) + 0.1 * entered
+        return min(SMALL, 0.025 * hits + 0.012 * tags * self._target.reads_values) + SLIGHT * entered
 
     def _best_ends(self, landings: list[_Landing], ends_itself: bool) -> list[_Ending]:
         routes: dict[Steps, float] = {}
@@ -216,7 +216,7 @@ class Pool:
             loose += bool(found and place.latest < found[1] <= place.loosest)
             missed += not found
             rescued += not found and stop[1] <= place.latest
-        cost += 0.2 * bool(loose) + 3 * (loose * 2 > len(landings))
+        cost += SMALL * bool(loose) + 3 * (loose * 2 > len(landings))
         if wrong + missed < len(landings):
             yield _Ending(steps, cost, False, cost + WRONG * wrong + MISSED * missed)
         cuts_a_sign = rescued and sum(bool(one.place.loosest) for one in landings) == len(landings) - missed
@@ -229,7 +229,7 @@ class Pool:
             and not cuts_a_sign
             and (errors := wrong + missed - rescued) < len(landings)
         ):
-            yield _Ending(steps, cost + 0.15, True, cost + 0.15 + WRONG * errors)
+            yield _Ending(steps, cost + SLIGHT, True, cost + SLIGHT + WRONG * errors)
 
     def _outcome(self, candidate: Candidate, case: LabelCase, place: Occurrence | None) -> Outcome:
         found = candidate.run(case.document.text, case.low, case.high)
@@ -267,7 +267,7 @@ def _likeliest(case: LabelCase) -> list[Occurrence]:
             place.medium,
             document.text[document.starts[tag] : document.ends[tag]][:30] if tag >= 0 else "",
         )
-        rated.append((place.cost + 0.25 * seen[markup], place))
+        rated.append((place.cost + SMALL * seen[markup], place))
         seen[markup] += 1
     rated.sort(key=lambda pair: pair[0])
     return [place for cost, place in rated[:_PLACES] if cost < rated[0][0] + 1.6]

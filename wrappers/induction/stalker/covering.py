@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wrappers.induction.costs import FAR_FETCHED
+from wrappers.induction.costs import FAIR, FAR_FETCHED
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.stalker.context import Context
@@ -59,7 +59,7 @@ class Coverer:
             if not cover.chosen:
                 cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
             else:
-                cover.score += 0.5 + best.cost / 2
+                cover.score += FAIR + best.cost / 2
             cover.chosen.append(best)
             cover.failed += [case for case in cases if best.outcomes[case] is Outcome.WRONG]
             cases = [case for case in cases if best.outcomes[case] in (Outcome.MISSED, Outcome.SILENT)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wrappers.html.syntax import INLINE_TAGS
 from wrappers.html.text import visible_text
-from wrappers.induction.costs import VAGUE
+from wrappers.induction.costs import FAIR, GRAVE, LARGE, SLIGHT, SMALL, TIE, VAGUE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.stalker.context import Context, Template
@@ -25,18 +25,18 @@ def value_ends(
         step = Step(Verb.SKIP_TO, landmark)
         yield Route((step,), cost)
         if len(landmark) == 1 and high - low < 2000:
-            yield Route((Step(Verb.BACK_TO, landmark),), cost + 0.15)
-            yield Route((step, step), cost + 0.9)
+            yield Route((Step(Verb.BACK_TO, landmark),), cost + SLIGHT)
+            yield Route((step, step), cost + LARGE)
     own = [token for token, _, _ in text_tokens(document.text, max(place.start, place.end - 40), place.end)]
     if own and place.latest < high and document.tag_after(place.end) == document.tag_after(place.latest):
         last = own[-1]
         if not last.text.isdecimal():
-            yield Route((Step(Verb.SKIP_UNTIL, (last,)),), 0.7 + last.text.isalpha())
+            yield Route((Step(Verb.SKIP_UNTIL, (last,)),), LARGE + last.text.isalpha())
         for rank, kind in enumerate(wildcards(last, context.classes)[:3]):
             step = Step(Verb.SKIP_UNTIL, (kind,))
-            yield from (Route((step,), 0.75 + 0.05 * rank), Route((Step(Verb.BACK_UNTIL, (kind,)),), 0.9))
+            yield from (Route((step,), LARGE + TIE * rank), Route((Step(Verb.BACK_UNTIL, (kind,)),), LARGE))
             if len(own) > 2 and not own[-2].text.isalnum():
-                yield Route((Step(Verb.SKIP_UNTIL, (own[-2], kind)),), 0.8)
+                yield Route((Step(Verb.SKIP_UNTIL, (own[-2], kind)),), LARGE)
 
 
 def _delimiters(
@@ -48,15 +48,15 @@ def _delimiters(
     for rank, tag in enumerate(tags[:5]):
         if document.names[tag] != COMMENT_NAME:
             # An inline tag may turn up inside the value on another page.
-            cost = 0.25 + 0.03 * rank + 0.2 * (document.names[tag] in INLINE_TAGS)
+            cost = SMALL + TIE * rank + SMALL * (document.names[tag] in INLINE_TAGS)
             yield (document.token(tag),), cost
         for landmark, named in tag_landmarks(document, tag)[:1]:
             if named < 1.1:
-                yield landmark, 0.2 + template.rarity(landmark)
+                yield landmark, SMALL + template.rarity(landmark)
     if tags:
-        yield (ANY_TAG,), 0.5
+        yield (ANY_TAG,), FAIR
     if "\n" in document.text[place.end : place.latest] and (document.page.plain or not tags):
-        yield (NEWLINE,), 0.1 if document.page.plain else 0.6
+        yield (NEWLINE,), SLIGHT if document.page.plain else FAIR
     following = [placed.token for placed in document.tokens_after(place.latest, high, 3)]
     for length in range(1, len(following) + 1):
         landmark = tuple(following[:length])
@@ -64,16 +64,16 @@ def _delimiters(
             break
         words = [token.text for token in landmark if isinstance(token, Text)]
         cost = (
-            0.3
-            + 0.02 * length
-            + 0.4 * bool(tags)
-            + 0.3 * "".join(words).isalpha()
+            SMALL
+            + TIE * length
+            + FAIR * bool(tags)
+            + SMALL * "".join(words).isalpha()
             + any(map(str.isdecimal, words))
         )
         rarity = max((template.rarity((Text(word),)) for word in words), default=0)
-        yield landmark, cost + (2.5 if rarity == 1 else 0.6 * rarity)
+        yield landmark, cost + (GRAVE if rarity == 1 else 0.6 * rarity)
     for token in following[:1]:
-        yield from (((kind,), 0.8) for kind in wildcards(token, context.classes)[:2])
+        yield from (((kind,), LARGE) for kind in wildcards(token, context.classes)[:2])
 
 
 def region_ends(
@@ -85,7 +85,7 @@ def region_ends(
     """
 
     def spill(end: int) -> float:
-        return 1.0 * (
+        return LARGE * (
             runs_on and any(map(str.isalpha, visible_text(document.text[region.end : end][:5000])[12:]))
         )
 
@@ -96,12 +96,16 @@ def region_ends(
     for rank, tag in enumerate(range(first, last + 1)):
         variants = [*tag_landmarks(document, tag)[:2], *caption_landmarks(document, tag, region.end, "")[:1]]
         if document.closing[tag] and document.names[tag + 1 : tag + 2] not in ([], [COMMENT_NAME]):
-            variants.append(Costed((document.token(tag), document.token(tag + 1)), 2.5))
+            variants.append(Costed((document.token(tag), document.token(tag + 1)), GRAVE))
         for landmark, cost in variants:
             is_inline = document.names[tag] in INLINE_TAGS and cost > VAGUE
             is_text = any(isinstance(token, Text) for token in landmark)
             cost = (
-                0.2 + 0.04 * rank + 0.1 * cost + 0.5 * (is_inline or is_text) + 2 * template.rarity(landmark)
+                SMALL
+                + TIE * rank
+                + 0.1 * cost
+                + FAIR * (is_inline or is_text)
+                + 2 * template.rarity(landmark)
             )
             end = document.text_before(tag)[0] if is_text else document.starts[tag]
             yield Route((Step(Verb.SKIP_TO, landmark),), cost + spill(end))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wrappers.html.captions import CAPTION_TAGS, COLONS
 from wrappers.html.classes import is_generated, is_styling, stem_of
 from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
-from wrappers.induction.costs import ATTRIBUTES, BARE, TAGS
+from wrappers.induction.costs import ATTRIBUTES, BARE, FAIR, HEAVY, LARGE, SLIGHT, SMALL, TAGS, TIE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import Landmark
 from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
@@ -33,19 +33,19 @@ def tag_landmarks(document: Document, tag: int, field: str = "") -> Sequence[Cos
     token = document.token(tag)
     if isinstance(token, Comment):
         is_usable = 2 < len(token.text) < 60 and "<" not in token.text and "--" not in token.text
-        return [Costed((token,), 1.0)] if is_usable else []
+        return [Costed((token,), LARGE)] if is_usable else []
     if document.closing[tag]:
-        return [Costed((token,), BARE + 0.1)]
+        return [Costed((token,), BARE + SLIGHT)]
     return _variants(document.names[tag], tuple(document.attributes(tag).items()), field)
 
 
 @lru_cache(maxsize=8192)
 def _variants(name: str, attributes: tuple[tuple[str, str], ...], field: str) -> Sequence[Costed]:
-    bare = TAGS.get(name, BARE if name in _ORDINARY_TAGS else 0.6 - names_field(name, field) * 0.4)
+    bare = TAGS.get(name, BARE if name in _ORDINARY_TAGS else FAIR - names_field(name, field) * FAIR)
     found = [Costed((Tag(name),), bare)]
     for key, value, cost in _conditions(attributes):
-        cost = min(cost, bare + 0.1)
-        cost -= min(0.4, cost - 0.05) * names_field(value if value != "*" else key, field)
+        cost = min(cost, bare + SLIGHT)
+        cost -= min(FAIR, cost - TIE) * names_field(value if value != "*" else key, field)
         found.append(Costed((Tag(name, ((key, value),)),), cost + 0.02 * (len(value) < 5)))
     return sorted(found, key=lambda variant: variant.cost)
 
@@ -57,35 +57,35 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
         if key == "class":
             words = list(filter(_USABLE_VALUE.fullmatch, value.split()))
             costs = sorted(
-                (cost - len(form) / 1000, form) for word in words for form, cost in _forms(word, 0.55)
+                (cost - len(form) / 1000, form) for word in words for form, cost in _forms(word, FAIR)
             )
             yield from ((key, form, cost) for cost, form in costs[:4])
             if 1 < len(words) <= 6:
-                yield key, " ".join(words), costs[0][0] + 0.15
+                yield key, " ".join(words), costs[0][0] + SLIGHT
         elif key in ("href", "src"):
             if (
                 folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
             ) and _USABLE_VALUE.fullmatch(folder[0]):
-                yield key, folder[0] + "*", 1.4
+                yield key, folder[0] + "*", HEAVY
         elif key.startswith("data-") and key not in ATTRIBUTES:
-            yield key, "*", 1.1 + is_generated(key)
+            yield key, "*", HEAVY + is_generated(key)
             if re.fullmatch(r"[a-zA-Z_-]{3,30}", value):
-                yield key, value, 0.8
+                yield key, value, LARGE
         elif _USABLE_VALUE.fullmatch(value) and value == value.strip():
             if value == "application/ld+json":
-                yield key, value, 0.2
+                yield key, value, SMALL
             elif key in ATTRIBUTES:
                 yield from ((key, form, cost) for form, cost in _forms(value, ATTRIBUTES[key]))
             elif key in _PRESENTATIONAL:
-                yield key, value, 1.35
+                yield key, value, HEAVY
 
 
 def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
     """The ways to write an attribute's value, with their costs: its stem, if it has one, and itself."""
     if stem := stem_of(value):
-        yield stem + "*", cost + 0.25
+        yield stem + "*", cost + SMALL
     is_look = cost > 0.5 if ":" in value[:8] else is_styling(value)  # og:title is no look; md:flex is
-    yield value, cost + 1.2 * is_generated(value) + 0.75 * is_look
+    yield value, cost + HEAVY * is_generated(value) + LARGE * is_look
 
 
 @lru_cache(maxsize=8192)
@@ -105,24 +105,24 @@ def caption_landmarks(document: Document, tag: int, low: int, field: str) -> lis
     cost = _caption_cost(words, document.names[tag], field)
     after = (document.token(tag),) if document.closing[tag] else ()
     if len(tokens) == 7:
-        return [Costed((*tokens[-3:], *after), cost + 0.8)]
-    found = [Costed((*tokens, *after), cost + 0.3)]
+        return [Costed((*tokens[-3:], *after), cost + LARGE)]
+    found = [Costed((*tokens, *after), cost + SMALL)]
     if tag and document.starts[tag - 1] >= low and document.names[tag - 1] != COMMENT_NAME:
-        found = [Costed((document.token(tag - 1), *tokens, *after), cost + 0.25)]
+        found = [Costed((document.token(tag - 1), *tokens, *after), cost + SMALL)]
         if len(tokens) > 2 and len(words[0]) > 3:
-            found.append(Costed((document.token(tag - 1), tokens[0]), cost + 0.7))
+            found.append(Costed((document.token(tag - 1), tokens[0]), cost + LARGE))
     if len(tokens) > 2 and words[-2].isalpha():
-        found.append(Costed((*tokens[-2:], *after), cost + 0.55))
+        found.append(Costed((*tokens[-2:], *after), cost + FAIR))
     return found
 
 
 def _caption_cost(words: list[str], next_tag: str, field: str) -> float:
     """Words are a likelier caption with a colon, in a caption's tag, or like the field's name."""
-    cost = 0.9 * any(map(str.isdecimal, words[-4:])) - 0.3 * names_field(" ".join(words), field)
-    cost += 0.7 * (max(map(len, words)) < 3 and "".join(words).isascii())
+    cost = LARGE * any(map(str.isdecimal, words[-4:])) - SMALL * names_field(" ".join(words), field)
+    cost += LARGE * (max(map(len, words)) < 3 and "".join(words).isascii())
     if words[-1] in COLONS:
-        return cost - 0.15
-    return cost if next_tag in CAPTION_TAGS else cost + (0.6 if next_tag in ("a", "button") else 0.25)
+        return cost - SLIGHT
+    return cost if next_tag in CAPTION_TAGS else cost + (FAIR if next_tag in ("a", "button") else SMALL)
 
 
 def wildcards(token: Token, classes: Sequence[Wildcard] = ()) -> list[Wildcard]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from wrappers.html.captions import COLONS
 from wrappers.html.syntax import INLINE_TAGS
-from wrappers.induction.costs import BARE
+from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SLIGHT, SMALL, TIE
 from wrappers.induction.document import COMMENT_NAME, Placed
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.stalker.anchors import (
@@ -72,8 +72,8 @@ class Refiner(AnchorFinder):
             if begins:
                 has_whole |= is_whole
                 extra = (
-                    0.03 * depth
-                    + 0.4 * (has_whole and not is_whole)
+                    TIE * depth
+                    + FAIR * (has_whole and not is_whole)
                     + self._may_hold_more(holder, place, is_whole)
                 )
                 yield from (Route(steps, cost + extra) for steps, cost in routes)
@@ -87,16 +87,16 @@ class Refiner(AnchorFinder):
     def _without_holder(self, place: Occurrence, has_whole: bool) -> Iterator[Route]:
         """Routes that enter no element. They count for less if one holds just the value."""
         if self.low >= place.earliest:
-            yield Route((), 0.0 if place.admits(self.high) else 2.2)
+            yield Route((), 0.0 if place.admits(self.high) else GRAVE)
         elif self.low and (self.thorough or not has_whole):
             yield from (
-                Route(steps, cost + 0.9 + 0.7 * has_whole)
+                Route(steps, cost + LARGE + LARGE * has_whole)
                 for steps, cost in self.inside(place, self.low, self.high)
             )
         for point in self._landing_points(place)[-(3 if self.thorough or not has_whole else 1) :]:
             variants = self._before(point, self.low)
             routes = self.promising(self._reach(variants, point, Verb.SKIP_TO), _ROUTES_KEPT // 2)
-            yield from (Route(steps, cost + 0.3) for steps, cost in routes)
+            yield from (Route(steps, cost + SMALL) for steps, cost in routes)
 
     def _may_hold_more(self, holder: int, place: Occurrence, is_whole: bool) -> float:
         """The cost of a list, or of a link alone in its cell: on another page there may be two, or none."""
@@ -109,7 +109,7 @@ class Refiner(AnchorFinder):
             and document.ends[parent] >= place.earliest
             and place.admits(document.content_end(parent))
         )
-        return 0.3 * (is_only_link or document.names[holder] in ("ul", "ol", "table", "tbody"))
+        return SMALL * (is_only_link or document.names[holder] in ("ul", "ol", "table", "tbody"))
 
     def to_tag(self, tag: int, verb: Verb) -> list[Route]:
         """Routes whose last step passes or enters the tag."""
@@ -149,7 +149,7 @@ class Refiner(AnchorFinder):
                     landmark = tokens[: colon + 1]
                     if self.passes(landmark, self.low, placed[colon].end, 1):
                         steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
-                        yield Route(steps, self.rarity_cost(landmark) + 0.25)
+                        yield Route(steps, self.rarity_cost(landmark) + SMALL)
                 return
             if document.names[later] not in INLINE_TAGS:
                 return
@@ -159,9 +159,9 @@ class Refiner(AnchorFinder):
         text, routes = self.document.text, []
         own = [token for token, _, _ in islice(text_tokens(text, place.start, place.end), 1)]
         openers = [
-            Costed((kind,), 0.5 + 0.1 * n) for token in own for n, kind in enumerate(self._kinds(token))
+            Costed((kind,), FAIR + 0.1 * n) for token in own for n, kind in enumerate(self._kinds(token))
         ]
-        openers += [Costed((token,), 0.3) for token in own if not token.text.isalnum()]
+        openers += [Costed((token,), SMALL) for token in own if not token.text.isalnum()]
         for landmark, cost in openers:
             found = self.context.finder(landmark).first(text, low, high)
             if found and found.start() == place.start:
@@ -179,14 +179,14 @@ class Refiner(AnchorFinder):
     def _past(self, point: int, low: int, high: int, openers: list[Costed]) -> Iterator[Route]:
         """Routes from either edge of a holder past a landmark that ends at the point."""
         for landmark, cost in self._before(point, low):
-            step, cost = Step(Verb.SKIP_TO, landmark), 0.1 + cost * (0.8 if _has_words(landmark) else 0.4)
+            step, cost = Step(Verb.SKIP_TO, landmark), SLIGHT + cost * (0.8 if _has_words(landmark) else 0.4)
             if count := self.passes(landmark, low, point):
                 yield Route((step,) * count, cost + 0.6 * repeating(count))
             last = self.context.finder(landmark).last(self.document.text, low, high) if count != 1 else None
             if last and last.end() == point:
-                yield Route((Step(Verb.BACK_TO, landmark),), cost + 0.6)
+                yield Route((Step(Verb.BACK_TO, landmark),), cost + FAIR)
             if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
-                yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + 0.3)
+                yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + SMALL)
 
     def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
         """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
@@ -195,7 +195,7 @@ class Refiner(AnchorFinder):
         if not (count and found and found.start() == start):
             return []
         steps = (Step(Verb.SKIP_TO, (separator.token,)),) * count + (Step(Verb.SKIP_UNTIL, opener),)
-        return [Route(steps, 0.8 + repeating(count) / 2)]
+        return [Route(steps, LARGE + repeating(count) / 2)]
 
     def _reach(self, variants: Sequence[Costed], end: int, verb: Verb) -> Iterator[Route]:
         """Routes whose last step matches one of the variants, ending at `end`."""
@@ -206,9 +206,9 @@ class Refiner(AnchorFinder):
             again = self.context.finder(landmark).first(document.text, end, self.high)
             if self.low and not again:
                 # A record is small, and any tag that stands once in it is telling.
-                cost = min(cost * 0.7, 0.75 if is_bare(landmark) else cost)
+                cost = min(cost * 0.7, LARGE if is_bare(landmark) else cost)
             if count := self.passes(landmark, self.low, end, MOST_REPEATS if self.low else 3):
-                ambiguity = (0.3 if self.low else 0.8) * bool(again)
+                ambiguity = (SMALL if self.low else LARGE) * bool(again)
                 is_column = landmark == _CELL and self.low
                 total = _COLUMN + count / 100 if is_column else cost + ambiguity + repeating(count)
                 yield Route(repeated(landmark, count, verb), total)
@@ -235,7 +235,7 @@ class Refiner(AnchorFinder):
                     back = self.context.finder(variant.landmark).last(document.text, self.low, found.start())
                     if back and back.end() == document.ends[tag]:
                         steps = Step(Verb.SKIP_TO, landmark), Step(Verb.BACK_UNTIL, variant.landmark)
-                        yield Route((*steps, Step(verb, variant.landmark)), cost + 0.9 + variant.cost / 4)
+                        yield Route((*steps, Step(verb, variant.landmark)), cost + LARGE + variant.cost / 4)
                         return
 
     def _lengthened(self, tag: int, best: Costed) -> list[Costed]:
@@ -246,7 +246,7 @@ class Refiner(AnchorFinder):
         if not document.is_blank(document.ends[before], document.starts[tag]):
             return []
         first = self.common(tag_landmarks(document, before, self.field), 1)[0]
-        cost = min(first.cost, best.cost) + 0.2 - 0.3 * (min(first.cost, best.cost) > 1.4)
+        cost = min(first.cost, best.cost) + SMALL - SMALL * (min(first.cost, best.cost) > 1.4)
         return [Costed(first.landmark + best.landmark, cost)]
 
     def _landing_points(self, place: Occurrence) -> list[int]:
@@ -265,7 +265,7 @@ class Refiner(AnchorFinder):
             return []
         tokens = [token for token, _, _ in placed]
         if isinstance(tokens[-1], Text):
-            variants = [Costed((kind,), BARE + 0.3) for kind in self._kinds(tokens[-1])[:2]]
+            variants = [Costed((kind,), BARE + SMALL) for kind in self._kinds(tokens[-1])[:2]]
         else:
             variants = list(tag_landmarks(document, document.tag_before(point), self.field))
         variants += _suffixes(tokens, self.field)
@@ -275,7 +275,7 @@ class Refiner(AnchorFinder):
         if tokens[-1] not in _COLONS and (
             is_data or document.text[point : point + 200].lstrip().startswith("<br")
         ):
-            worded = [Costed(landmark, cost + 0.6) for landmark, cost in worded]  # likely the value before
+            worded = [Costed(landmark, cost + FAIR) for landmark, cost in worded]  # likely the value before
         return self.common(worded, 3) + self.common([v for v in variants if not _has_words(v.landmark)], 3)
 
     def _kinds(self, token: Text) -> Sequence[Wildcard]:
@@ -289,13 +289,13 @@ def _suffixes(tokens: list[Token], field: str) -> Iterator[Costed]:
         if isinstance(landmark[0], Comment):
             return
         words = [token.text for token in landmark if isinstance(token, Text)]
-        numbered = 1.2 * has_digits("".join(words))
+        numbered = HEAVY * has_digits("".join(words))
         if any(word.isalpha() for word in words):
             is_bounded = isinstance(landmark[0], Tag) + (words[-1] in COLONS)
-            cost = 0.7 - 0.25 * is_bounded + 0.03 * length - 0.3 * names_field(" ".join(words), field)
+            cost = LARGE - SMALL * is_bounded + TIE * length - SMALL * names_field(" ".join(words), field)
             yield Costed(landmark, cost + numbered)
         elif words or length == 2:
-            yield Costed(landmark, 1.3 + numbered)
+            yield Costed(landmark, HEAVY + numbered)
 
 
 def join(outer: Sequence[Route], inner: Sequence[Route]) -> Iterator[Route]:
@@ -309,8 +309,8 @@ def _anchored(anchor: Anchor, target: float, slides: bool, tags_between: int) ->
     # What stands between may come and go, and then only a telling target is still found.
     drift = 0.45 * log2(1 + anchor.texts_between) * max(0.0, target) / BARE
     if anchor.encloses:
-        return 0.7 * min(anchor.cost, target) + 0.3 * max(anchor.cost, target) + drift + 0.3 * slides
-    return 0.4 * anchor.cost + 0.4 * target + 0.5 + drift + 0.5 * slides
+        return 0.7 * min(anchor.cost, target) + 0.3 * max(anchor.cost, target) + drift + SMALL * slides
+    return 0.4 * anchor.cost + 0.4 * target + FAIR + drift + FAIR * slides
 
 
 def _has_words(landmark: Landmark) -> bool:

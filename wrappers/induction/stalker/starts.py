@@ -7,6 +7,7 @@ from itertools import islice, pairwise, takewhile
 
 from wrappers.html.scripts import Walker, content, script_text
 from wrappers.html.syntax import Span, attribute_spans
+from wrappers.induction.costs import FAIR, HEAVY, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.quoted import ways_to_key
@@ -26,7 +27,7 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
         yield from refiner.to_text(place)
         if "\n" in refiner.document.text[place.earliest : place.start] and refiner.document.page.plain:
             lines = refiner.document.text.count("\n", refiner.low, place.start)
-            yield from [Route((Step(Verb.SKIP_TO, (NEWLINE,)),) * lines, 1.5 + lines / 10)] * (lines < 9)
+            yield from [Route((Step(Verb.SKIP_TO, (NEWLINE,)),) * lines, HEAVY + lines / 10)] * (lines < 9)
         return
     low, high = place.holder
     if place.medium is Medium.QUOTED:
@@ -47,7 +48,7 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
     heads = [anchor for anchor in refiner.anchors(region.start) if not anchor.encloses]
     for anchor in heads:
         if anchor.at >= region.earliest:
-            yield Route(anchor.steps, anchor.cost + 0.3 + 0.1 * min(anchor.texts_between, 5))
+            yield Route(anchor.steps, anchor.cost + SMALL + 0.1 * min(anchor.texts_between, 5))
     tag = document.tag_before(region.start)
     befores = [
         tag - back for back in range(3) if tag - back >= 0 and document.starts[tag - back] >= refiner.low
@@ -55,7 +56,7 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
     for depth, holder in enumerate(holders):
         routes = refiner.to_tag(holder, Verb.ENTER)
         if document.ends[holder] >= region.earliest:
-            yield from (Route(steps, cost + 0.05 * depth) for steps, cost in routes[:10])
+            yield from (Route(steps, cost + TIE * depth) for steps, cost in routes[:10])
         elif depth < 2:
             for before in befores:
                 inner = Refiner(
@@ -72,7 +73,7 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
                     yield from join(routes[:4], passes)
     for before in befores:
         if document.ends[before] >= region.earliest:
-            yield from (Route(steps, cost + 0.4) for steps, cost in refiner.to_tag(before, Verb.SKIP_TO)[:4])
+            yield from (Route(steps, cost + FAIR) for steps, cost in refiner.to_tag(before, Verb.SKIP_TO)[:4])
 
 
 def _to_attribute(refiner: Refiner, at: int) -> Iterator[Route]:
@@ -81,7 +82,7 @@ def _to_attribute(refiner: Refiner, at: int) -> Iterator[Route]:
     if document.starts[tag] < refiner.low:
         return
     name = document.attribute_at(at)
-    cost = 0.5 * (name in ("class", "id", "value", "onclick", "style")) - 0.2 * names_field(
+    cost = FAIR * (name in ("class", "id", "value", "onclick", "style")) - SMALL * names_field(
         name, refiner.field
     )
     for route in refiner.to_tag(tag, Verb.SKIP_TO):
@@ -106,7 +107,7 @@ def _to_quoted(refiner: Refiner, start: int) -> Iterator[Route]:
     ways = ways_to_key(document, low, start)
     yield from join(
         entries,
-        [Route(steps, 0.3 * len(steps) - 0.4 * names_field(key, refiner.field)) for steps, key in ways],
+        [Route(steps, 0.3 * len(steps) - FAIR * names_field(key, refiner.field)) for steps, key in ways],
     )
 
 
@@ -125,7 +126,7 @@ def _to_script(refiner: Refiner, start: int, end: int) -> Iterator[Route]:
         yield from join(entries, [Route(path, _path_cost(path, refiner.field))])
     for assignment in () if path else list(_ASSIGNMENT.finditer(text, low, start))[-30:]:
         if path := json_path(text, assignment.end(), high, (start, end)):
-            yield Route((_skip(assignment[0]), *path), 0.5 + _path_cost(path, refiner.field))
+            yield Route((_skip(assignment[0]), *path), FAIR + _path_cost(path, refiner.field))
             break
     # Where the way holds a generated key or none can be found, the last keys alone lead to the value.
     keys = [step.names[0] for step in path[-2:] if step.verb is Verb.KEY]
@@ -133,7 +134,7 @@ def _to_script(refiner: Refiner, start: int, end: int) -> Iterator[Route]:
     if key := _KEY_BEFORE.search(text, max(low, start - 80), start):
         tails.append((_skip(key[1]), Step(Verb.JSON)))
         keys.append(key[1])
-    routes = [Route(tail, 1.3 - 0.4 * names_field(keys[-1], refiner.field)) for tail in tails]
+    routes = [Route(tail, HEAVY - FAIR * names_field(keys[-1], refiner.field)) for tail in tails]
     yield from routes
     yield from join(entries[:1], routes)
 
@@ -203,7 +204,7 @@ def _choosing_step(walker: Walker, text: str, array: int, item: int, target: Spa
 
 def _path_cost(path: Steps, field: str) -> float:
     has_number = any(re.search(r"\d\d", name) for step in path for name in step.names)
-    return 0.2 + 0.04 * len(path) + 2 * has_number - 0.2 * names_field(" ".join(path[-1].names), field)
+    return SMALL + 0.04 * len(path) + 2 * has_number - SMALL * names_field(" ".join(path[-1].names), field)
 
 
 def _skip(source: str) -> Step:
