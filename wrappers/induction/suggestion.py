@@ -14,8 +14,8 @@ from typing import TypeVar
 
 from wrappers.examples import Record
 from wrappers.html.captions import captions_on
-from wrappers.induction.doubts import Doubt, Path, Reading, find_doubts
 from wrappers.pages import PageLike, as_page
+from wrappers.profile.outliers import Doubt, Path, Reading, find_doubts
 from wrappers.rules.wrapper import Wrapper
 
 __all__ = ["Doubt", "Path", "Review", "review", "suggest"]

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from math import exp, expm1, log1p, sqrt
 from statistics import fmean
 from typing import Annotated, TypeAlias
@@ -122,6 +123,26 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"values of about {expm1(self.length[0]):.0f} characters"
+
+
+def likeness_to(examples: Iterable[str]) -> Callable[[str], float]:
+    """A function that says, from near 0 to 1, how near a value's shape and length are to a few examples'."""
+    distinct = sorted(set(filter(None, examples)))
+    shapes = {shape_of(value) for value in distinct}
+    lengths = [log1p(len(value)) for value in distinct] or [0.0]
+    shortest, longest, spread = min(lengths), max(lengths), 0.8 + _moments(lengths)[1]
+    # A label or two say little of how much words vary; a number's form they do show.
+    is_number = any("9" in shape[:3] for shape in shapes)
+    trust = 1.0 if is_number else min(1.0, 0.1 + len(distinct) / 4)
+    strictness = 4 if is_number and len(shapes) == 1 < len(distinct) else 2
+
+    @cache
+    def likeness(value: str) -> float:
+        unlike = min((Indel.normalized_distance(shape_of(value), shape) for shape in shapes), default=0)
+        beyond = max(shortest - log1p(len(value)), log1p(len(value)) - longest, 0) / spread
+        return max(0.02, exp(-trust * (strictness * unlike + beyond * beyond / 2)))
+
+    return likeness
 
 
 def mix(old: float, new: float, weight: float) -> float:

@@ -20,8 +20,12 @@ _NAMING_ATTRIBUTE = re.compile(
     r"""\s(?:class|id|itemprop|property|name|data-test\w*|data-field)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""",
     re.IGNORECASE,
 )
+_TAG_NAME = re.compile(r"<(/?[A-Za-z][\w:-]*)")
 _OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
 _OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
+_OPENED_BEFORE = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
+_OPENED_AFTER = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
+_SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
 _NEXT_ITEM = re.compile(r"(?:</\w+>){1,3}[,;]\s*<")
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
@@ -116,3 +120,23 @@ def opening_tags(text: str, start: int, end: int) -> list[str]:
     tags = _OPENING.finditer(text, max(0, start), end)
     named = ((tag[0], _NAMING_ATTRIBUTE.search(tag[0])) for tag in tags)
     return [tag[: name.end()] for tag, name in named if name and name.end() < 100]
+
+
+def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:
+    """The names of the first tags of a stretch."""
+    return tuple(_TAG_NAME.findall(text, start, min(end, start + 6000))[:60])
+
+
+def like_follower(text: str, start: int, end: int) -> range:
+    """Where the tags of a next value stand, if it is marked up like this one or follows a line break."""
+    own = _OPENED_BEFORE.search(text, max(0, start - _WINDOW), start)
+    if own and (after := _OPENED_AFTER.match(text, end, end + _WINDOW)):
+        before, later = tag_sorts(text, *own.span()), tag_sorts(text, *after.span(1))
+        if later[0] in before or later == ["<br >"]:
+            return range(after.start(1), after.end())
+    return range(0)
+
+
+def tag_sorts(text: str, start: int, end: int) -> list[str]:
+    """The opening tags of a stretch, each as its name and first class."""
+    return [f"<{name} {word}>" for name, word in _SORT.findall(text, start, end)]

@@ -14,9 +14,9 @@ from wrappers.induction.lists.sequences import whole_lists
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover
 from wrappers.induction.stalker.fields import learn_value, unlike
-from wrappers.induction.stalker.likeness import ValueModel
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.induction.stalker.voting import Ballot, vote
+from wrappers.profile.patterns import likeness_to
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.cutting import Cutter
@@ -63,7 +63,7 @@ def _landmarks(listing: Listing) -> list[Landmark]:
 
 
 def _answer(task: Task, options: Sequence[Learned[Listing]], ballots: Sequence[Ballot]) -> None:
-    model = ValueModel(leaf.value for case in task.cases for leaf in leaves(case.label))
+    model = likeness_to(leaf.value for case in task.cases for leaf in leaves(case.label))
     samples = [task.samples[index] for index in unlike(task.samples, 20)]
     for option, ballot in zip(options, ballots, strict=True):
         scanner = scanner_for(option.node, locates=True, in_script=task.in_script)

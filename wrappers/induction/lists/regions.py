@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, pairwise
 
+from rapidfuzz.distance import Indel
+
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.induction.costs import FAIR, HEAVY, LARGE
@@ -16,9 +18,9 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import region_ends
-from wrappers.induction.stalker.likeness import markup_likeness, skeleton
 from wrappers.induction.stalker.starts import region_starts
 from wrappers.induction.stalker.voting import Outcome
+from wrappers.profile.surroundings import skeleton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
@@ -61,7 +63,12 @@ class Iteration:
         return count if count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
 
     def likeness(self, text: str, span: Span) -> float:
-        return markup_likeness(skeleton(text, *span), self._skeletons)
+        """From 0 to 1, how like a labelled item's the markup is. What follows that does not count."""
+        tags = [name.lower() for name in skeleton(text, *span)]
+        known = ([name.lower() for name in other] for other in self._skeletons)
+        return max(
+            (Indel.normalized_similarity(tags[: len(other) + 2], other) for other in known), default=0.0
+        )
 
     def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
         key = (id(text), low, high)

@@ -12,11 +12,11 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
-from wrappers.induction.stalker.likeness import ValueModel, skeleton
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
 from wrappers.pages import Page
-from wrappers.profile.surroundings import goes_on
+from wrappers.profile.patterns import likeness_to
+from wrappers.profile.surroundings import goes_on, skeleton
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 
@@ -98,7 +98,7 @@ class _Likeness:
     """A value is likely if it looks like the labels, and has their caption where they have one."""
 
     def __init__(self, cases: Sequence[LabelCase]) -> None:
-        self._model = ValueModel(case.label.value for case in cases if case.label)
+        self._model = likeness_to(case.label.value for case in cases if case.label)
         self._captions: dict[tuple[int, int], str] = {}
 
     def __call__(

@@ -8,7 +8,7 @@ from wrappers.induction.learn import finish
 from wrappers.matching.discovery.decoy import decoy
 from wrappers.matching.discovery.keyed import discover_keyed
 from wrappers.matching.discovery.outline import Stretch, outline
-from wrappers.matching.discovery.schema import Field, Table, find_schema
+from wrappers.matching.discovery.schema import Field, RecordList, find_schema
 from wrappers.matching.discovery.teaching import Teacher
 from wrappers.matching.discovery.template import separate
 from wrappers.pages import Page, PageLike, as_page
@@ -54,14 +54,14 @@ def discover(pages: Iterable[PageLike] | Page) -> Wrapper:
     return with_profile(wrapper, [documents[0].page, *rest]) if decoys else wrapper
 
 
-def _schema(pages: list[Stretch]) -> tuple[list[Stretch], Table | list[Field]]:
+def _schema(pages: list[Stretch]) -> tuple[list[Stretch], RecordList | list[Field]]:
     """The pages to learn from, and their fields."""
     separate(pages)
     schema = find_schema(pages)
     if len(pages) > 1 and isinstance(schema, list) and len(schema) <= _HARDLY_ANY:
         # The pages may be one list in several orders, whose records then look like template.
         alone, table = _schema([outline(pages[0].document)])
-        if isinstance(table, Table) and len(table.fields) > len(schema):
+        if isinstance(table, RecordList) and len(table.fields) > len(schema):
             return alone, table
     return pages, schema
 

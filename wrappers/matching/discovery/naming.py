@@ -9,7 +9,7 @@ from wrappers.html.classes import telling_words
 from wrappers.html.slots import Element, Piece
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Stretch
-from wrappers.matching.discovery.schema import Field, Table
+from wrappers.matching.discovery.schema import Field, RecordList
 from wrappers.text.formats import format_of
 from wrappers.text.words import terms_of, words_of
 
@@ -35,7 +35,7 @@ class Namer:
         return {self._names[field]: field for field in fields}
 
     def _wish(self, field: Field, siblings: Sequence[Field], stretches: Sequence[Stretch]) -> str:
-        if isinstance(field, Table):
+        if isinstance(field, RecordList):
             record = field.all_records[0]
             return next(_class_names(record.pieces[0].holder, 0, record.low), "items")
         if field.part_of in self._names:
@@ -99,7 +99,7 @@ def _column_head(above: Sequence[Piece], table: Element, column: int) -> list[Pi
 
 
 def _turn(field: Field) -> tuple[bool, bool, float]:
-    if isinstance(field, Table):
+    if isinstance(field, RecordList):
         return False, False, 0.0
 
     return field.first.is_link, bool(field.part_of), -field.support - field.first.is_heading

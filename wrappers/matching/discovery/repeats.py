@@ -32,7 +32,7 @@ _Segments = list[list[_Segment]]  # for each stretch
 
 
 @dataclass
-class Repeat:
+class Repetition:
     records: list[list[Stretch]]  # for each stretch that was searched
     weight: float
     is_row: bool  # its records are the cells of table rows
@@ -60,7 +60,7 @@ class Repeat:
         return list(chain.from_iterable(self.records))
 
 
-def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
+def best_repeat(stretches: Sequence[Stretch]) -> Repetition | None:
     """Of the ways to cut that hold about as much data, the one with the largest records."""
     scales = [_Scale(stretch) for stretch in stretches]
     cuts = {
@@ -80,7 +80,7 @@ def best_repeat(stretches: Sequence[Stretch]) -> Repeat | None:
     records = [[_record(whole, one) for one in own] for whole, own in zip(stretches, segments, strict=True)]
     openers = (segment.opener for own in segments for segment in own[:8])
     boxes = (next((box.column for box in opener.lineage(most=3) if box.column), 0) for opener in openers)
-    return Repeat(records, weight, len(set(boxes)) > 1)
+    return Repetition(records, weight, len(set(boxes)) > 1)
 
 
 def _segments(stretches: Sequence[Stretch], cut: Sequence[tuple[int, Element, int]]) -> _Segments:

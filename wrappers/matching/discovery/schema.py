@@ -13,7 +13,7 @@ from wrappers.matching.discovery.captions import captioned_columns
 from wrappers.matching.discovery.choosing import choose, distinct, position
 from wrappers.matching.discovery.columns import Column, addressed_columns, prose_columns
 from wrappers.matching.discovery.outline import Stretch
-from wrappers.matching.discovery.repeats import Repeat, best_repeat
+from wrappers.matching.discovery.repeats import Repetition, best_repeat
 
 MOST_FIELDS = 32
 _MOST_INNER_FIELDS = 8
@@ -21,7 +21,7 @@ _MOST_DEPTH = 3
 
 
 @dataclass(eq=False)
-class Table:
+class RecordList:
     """A list of records: for each stretch its records, and the fields of all those records in turn."""
 
     records: list[list[Stretch]]
@@ -32,11 +32,11 @@ class Table:
         return [record for own in self.records for record in own]
 
 
-Field: TypeAlias = Column | Table
-_Survey: TypeAlias = tuple[list[Column], set[Piece], Repeat | None]
+Field: TypeAlias = Column | RecordList
+_Survey: TypeAlias = tuple[list[Column], set[Piece], Repetition | None]
 
 
-def find_schema(pages: Sequence[Stretch]) -> Table | list[Field]:
+def find_schema(pages: Sequence[Stretch]) -> RecordList | list[Field]:
     """The list that the pages are, or else the fields of their one record each."""
     captioned, taken, repeat = survey = _survey(pages)
     if repeat and _is_list_page(pages, repeat, captioned, taken) and (table := _table(repeat, 1)):
@@ -55,7 +55,7 @@ def _weight(stretches: Sequence[Stretch]) -> float:
 
 
 def _is_list_page(
-    pages: Sequence[Stretch], repeat: Repeat, captioned: list[Column], taken: set[Piece]
+    pages: Sequence[Stretch], repeat: Repetition, captioned: list[Column], taken: set[Piece]
 ) -> bool:
     """A page about one thing may have a long list too, but it also has a heading and data of its own."""
     share = _weight(repeat.all_records) / _weight(pages)
@@ -76,7 +76,7 @@ def _is_list_page(
     return share >= min(0.92, 0.4 + 0.04 * len(own) + 0.1 * has_heading)
 
 
-def _is_prose(repeat: Repeat) -> bool:
+def _is_prose(repeat: Repetition) -> bool:
     """Paragraphs and sections repeat too."""
     records = repeat.all_records
     bare = sum(len(one.pieces) == 1 and one.pieces[0].holder.name == "p" for one in records)
@@ -87,13 +87,15 @@ def _without(stretches: Sequence[Stretch], taken: set[Piece]) -> list[Stretch]:
     return [replace(one, pieces=[piece for piece in one.pieces if piece not in taken]) for one in stretches]
 
 
-def _table(repeat: Repeat, depth: int) -> Table | None:
+def _table(repeat: Repetition, depth: int) -> RecordList | None:
     fields = _fields(repeat.all_records, depth, _survey(repeat.all_records))
-    own = [field for field in fields if isinstance(field, Table) or field.support > 0.5]
-    if len(own) == 1 and isinstance(inner := own[0], Table):  # the rows of a grid are no records
+    own = [field for field in fields if isinstance(field, RecordList) or field.support > 0.5]
+    if len(own) == 1 and isinstance(inner := own[0], RecordList):  # the rows of a grid are no records
         rows = iter(inner.records)
-        return Table([[item for _ in own for item in next(rows)] for own in repeat.records], inner.fields)
-    return Table(repeat.records, fields) if fields else None
+        return RecordList(
+            [[item for _ in own for item in next(rows)] for own in repeat.records], inner.fields
+        )
+    return RecordList(repeat.records, fields) if fields else None
 
 
 def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[Field]:
@@ -112,7 +114,7 @@ def _fields(stretches: Sequence[Stretch], depth: int, survey: _Survey) -> list[F
     return sorted(fields, key=lambda field: _start(field, stretches))
 
 
-def _stray_items(stretches: Sequence[Stretch], table: Table, taken: set[Piece]) -> list[Piece]:
+def _stray_items(stretches: Sequence[Stretch], table: RecordList, taken: set[Piece]) -> list[Piece]:
     """An item that was too odd to count as one is no field of its own either."""
     kinds = {piece.kind for record in table.all_records for piece in record.pieces}
     outside = [
@@ -122,7 +124,7 @@ def _stray_items(stretches: Sequence[Stretch], table: Table, taken: set[Piece]) 
     return [piece for piece in outside if counts[piece.kind] * 2 < len(stretches)]
 
 
-def _inner_table(stretches: Sequence[Stretch], repeat: Repeat, depth: int) -> Table | None:
+def _inner_table(stretches: Sequence[Stretch], repeat: Repetition, depth: int) -> RecordList | None:
     """What repeats a fixed number of times, as the cells of a row do, is so many fields and no list."""
     if _is_prose(repeat):
         return None

@@ -16,7 +16,7 @@ from wrappers.induction.stalker.tasks import Task
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.naming import Namer
 from wrappers.matching.discovery.outline import Stretch
-from wrappers.matching.discovery.schema import Field, Table
+from wrappers.matching.discovery.schema import Field, RecordList
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.runtime.cutting import Cutter
@@ -42,9 +42,9 @@ class Teacher:
         self._context = Context()
         self._namer = Namer(pages)
 
-    def root(self, schema: Table | list[Field]) -> Group | Listing | None:
+    def root(self, schema: RecordList | list[Field]) -> Group | Listing | None:
         bounds = {n: Sample(page.document.page, page.low, page.high) for n, page in enumerate(self._pages)}
-        if isinstance(schema, Table):
+        if isinstance(schema, RecordList):
             return self._listing("", schema, self._pages, bounds)
         return self._group(schema, self._pages, bounds, [])
 
@@ -57,7 +57,7 @@ class Teacher:
         for column in (field for field in fields if isinstance(field, Column)):
             _mark_as_data(column, stretches, bounds)
         for name, field in named.items():
-            if isinstance(field, Table):
+            if isinstance(field, RecordList):
                 nodes[name] = self._listing(name, field, stretches, bounds)
             elif field.is_list:
                 nodes[name] = self._values(name, field, stretches, bounds)
@@ -94,7 +94,7 @@ class Teacher:
         return learned.node if faults <= _MOST_FAULTS * sum(bool(case.label) for case in cases) else None
 
     def _listing(
-        self, name: str, table: Table, stretches: Sequence[Stretch], bounds: Bounds
+        self, name: str, table: RecordList, stretches: Sequence[Stretch], bounds: Bounds
     ) -> Listing | None:
         """The list is learned from the edges of its records alone, which is quicker; then their fields."""
         edges = _edges(table)
@@ -123,7 +123,7 @@ class Teacher:
         group = self._group(table.fields, table.all_records, taught, strays)
         return replace(listing, item=group) if group else None
 
-    def _separated(self, table: Table, stretches: Sequence[Stretch], bounds: Bounds) -> Listing | None:
+    def _separated(self, table: RecordList, stretches: Sequence[Stretch], bounds: Bounds) -> Listing | None:
         """Lines of text begin with no landmark. Their list is found whole, and cut at the line breaks."""
         wholes = [
             [own[0].pieces[0].through(stretch.document.text, own[-1].pieces[-1])] if own else []
@@ -179,14 +179,14 @@ def _telling(cases: Sequence[Case[list[L]]], stretches: Sequence[Stretch]) -> li
     return ranked[:count] + ranked[count:][-1:]
 
 
-def _edges(table: Table) -> _Edges:
+def _edges(table: RecordList) -> _Edges:
     """The first and the last field that nearly all records have; of a list in them, its first item."""
     starts = [
         [own[0].pieces[:1] if own else [] for own in field.records]
-        if isinstance(field, Table)
+        if isinstance(field, RecordList)
         else field.pieces
         for field in table.fields
-        if isinstance(field, Table) or not field.part_of
+        if isinstance(field, RecordList) or not field.part_of
     ]
     most = max(sum(map(bool, pieces)) for pieces in starts)
     usual = [pieces for pieces in starts if sum(map(bool, pieces)) >= 0.8 * most]

@@ -1,4 +1,8 @@
-"""Why a value that a wrapper extracts from an unlabelled page may be wrong, or one may be missing."""
+"""The values that stand out among those of some unlabelled pages, and so are worth a label.
+
+`checking` holds one page of a crawl to a profile. Before there is one to trust, the pages are held to each
+other, by the same readings of a value and its surroundings.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -9,8 +13,9 @@ from typing import Any, NamedTuple, TypeAlias
 from wrappers.examples import Record
 from wrappers.html.captions import caption_of, has_caption
 from wrappers.html.text import visible_text
-from wrappers.induction.stalker.likeness import ValueModel, skeleton
 from wrappers.pages import Page
+from wrappers.profile.patterns import Patterns, likeness_to
+from wrappers.profile.surroundings import holder_of, is_struck, like_follower, skeleton, tag_sorts
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
@@ -18,18 +23,14 @@ from wrappers.rules.wrapper import Wrapper
 Path: TypeAlias = tuple[str | int, ...]
 
 _USUAL = 0.75  # the share of a field's values that makes a trait its rule
-_UNLIKE = 0.25
 _AROUND, _SHORT = 300, 40  # characters
-_OPENING_TAGS = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
-_NEXT_TAGS = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
-_SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
 _BLOCK = re.compile(r"<(?i:p|li|div|tr|pre)[\s>]")
-_HOLDER = re.compile(r"(<[A-Za-z]\w*+ [^<>]++>)\s*+\Z")
 _TEXT_END = re.compile(r"\s*+<")
 _MOST_ECHOES = 5
 _TRAITS = {
     "follows other words than usual": 0.5,
     "stands in other markup than usual": 0.6,
+    "differs from the others in being crossed out": 1.2,
     "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
     "is followed by other markup than usual": 0.3,
@@ -62,7 +63,7 @@ class Reading(NamedTuple):
     is_labelled: bool
 
 
-class _Slot(NamedTuple):
+class _Sighting(NamedTuple):
     """A place for a value in the records of a page."""
 
     number: int
@@ -70,10 +71,14 @@ class _Slot(NamedTuple):
     reading: Reading
     value: Located | None
 
+    @property
+    def text(self) -> str:
+        return self.reading.page.text
+
 
 def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple[int, Doubt]]:
     """Each doubt with the number of its page."""
-    columns: dict[Path, list[_Slot]] = defaultdict(list)
+    columns: dict[Path, list[_Sighting]] = defaultdict(list)
     for number, reading in enumerate(readings):
         page, records, _ = reading
         if not records:
@@ -84,21 +89,21 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
             yield number, doubt
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
         for path, value in _values(Listing(layout.record), records, ()):
-            columns[_names(path)].append(_Slot(number, path, reading, value))
+            columns[_names(path)].append(_Sighting(number, path, reading, value))
         if wrapper.is_list and (surplus := _surplus_records(wrapper, reading)) > 0:
             reason = f"the page seems to have more records: {surplus}"
             yield number, Doubt((), reason, 1.0 + 0.3 * min(surplus, 3), "records")
-    starts = {(slot.number, slot.value.start) for slots in columns.values() for slot in slots if slot.value}
-    for slots in columns.values():
-        present = [(slot, slot.value) for slot in slots if slot.value]
-        views = (_odd_values, _odd_places, _run_on, _echoes)
-        for judged in (_gaps(slots), _cut_short(present, starts), *(view(present) for view in views)):
-            for slot, reason, weight, kind in judged:
-                yield slot.number, Doubt(slot.path, reason, weight, (_names(slot.path), kind))
+    starts = {(seen.number, seen.value.start) for column in columns.values() for seen in column if seen.value}
+    for column in columns.values():
+        present = [(seen, seen.value) for seen in column if seen.value]
+        views = (_odd_values, _odd_places, _echoes)
+        for judged in (_gaps(column), _wrong_ends(present, starts), *(view(present) for view in views)):
+            for seen, reason, weight, kind in judged:
+                yield seen.number, Doubt(seen.path, reason, weight, (_names(seen.path), kind))
 
 
-_Present: TypeAlias = Sequence[tuple[_Slot, Located]]
-_Findings: TypeAlias = Iterator[tuple[_Slot, str, float, Hashable]]
+_Present: TypeAlias = Sequence[tuple[_Sighting, Located]]
+_Findings: TypeAlias = Iterator[tuple[_Sighting, str, float, Hashable]]
 
 
 def _names(path: Path) -> Path:
@@ -135,61 +140,59 @@ def _disagreements(first: Any, second: Any, path: Path) -> Iterator[Doubt]:
 def _surplus_records(wrapper: Wrapper, reading: Reading) -> int:
     """How often the markup that the first record begins with stands outside the records."""
     text, spans = reading.page.text, wrapper.record_spans(reading.page)
-    own = _sorts(text, *spans[0])[:5]
+    own = tag_sorts(text, *spans[0])[:5]
     if len(own) < 3:
         return 0
     pattern = "".join(own)
     return sum(
-        "".join(_sorts(text, *gap)).count(pattern) for gap in ((0, spans[0][0]), (spans[-1][1], len(text)))
+        "".join(tag_sorts(text, *gap)).count(pattern) for gap in ((0, spans[0][0]), (spans[-1][1], len(text)))
     )
 
 
-def _sorts(text: str, start: int, end: int) -> list[str]:
-    """The opening tags of a stretch, each as its name and first class."""
-    return [f"<{name} {word}>" for name, word in _SORT.findall(text, start, end)]
-
-
-def _gaps(slots: Sequence[_Slot]) -> _Findings:
-    """Many fields are optional: a gap is doubtful if it is rare or new, and most where its caption is."""
-    missing = [slot for slot in slots if not slot.value]
-    found = [(slot.reading.page, slot.value) for slot in slots if slot.value][:20] if missing else []
+def _gaps(column: Sequence[_Sighting]) -> _Findings:
+    """The missing values. Many fields are optional: a gap counts if rare or new, and most by its caption."""
+    missing = [seen for seen in column if not seen.value]
+    found = [(seen.reading.page, seen.value) for seen in column if seen.value][:20] if missing else []
     captions = Counter(caption_of(page, value.start)[0] for page, value in found)
     caption = next((words for words, count in captions.most_common(1) if count * 2 > len(found)), "")
-    is_new = any(slot.reading.is_labelled for slot in slots) or len(missing) * 5 < len(slots)
-    for slot in missing:
-        if caption and len(slot.reading.records) == 1 and has_caption(slot.reading.page, caption):
-            yield slot, f"is missing, though the page says {caption!r}", 1.2, "missed"
+    is_new = any(seen.reading.is_labelled for seen in column) or len(missing) * 5 < len(column)
+    for seen in missing:
+        if caption and len(seen.reading.records) == 1 and has_caption(seen.reading.page, caption):
+            yield seen, f"is missing, though the page says {caption!r}", 1.2, "missed"
         else:
-            yield slot, "is missing", 0.8 if is_new else 0.2, "missing"
+            yield seen, "is missing", 0.8 if is_new else 0.2, "missing"
 
 
 def _is_short(present: _Present) -> bool:
-    """Prose varies by its nature, in its look and its markup. Names and numbers do not."""
+    """Whether the values are names or numbers. Prose varies by its nature, in its look and its markup."""
     return sum(len(value) for _, value in present) < _SHORT * len(present)
 
 
 def _odd_values(present: _Present) -> _Findings:
     """Each half of the values is judged by the other, so that none vouches for itself."""
     step, gravest = len(present) // 60 + 1, 0.8 if _is_short(present) else 0.5
-    taught = [value for slot, value in present if slot.reading.is_labelled][:40]
-    models = [ValueModel([*taught, *(value for _, value in present[::step][half::2])]) for half in (1, 0)]
-    for index, (slot, value) in enumerate(present if len(present) > 1 else ()):
-        if (likeness := models[index // step % 2](value)) < 0.7:
-            kind = likeness < _UNLIKE, value[0].isdigit(), len(value).bit_length() // 2
-            yield slot, "looks unlike the other values", (1 - likeness) * (gravest if kind[0] else 0.2), kind
+    taught = [value for seen, value in present if seen.reading.is_labelled][:40]
+    halves = [[*taught, *(value for _, value in present[::step][half::2])] for half in (1, 0)]
+    judges = [(Patterns.of(half).is_odd, likeness_to(half)) for half in halves]
+    for index, (seen, value) in enumerate(present if len(present) > 1 else ()):
+        is_odd, likeness = (judge(value) for judge in judges[index // step % 2])
+        if is_odd or likeness < 0.7:
+            is_grave = is_odd or likeness < 0.25
+            kind = is_grave, value[0].isdigit(), len(value).bit_length() // 2
+            yield seen, "looks unlike the other values", gravest if is_grave else 0.2 * (1 - likeness), kind
 
 
 def _odd_places(present: _Present) -> _Findings:
-    firsts = [(slot, value) for slot, value in present if not slot.path[-1] or isinstance(slot.path[-1], str)]
+    firsts = [(seen, value) for seen, value in present if not seen.path[-1] or isinstance(seen.path[-1], str)]
     is_short = _is_short(present)
-    traits = [_surroundings(slot.reading.page, value, is_short) for slot, value in firsts]
+    traits = [_surroundings(seen.reading.page, value, is_short) for seen, value in firsts]
     for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
         counts = Counter(column)
         usual, most = counts.most_common(1)[0]
-        for (slot, _), trait in zip(firsts, column, strict=True):
+        for (seen, _), trait in zip(firsts, column, strict=True):
             if trait != usual and len(counts) * 2 <= len(column) + 1:
                 kind = reason, trait if counts[trait] > 1 else None
-                yield slot, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
+                yield seen, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
 
 
 def _surroundings(page: Page, value: Located, is_short: bool) -> tuple[Hashable, ...]:
@@ -198,63 +201,49 @@ def _surroundings(page: Page, value: Located, is_short: bool) -> tuple[Hashable,
     return (
         re.sub(r"\d+", "0", caption_of(page, value.start)[0]),
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
+        is_struck(text, value.start),
         skeleton(text, value.start, value.end) if is_short else (),
         _TEXT_END.match(text, value.end) is None,
         skeleton(text, value.end, value.end + _AROUND)[:2],
     )
 
 
-def _cut_short(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
-    """Where only some values are followed by a like one that is not extracted, there may be several."""
+def _wrong_ends(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
+    """The few values that a like one follows unextracted, and the few that run over several paragraphs."""
     lasts = {
-        (slot.number, slot.path[:-1] if isinstance(slot.path[-1], int) else slot.path): (slot, value)
-        for slot, value in present
+        (seen.number, seen.path[:-1] if isinstance(seen.path[-1], int) else seen.path): (seen, value)
+        for seen, value in present
     }
-    followed = []
-    for slot, value in lasts.values():
-        text = slot.reading.page.text
-        own = _OPENING_TAGS.search(text, max(0, value.start - _AROUND), value.start)
-        after = _NEXT_TAGS.match(text, value.end, value.end + _AROUND)
-        if (
-            own
-            and after
-            and not any((slot.number, at) in starts for at in range(after.start(1), after.end()))
-        ):
-            before, later = _sorts(text, *own.span()), _sorts(text, *after.span(1))
-            if later[0] in before or later == ["<br >"]:
-                followed.append(slot)
-    for slot in followed if len(followed) < 0.9 * len(lasts) else ():
-        yield slot, "is followed by what may be more of it", 1.2, "cut short"
-
-
-def _run_on(present: _Present) -> _Findings:
-    """A label of one paragraph does not say whether the value is that paragraph or all that its box holds."""
-    several = [
-        slot
-        for slot, value in present
-        if len(_BLOCK.findall(slot.reading.page.text, value.start, min(value.end, value.start + 5000))) > 1
+    followed = [
+        seen
+        for seen, value in lasts.values()
+        if (tags := like_follower(seen.text, value.start, value.end))
+        and starts.isdisjoint((seen.number, at) for at in tags)
     ]
-    for slot in several if len(several) < 0.9 * len(present) else ():
-        yield slot, "runs over several paragraphs", 1.2, "run on"
+    for seen in followed if len(followed) < 0.9 * len(lasts) else ():
+        yield seen, "is followed by what may be more of it", 1.2, "cut short"
+    several = [s for s, v in present if len(_BLOCK.findall(s.text, v.start, min(v.end, v.start + 5000))) > 1]
+    for seen in several if len(several) < 0.9 * len(present) else ():
+        yield seen, "runs over several paragraphs", 1.2, "run on"
 
 
 def _echoes(present: _Present) -> _Findings:
-    """Where labels stood in two places, either may be meant. A page on which the two differ tells which."""
+    """The values whose labels stood in two places, on pages where the two differ: either may be meant."""
     singles = [
-        (slot, value) for slot, value in present if len(slot.path) == 2 and len(slot.reading.records) == 1
+        (seen, value) for seen, value in present if len(seen.path) == 2 and len(seen.reading.records) == 1
     ]
-    echoes = [_other_holders(slot.reading.page.text, value) for slot, value in singles]
-    taught = [own for own, (slot, _) in zip(echoes, singles, strict=True) if slot.reading.is_labelled]
+    echoes = [_other_holders(seen.text, value) for seen, value in singles]
+    taught = [own for own, (seen, _) in zip(echoes, singles, strict=True) if seen.reading.is_labelled]
     counts = Counter(tag for own in echoes for tag in own)
     usual = {tag for tag, count in counts.items() if count >= max(2, 0.15 * len(singles))}
     for tag in sorted(set.intersection(*taught) if taught else usual)[:_MOST_ECHOES]:
-        for (slot, value), own in zip(singles, echoes, strict=True):
-            text = slot.reading.page.text
+        for (seen, value), own in zip(singles, echoes, strict=True):
+            text = seen.text
             at = -1 if tag in own else text.find(tag)
             if at >= 0 and at == text.rfind(tag):
                 other = visible_text(text[at + len(tag) : at + len(tag) + _AROUND].partition("<")[0])
                 if other and value not in other:
-                    yield slot, f"may be meant in another place, which has {other[:60]!r}", 0.8, tag
+                    yield seen, f"may be meant in another place, which has {other[:60]!r}", 0.8, tag
 
 
 def _other_holders(text: str, value: Located) -> set[str]:
@@ -263,7 +252,9 @@ def _other_holders(text: str, value: Located) -> set[str]:
     for _ in range(_MOST_ECHOES * 4):
         if (at := text.find(value, at + 1)) < 0:
             break
-        tag = _HOLDER.search(text, max(0, at - _AROUND), at)
-        if tag and not value.start <= at <= value.end and _TEXT_END.match(text, at + len(value)):
-            holders.add(tag[1])
+        is_whole = text[max(0, at - _AROUND) : at].rstrip().endswith(">") and _TEXT_END.match(
+            text, at + len(value)
+        )
+        if is_whole and not value.start <= at <= value.end and " " in (tag := holder_of(text, at)):
+            holders.add(tag)
     return holders
