@@ -128,7 +128,7 @@ class Patterns(Struct, frozen=True, omit_defaults=True):
 def likeness_to(examples: Iterable[str]) -> Callable[[str], float]:
     """A function that says, from near 0 to 1, how near a value's shape and length are to a few examples'."""
     distinct = sorted(set(filter(None, examples)))
-    shapes = {shape_of(value) for value in distinct}
+    shapes = set(map(_cased_shape, distinct))
     lengths = [log1p(len(value)) for value in distinct] or [0.0]
     shortest, longest, spread = min(lengths), max(lengths), 0.8 + _moments(lengths)[1]
     # A label or two say little of how much words vary; a number's form they do show.
@@ -138,11 +138,16 @@ def likeness_to(examples: Iterable[str]) -> Callable[[str], float]:
 
     @cache
     def likeness(value: str) -> float:
-        unlike = min((Indel.normalized_distance(shape_of(value), shape) for shape in shapes), default=0)
+        unlike = min((Indel.normalized_distance(_cased_shape(value), shape) for shape in shapes), default=0)
         beyond = max(shortest - log1p(len(value)), log1p(len(value)) - longest, 0) / spread
         return max(0.02, exp(-trust * (strictness * unlike + beyond * beyond / 2)))
 
     return likeness
+
+
+def _cased_shape(value: str) -> str:
+    """A value's shape, with a capital if it begins with one: a name is unlike the rest of a sentence."""
+    return shape_of(value).replace("a", "A", 1) if value[:1].isupper() else shape_of(value)
 
 
 def mix(old: float, new: float, weight: float) -> float:
