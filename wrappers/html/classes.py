@@ -25,7 +25,7 @@ _VAGUE += (
 )
 _STYLING = re.compile(rf"[:\[/]|^-?(?:{_UTILITIES})(?:-|\d|$)|^(?:{_LOOKS}|{_PASSING})$")
 _SAYS_NOTHING = re.compile(rf".?.?|value|{_UTILITIES}|{_LOOKS}|{_PASSING}|{_VAGUE}")
-_COMES_AND_GOES = re.compile(rf"(?i:(?:.*[-_])?(?:{_PASSING}))|{_FRAMEWORK}.*|.?")
+_COMES_AND_GOES = re.compile(rf"(?i:(?:.*[-_])?(?:{_PASSING}))|.?")
 
 
 def is_generated(name: str) -> bool:
@@ -44,7 +44,7 @@ def stem_of(name: str) -> str:
 @lru_cache(maxsize=8192)
 def lasting_name(name: str) -> str:
     """What like elements share of a name: no hash and no number. Empty for a state, such as `odd`."""
-    shared = re.sub(r"__(?=\w*\d)\w{5}$|[-_]*\d+", "", name)
+    shared = re.sub(rf"^{_FRAMEWORK}.*|__(?=\w*\d)\w{{5}}$|[-_]*\d+", "", name)
     return "" if _COMES_AND_GOES.fullmatch(shared) else shared
 
 
