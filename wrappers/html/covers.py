@@ -2,10 +2,10 @@
 
 Only reading the page up to a position can tell, and that costs more than a whole extraction. So a few SIMD
 searches first look for an opening without its closing before the position. Mostly there is none.
+They do not look for the obsolete `<xmp>`.
 """
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from functools import cache
 
@@ -34,11 +34,19 @@ _COMMENT, _TAG = re.compile(COMMENT), re.compile(TAG)
 _SCRIPT = re.compile(r"<(?ai:script)[^<>]*+>\s*+\Z")  # old scripts stand in a comment, and run all the same
 _OPENS_WITH_TAG = re.compile(r"[\s\ufeff]*+<")
 _SHOWN = ("title", "xmp")  # what these hold is text, though no tag
-_RARE = ("<sty", "<tit", "<te", "<no", "<if", "<xm")  # how all the covering tags but <script> begin
+_PAIRS = (("<script", "</script"), ("<!--", "-->"), ("<style", "</style"), ("<title", "</title"))
+_NEEDLES = {
+    width: (
+        [(encoded(opening, width), encoded(closing, width)) for opening, closing in _PAIRS],
+        encoded("<te", width),  # folded, all the other covering tags begin so
+        encoded("</", width),
+        (encoded('"', width), encoded("'", width)),
+    )
+    for width in (1, 2, 4)
+}
 _COMMON = ("a", "div", "span", "td", "tr", "font", "b", "br", "p", "li", "img", "i")
-_EQUALS = "= \t\r\n"  # what stands before an opening quote
-_NEAR = 120  # characters that are read sooner than searched
-_AHEAD = 8000
+_EQUALS = frozenset(b"= \t\r\n")  # what stands before an opening quote
+_NEAR = 200  # characters, within which it pays to ask first whether any markup comes between
 
 
 def passing(names: Collection[str], closing: Collection[str] = (), also: str = "") -> str:
@@ -85,33 +93,34 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
 
     `in_text` says that text stands at `at`, not a tag.
     """
-    global _latest
-    page = _latest
-    if page.text is not text or page.length < at:
-        if at - start < _NEAR:
-            return _read_up_to(text, start, at, end, in_text)
-        _latest = page = _Suspects(text, at + _AHEAD, page if page.text is text else None)
-    data, width, (script, script_end, comment, comment_end) = page.data, page.width, page.needles
+    if at - start < _NEAR and text.find("<", start, at) < 0:
+        return 0
+    _, _, data, width = folded(text, at)
     low, high = start * width, at * width
-    if (hit := rfind(data, script, low, high)) >= 0 and find(data, script_end, hit, high) < 0:
-        return _read_up_to(text, start, at, end, in_text)
-    if (hit := rfind(data, comment, low, high)) >= 0 and find(data, comment_end, hit + 2 * width, high) < 0:
-        return _read_up_to(text, start, at, end, in_text)
-    for quote in "\"'":
-        hit = text.rfind(quote, start, at)
-        if hit > 0 and text[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, at):
+    pairs, rare, slash, quotes = _NEEDLES[width]
+    for opening, closing in pairs:
+        if (hit := rfind(data, opening, low, high)) >= 0 and find(data, closing, hit + 2 * width, high) < 0:
             return _read_up_to(text, start, at, end, in_text)
-    is_suspect = bisect_left(page.starts, at) != bisect_right(page.ends, at)
-    if is_suspect or (in_text and _is_in_tag(text, start, at, at)):
-        return _read_up_to(text, start, at, end, in_text)
-    return 0
+    if (hit := rfind(data, rare, low, high)) >= 0:
+        closings = {-1}
+        while hit >= 0:
+            # Four letters tell these names apart. Two that share a closing tag are nested.
+            if (found := find(data, slash + data[hit + width : hit + 5 * width], hit, high)) in closings:
+                return _read_up_to(text, start, at, end, in_text)
+            closings.add(found)
+            hit = rfind(data, rare, low, hit)
+    for quote in quotes:
+        hit = rfind(data, quote, low, high)
+        if hit > 0 and data[hit - width] in _EQUALS and _is_in_tag(text, start, hit // width, at):
+            return _read_up_to(text, start, at, end, in_text)
+    return _read_up_to(text, start, at, end, in_text) if in_text and _is_in_tag(text, start, at, at) else 0
 
 
 def is_inert(text: str, at: int) -> bool:
     """Whether a position is in a `<noscript>`, a `<template>` or the like: markup, though not drawn."""
-    copy = folded(text, at)
-    openings = (rfind(copy.data, encoded(f"<{name}", copy.width), 0, at * copy.width) for name in INERT)
-    return any(hit >= 0 and covered_end(text, hit // copy.width, len(text)) > at for hit in openings)
+    _, _, data, width = folded(text, at)
+    openings = (rfind(data, encoded(f"<{name}", width), 0, at * width) for name in INERT)
+    return any(hit >= 0 and covered_end(text, hit // width, len(text)) > at for hit in openings)
 
 
 def _is_in_tag(text: str, start: int, inside: int, at: int) -> bool:
@@ -156,43 +165,3 @@ def _whole_markup() -> re.Pattern[str]:
     """Stops at a covering tag, at a comment, and at a tag that the end of the stretch cuts."""
     tag = rf"(?!{any_of(COVERING_TAGS)}{NAME_END})/?[A-Za-z]{TAG_REST}>"
     return re.compile(f"[^<]*+{LOOP}<{tag}[^<]*+)*+")
-
-
-class _Suspects:
-    """The stretches of a page's first `length` characters that the rarer covering tags may cover."""
-
-    __slots__ = ("data", "ends", "length", "needles", "settled", "starts", "text", "width")
-    length: int
-    starts: list[int]
-    ends: list[int]
-
-    def __init__(self, text: str, length: int, earlier: "_Suspects | None" = None) -> None:
-        length = max(length, earlier.length * 3 // 2) if earlier else length
-        copy = folded(text, length)
-        self.text, self.length, self.data, self.width = text, length, copy.data, copy.width
-        data, width, limit = copy.data, copy.width, length * copy.width
-        self.needles, rare, (slash, template) = _needles(width)
-        self.settled: int = max(0, limit - 16 * width)  # where the search goes on if the stretch grows
-        starts: list[int] = earlier.starts[:] if earlier else []
-        ends: list[int] = earlier.ends[:] if earlier else []
-        for opening in rare:
-            end = earlier.settled if earlier else 0
-            while (hit := find(data, opening, end, limit)) >= 0:
-                name = data[hit + width : hit + 5 * width]  # four letters tell the names apart
-                end = find(data, slash + name, hit, limit)
-                if end < 0 or (
-                    name == template and find(data, opening + name[2 * width :], hit + width, end) >= 0
-                ):
-                    end, self.settled = limit, min(self.settled, hit)
-                starts.append(hit // width)
-                ends.append(end // width + (end == limit))
-        self.starts, self.ends = sorted(starts), sorted(ends)
-
-
-@cache
-def _needles(width: int) -> list[list[bytes]]:
-    groups = ("<script", "</script", "<!--", "-->"), _RARE, ("</", "temp")
-    return [[encoded(literal, width) for literal in group] for group in groups]
-
-
-_latest = _Suspects(" ", 1)

@@ -30,9 +30,9 @@ def base_url(page: Page) -> str:
 def _declared_base(page: Page) -> str:
     """The first `<base>` with an address counts, wherever it stands."""
     url, text = without_credentials(page.url or ""), page.text
-    copy, start = folded(text, len(text)), 0
-    opening, width = encoded("<base", copy.width), copy.width
-    at = find(copy.data, opening) // width
+    _, _, data, width = folded(text, len(text))
+    opening, start = encoded("<base", width), 0
+    at = find(data, opening) // width
     while at >= 0:
         tag = _BASE.match(text, at)
         if tag and not (past := cover_end(text, start, at, len(text))):
@@ -40,7 +40,7 @@ def _declared_base(page: Page) -> str:
                 if name == "href":
                     return _join(url, link_text(text[low:high]))
         start = (past or tag.end()) if tag else start
-        at = find(copy.data, opening, max(at + 1, start) * width) // width
+        at = find(data, opening, max(at + 1, start) * width) // width
     return url
 
 

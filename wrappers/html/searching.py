@@ -6,55 +6,52 @@ it in, which is several times quicker than encoding it as UTF-8 and keeps positi
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 
 import stringzilla
 
 Search = Callable[[str, str, int, int], int]
 
 _ENCODINGS = {1: "latin-1", 2: "utf-16-le", 4: "utf-32-le"}
-_LOWER_CASE = bytes(range(256)).lower()
+# Lower case. Also "<no" and "<if" become "<te", so that one search finds four of the covering tags.
+_FOLDING = bytes(range(256)).lower().translate(bytes.maketrans(b"niof", b"ttee"))
 _SHORT = 2000  # characters that are searched sooner than a copy is set up
-_AHEAD = 32_000
+_AHEAD = 24_000
 
 find_ascii: Search = stringzilla.find
 rfind_ascii: Search = stringzilla.rfind
 
 
-class Folded:
-    """The first `length` characters of a text in ASCII lower case, at `width` bytes each."""
-
-    __slots__ = ("data", "length", "text", "width")
-
-    def __init__(self, text: str, length: int, earlier: "Folded | None" = None) -> None:
-        self.text, self.length = text, min(length, len(text))
-        if text.isascii():
-            self.data, self.width = stringzilla.translate(text[:length].encode(), _LOWER_CASE), 1
-            return
-        self.width = width = 1 if (stored := text.__sizeof__() // len(text)) < 2 else 2 if stored < 4 else 4
-        if len(text) < _SHORT:  # its header would be taken for wide characters
-            self.width = width = 4
-        added = text[earlier.length if earlier else 0 : length].encode(_ENCODINGS[width], "surrogatepass")
-        self.data = (earlier.data if earlier else b"") + stringzilla.translate(added, _LOWER_CASE)
-
-
-_latest = Folded(" ", 1)
+# A text; how many of its characters are copied; the copy; and the bytes that it has for each character.
+Folded: TypeAlias = tuple[str, int, bytes, int]
+_latest: Folded = ("", 0, b"", 1)
 
 
 def folded(text: str, length: int) -> Folded:
-    """A copy of at least so many characters. The latest is kept, and grows by half at least."""
+    """A copy of at least so many characters, with `_FOLDING` applied. The latest is kept, and grows."""
     global _latest
-    copy = _latest
-    if copy.text is not text:
-        _latest = copy = Folded(text, length)
-    elif copy.length < length and copy.length < len(text):
-        _latest = copy = Folded(text, max(length, copy.length * 3 // 2), copy)
-    return copy
+    known, copied, data, width = latest = _latest
+    if known is not text:
+        copied, data = 0, b""
+    elif copied >= length or copied == len(text):
+        return latest
+    length = min(len(text), max(length + _AHEAD, copied * 3 // 2))
+    if text.isascii():
+        data, width = stringzilla.translate(text[:length].encode(), _FOLDING), 1
+    else:
+        stored = text.__sizeof__() // len(text)  # too much for a short text, which does no harm
+        width = 1 if stored < 2 else 2 if stored < 4 and len(text) > 100 else 4
+        data += stringzilla.translate(
+            text[copied:length].encode(_ENCODINGS[width], "surrogatepass"), _FOLDING
+        )
+    _latest = latest = text, length, data, width
+    return latest
 
 
 @lru_cache(maxsize=4096)
 def encoded(literal: str, width: int) -> bytes:
     """A literal as it stands in a folded copy."""
-    return literal.encode(_ENCODINGS[width], "replace").lower()
+    return literal.encode(_ENCODINGS[width], "replace").translate(_FOLDING)
 
 
 def holds(text: str, literal: str, start: int = 0, end: int | None = None) -> bool:
@@ -63,15 +60,14 @@ def holds(text: str, literal: str, start: int = 0, end: int | None = None) -> bo
 
 
 def find_wide(text: str, literal: str, start: int, end: int) -> int:
-    """As str.find, but a hit may be false: in another letter case, or made of halves of characters."""
+    """As str.find, but a hit may be false: equal only when folded, or halves of characters."""
     if end - start <= _SHORT:
         return text.find(literal, start, end)
-    length = start + _SHORT if _latest.text is text else start + _AHEAD
+    length = start + 1
     while True:
-        copy = folded(text, length)
-        width, length = copy.width, copy.length + 1
-        hit: int = stringzilla.find(copy.data, encoded(literal, width), start * width, end * width)
-        if hit >= 0 or length > end or length > len(text):
+        _, length, data, width = folded(text, length + 1)
+        hit: int = stringzilla.find(data, encoded(literal, width), start * width, end * width)
+        if hit >= 0 or length >= end or length == len(text):
             return hit // width
 
 
@@ -79,6 +75,5 @@ def rfind_wide(text: str, literal: str, start: int, end: int) -> int:
     """As str.rfind, with the false hits of `find_wide`."""
     if end - start <= _SHORT:
         return text.rfind(literal, start, end)
-    copy = folded(text, end)
-    width = copy.width
-    return int(stringzilla.rfind(copy.data, encoded(literal, width), start * width, end * width)) // width
+    _, _, data, width = folded(text, end)
+    return int(stringzilla.rfind(data, encoded(literal, width), start * width, end * width)) // width

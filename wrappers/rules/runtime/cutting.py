@@ -67,8 +67,7 @@ class Cutter:
         while True:
             if self._tail and tail and tail.start() < at:
                 tail = self._tail.first(text, at, high)
-            coming = [(found[2], number, found) for number, found in enumerate(upcoming) if found]
-            opening, number, (start, end, _) = min(coming) if coming else (high, -1, (high, high, high))
+            opening, number, start, end = _earliest(upcoming, high)
             if tail and tail.start() < opening:
                 opening, number = tail.start(), -1
             if unended is not None:
@@ -92,6 +91,12 @@ class Cutter:
             yield at, found.start()
             at = found.end()
         yield at, high
+
+
+def _earliest(upcoming: list[tuple[int, int, int] | None], high: int) -> tuple[int, int, int, int]:
+    """Of the items that several rules find next, the first: its opening, its rule's number, and its span."""
+    coming = [(found[2], number, found[0], found[1]) for number, found in enumerate(upcoming) if found]
+    return min(coming) if coming else (high, -1, high, high)
 
 
 class _OnePass:

@@ -27,11 +27,7 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     """
     steps = list(rule.start)
     attribute = steps.pop().names[0] if steps and steps[-1].verb is Verb.ATTRIBUTE else ""
-    if any(step.verb not in _FORWARD for step in (*steps, *rule.end)) or (attribute and rule.end):
-        return None
-    if any(steps_in_code(rule)[: len(steps)] if attribute else steps_in_code(rule)):
-        return None
-    if at_landmark and (not steps or steps[0].verb is Verb.NEXT_LANDMARK):
+    if not _can_be_joined(rule, steps, attribute, at_landmark):
         return None
     entered: list[Closer] = []
     parts = []
@@ -44,8 +40,6 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
         )
         skip = "" if at_landmark and not number else _skip(step, entered, runs_to_its_end)
         if is_last and attribute:
-            if step.verb is not Verb.SKIP_TO or len(step.landmark) > 1:
-                return None
             parts += _to_attribute(step, attribute, skip)
         else:
             parts.append(_reaching(step, skip, consumes=step.verb in (Verb.SKIP_TO, Verb.ENTER)))
@@ -57,6 +51,17 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     if not attribute:
         parts.append(f"({_to_end(rule, entered)})")
     return _from_landmark(steps[0], parts) if at_landmark else "".join(parts)
+
+
+def _can_be_joined(rule: Rule, steps: list[Step], attribute: str, at_landmark: bool) -> bool:
+    """`steps` are those of the rule's start, without the last if that takes an `attribute`."""
+    if any(step.verb not in _FORWARD for step in (*steps, *rule.end)):
+        return False
+    if attribute and (rule.end or steps[-1].verb is not Verb.SKIP_TO or len(steps[-1].landmark) > 1):
+        return False
+    if at_landmark and (not steps or steps[0].verb is Verb.NEXT_LANDMARK):
+        return False
+    return not any(steps_in_code(rule)[: len(steps) + len(rule.end)])
 
 
 def _reaching(step: Step, skip: str, consumes: bool) -> str:

@@ -85,30 +85,41 @@ def goes_by_tags(rule: Rule) -> bool:
 
 def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton]) -> Stencil | None:
     """The stencil of one record, for the fields that these rules find in it."""
-    steps = [step for automaton in automata.values() for step in automaton.rule.start + automaton.rule.end]
-    tags = {token for step in steps for token in step.landmark if isinstance(token, Tag)}
-    gaps_matter = any(len(step.landmark) > 1 or step.verb is Verb.NEXT_LANDMARK for step in steps)
-    pieces = list(_pieces(text, low, high, tags, gaps_matter)) if high - low < _LONGEST else []
-    if not pieces or not all(piece.source for piece in pieces):
-        return None
+    pieces = _record_pieces(text, low, high, [automaton.rule for automaton in automata.values()])
     groups: dict[str, Span] = {}
     reach = low
-    for name, automaton in automata.items():
+    for name, automaton in automata.items() if pieces else ():
         start, end, _ = automaton.run(text, low, high) or (0, -1, 0)
-        wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in automaton.rule.start) else _TEXT
-        shown = [n for n, piece in enumerate(pieces) if start <= piece.start <= piece.end <= end]
-        if wanted is _VALUE or not MAY_HIDE.search(text, start, max(start, end)):
-            shown = [n for n in shown if pieces[n].holds is wanted]
+        shown = _value_pieces(text, start, end, automaton.rule, pieces)
         if shown and not any(first <= shown[-1] and shown[0] <= last for first, last in groups.values()):
             groups[name] = shown[0], shown[-1]
             reach = max(reach, _reach(text, end, high, automaton))
-    sources = [piece.source for piece in pieces if piece.start < reach or piece.end == reach] + [r"\Z"] * (
-        reach == high
-    )
+    sources = [piece.source for piece in pieces if piece.start < reach or piece.end == reach]
     for first, last in groups.values():
         sources[first] = "(" + sources[first]
         sources[last] += ")"
-    return Stencil(re.compile("".join(sources)), sorted(groups, key=groups.__getitem__)) if groups else None
+    source = "".join(sources) + (r"\Z" if reach == high else "")
+    return Stencil(re.compile(source), sorted(groups, key=groups.__getitem__)) if groups else None
+
+
+def _record_pieces(text: str, low: int, high: int, rules: list[Rule]) -> list[_Piece]:
+    """The pieces of a record; none if it can have no stencil."""
+    steps = [step for rule in rules for step in rule.start + rule.end]
+    tags = {token for step in steps for token in step.landmark if isinstance(token, Tag)}
+    gaps_matter = any(len(step.landmark) > 1 or step.verb is Verb.NEXT_LANDMARK for step in steps)
+    pieces = list(_pieces(text, low, high, tags, gaps_matter)) if high - low < _LONGEST else []
+    return pieces if all(piece.source for piece in pieces) else []
+
+
+def _value_pieces(text: str, start: int, end: int, rule: Rule, pieces: list[_Piece]) -> list[int]:
+    """The numbers of the pieces that decide a value. Its tags are among them if they may hide some of it."""
+    wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in rule.start) else _TEXT
+    with_tags = wanted is _TEXT and MAY_HIDE.search(text, start, max(start, end)) is not None
+    return [
+        number
+        for number, piece in enumerate(pieces)
+        if start <= piece.start <= piece.end <= end and (with_tags or piece.holds is wanted)
+    ]
 
 
 def _reach(text: str, end: int, high: int, automaton: Automaton) -> int:

@@ -88,23 +88,31 @@ def _pattern(text: str, at: int, classes: Classes) -> tuple[Pattern, int, bool]:
         if not found.lastindex:
             has_output = True
         elif found[5]:
-            sign = Sign(found[5])
-            if sign is (Sign.OPEN if is_in_slot else Sign.CLOSE):
-                _fail(text, at, "')' before the next slot" if is_in_slot else "'(' before ')'")
-            if sign is Sign.CLOSE and all(isinstance(term, Has) for term in _after_last_opening(terms)):
-                _fail(text, at, "a term in the slot")
-            terms.append(sign)
+            terms.append(_sign(found, terms, is_in_slot))
         else:
-            words = _words(found, classes)
-            if (found["has"] or found["repeat"]) and (len(words) != 1 or words == [NEWLINE]):
-                _fail(text, at, "one word or class with 'has' or '+'")
-            if found["has"] and not is_in_slot:
-                _fail(text, at, "'has' only in a slot")
-            terms += [Has(words[0])] if found["has"] else [Repeat(words[0])] if found["repeat"] else words
+            terms += _word_terms(found, classes, is_in_slot)
         at = found.end()
     if Sign.OPEN not in terms or terms.count(Sign.OPEN) > terms.count(Sign.CLOSE):
         _fail(text, at, "')'" if Sign.OPEN in terms else "a slot in brackets")
     return tuple(terms[terms[0] is Sign.SKIP :]), at, has_output
+
+
+def _sign(found: re.Match[str], terms: list[Term], is_in_slot: bool) -> Sign:
+    sign = Sign(found[5])
+    if sign is (Sign.OPEN if is_in_slot else Sign.CLOSE):
+        _fail(found.string, found.start(), "')' before the next slot" if is_in_slot else "'(' before ')'")
+    if sign is Sign.CLOSE and all(isinstance(term, Has) for term in _after_last_opening(terms)):
+        _fail(found.string, found.start(), "a term in the slot")
+    return sign
+
+
+def _word_terms(found: re.Match[str], classes: Classes, is_in_slot: bool) -> list[Term]:
+    words = _words(found, classes)
+    if (found["has"] or found["repeat"]) and (len(words) != 1 or words == [NEWLINE]):
+        _fail(found.string, found.start(), "one word or class with 'has' or '+'")
+    if found["has"] and not is_in_slot:
+        _fail(found.string, found.start(), "'has' only in a slot")
+    return [Has(words[0])] if found["has"] else [Repeat(words[0])] if found["repeat"] else [*words]
 
 
 def _after_last_opening(terms: list[Term]) -> list[Term]:
