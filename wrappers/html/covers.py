@@ -46,6 +46,7 @@ _NEEDLES = {
 }
 _COMMON = ("a", "div", "span", "td", "tr", "font", "b", "br", "p", "li", "img", "i")
 _EQUALS = frozenset(b"= \t\r\n")  # what stands before an opening quote
+_NO_BRACKETS = bytes(set(range(256)) - set(b"<>"))
 _NEAR = 200  # characters, within which it pays to ask first whether any markup comes between
 
 
@@ -114,6 +115,13 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
         if hit > 0 and data[hit - width] in _EQUALS and _is_in_tag(text, start, hit // width, at):
             return _read_up_to(text, start, at, end, in_text)
     return _read_up_to(text, start, at, end, in_text) if in_text and _is_in_tag(text, start, at, at) else 0
+
+
+def brackets_alternate(text: str, start: int, end: int) -> bool:
+    """Whether "<" and ">" take turns in a stretch, so that no tag or comment in it holds one."""
+    _, _, data, width = folded(text, end)
+    brackets = data[start * width : end * width].translate(None, _NO_BRACKETS)
+    return bool(find(brackets, b"<<") < 0 and find(brackets, b">>") < 0)
 
 
 def is_inert(text: str, at: int) -> bool:

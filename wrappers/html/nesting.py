@@ -2,7 +2,7 @@
 
 Every element is one stretch of the source, so nothing is implied, cloned or moved: there is no `<tbody>` that
 the page does not write, and what a table may not hold stays in it. Cells and rows need no table around them.
-A `<b>` that is never closed ends at the next `<b>`.
+For old pages, a `<b>` that is never closed ends at the next `<b>`, and a `<p>` may hold a `<center>`.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".
 MISTYPED = frozenset({"b", "i", "tt", "u"})  # old pages write `<b>bold<b>`
 INERT = FALLBACK_TAGS | {"template"}
 WALLS = INERT | {"applet", "marquee", "object", "table"}  # a closing tag in one ends nothing outside it
-ENDS_PARAGRAPH = (BLOCK_TAGS - TABLE_PARTS - {"br", "body"}) | {"xmp"}
+ENDS_PARAGRAPH = (BLOCK_TAGS - TABLE_PARTS - {"br", "body", "center"}) | {"xmp"}
 # The standard's "special" elements, which the closing tag of an inline element cannot end.
 SPECIAL = (BLOCK_TAGS | WALLS | TABLE_PARTS | {"button", "html", "select"}) - VOID_TAGS
 

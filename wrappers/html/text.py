@@ -124,13 +124,19 @@ def hidden_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[
             continue
         if name == COMMENT_NAME:
             yield opening, tree.ends[tag]
-        elif (name in _UNDRAWN and (name != "title" or (opening > start and tree.is_closed(tag)))) or (
-            (by_attributes or name == "dialog") and _is_hidden(name, tree.attributes(tag))
-        ):
+        elif _is_undrawn(tree, tag) or ((by_attributes or name == "dialog") and _is_hidden(tree, tag)):
             yield opening, (reach := tree.outer_end(tag))
 
 
-def _is_hidden(name: str, attributes: dict[str, str]) -> bool:
+def _is_undrawn(tree: Tree, tag: int) -> bool:
+    name = tree.names[tag]
+    if name in ("desc", "metadata"):  # of SVG; other XML has these names too
+        return tree.parent(tag) >= 0 and tree.names[tree.parent(tag)] in _IN_LINE
+    return name in _UNDRAWN and (name != "title" or (tree.starts[tag] > tree.low and tree.is_closed(tag)))
+
+
+def _is_hidden(tree: Tree, tag: int) -> bool:
+    name, attributes = tree.names[tag], tree.attributes(tag)
     if "hidden" in attributes or (name == "dialog" and "open" not in attributes):
         return True
     return _HIDING.search(attributes.get("style", "").lower()) is not None

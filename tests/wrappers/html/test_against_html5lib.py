@@ -95,3 +95,29 @@ def test_no_landmark_is_found_in_what_the_parser_takes_for_no_markup(layout):
         assert wrapper.extract(page) == [], page
         found = wrapper.extract(page.replace("</body>", "<div><mark>Old 1</mark></div></body>"))
         assert [record["a"][-5:] for record in found] == ["Old 1"], page
+
+
+@pytest.mark.xfail(reason="the scanner trusts an item to stand in a list")
+def test_a_closing_tag_of_a_list_that_is_not_there():
+    page = "<div><li>a</ul>b</li></div>"
+    assert closer("li").end(page, 9, len(page)) == Tree(page).content_end(1)
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "content"),
+    [
+        ("<li><b>Dune<b> by Herbert</li>", "b", "Dune"),
+        ("<li><b>a <b>b</b> c</b></li>", "b", "a <b>b</b> c"),
+        ("<p><center>a</center></p>", "p", "<center>a</center>"),
+        ("<font><p>a</font>b</p>", "font", "<p>a"),
+        ("<rss><link>a</link><p>b</p></rss>", "link", "a"),
+        ("<rss><title>a<i>b</i></title></rss>", "title", "a<i>b</i>"),
+        ("<books><price/><isbn>1</isbn></books>", "price", ""),
+        ("<books><item><item/><br>a</br></item></books>", "item", "<item/><br>a</br>"),
+    ],
+)
+def test_old_pages_and_xml(page, name, content):
+    tree = Tree(page)
+    start = tree.ends[element := tree.names.index(name)]
+    assert page[start : tree.content_end(element)] == content
+    assert page[start : closer(name).end(page, start, len(page))] == content

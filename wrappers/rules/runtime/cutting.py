@@ -3,11 +3,19 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
-from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, covered_end, passing
+from wrappers.html.covers import (
+    COVERING_TAGS,
+    MARKUP_REST,
+    brackets_alternate,
+    cover_end,
+    covered_end,
+    passing,
+)
 from wrappers.html.scripts import Walker, content, script_text
 from wrappers.html.searching import rfind_ascii, rfind_wide
-from wrappers.html.syntax import NAME_END, Span, any_of
+from wrappers.html.syntax import NAME_END, TAG_REST, Span, any_of
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import Landmark, expression
 from wrappers.rules.runtime.automata import Automaton, entered_name
@@ -18,6 +26,8 @@ from wrappers.text.tokens import Tag
 
 _NESTING_FOLLOWED = 3
 _ITEM, _COVER = 2, 4
+_COVERING = f"{any_of(COVERING_TAGS)}{NAME_END}"
+_REST = 30  # lists that are cut with care after one that needed it
 _LONG = 2000  # characters, from which it pays to find the first and the last item by their literal
 
 
@@ -107,6 +117,7 @@ class _OnePass:
         self._end = rule.end
         self._finder = finder(self._step.landmark)
         self._closer = closer(entered_name(self._step)) if self._step.verb is Verb.ENTER else None
+        self._rest = 0
         self._ends_itself = bool(rule.end) or self._step.verb is Verb.ENTER
 
     @staticmethod
@@ -124,63 +135,86 @@ class _OnePass:
         return is_element or (not end and step.verb in (Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL))
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        """Passes on to the next item. Its groups: where that opens; the item; an item whose end is beyond
-        the expression; a covering tag that comes first."""
-        first, landmark = self._step.landmark[0], expression(self._step.landmark)
-        assert isinstance(first, Tag)
-        onward = passing((), [first.name]) if first.closing else passing([first.name])
-        covering = f"<{any_of(COVERING_TAGS)}{NAME_END}"
+    def _found(self) -> str:
+        """Matches from a "<". Its groups: just past that; the item; an item whose end is beyond the
+        expression; a covering tag instead."""
         item = "()"
         if self._closer:
             item = f"(?<!/>)({self._closer.flat_content(_NESTING_FOLLOWED)})"
         elif self._end:
             item = shortcut(Rule((), self._end)) or "(?!)()"
-        skip = f"{onward}(?:(?!{covering})<{MARKUP_REST}{onward})*?"
-        return re.compile(f"{skip}(?:(){landmark}(?:{item}|())|(?={covering})()|\\Z)")
+        return f"<(?:(){expression(self._step.landmark)[1:]}(?:{item}|())|(?={_COVERING})())"
+
+    @cached_property
+    def _careful(self) -> re.Pattern[str]:
+        """Reads every tag on its way to the next item."""
+        first = self._step.landmark[0]
+        assert isinstance(first, Tag)
+        onward = passing((), [first.name]) if first.closing else passing([first.name])
+        return re.compile(rf"{onward}(?:<(?!{_COVERING}){MARKUP_REST}{onward})*?(?:{self._found}|\Z)")
+
+    @cached_property
+    def _quick(self) -> re.Pattern[str]:
+        """Twice as quick, and right where no tag or comment holds an angle bracket."""
+        return re.compile(self._found.replace(TAG_REST, "[^>]*+"))
 
     def spans(self, text: str, low: int, high: int) -> list[Span] | None:
         """None where the markup is beyond the expression."""
+        if high - low <= _LONG:
+            return self._spans(self._careful, text, low, high, high)
         last = high
-        if high - low > _LONG and len(self._finder.literal) > 2:
+        if len(self._finder.literal) > 2:
             if not (first := self._finder.first(text, low, high)):
                 return []
             low = first.start()
             last = (rfind_ascii if text.isascii() else rfind_wide)(text, self._finder.literal, low, high)
-        if not self._ends_itself:
-            return self._from_each_to_next(text, low, last, high)
+        self._rest -= 1
+        if self._rest < 0:
+            spans = self._spans(self._quick, text, low, last, high)
+            if spans and self._is_tidy(text, low, spans[-1], high):
+                return spans
+            self._rest = _REST
+        return self._spans(self._careful, text, low, last, high)
+
+    def _is_tidy(self, text: str, low: int, final: Span, high: int) -> bool:
+        """Whether nothing up to the final item could have misled the quick expression."""
+        opening = text.rfind("<", low, final[0] + (self._step.verb is Verb.SKIP_UNTIL))
+        end = final[1] if self._ends_itself else opening
+        return brackets_alternate(text, low, end) and not cover_end(text, low, opening, high)
+
+    def _spans(
+        self, pattern: re.Pattern[str], text: str, low: int, last: int, high: int
+    ) -> list[Span] | None:
+        """`last` is a position after which no item opens."""
         spans: list[Span] = []
         while low <= last:
-            matches, odd = self._run(text, low, last, high)
+            matches, odd = _run(pattern, text, low, last, high)
             spans += (
-                [m.span(2) for m in matches] if self._closer else [(m.start(1), m.end()) for m in matches]
+                [m.span(2) for m in matches] if self._closer else [(m.start(1) - 1, m.end()) for m in matches]
             )
             if odd is None:
                 break
             if odd.lastindex == _COVER:
-                low = covered_end(text, odd.end(), high)
+                low = covered_end(text, odd.end() - 1, high)
             elif self._closer:
                 spans.append((odd.end(), low := self._closer.end(text, odd.end(), high)))
             else:
                 return None
-        return None if spans and spans[-1][1] == len(text) else spans
+        if self._ends_itself:
+            return None if spans and spans[-1][1] == len(text) else spans
+        edge = self._step.verb is Verb.SKIP_TO
+        return [(span[edge], following[0]) for span, following in pairwise([*spans, (high, high)])]
 
-    def _from_each_to_next(self, text: str, low: int, last: int, high: int) -> list[Span]:
-        matches, cover = self._run(text, low, last, high)
-        while cover:
-            more, cover = self._run(text, covered_end(text, cover.end(), high), last, high)
-            matches += more
-        openings = [found.start(1) for found in matches]
-        starts = [found.end() for found in matches] if self._step.verb is Verb.SKIP_TO else openings
-        return list(zip(starts, [*openings[1:], high], strict=False))
 
-    def _run(self, text: str, low: int, last: int, high: int) -> tuple[list[Match], Match | None]:
-        """The items that come next, up to the one at `last`; and the match that is no item, if any."""
-        matches: list[Match] = []
-        for found in self._pattern.finditer(text, low, high):
-            if found.lastindex != _ITEM:
-                return matches, found if found.lastindex else None
-            matches.append(found)
-            if found.end() > last:
-                break
-        return matches, None
+def _run(
+    pattern: re.Pattern[str], text: str, low: int, last: int, high: int
+) -> tuple[list[Match], Match | None]:
+    """The items that come next, up to the one at `last`; and the match that is no item, if any."""
+    matches: list[Match] = []
+    for found in pattern.finditer(text, low, high):
+        if found.lastindex != _ITEM:
+            return matches, found if found.lastindex else None
+        matches.append(found)
+        if found.end() > last:
+            break
+    return matches, None

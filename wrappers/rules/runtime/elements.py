@@ -189,7 +189,7 @@ class _Block(Closer):
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         if name in TABLE_PARTS:
             return opening if _latest(_TABLE, text, opening) in ("td", "th") else _UNSURE
-        if self.name == "p" and len(stack) == 1 and name in ENDS_PARAGRAPH:
+        if stack in (["p"], ["p", "center"]) and self.name == "p" and name in ENDS_PARAGRAPH:
             return opening
         if name == "table":
             end = closer(name).count(text, at, limit)
@@ -229,7 +229,7 @@ class _Inline(Closer):
         return f"{content}(?=</(?ai:{re.escape(self.name)})>)"
 
     def count(self, text: str, start: int, limit: int) -> int:
-        if self.name not in HTML_TAGS and is_xml(text):
+        if (self.name not in HTML_TAGS or self.name in VOID_TAGS) and is_xml(text):
             return _counter(self.name).count(text, start, limit)
         return start if self.name in VOID_TAGS else super().count(text, start, limit)
 
