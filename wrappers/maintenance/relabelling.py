@@ -11,7 +11,7 @@ from wrappers.html.text import visible_text
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
 from wrappers.matching.recognition.candidates import Scene, gather, slots_of
-from wrappers.matching.recognition.evidence import MatchRater, Rating, agreement
+from wrappers.matching.recognition.evidence import Rating, SlotRater, agreement
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import expected_values
@@ -75,7 +75,7 @@ class _Search:
             return
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-        known, weigher = self.scene.known_for(field), MatchRater(field, is_repeated, self.scene)
+        known, weigher = self.scene.known_for(field), SlotRater(field, is_repeated, self.scene)
         taken = (
             {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
         )

@@ -128,7 +128,9 @@ def _learn(
         documents = [found.outlines[number].document for number in taught]
         learned = finish(Layout(root, method=layout.method), documents, pages, [], old.classes)
     has_moved = any(page.url and not old.claims(page.url) for page in pages)
-    return replace(learned, urls=tuple(dict.fromkeys(old.urls + learned.urls * has_moved)), problems=())
+    return replace(
+        learned, urls=tuple(dict.fromkeys(old.urls + (learned.urls if has_moved else ()))), problems=()
+    )
 
 
 def _failures(

@@ -15,7 +15,7 @@ from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover
 from wrappers.induction.stalker.fields import learn_value, unlike
 from wrappers.induction.stalker.tasks import Learned, Task
-from wrappers.induction.stalker.voting import Ballot, vote
+from wrappers.induction.stalker.voting import Voter, vote
 from wrappers.profile.patterns import likeness_to
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.landmarks import Landmark
@@ -47,7 +47,7 @@ def _elected(task: Task, options: list[Learned[Listing]], may_be_absent: bool) -
     """The best option. A list of values gets as its second the next that cuts otherwise and agrees."""
     if task.shape.fields or len(options) == 1:
         return min(options, key=lambda option: option.total)
-    ballots = [Ballot(option.total, number, []) for number, option in enumerate(options)]
+    ballots = [Voter(option.total, number, []) for number, option in enumerate(options)]
     _answer(task, options, ballots)
     vote(ballots, [], range(len(ballots[0].answers)), may_be_absent)
     (winner, best), *others = sorted(zip(ballots, options, strict=True), key=lambda pair: pair[0].score)
@@ -62,7 +62,7 @@ def _landmarks(listing: Listing) -> list[Landmark]:
     return [listing.separator, *(rule.start[0].landmark[-1:] for rule in listing.each)]
 
 
-def _answer(task: Task, options: Sequence[Learned[Listing]], ballots: Sequence[Ballot]) -> None:
+def _answer(task: Task, options: Sequence[Learned[Listing]], ballots: Sequence[Voter]) -> None:
     model = likeness_to(leaf.value for case in task.cases for leaf in leaves(case.label))
     samples = [task.samples[index] for index in unlike(task.samples, 20)]
     for option, ballot in zip(options, ballots, strict=True):

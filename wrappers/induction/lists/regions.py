@@ -25,6 +25,7 @@ from wrappers.rules.catalog import Listing, Rule, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.text.tokens import Tag
+from wrappers.text.words import has_letters
 
 ALIKE = 0.7
 _PATH = 6  # enclosing elements that must agree for an item to continue a list
@@ -112,7 +113,7 @@ class Iteration:
         if len(set(parents)) < 2 or parents[0] is None:
             return False
         end = document.content_end(parents[0]) if self.runs_on else last[1]
-        return any(map(str.isalpha, visible_text(document.text[end : document.starts[later]])))
+        return has_letters(visible_text(document.text[end : document.starts[later]]))
 
     def _element(self, document: Document, span: Span) -> int:
         return (
@@ -140,16 +141,9 @@ class Iteration:
         return cases
 
     def _usual_end(self, document: Document, span: Span) -> int:
-        tags = min(map(len, self._skeletons))
+        tag = document.tag_after(span[0]) + max(min(map(len, self._skeletons)) - 2, 0)
         return (
-            min(
-                span[1],
-                document.starts[
-                    min(document.tag_after(span[0]) + max(tags - 2, 0), len(document.starts) - 1)
-                ],
-            )
-            if document.starts
-            else span[0]
+            min(span[1], document.starts[min(tag, len(document.starts) - 1)]) if document.starts else span[0]
         )
 
     def _after_stray(self, case: ListCase, opening: int, strictly: bool) -> int:
@@ -208,7 +202,7 @@ def learn_region(
     covers = []
     for strictly in (True, False):
         cases = iteration.region_cases(continues, strictly)
-        cover = Coverer(iteration.context, target, cases + absent * strictly, samples).cover()
+        cover = Coverer(iteration.context, target, cases + absent if strictly else cases, samples).cover()
         is_patchwork = len(cover.chosen) > 1 and any(
             Outcome.MISSED in one.outcomes for one in cover.chosen[:1]
         )

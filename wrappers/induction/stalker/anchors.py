@@ -8,12 +8,8 @@ from typing import Any
 
 from wrappers.induction.costs import FAIR, GOOD, GRAVE, SLIGHT, SMALL, VAGUE
 from wrappers.induction.labels.tree import Case
-from wrappers.induction.stalker.context import Context, Template
-from wrappers.induction.stalker.landmarks import (
-    Costed,
-    caption_landmarks,
-    tag_landmarks,
-)
+from wrappers.induction.stalker.context import Context, SiteTemplate
+from wrappers.induction.stalker.landmarks import Costed, caption_landmarks, tag_landmarks
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.text.tokens import Tag
@@ -40,7 +36,7 @@ class AnchorFinder:
     """Finds anchors in one stretch of a labelled page. If not `thorough`, it finds fewer and nearer ones."""
 
     def __init__(
-        self, context: Context, template: Template, case: Case[Any], field: str, thorough: bool
+        self, context: Context, template: SiteTemplate, case: Case[Any], field: str, thorough: bool
     ) -> None:
         self.context, self.template, self.case = context, template, case
         self.document, self.low, self.high = case.document, case.low, case.high

@@ -12,10 +12,10 @@ from wrappers.induction.costs import GOOD, MISSED, SLIGHT, SMALL, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample
-from wrappers.induction.stalker.context import Context, Template
+from wrappers.induction.stalker.context import Context, SiteTemplate
 from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.refining import Refiner, Route
-from wrappers.induction.stalker.voting import Ballot, Outcome
+from wrappers.induction.stalker.voting import Outcome, Voter
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.text.tokens import Tag, Wildcard, is_word
@@ -29,7 +29,7 @@ _PLACES, _ENDS_KEPT = 7, 4
 
 
 @dataclass(eq=False)
-class Candidate(Ballot):
+class Candidate(Voter):
     automata: Sequence[Automaton] = ()
     cases: Sequence[LabelCase] = ()
     landed: Sequence[Occurrence | None] = ()  # in each case, the occurrence that the start rule stops at
@@ -51,7 +51,7 @@ class Target:
 
     name: str
     starts: Callable[[Refiner, Occurrence], Iterable[Route]]
-    ends: Callable[[Context, Template, Document, Occurrence, int, int], Iterable[Route]]
+    ends: Callable[[Context, SiteTemplate, Document, Occurrence, int, int], Iterable[Route]]
     read: Callable[[Automaton, Sample, Span], Hashable]  # the answer that a stretch gives; falsy for none
     judge: Callable[[Candidate, Sequence[Found], Sequence[Sample]], list[float]]  # each answer's likeness
     in_script: bool = False
@@ -82,7 +82,7 @@ class Pool:
         self, context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample]
     ) -> None:
         self._context, self._target, self._cases = context, target, cases
-        self._template = Template([case.stretch for case in cases if case.label], samples)
+        self._template = SiteTemplate([case.stretch for case in cases if case.label], samples)
         self._has_many_labels = not samples and sum(bool(case.label) for case in cases) >= _MANY_LABELS
         self._tried: set[Steps] = set()
         self._endings: dict[Hashable, list[_Ending]] = {}

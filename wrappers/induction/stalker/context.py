@@ -56,7 +56,7 @@ class Context:
         return Automaton(rule, self.finder, in_script)
 
 
-class Template:
+class SiteTemplate:
     """Tells the landmarks that belong to a site's template from those that belong to one page's data."""
 
     def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:

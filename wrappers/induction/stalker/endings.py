@@ -7,7 +7,7 @@ from wrappers.html.text import visible_text
 from wrappers.induction.costs import FAIR, GRAVE, LARGE, SLIGHT, SMALL, TIE, VAGUE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
-from wrappers.induction.stalker.context import Context, Template
+from wrappers.induction.stalker.context import Context, SiteTemplate
 from wrappers.induction.stalker.landmarks import Costed, caption_landmarks, tag_landmarks, wildcards
 from wrappers.induction.stalker.refining import Route
 from wrappers.rules.catalog import Step, Verb
@@ -16,7 +16,7 @@ from wrappers.text.tokens import Comment, Text, text_tokens
 
 
 def value_ends(
-    context: Context, template: Template, document: Document, place: Occurrence, low: int, high: int
+    context: Context, template: SiteTemplate, document: Document, place: Occurrence, low: int, high: int
 ) -> Iterator[Route]:
     if high <= max(place.latest, place.loosest):
         yield Route((), 0.0)
@@ -40,7 +40,7 @@ def value_ends(
 
 
 def _delimiters(
-    context: Context, template: Template, document: Document, place: Occurrence, high: int
+    context: Context, template: SiteTemplate, document: Document, place: Occurrence, high: int
 ) -> Iterator[tuple[Landmark, float]]:
     last_within = document.tag_after(high + 1) - 1  # or the one that closes the stretch
     last = min(document.tag_before(max(place.latest, place.loosest)), last_within)
@@ -77,7 +77,13 @@ def _delimiters(
 
 
 def region_ends(
-    _: Context, template: Template, document: Document, region: Occurrence, low: int, high: int, runs_on: bool
+    _: Context,
+    template: SiteTemplate,
+    document: Document,
+    region: Occurrence,
+    low: int,
+    high: int,
+    runs_on: bool,
 ) -> Iterator[Route]:
     """A list ends with what holds it, or at a closing tag, a caption or a named tag that follows it.
 

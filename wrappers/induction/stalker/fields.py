@@ -35,7 +35,7 @@ def learn_value(
     """The rules of a value, with the labels that they contradict; None if no rule fits any."""
     if not any(case.label for case in cases):
         return None
-    target = Target(name, value_starts, value_ends, read_value, _Likeness(cases), in_script)
+    target = Target(name, value_starts, value_ends, read_value, _AnswerRater(cases), in_script)
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
     if not cover.chosen:
@@ -94,7 +94,7 @@ def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
     return plain_text(raw) if sample.page.plain else automaton.decode(raw)
 
 
-class _Likeness:
+class _AnswerRater:
     """A value is likely if it looks like the labels, and has their caption where they have one."""
 
     def __init__(self, cases: Sequence[LabelCase]) -> None:

@@ -132,7 +132,8 @@ def wildcards(token: Token, classes: Sequence[Wildcard] = ()) -> list[Wildcard]:
     text = token.text
     own = [wildcard for wildcard in classes if text.casefold() in map(str.casefold, wildcard.terms)]
     if text.isalpha():
-        names = ["AllCaps"] * text.isupper() + ["Capitalized"] * text[0].isupper() + ["Alphabetic", "Word"]
+        cases = ["AllCaps", "Capitalized"] if text.isupper() else ["Capitalized"] if text[0].isupper() else []
+        names = [*cases, "Alphabetic", "Word"]
     else:
         names = ["Numeric", "AlphaNumeric"] if text.isdecimal() else ["Symbol"]
     return own + [Wildcard(name) for name in names]

@@ -27,7 +27,8 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
         yield from refiner.to_text(place)
         if "\n" in refiner.document.text[place.earliest : place.start] and refiner.document.page.plain:
             lines = refiner.document.text.count("\n", refiner.low, place.start)
-            yield from [Route((Step(Verb.SKIP_TO, (NEWLINE,)),) * lines, HEAVY + lines / 10)] * (lines < 9)
+            if lines < 9:
+                yield Route((Step(Verb.SKIP_TO, (NEWLINE,)),) * lines, HEAVY + lines / 10)
         return
     low, high = place.holder
     if place.medium is Medium.QUOTED:

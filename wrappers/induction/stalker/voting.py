@@ -21,7 +21,7 @@ class Outcome(Enum):
 
 
 @dataclass(eq=False)
-class Ballot:
+class Voter:
     cost: float
     place: Hashable  # rules that read the same place are not independent witnesses
     outcomes: list[Outcome]  # one for each labelled case
@@ -36,9 +36,7 @@ class Ballot:
         return WRONG * outcomes.count(Outcome.WRONG) + missing
 
 
-def vote(
-    ballots: Sequence[Ballot], cases: Sequence[int], samples: Sequence[int], may_be_absent: bool
-) -> None:
+def vote(ballots: Sequence[Voter], cases: Sequence[int], samples: Sequence[int], may_be_absent: bool) -> None:
     """Set each ballot's score; the lowest is the best."""
     priors = [ballot.cost + ballot.label_cost(cases) for ballot in ballots]
     losses = [0.0] * len(ballots)
@@ -75,9 +73,7 @@ def _credit(prior: float, answers: int, most: int, may_be_absent: bool) -> float
     return (0.6 if may_be_absent else 0.2) * math.pow(share, 1.5)
 
 
-def _dissent(
-    ballots: Sequence[Ballot], weights: list[float], credit: list[float], sample: int
-) -> list[float]:
+def _dissent(ballots: Sequence[Voter], weights: list[float], credit: list[float], sample: int) -> list[float]:
     witnesses: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
     for ballot, weight, absence in zip(ballots, weights, credit, strict=True):
         answer = ballot.answers[sample] or None

@@ -9,7 +9,7 @@ from wrappers.html.captions import CAPTION_CLASSES
 from wrappers.html.slots import Piece
 from wrappers.matching.discovery.columns import Column, text_spread
 from wrappers.matching.discovery.outline import Stretch
-from wrappers.text.words import words_of
+from wrappers.text.words import has_letters, words_of
 
 _LONGEST_CAPTION = 40
 _MOST_VALUES = 40
@@ -79,7 +79,7 @@ def _headed_tables(stretch: Stretch) -> set[int]:
 
 
 def _is_caption(piece: Piece, value: Piece, share: float, headed: set[int], low: int) -> bool:
-    if len(piece.text) > _LONGEST_CAPTION or value.has_colon or not any(map(str.isalpha, piece.text)):
+    if len(piece.text) > _LONGEST_CAPTION or value.has_colon or not has_letters(piece.text):
         return False
     box, value_box = piece.holder.block, value.holder.block
     if value.line != piece.line:

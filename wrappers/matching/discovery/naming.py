@@ -11,7 +11,7 @@ from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, RecordList
 from wrappers.text.formats import format_of
-from wrappers.text.words import terms_of, words_of
+from wrappers.text.words import has_letters, terms_of, words_of
 
 _MOST_WORDS = 4
 
@@ -61,11 +61,11 @@ class Namer:
             *(_slug(" ".join(words_of(one.itemprop))) for one in lineage[:2]),
             _slug(field.caption),
             self._header(piece, stretch),
-            "title" * piece.is_heading,
+            "title" if piece.is_heading else "",
             _slug(_words_before(piece, stretch)),
             *_class_names(piece.holder, min(stretch.low + 1, piece.holder.start)),
             _by_values(field),
-            "title" * any(re.fullmatch(r"h\d|title|a|b|strong", one.name) is not None for one in lineage),
+            "title" if any(re.fullmatch(r"h\d|title|a|b|strong", one.name) for one in lineage) else "",
         ]
         return next(filter(None, names), "text")
 
@@ -131,4 +131,4 @@ def _by_values(column: Column) -> str:
 
 def _slug(text: str) -> str:
     slug = "_".join(terms_of(text)[:_MOST_WORDS])
-    return slug if any(map(str.isalpha, slug)) else ""
+    return slug if has_letters(slug) else ""

@@ -21,7 +21,7 @@ _NEXT_TOKEN = re.compile(r"\s*(?:[^\W_]+|\S)")
 
 
 @dataclass
-class Match:
+class Contender:
     """`places` are the slots that give these values; each is evidence of what they are."""
 
     values: tuple[tuple[str, ...], ...]
@@ -95,12 +95,12 @@ def gather(
     slots: Sequence[Slot],
     by_rules: Mapping[str, Slot],
     known: Mapping[int, int],
-) -> list[Match]:
-    candidates: dict[Hashable, Match] = {}
+) -> list[Contender]:
+    candidates: dict[Hashable, Contender] = {}
 
-    def add(cells: Slot, is_trimmed: bool) -> Match:
+    def add(cells: Slot, is_trimmed: bool) -> Contender:
         values = tuple(tuple(piece.text for piece in cell) for cell in cells)
-        candidate = candidates.setdefault(values, Match(values))
+        candidate = candidates.setdefault(values, Contender(values))
         candidate.places.append(cells)
         candidate.is_trimmed &= is_trimmed
         return candidate
@@ -144,7 +144,7 @@ def _trims(wanted: Field, cells: Slot, known: Mapping[int, int]) -> Iterator[Tri
         value = next(iter(wanted.known[number]), "")
         for piece in cells[page][:1] if value else ():
             before, found, after = piece.text.partition(value)
-            after *= len(value) < KNOWN_CHARACTERS
+            after = after if len(value) < KNOWN_CHARACTERS else ""
             if found and len(before) + len(after) < 2 * _LONGEST_EDGE and not before[-1:].isalnum():
                 closing = token[0] if (token := _NEXT_TOKEN.match(after)) else ""
                 yield Trim(before.rstrip()[-12:], 0, closing)
@@ -167,6 +167,6 @@ def _without_template(wanted: Field, values: Sequence[Sequence[str]]) -> Trim:
     """Drops the words that all the values begin and end with, unless the field's own did so too."""
     usual = wanted.values.traits
     before, after = shared_start(values), shared_start([words[::-1] for words in values])[::-1]
-    before *= not before or before[0] not in usual.get("first", ())
-    after *= not after or after[-1] not in usual.get("last", ())
+    before = [] if before and before[0] in usual.get("first", ()) else before
+    after = [] if after and after[-1] in usual.get("last", ()) else after
     return Trim(" ".join(before), 0, "".join(f" {word}" for word in after))

@@ -8,7 +8,7 @@ from statistics import fmean
 from wrappers.errors import RepairError
 from wrappers.html.slots import Slot
 from wrappers.html.text import fold
-from wrappers.matching.recognition.candidates import Match, Scene
+from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import SignReader, Signs
 from wrappers.profile.checking import quote
@@ -24,7 +24,7 @@ _PROOF = 2.5
 class Rating:
     """A column and the evidence for it, as rough log odds."""
 
-    candidate: Match
+    candidate: Contender
     place: Slot
     fit: float  # of the values to the profile
     known: float | None  # the share of the known values that it has
@@ -44,14 +44,14 @@ def agreement(one: Sequence[Sequence[str]], other: Sequence[Sequence[str]]) -> f
     return 2 * shared / total if total else 1.0
 
 
-class MatchRater:
+class SlotRater:
     def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
         self._field, self._is_repeated, self._scene = field, is_repeated, scene
         self._values = Resemblance(field, is_repeated, scene)
         self._reader = SignReader(field, is_repeated, self._values.is_amount, scene)
 
     def choose(
-        self, candidates: Sequence[Match], is_accused: bool, record_counts: Sequence[int]
+        self, candidates: Sequence[Contender], is_accused: bool, record_counts: Sequence[int]
     ) -> Rating | None:
         """The proven column; None if there is none. Raises RepairError if two cannot be told apart."""
         rated = self._rank(candidates, is_accused, record_counts)
@@ -73,7 +73,7 @@ class MatchRater:
         return best
 
     def _rank(
-        self, candidates: Sequence[Match], is_accused: bool, record_counts: Sequence[int]
+        self, candidates: Sequence[Contender], is_accused: bool, record_counts: Sequence[int]
     ) -> list[Rating]:
         """By the values first, since the markup costs more to read."""
         values, possible = self._values, []
@@ -90,7 +90,7 @@ class MatchRater:
         return [rating for rating in leading if not any(_extends(other, rating) for other in leading)]
 
     def _rate(
-        self, score: float, candidate: Match, fit: float, known: float | None, is_accused: bool
+        self, score: float, candidate: Contender, fit: float, known: float | None, is_accused: bool
     ) -> Rating:
         places = candidate.places[:_PLACES]
         read = sorted(((self._reader.read(cells), cells) for cells in places), key=lambda p: -p[0].total)
@@ -144,7 +144,7 @@ class MatchRater:
         has_the_signs = rival.signs.proof > max(best.signs.proof + 1, 1.4)
         return self._values.is_amount and has_the_signs and rival.fit > best.fit - 1
 
-    def _has_lost_its_meaning(self, candidates: Sequence[Match]) -> bool:
+    def _has_lost_its_meaning(self, candidates: Sequence[Contender]) -> bool:
         """The old rule still finds the old caption, but another sort of value stands there now."""
         first = next((candidate for candidate in candidates if "first" in candidate.rules), None)
         if first is None or self._values.is_possible(first, None):

@@ -8,7 +8,7 @@ from statistics import fmean, median
 from rapidfuzz import fuzz, process
 
 from wrappers.html.text import fold
-from wrappers.matching.recognition.candidates import Match, Scene
+from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.surroundings import as_echo, echoes_of
@@ -33,7 +33,7 @@ class Resemblance:
         # What it is worth to have all the known values: a "7" may turn up by chance, a title does not.
         self.certainty = min(9.0, sum(min(4.5, 1 + sum(map(len, values)) / 2) for values in witnesses))
 
-    def is_possible(self, candidate: Match, known: float | None) -> bool:
+    def is_possible(self, candidate: Contender, known: float | None) -> bool:
         """False for values of another sort, and for the template's own text."""
         oddness = fmean(map(self._is_odd, candidate.sample))
         if oddness > 0.3 + self._field.faults.get(Kind.ODD, 0) and (known or 0) < 0.7:
@@ -41,7 +41,7 @@ class Resemblance:
         is_template = self._has_frozen(candidate) and len(candidate.filled) > 2
         return not is_template or bool(candidate.rules or self._recurrence(candidate))
 
-    def fit(self, candidate: Match, record_counts: Sequence[int]) -> float:
+    def fit(self, candidate: Contender, record_counts: Sequence[int]) -> float:
         """`record_counts` says how many values each page should have, if another field has shown that."""
         # Some pages may be in another language or of another sort; the others still vouch for the slot.
         likeness = sorted(fmean(map(self._likeness, values)) for values in candidate.samples)
@@ -59,14 +59,14 @@ class Resemblance:
         fit -= 2 * (self._has_frozen(candidate) and len(candidate.filled[0]) == 1)
         return fit - 0.5 * candidate.is_trimmed - self._count_misfit(candidate)
 
-    def hallmarks(self, candidate: Match) -> float:
+    def hallmarks(self, candidate: Contender) -> float:
         """For values from the field's short list, such as a status, or with a word that all of its have."""
         weight = 2.5 * self._recurrence(candidate) if self._is_enumerated and not self.is_amount else 0.0
         if self._signature:
             weight += 1.5 * fmean(self._signature <= set(words_of(value)) for value in candidate.sample)
         return weight
 
-    def echo(self, candidate: Match) -> float:
+    def echo(self, candidate: Contender) -> float:
         """For values that the address or the title repeats, as they did the field's."""
         repeats = [
             as_echo(cell[0]) in echoes[name]
@@ -76,7 +76,7 @@ class Resemblance:
         ]
         return 2.5 * fmean(repeats) ** 2 if repeats else 0.0
 
-    def known_agreement(self, candidate: Match) -> float | None:
+    def known_agreement(self, candidate: Contender) -> float | None:
         """From 0 to 1; None if no page is there on which the field's value is known."""
         if not self.certainty:
             return None
@@ -91,17 +91,17 @@ class Resemblance:
                 agreed += fmean(_recurs(value, starts) for value in was) * (fewer / more) ** 0.5
         return agreed / total
 
-    def _has_frozen(self, candidate: Match) -> bool:
+    def _has_frozen(self, candidate: Contender) -> bool:
         return self._was_varied and len(candidate.filled) > 1 and len(set(candidate.filled)) == 1
 
-    def _recurrence(self, candidate: Match) -> float:
+    def _recurrence(self, candidate: Contender) -> float:
         return fmean(fold(value[:KNOWN_CHARACTERS]) in self._remembered for value in candidate.sample)
 
     def _familiarity(self, value: str) -> float:
         words = [word for word in words_of(value[:200]) if len(word) > 1]
         return min(1.0, 2 * fmean(word in self._vocabulary for word in words)) if words else 0.0
 
-    def _count_misfit(self, candidate: Match) -> float:
+    def _count_misfit(self, candidate: Contender) -> float:
         field, counts = self._field, list(map(len, candidate.filled))
         expected = 1 - field.faults.get(Kind.MISSING, 0) if self._is_repeated else field.presence
         gap = abs(len(counts) / len(candidate.values) - expected)

@@ -65,7 +65,11 @@ class SignReader:
         # Words that stand before some piece on most pages are the template's, and not a neighbour's value.
         seen = Counter(caption for outline in outlines for caption in {key[1] for key in outline.crowds})
         self._template = {caption for caption, count in seen.items() if 2 * count > len(outlines)}
-        own = {*words_of(" ".join([field.path[-1], field.names, *field.captions, _FORMER * field.struck]))}
+        own = {
+            *words_of(
+                " ".join([field.path[-1], field.names, *field.captions, _FORMER if field.struck else ""])
+            )
+        }
         groups = (words.split() for words in _QUALIFIERS if is_amount)
         self._qualifiers = {word for words in groups if own.isdisjoint(words) for word in words}
 
@@ -99,7 +103,7 @@ class SignReader:
         start = text_start(text, piece.text, piece.start)
         names, tags, struck = names_around(text, start), tags_around(text, start), is_struck(text, start)
         caption, is_set_apart = caption_of(outline.page, start, self._is_repeated)
-        captions = (caption, piece.caption, piece.section * (self._is_repeated and not self._is_list))
+        captions = (caption, piece.caption, piece.section if self._is_repeated and not self._is_list else "")
         captioned = 3 * max(map(self._is_ours, captions))
         named = 2 * self._has_title(names) + 1.5 * len(names & self._names) / max(len(self._names), 2)
         named += 1.5 * ("h1" in tags & self._tags) + 2 * (struck and self._field.struck)
