@@ -10,8 +10,10 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from corpus import read_jsonl
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
@@ -84,6 +86,16 @@ def element_differences(tree: Tree) -> Iterator[tuple[str, bool, int]]:
                 yield "tree", ours[-1:] != sorted(held)[-1:], tree.starts[element]
 
 
+def saved_pages(folder: Path) -> Iterator[tuple[str, str]]:
+    """The name and the text of each HTML file, and of each recorded HTML response."""
+    for path in filter(Path.is_file, sorted(folder.rglob("*.htm*"))):
+        yield str(path), html_to_unicode(None, path.read_bytes())[1]
+    for path in sorted(folder.rglob("responses.jsonl")):
+        for response in read_jsonl(path):
+            if "html" in str(response["headers"].get("Content-Type")) and response.get("body"):
+                yield f"{path} {response['url']}", response["body"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -93,12 +105,11 @@ def main() -> None:
     total = Counter[tuple[str, bool]]()
     for folder in arguments.folders:
         counts = Counter[tuple[str, bool]]()
-        for path in sorted(folder.rglob("*.htm*"))[:: arguments.every]:
-            text = html_to_unicode(None, path.read_bytes())[1] if path.is_file() else ""
-            for kind, differs, at in differences(text) if text else ():
+        for name, text in islice(saved_pages(folder), 0, None, arguments.every):
+            for kind, differs, at in differences(text):
                 counts[kind, differs] += 1
                 if differs and arguments.show:
-                    print(kind, path, at, repr(text[at : at + 100]))
+                    print(kind, name, at, repr(text[at : at + 100]))
         print(f"{folder.name:14}", summary(counts))
         total += counts
     print(summary(total))

@@ -57,7 +57,7 @@ class Nesting:
         self.open_after: list[int] = []  # the innermost element
         self._tags, self._stack = tags, [-1]
         self._opened: defaultdict[str, list[int]] = defaultdict(list)  # by name and by group; some have ended
-        self._last_closers = {name: tag for tag, (*_, name, closes) in enumerate(tags[-200:]) if closes}
+        self._last_closers = {tag[2]: number for number, tag in enumerate(tags) if tag[3] and tag[2] in _ONCE}
         self._doubled: dict[int, int] = {}  # where an element's own opening tag comes again
         self._read(text, is_xml)
         self._end_above(-1, end)
@@ -143,8 +143,7 @@ class Nesting:
         """The element that a closing tag ends, or -1."""
         start, _, name, _ = self._tags[tag]
         if name in ("body", "html"):  # a pasted document brings its own
-            is_last = self._last_closers.get(name) == tag - max(0, len(self._tags) - 200)
-            return self._in_scope(name) if is_last else -1
+            return self._in_scope(name) if self._last_closers[name] == tag else -1
         if name in INERT or name == "head":
             return self._innermost(name)
         if name in TABLE_PARTS or name == "table":

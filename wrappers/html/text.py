@@ -38,6 +38,7 @@ _IN_LINE = (
 _INLINE_NAME = rf"(?:{any_of(_IN_LINE)}{NAME_END}|[A-Za-z]\w*+[:-])"
 _INLINE_TAG = re.compile(rf"</?+(?:(?:a|b|i|span|font)(?=[ >])|{_INLINE_NAME})(?:>|{ATTRIBUTES}>)")
 _TAG = re.compile(rf"</?+[A-Za-z]{TAG_REST}>?")
+_TAG_IN_TAG = re.compile(r"<[A-Za-z][^<>]*+<")
 _UNDRAWN_TAG = rf"{any_of(_UNDRAWN | {'dialog', 'xmp'})}{NAME_END}"
 _UNDRAWN_MARKUP = re.compile(rf"<(?:[!?]|/[^A-Za-z]|(?=[A-Za-z]{{2}}){_UNDRAWN_TAG})")
 MAY_HIDE = re.compile(rf"<{_UNDRAWN_TAG}|\s(?ai:hidden|style)")
@@ -79,6 +80,8 @@ def _entity_text(text: str) -> str:
 def _untagged(markup: str) -> str:
     if wrapped := _WRAPPED_TEXT.fullmatch(markup):
         return wrapped[1]
+    if _TAG_IN_TAG.search(markup):
+        return _TAG.sub(lambda tag: "" if _INLINE_TAG.match(tag[0]) else " ", markup)
     markup = _INLINE_TAG.sub("", markup.replace("<br>", " "))
     return _TAG.sub(" ", markup) if "<" in markup else markup
 

@@ -142,11 +142,14 @@ class Tree:
 
 
 _living: WeakValueDictionary[int, Tree] = WeakValueDictionary()
-_latest: Tree | None = None
+_recent: list[Tree] = []
+_KEPT = 2_000_000  # characters; the learner runs many rules on each of some twenty pages
 
 
 def tree_around(text: str, position: int) -> Tree:
-    """The tree that has the tag which ends at a position. One that is in use, or the latest, is reused."""
-    global _latest
-    _latest = tree = _living.setdefault(id(text), _living.get(id(text)) or Tree(text))
+    """The tree that has the tag which ends at a position. One that is in use, or a recent one, is reused."""
+    global _recent
+    if (tree := _living.get(id(text))) is None:
+        tree = _living[id(text)] = Tree(text)
+        _recent = [tree, *_recent[: min(31, _KEPT // max(len(one.text) for one in [tree, *_recent]))]]
     return tree.around(position)

@@ -34,6 +34,7 @@ TEXTS = {
     "a block that ends a paragraph": '<p><span class="price">9<div>x</div></span></p>',
     "a tag that cannot close itself": '<span class="price"/>9</span>',
     "a sign in a tag": '<div class="price" <b>9</div>',
+    "a mistyped tag": '<div class="price">9<p title=x Was 7 <br>each</p></div>',
     "a list mark of Word": '<p class="price"><![if !supportLists]>1.<![endif]> 9<o:p></o:p></p>',
     "a namespace of Word": '<p class="price"><?xml:namespace prefix = o /><st1:City>Bath</st1:City>, 9</p>',
     "a pasted document": '<div class="price"><!DOCTYPE html><title>x</title><body>9</body>.5</div>',

@@ -8,8 +8,11 @@ cell is trusted to stand in a table, an item in a list, and no link in another l
 import re
 from functools import cached_property, lru_cache
 
+from stringzilla import rfind
+
 from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, cover_end, covered_end, passing
 from wrappers.html.nesting import ENDS_PARAGRAPH, FORMATTING, HEADINGS, MISTYPED, SPECIAL, TABLE_PARTS
+from wrappers.html.searching import encoded, folded
 from wrappers.html.syntax import HTML_TAGS, LOOP, NAME_END, TAG_REST, VOID_TAGS, any_of
 from wrappers.html.tags import closes_itself, is_xml
 from wrappers.html.tree import tree_around
@@ -127,10 +130,11 @@ class _Root(Closer):
         return "(?!)"
 
     def count(self, text: str, start: int, limit: int) -> int:
-        found = _backwards(self.opening).match(text, max(start, len(text) - _LOOK_BACK))
-        if found is None:
+        _, _, data, width = folded(text, len(text))
+        end = int(rfind(data, encoded(f"</{self.name}", width), start * width)) // width
+        if end < 0 or end >= limit:
             return limit
-        return min(limit, found.start(1) - 1) if found[1][0] == "/" else _UNSURE
+        return _UNSURE if cover_end(text, start, end, len(text)) else end
 
 
 class _Head(Closer):
