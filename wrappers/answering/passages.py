@@ -10,8 +10,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wrappers.answering.questions import Question
-from wrappers.answering.words import Word, cut, irregular_forms, related_words, stem
+from wrappers.answering.words import Word, cut, irregular_forms, related_words
 from wrappers.relations.corpus import Corpus
+from wrappers.text.stems import stem
 
 _PAGES = 100
 _PASSAGES = 40

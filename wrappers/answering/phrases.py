@@ -16,7 +16,7 @@ from wrappers.answering.kinds import (
     units_in,
 )
 from wrappers.answering.questions import Question
-from wrappers.answering.words import GRAMMAR, Word, looks_like_verb
+from wrappers.answering.words import GRAMMAR, Word
 from wrappers.text.lexicon import word_lists
 
 _LONGEST = 5  # words
@@ -90,7 +90,7 @@ def _letter(words: Sequence[Word], number: int) -> str:
         return {"to": "t", "-": "-", ",": ",", ".": "."}.get(lowered, " ")
     if word.is_capitalised and (lowered in _NAMES["title"] or lowered in _NAMES["weekday"]):
         return " "
-    is_verb, is_adjective = looks_like_verb(word), lowered in GRAMMAR["adjective"]
+    is_verb, is_adjective = word.is_verb, lowered in GRAMMAR["adjective"]
     if word.is_capitalised and (number or following.is_capitalised or not (is_verb or is_adjective)):
         return "N"
     return " " if is_verb else "a" if is_adjective else "n"

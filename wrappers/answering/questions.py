@@ -9,13 +9,12 @@ from wrappers.answering.words import (
     GRAMMAR,
     Word,
     cut,
-    looks_like_verb,
     related_words,
-    stem,
     stemmed_lists,
 )
 from wrappers.errors import LimitError
 from wrappers.limits import QUESTION_CHARACTERS
+from wrappers.text.stems import stem
 
 _ASKING = ("who", "whom", "whose", "when", "where", "why", "how", "what", "which")
 _BE, _DO = ("is", "are", "was", "were", "'s"), ("do", "does", "did")
@@ -118,13 +117,13 @@ def _kind_named(noun: Word) -> str:
 def _noun_run(words: Sequence[Word]) -> list[Word]:
     """The words of the noun phrase that these begin with."""
     run = list(takewhile(lambda word: not word.is_function, words))
-    return run[:1] + list(takewhile(lambda word: word.is_capitalised or not looks_like_verb(word), run[1:]))
+    return run[:1] + list(takewhile(lambda word: word.is_capitalised or not word.is_verb, run[1:]))
 
 
 def _focus_nouns(rest: Sequence[Word]) -> Iterator[Word]:
     """`What city ...`, `What is the capital of ...`, `What is Peru's capital`, `What kind of animal ...`"""
     words = [word for word in rest if word.lowered not in ARTICLES]
-    if not words or words[0].lowered in _DO or looks_like_verb(words[0]):
+    if not words or words[0].lowered in _DO or words[0].is_verb:
         return
     is_copula = words[0].lowered in _BE
     words = words[is_copula:]
@@ -142,7 +141,7 @@ def _focus_nouns(rest: Sequence[Word]) -> Iterator[Word]:
 def _main_verb(rest: Sequence[Word], terms: Sequence[Word], focus: str) -> str:
     plain = [word for word in rest if word in terms and not word.is_capitalised and word.stem != focus]
     plain = [word for word in plain if not word.is_number]
-    verbs = [word for word in plain if looks_like_verb(word) or word.lowered == "born"]
+    verbs = [word for word in plain if word.is_verb or word.lowered == "born"]
     if not verbs and plain and any(word.lowered in _DO for word in rest):
         after_names = [word for word in plain if rest[rest.index(word) - 1].is_capitalised]
         verbs = after_names or plain[-1:]

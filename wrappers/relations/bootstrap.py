@@ -6,6 +6,8 @@ mistake does not stay. `dipre` has the algorithm without these.
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
 
 from wrappers.errors import WrapperError
 from wrappers.relations import dipre
@@ -72,7 +74,7 @@ class Bootstrap:
         self._corpus, self._task = corpus, task
         self._ledger = Ledger(task.seeds, task.negatives, task.new_shapes(), task.keys or ())
         self._layouts = Layouts(corpus, self._ledger)
-        tagger = task.tagger or ShapeTagger(corpus, list(task.valid.values()))
+        tagger = task.tagger or ShapeTagger(corpus, list(task.valid.values()), chain(*task.seeds.values()))
         self._phrases = Phrases(corpus, self._ledger, tagger, task.min_support)
         for url_prefix, template in task.patterns:
             if template.is_phrase and not url_prefix:
@@ -84,6 +86,7 @@ class Bootstrap:
         self._unmatched = Section(Rule(Template((), "", (), ""), "", 0))
         self._fresh: Mapping[Row, Values] = task.seeds
         self._known = Finder({})
+        self._trusted: dict[Row, Values] = {}
         self._pages_seen = self._evidence_at_keys = 0
 
     @property
@@ -127,15 +130,35 @@ class Bootstrap:
         while not self.is_settled and self.round < last_round:
             self.step()
         task, ledger = self._task, self._ledger
+        won = winners(ledger, strict=task.keys is not None)
         found = [
             (task.seeds.get(row) or ledger.beliefs[row].values, confidence, ledger.beliefs[row])
-            for row, confidence in winners(ledger, strict=task.keys is not None).items()
+            for row, confidence in won.items()
             if confidence >= task.min_confidence
         ]
         relation = describe(self._corpus, task.columns, ledger.keys, found, self._rules)
         if not relation.facts:
             raise task.found_nowhere(len(self._corpus))
-        return relation
+        if len(found) > len(task.seeds):
+            return relation
+        return replace(relation, advice=self._advice(relation, [won[row] for row in won.keys() - task.seeds]))
+
+    def _advice(self, relation: Relation, doubtful: list[float]) -> str:
+        """Why no new fact was found, and what to try."""
+        seeds, stated = len(self._task.seeds), len(relation.facts)
+        if doubtful:
+            return (
+                f"{len(doubtful):,} rows were read, but the best has a confidence of {max(doubtful):.2f};"
+                " give more seeds, or lower min_confidence"
+            )
+        if relation.patterns:
+            return "the patterns of the seeds match nothing else; bring more pages"
+        if stated <= seeds / 2:
+            return f"the pages state only {stated} of the {seeds} seeds; spell them as the pages do"
+        return (
+            f"the pages state {stated} of the {seeds} seeds, but too few of them alike; give more seeds or"
+            " a pattern or, for values that are neither names nor numbers, a list of valid ones"
+        )
 
     @property
     def _reads_prose(self) -> bool:
@@ -146,22 +169,19 @@ class Bootstrap:
         """Look for new tuples on all pages, through the index, and for old tuples on the new pages."""
         new_pages = self._corpus.urls(after=self._pages_seen)
         self._layouts.add_pages(new_pages)
+        self._trusted |= self._fresh
         if self._pages_seen:
             for page, _ in new_pages:
                 self._observe(self._known.find(self._corpus.document(page)))
         self._observe(occurrences_of(self._corpus, self._fresh))
         self._known.add(self._fresh)
-        for column in range(len(self._task.columns)):
-            if column not in self._ledger.keys[:1]:
-                for value in dict.fromkeys(values[column] for values in self._fresh.values()):
-                    self._phrases.borrow(column, value)
         self._pages_seen += len(new_pages)
 
     def _observe(self, occurrences: Iterable[Occurrence]) -> None:
         for occurrence in occurrences:
             self._layouts.observe(occurrence, self.round)
             if self._reads_prose:
-                self._phrases.observe(occurrence)
+                self._phrases.observe(occurrence, self._trusted[occurrence.row])
             if seed := self._task.seeds.get(occurrence.row):
                 span = occurrence.spans[0][0], occurrence.spans[-1][1]
                 sighting = Match(seed, self._unmatched, occurrence.document.number, "", span, ())

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from wrappers.html.syntax import Span
 from wrappers.relations.confidence import Tally, tuple_confidence
-from wrappers.relations.occurrences import Span
 from wrappers.relations.patterns import Template
 from wrappers.relations.shapes import Shape
 from wrappers.relations.tuples import Row, Values, are_variants, row_of
@@ -29,7 +29,10 @@ _SIMILARITY = attrgetter("similarity")
 
 @dataclass(eq=False, slots=True)
 class Rule:
-    """A pattern while it is being learned. It is `given` by the user, or `borrowed` from another site."""
+    """A pattern while it is being learned. It is `given` by the user, or `borrowed` from a trusted one.
+
+    `known` is how many tuples were known when it was made.
+    """
 
     template: Template
     url_prefix: str
@@ -38,6 +41,7 @@ class Rule:
     given: bool = False
     borrowed: bool = False
     vague: bool = False
+    known: int = 0
     sections: list[Section] = field(default_factory=list)
     confidence: float = 0
     tally: Tally = field(default_factory=Tally)
@@ -92,8 +96,9 @@ class Belief:
 
     @property
     def values(self) -> Values:
-        """The best spelling: not in capitals if some page has it otherwise, and then the most common."""
-        counts = Counter(match.values for match, _ in self.witnesses)
+        """The best spelling: from a list and not in capitals if there is such a one, then the commonest."""
+        marked = [match.values for match, _ in self.witnesses if not match.section.rule.prose]
+        counts = Counter(marked or [match.values for match, _ in self.witnesses])
         return max(
             counts,
             key=lambda values: (
@@ -118,7 +123,7 @@ class Ledger:
         self.corroborated: set[Row] = set()
         self.changed_sections: dict[Section, None] = {}
         self._changed_rows: dict[Row, None] = {}
-        self._match_count = self._trusted_count = 0
+        self._match_count = self.known = 0
         self._sections: list[dict[str, list[Section]]] = [defaultdict(list) for _ in shapes]
         self._trusted: list[dict[str, list[Row]]] = [defaultdict(list) for _ in shapes]
         for row in seeds:
@@ -127,12 +132,12 @@ class Ledger:
 
     @property
     def size(self) -> int:
-        return self._match_count + self._trusted_count
+        return self._match_count + self.known
 
     @property
     def coverage(self) -> float:
         """The share of trusted tuples that two sites state. Near 1, few true tuples are still unknown."""
-        return len(self.corroborated) / self._trusted_count
+        return len(self.corroborated) / self.known
 
     def record(self, match: Match) -> None:
         match.row, match.fit = row_of(match.values), self._fit(match)
@@ -164,6 +169,10 @@ class Ledger:
         for section in changed:
             self._count(section)
         return dict.fromkeys(section.rule for section in changed)
+
+    def has_value(self, column: int, value: str) -> bool:
+        """Whether a trusted tuple has this `identity` in the column."""
+        return value in self._trusted[column]
 
     def rivals(self, row: Row, columns: Iterable[int]) -> list[Row]:
         """Other trusted tuples that have this one's value in one of the columns."""
@@ -203,7 +212,7 @@ class Ledger:
 
     def _trust(self, row: Row, round_number: int) -> None:
         self.beliefs[row].round = round_number
-        self._trusted_count += 1
+        self.known += 1
         for trusted, sections, value in zip(self._trusted, self._sections, row, strict=True):
             if value not in trusted:
                 self.changed_sections.update(dict.fromkeys(sections[value]))

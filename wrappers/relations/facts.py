@@ -68,15 +68,20 @@ class Fact:
 
 @dataclass(frozen=True)
 class Relation:
-    """Facts and patterns, the surest first. `keys` are the columns that have one tuple for each value."""
+    """Facts and patterns, the surest first. `keys` are the columns that have one tuple for each value.
+
+    Where there is no fact but the seeds, `advice` says why, and what to try.
+    """
 
     columns: tuple[str, ...]
     keys: tuple[str, ...]
     facts: list[Fact]
     patterns: list[Pattern]
+    advice: str = ""
 
     def __repr__(self) -> str:
-        return f"<Relation {self.columns}: {len(self.facts):,} facts, {len(self.patterns):,} patterns>"
+        counts = f"{len(self.facts):,} facts, {len(self.patterns):,} patterns"
+        return f"<Relation {self.columns}: {'; '.join(filter(None, (counts, self.advice)))}>"
 
     def save_patterns(self, path: str | os.PathLike[str]) -> None:
         content = {"format": 1, "keys": self.keys, "patterns": [asdict(pattern) for pattern in self.patterns]}

@@ -9,10 +9,10 @@ from wrappers.relations.evidence import Ledger, Rule, Section
 from wrappers.urls import series_of
 
 _DOUBT = 0.4
-_PROSE_DOUBT = 0.2
-_PROSE_ALPHA = 0.001
-_VAGUE_ALPHA = 0.02
-_BORROWED = Tally(positive=0.8)
+# What an unknown match counts against a phrase, for each tuple that was known when the phrase was made.
+_PROSE_ALPHA, _VAGUE_ALPHA = 0.0001, 0.001
+_BORROWED, _BORROWED_ALPHA = Tally(positive=1.5), 0.001
+_FEW_SEEDS = 10
 _GIVEN = Tally(positive=4)
 _FAMILIAR_VALUE = 0.5
 _UNVOUCHED = 0.95
@@ -27,14 +27,17 @@ def judge(rule: Rule, ledger: Ledger, alpha: float, min_support: int) -> None:
 
 
 def _judge_phrase(rule: Rule, ledger: Ledger, alpha: float) -> None:
+    """The more tuples are known, the more of them a true phrase must meet. So rounds do not drift."""
     [section] = rule.sections
     tally = rule.tally = section.tally
-    credit = tally + _GIVEN if rule.given else tally
-    if rule.borrowed:
-        credit += _BORROWED
-    rule.confidence = credit.confidence(
-        max(alpha, _VAGUE_ALPHA if rule.vague else _PROSE_ALPHA), _PROSE_DOUBT
-    )
+    if rule.given or rule.borrowed:
+        credit, own_alpha = tally + (_GIVEN if rule.given else _BORROWED), _BORROWED_ALPHA
+    else:
+        credit, own_alpha = (
+            tally,
+            (_VAGUE_ALPHA if rule.vague else _PROSE_ALPHA) * max(rule.known, _FEW_SEEDS),
+        )
+    rule.confidence = credit.confidence(max(alpha, own_alpha / max(1, credit.positive)), _DOUBT)
     if ledger.coverage and tally.unknown and not rule.given:
         # Capture and recapture: where most true tuples are known, a phrase can find few new ones.
         expected = tally.positive * (1 - ledger.coverage) / ledger.coverage

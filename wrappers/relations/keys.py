@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from wrappers.html.syntax import Span
 from wrappers.relations.evidence import TRUSTED, Belief, Ledger, Rule
-from wrappers.relations.occurrences import Span
 from wrappers.relations.tuples import Row, are_variants
 from wrappers.urls import site_of
 
-_MOST_REPEATS = 0.08
+_MOST_REPEATS, _MOST_REPEATS_IN_PROSE = 0.08, 0.33
 _SURE = 0.85
 _GOOD_FIT = 0.7
 _FULL_VOTE = 50
@@ -25,32 +25,49 @@ def shown_keys(ledger: Ledger, rules: Iterable[Rule]) -> tuple[int, ...]:
     """The columns whose values hardly repeat in the seeds and on the pages.
 
     First comes the one that lists lead with. Each site votes with its best rule only, since a list of all
-    cities holds the capitals too.
+    cities holds the capitals too. All phrases together have a small vote.
     """
     candidates = unique_columns(ledger.seeds, len(ledger.shapes))
-    best: dict[str | None, tuple[float, Rule]] = {}
-    for rule in rules:
-        size = sum(len(section.matches) for section in rule.sections if section.known)
-        merit = rule.support / (size + 20) ** 0.25
-        site = None if rule.prose else site_of(rule.url_prefix)
-        if (rule.support > 1 or rule.given) and (site not in best or merit > best[site][0]):
-            best[site] = merit, rule
+    supported = [rule for rule in rules if rule.support > 1 or rule.given]
+    best = {site_of(rule.url_prefix): rule for rule in sorted(supported, key=_merit) if not rule.prose}
     margins, leads = Counter[int](), Counter[int]()
-    for site, (_, rule) in best.items():
-        sections = [section for section in rule.sections if section.known or section.confidence >= TRUSTED]
-        rows = {match.row for section in sections for match in section.matches if match.fit > _GOOD_FIT}
-        repeats = {column: len(rows) - len({row[column] for row in rows}) for column in candidates}
-        unique = [column for column in candidates if repeats[column] <= _MOST_REPEATS * len(rows)]
+    phrases = sorted((rule for rule in supported if rule.prose), key=_merit, reverse=True)
+    for voters in filter(None, [*([rule] for rule in best.values()), phrases]):
+        rule, rows = voters[0], _sure_rows(voters)
         weight = min(len(rows), _FULL_VOTE) * min(rule.support + rule.given, 5)
-        if site is None:
-            # Running text repeats little of anything, and is often misread: it has a small vote, for one key.
-            few = [column for column in rule.template.order if repeats.get(column, math.inf) <= len(rows) / 6]
-            unique, weight = sorted(few, key=repeats.__getitem__)[:1], weight // 5
+        unique = _unrepeated(rows, [at for at in rule.template.order if at in candidates], rule.prose)
+        weight //= 5 if rule.prose else 1
         margins.update({column: weight if column in unique else -weight for column in candidates})
         leads.update({column: weight * place for place, column in enumerate(reversed(rule.template.order))})
     return tuple(
         sorted((column for column in candidates if margins[column] >= 0), key=lambda column: -leads[column])
     )
+
+
+def _unrepeated(rows: set[Row], columns: Sequence[int], is_prose: bool) -> list[int]:
+    """Running text is often misread, and tells of second jobs too, so it shows one key at most."""
+    repeats = {column: len(rows) - len({row[column] for row in rows}) for column in columns}
+    most = len(rows) * (_MOST_REPEATS_IN_PROSE if is_prose else _MOST_REPEATS)
+    few = [column for column in columns if repeats[column] <= most]
+    return sorted(few, key=lambda column: repeats[column] * (1 + column))[:1] if is_prose else few
+
+
+def _merit(rule: Rule) -> float:
+    size = sum(len(section.matches) for section in rule.sections if section.known)
+    return float(rule.support / (size + 20) ** 0.25)
+
+
+def _sure_rows(rules: Sequence[Rule]) -> set[Row]:
+    """The well-shaped rows of the first rule's sections that have known tuples, and of all trusted ones."""
+    sections = (
+        section
+        for rule in rules
+        for section in rule.sections
+        if section.confidence >= TRUSTED or (section.known and rule is rules[0])
+    )
+    return {
+        one.row for section in sections for one in section.matches if one.fit * one.similarity > _GOOD_FIT
+    }
 
 
 def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:

@@ -1,93 +1,168 @@
-"""Read running text for entities that stand close together."""
+"""Read running text for entities that stand in one sentence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
+from wrappers.html.syntax import Span
 from wrappers.relations.corpus import Corpus
-from wrappers.relations.occurrences import Occurrence, Span
-from wrappers.relations.outlines import text_of
+from wrappers.relations.occurrences import Lexicon
 from wrappers.relations.tagging import Tagger
 from wrappers.relations.tuples import Values
+from wrappers.relations.wordings import NUMBER, YEAR, Wording, context_words, is_noun, sort_of
+from wrappers.text.words import terms_of
 from wrappers.urls import site_of
 
-_MOST_WORDS = 10
-_BREAK = re.compile(r"""[;"“”]|''|``|[.!?] """)
+_MOST_WORDS, _MOST_ENTITIES = 20, 4  # between two values
+_NEARBY = 60  # characters
+_ASIDE = re.compile(r"\([^()]*\)")
+_BREAK = re.compile(rf"""["“”]|''|``|(?<!\b[a-z])[.!?] ?(?![ a-z,){NUMBER}{YEAR}]|$)|(?<=\w\w)\. $""")
+_TIED_TO_LEFT = re.compile(r"(?:^ (?:of|at|for|on) (?:the )?| in | an? (?:[a-z]+ ){0,2})$")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
-_TIES = (" of ", " of the ", " at ")
-_FUNCTION_WORD_SHARE = 0.01
-_PROSE_WORDS = re.compile(r"[^\W\d]{2,}")
-_REACH = 200
+_PRONOUN = re.compile(r"(?:(?<=[.!?])|(?<=[.!?] ))(?:He|She|It)\b")
+_VERB = r"\b(?P<verb>[A-Za-z]{2,}ed|[Bb]orn|[Bb]uilt|[Ww]ritten)"
+_LINK = r"\b(?P<link>(?i:in|on|at|by) (?:[A-Z\d]\w*,? ){0,2})"
+# "Founded in 1912, Acme", "In 1912 Acme was founded" and "founded Acme in 1912" all read "Acme founded in
+# 1912". A bar stands for a value.
+_TURNED = [
+    re.compile(rf"(?:^|[.!?] )(?=[A-Z])(?:\w+ly )?{_VERB} {_LINK}\|[ ,]+(?:the )?\|"),
+    re.compile(rf"{_LINK}\|[ ,]+(?:the )?\| (?:was|were) (?:\w+ly )?{_VERB}"),
+]
+_ACTIVE = re.compile(rf"{_VERB} (?:the )?\| {_LINK}\|")
 
 
-@dataclass(frozen=True, slots=True)
+class _Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+    value: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Mention:
-    """Neighbouring entities, in the order of the text. `span` is their place in the page's text.
+    """Entities of one sentence, with the text between them. `span` is their place in the page's text,
+    and the text `around` them tells a second statement from a copy.
 
-    It is not `clear` if an entity belongs to a longer phrase, as in "a director of Jewish studies".
+    It is not `clear` if an entity is an aside or part of a longer phrase: "a director of Jewish studies".
     """
 
     values: Values
     labels: tuple[str, ...]
     middles: tuple[str, ...]
+    wording: Wording
     page: int
     site: str
     span: Span
+    around: str
     clear: bool
 
 
 class Reader:
-    """Tagging is slow, so only the lines that hold a wanted word are tagged, and each once."""
+    """Finds mentions of the seeds' sorts. Tagging is slow, so only wanted lines are tagged, once."""
 
-    def __init__(self, corpus: Corpus, tagger: Tagger, width: int, share: Callable[[str], float]) -> None:
-        self._corpus, self._tagger, self._width, self._share = corpus, tagger, width, share
+    def __init__(self, corpus: Corpus, tagger: Tagger, seeds: Sequence[Values]) -> None:
+        self._corpus, self._tagger, self._width = corpus, tagger, len(seeds[0])
+        self._sorts = set(map(_sorts_of, seeds))
+        share = cache(lambda word: (corpus.frequency(word) + 1) / (len(corpus) + 1))
+        self._wording = cache(lambda middles, sorts: Wording.of(middles, sorts, share))
+        self._tagged: dict[tuple[int, int], list[_Entity]] = {}
         self._read: set[tuple[int, int]] = set()
         self._page, self._site, self._text = 0, "", ""
 
     def mentions(self, page: int, wanted: str) -> Iterator[Mention]:
+        """Those in the lines that hold some letters, unless they were read before."""
+        for offset, line in self._lines(page, wanted):
+            if (page, offset) not in self._read:
+                self._read.add((page, offset))
+                yield from self._in_line(line, offset, self._entities(line, offset))
+
+    def stating(self, page: int, values: Values) -> Iterator[Mention]:
+        """The mentions of a known tuple, also where the tagger cuts its values otherwise."""
+        for offset, line in self._lines(page, max(terms_of(values[0]), key=len, default="")):
+            if len({entity.value for entity in _places_of(values, line)}) == len(values):
+                yield from self._stating(line, offset, self._entities(line, offset), values)
+
+    def made_up(self, values: Values, middles: Sequence[str]) -> Iterator[Mention]:
+        """The mention, on no page, that some values make with these texts between them."""
+        line = "".join(map("".join, zip(values, (*middles, ""), strict=True)))
+        return self._stating(line, 0, self._tag(line), values)
+
+    def _stating(self, line: str, offset: int, entities: list[_Entity], values: Values) -> Iterator[Mention]:
+        for known in _places_of(values, line):
+            over = [entity for entity in entities if entity.start < known.end and known.start < entity.end]
+            if not any(entity.value in values for entity in over):
+                start, end = min(one.start for one in (known, *over)), max(one.end for one in (known, *over))
+                joined = _Entity(start, end, [*over, known][0].label, known.value)
+                entities = sorted([joined, *(entity for entity in entities if entity not in over)])
+        return (one for one in self._in_line(line, offset, entities) if set(one.values) == set(values))
+
+    def _lines(self, page: int, wanted: str) -> Iterator[tuple[int, str]]:
         if page != self._page:
             document = self._corpus.document(page)
             self._page, self._site, self._text = page, site_of(document.url), f"{document.text}\n"
-        edge = r"\b" if wanted.isascii() and wanted.isalnum() else ""
-        search, end = re.compile(f"(?i){re.escape(wanted)}{edge}").search, 0
-        while found := search(self._text, end):
-            start, end = (
-                self._text.rfind("\n", 0, found.start()) + 1,
-                self._text.index("\n", found.start()) + 1,
-            )
-            if (page, start) not in self._read:
-                self._read.add((page, start))
-                yield from self._in_line(self._text[start : end - 1], start)
+        text, search, end = self._text, re.compile(f"(?i){re.escape(wanted)}").search, 0
+        while end < len(text) and (found := search(text, end)):
+            start, end = text.rfind("\n", 0, found.start()) + 1, text.index("\n", found.start()) + 1
+            yield start, text[start : end - 1]
 
-    def _in_line(self, line: str, offset: int) -> Iterator[Mention]:
-        entities = list(self._tagger(line))
-        gaps = [line[left[1] : right[0]] for left, right in pairwise(entities)]
-        for at in range(len(entities) - self._width + 1):
-            run, middles = entities[at : at + self._width], tuple(gaps[at : at + self._width - 1])
-            if all(
-                middle and middle.count(" ") <= _MOST_WORDS and not _BREAK.search(middle)
-                for middle in middles
-            ):
-                after = _NEXT_WORD.match(line, run[-1][1])
-                tied = (at and gaps[at - 1] in _TIES) or (
-                    after and self._share(after[1]) < _FUNCTION_WORD_SHARE
-                )
-                values, labels = (
-                    tuple(line[start:end] for start, end, _ in run),
-                    tuple(label for *_, label in run),
-                )
-                span = offset + run[0][0], offset + run[-1][1]
-                yield Mention(values, labels, middles, self._page, self._site, span, not tied)
+    def _tag(self, line: str) -> list[_Entity]:
+        """A pronoun that opens a sentence stands for the name that opens the paragraph."""
+        entities = sorted(_Entity(*found, line[found[0] : found[1]]) for found in self._tagger(line))
+        if entities and entities[0].start <= len("The "):
+            entities += [_Entity(*found.span(), *entities[0][2:]) for found in _PRONOUN.finditer(line)]
+        return sorted({entity.start: entity for entity in entities if entity.value}.values())
+
+    def _entities(self, line: str, offset: int) -> list[_Entity]:
+        if (self._page, offset) not in self._tagged:
+            self._tagged[self._page, offset] = self._tag(line)
+        return self._tagged[self._page, offset]
+
+    def _in_line(self, line: str, offset: int, entities: Sequence[_Entity]) -> Iterator[Mention]:
+        edges = [0, *(edge for entity in entities for edge in entity[:2]), len(line)]
+        gaps = [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        sorted_gaps = [sort_of(entity.value) + gap for entity, gap in zip(entities, gaps[1:], strict=True)]
+        for first in range(len(entities)):
+            later = range(first + 1, min(len(entities), first + self._width + _MOST_ENTITIES))
+            for rest in combinations(later, self._width - 1):
+                run = [entities[at] for at in (first, *rest)]
+                if _sorts_of([entity.value for entity in run]) in self._sorts:
+                    between = ["".join(sorted_gaps[a:b])[1:] for a, b in pairwise((first, *rest))]
+                    around = gaps[first][-_NEARBY:], gaps[rest[-1] + 1][:_NEARBY]
+                    yield from self._mention(line, offset, run, between, *around)
+
+    def _mention(
+        self, line: str, offset: int, run: list[_Entity], between: list[str], before: str, after: str
+    ) -> Iterator[Mention]:
+        """`between` has each other entity's sort in its place. Gives nothing for values too far apart."""
+        bare = _ASIDE.sub("", "|".join(between))
+        if _BREAK.search(bare) or len({entity.value for entity in run}) < len(run):
+            return
+        middles = [line[left.end : right.start] for left, right in pairwise(run)]
+        span, following = (offset + run[0].start, offset + run[-1].end), _NEXT_WORD.match(after)
+        is_tied = ")" in bare or _TIED_TO_LEFT.search(before) or (following and is_noun(following[1]))
+        for expression in (*_TURNED, _ACTIVE) if len(run) == 2 and bare.count(" ") < 5 else ():
+            if found := expression.search(f"{before}|{bare}|{after}"):
+                between = middles = [f" {found['verb']} {found['link'].split()[0]} ".lower()]
+                run, is_tied = run if expression is _ACTIVE else run[::-1], False
+                break
+        words = tuple(map(context_words, between))
+        if max(map(len, words)) <= _MOST_WORDS:
+            _, _, labels, values = zip(*run, strict=True)
+            wording = self._wording(words, "".join(map(sort_of, values)))
+            around = line[max(0, span[0] - offset - _NEARBY) : span[1] - offset + _NEARBY]
+            where = self._page, self._site, span, around
+            yield Mention(values, labels, tuple(middles), wording, *where, not is_tied)
 
 
-def is_in_prose(occurrence: Occurrence) -> bool:
-    """Whether a tuple stands in a text without markup, or with words between its values in a sentence."""
-    if "<" not in occurrence.document.outline:
-        return True
-    between = text_of(f"|{'|'.join(occurrence.middles)}|", "\n")
-    if "\n" in between or not any(map(str.isalpha, between)):
-        return False
-    before = text_of(occurrence.before(_REACH) + "|", "\n").rpartition("\n")[2]
-    after = text_of("|" + occurrence.after(_REACH), "\n").partition("\n")[0]
-    return len(_PROSE_WORDS.findall(f"{before} {after}")) >= 3
+def _places_of(values: Values, line: str) -> list[_Entity]:
+    lexicon = Lexicon()
+    phrases = {lexicon.add(value): value for value in values}
+    found = lexicon.find(line)
+    return [_Entity(*span, "name", phrases[phrase]) for phrase in found for span in found[phrase]]
+
+
+def _sorts_of(values: Sequence[str]) -> str:
+    return "".join(sorted(sort_of(value).replace(YEAR, NUMBER) for value in values))

@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import TypeAlias
 
+from wrappers.html.syntax import Span
 from wrappers.html.text import fold
 from wrappers.relations.corpus import Corpus, Document
-from wrappers.relations.outlines import TOKEN, as_outline
+from wrappers.relations.outlines import TOKEN, as_outline, text_of
 from wrappers.relations.tuples import Row, Values
-
-Span: TypeAlias = tuple[int, int]
+from wrappers.text.words import has_letters, words_of
 
 LONGEST_MIDDLE = 300
 _SPLIT = re.compile(f"({TOKEN.pattern})")
@@ -31,6 +30,17 @@ class Occurrence:
     @property
     def middles(self) -> tuple[str, ...]:
         return tuple(self.document.outline[left[1] : right[0]] for left, right in pairwise(self.spans))
+
+    @property
+    def is_in_prose(self) -> bool:
+        """Whether it stands in a text without markup, or within a sentence."""
+        if "<" not in self.document.outline:
+            return True
+        between = text_of(f"|{'|'.join(self.middles)}|", "\n")
+        before = text_of(self.before(LONGEST_MIDDLE) + "|", "\n").rpartition("\n")[2]
+        after = text_of("|" + self.after(LONGEST_MIDDLE), "\n").partition("\n")[0]
+        least = 3 if has_letters(between) else 8
+        return "\n" not in between and len(words_of(f"{before} {after}")) >= least
 
     def before(self, length: int) -> str:
         start = self.spans[0][0]

@@ -8,9 +8,10 @@ from itertools import pairwise
 from os.path import commonprefix
 
 from wrappers.errors import FormatError, LimitError
+from wrappers.html.syntax import Span
 from wrappers.limits import RULE_CHARACTERS
 from wrappers.pages import Page
-from wrappers.relations.occurrences import LONGEST_MIDDLE, Span
+from wrappers.relations.occurrences import LONGEST_MIDDLE
 from wrappers.relations.outlines import TOKEN, WORD_CHARACTER, outline_of, text_of
 from wrappers.relations.shapes import Shape
 from wrappers.relations.tuples import Values

@@ -1,207 +1,219 @@
 """Learn how running text states tuples, after Snowball (Agichtein and Gravano 2000).
 
-A phrase is the words between tagged entities, and matches other wordings by the cosine of their term
-vectors. Departures: each wording of a known tuple is a pattern, where Snowball takes the centres of
-clusters; the words to the left and right, which it weighs little, are left out; an entity's label weighs
-on a match, by how many seeds have it, and does not rule it out; known values, and not only known
-tuples, suggest phrases.
+The wordings of known tuples are clustered. Each cluster's centre is a pattern, which matches other wordings
+by their cosine. Departures: of the words to the left and right only a verb counts; an entity's label weighs
+on a match and does not rule it out; a centre stays as it was made, so that it cannot drift; and where no word
+is the relation's own, known values suggest patterns too.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from typing import TypeAlias
 
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.evidence import TRUSTED, Ledger, Match, Rule, Section
-from wrappers.relations.mentions import Mention, Reader, is_in_prose
+from wrappers.relations.labels import SeedLabels
+from wrappers.relations.mentions import Mention, Reader
 from wrappers.relations.occurrences import Occurrence
-from wrappers.relations.outlines import text_of
 from wrappers.relations.patterns import Template
 from wrappers.relations.tagging import Tagger
-from wrappers.relations.tuples import Row, Values, row_of
-from wrappers.relations.wordings import Wording, WordingIndex
+from wrappers.relations.tuples import Row, Values, identity, row_of
+from wrappers.relations.wordings import Frame, Wording, centre_of, neighbours
+from wrappers.text.stems import stem
 
-_FAMILIAR_VALUES = 3
-_TELLING_SHARE = 0.02
-_MOST_PAGES = 100
-_FAMILIAR_SHARE = 0.4
-_UNCLEAR = 0.6
-_SIMILARITY_POWER = 0.5
-_LABEL_POWER = 0.2
+Order: TypeAlias = tuple[int, ...]
+
+_MATCH, _CLOSE_MATCH = 0.5, 0.85  # degrees
+# How much of a match's weight rests on its degree, and on its labels; with no telling word, they say more.
+_DEGREE_POWER, _LABEL_POWER, _VAGUE_LABEL_POWER = 0.4, 0.2, 0.4
+_UNCLEAR = 0.7
+_SEVERAL = 3
+# A word in a frame is borrowed if this share of its mentions has the seeds' labels, and this of those a
+# known value.
+_FITTING, _FAMILIAR = 0.4, 0.15
 
 
 @dataclass(eq=False, slots=True)
 class _Phrase:
-    """The known `rows` and `values` that were met in a wording.
+    """`usual` is the cosine of its members with its centre. `taken` has the places of its matches' values."""
 
-    `support` and `familiar` also have those that were met in wordings like it.
-    """
+    centre: Wording
+    usual: float
+    rule: Rule
+    taken: set[tuple[int, int]] = field(default_factory=set)
 
-    wording: Wording
-    order: tuple[int, ...]
-    rows: set[Row] = field(default_factory=set)
-    support: set[Row] = field(default_factory=set)
-    section: Section | None = None
-    values: set[str] = field(default_factory=set)
-    familiar: set[str] = field(default_factory=set)
+    def degree(self, wording: Wording) -> float:
+        """From 0 to 1. A wording that shares none of its telling words says something else."""
+        own, other = self.centre.keywords, wording.keywords
+        if (own or other) and own.keys().isdisjoint(other):
+            return 0
+        return min(1, self.centre.cosine(wording) / self.usual)
 
 
 class Phrases:
     def __init__(self, corpus: Corpus, ledger: Ledger, tagger: Tagger, min_support: int) -> None:
         self._corpus, self._ledger, self._min_support = corpus, ledger, min_support
-        share = cache(lambda word: (corpus.frequency(word) + 1) / (len(corpus) + 1))
-        self._wording = cache(lambda middles: Wording.of(middles, share))
-        self._reader = Reader(corpus, tagger, len(ledger.shapes), share)
-        self._searched: dict[str, int] = {}
-        self._mentions: dict[Wording, list[Mention]] = defaultdict(list)
-        self._mentions_of: dict[Row, list[Mention]] = defaultdict(list)
-        self._wordings: WordingIndex[Wording] = WordingIndex()
-        self._phrases: dict[tuple[Wording, tuple[int, ...]], _Phrase] = {}
-        self._index: WordingIndex[_Phrase] = WordingIndex()
-        self._followers: dict[Wording, list[tuple[Section, float]]] = defaultdict(list)
-        self._share = share
-        self._words = [Counter[str]() for _ in ledger.shapes]
-        self._rules: dict[Rule, Wording] = {}
-        self._mentions_with: dict[str, list[tuple[Mention, int]]] = defaultdict(list)
-        self._supported: dict[_Phrase, None] = {}
-        self._seeds_by_label: list[dict[str, set[Row]]] = [defaultdict(set) for _ in ledger.shapes]
+        self._reader = Reader(corpus, tagger, list(ledger.seeds.values()))
+        self._searched: dict[str, int] = {}  # up to which page each word was looked for; "" is any
+        self._observed: set[tuple[Row, int]] = set()
+        self._mentions: dict[object, list[Mention]] = defaultdict(list)  # by places and term
+        self._phrases: dict[object, list[_Phrase]] = defaultdict(list)  # by places
+        self._unmatched: dict[Order, dict[Wording, dict[Row, Mention]]] = defaultdict(dict)
+        self._framed: dict[tuple[Frame, str], list[Mention]] = defaultdict(list)
+        self._fillers: dict[tuple[Frame, Order], dict[Row, str]] = defaultdict(dict)
+        self._labels = SeedLabels(len(ledger.shapes))
 
     def give(self, template: Template) -> None:
         """Take a pattern of the user's."""
-        self._adopt(self._phrase(template.middles, template.order), 0, given=True)
+        seed = next(iter(self._ledger.seeds.values()))
+        for mention in self._reader.made_up(tuple(seed[at] for at in template.order), template.middles):
+            self._adopt([[mention]], template.order, 0).given = True
 
-    def observe(self, occurrence: Occurrence) -> None:
+    def observe(self, occurrence: Occurrence, values: Values) -> None:
         """Take the wordings of a known tuple, if it is stated in running text."""
-        row, document = occurrence.row, occurrence.document
-        if len(set(row)) < len(row) or not is_in_prose(occurrence):
+        row, page = occurrence.row, occurrence.document.number
+        if len(set(row)) < len(row) or (row, page) in self._observed or not occurrence.is_in_prose:
             return
-        self._note(
-            self._reader.mentions(document.number, text_of(document.outline[slice(*occurrence.spans[0])]))
-        )
-        for mention in self._mentions_of.pop(tuple(sorted(row)), ()):
-            phrase = self._phrase(mention.middles, tuple(map(row.index, row_of(mention.values))))
+        self._observed.add((row, page))
+        for mention in self._reader.stating(page, values):
+            order, wording = tuple(map(values.index, mention.values)), mention.wording
             if row in self._ledger.seeds:
-                for column, label in zip(phrase.order, mention.labels, strict=True):
-                    self._seeds_by_label[column][label].add(row)
-            phrase.rows.add(row)
-            for alike in self._waiting_like(phrase):
-                alike.support.add(row)
-
-    def borrow(self, column: int, value: str) -> None:
-        """Take the wordings around a value that many tuples may share, such as an employer."""
-        if not self._rules or len(self._ledger.shapes) > 2 or self._share(value) > _TELLING_SHARE:
-            return
-        if " " in value:
-            self._words[column].update(set(filter(str.istitle, value.split())))
-        for page in self._corpus.containing([value], limit=_MOST_PAGES):
-            self._note(self._reader.mentions(page, value))
-        for mention, place in self._mentions_with.pop(value, ()):
-            phrase = self._phrase(mention.middles, (0, 1) if place == column else (1, 0))
-            phrase.values.add(value)
-            for alike in self._waiting_like(phrase):
-                alike.familiar.add(value)
+                self._labels.add(row, mention, order)
+                self._note([mention])
+            if wording.frame and wording.keywords:
+                self._fillers[wording.frame, order].setdefault(row, list(wording.keywords)[-1])
+            if not self._is_matched(wording, order, _MATCH):
+                self._unmatched[order].setdefault(wording, {})[row] = mention
 
     def match(self, round_number: int) -> None:
-        supported, self._supported = self._supported, {}
-        for phrase in supported:
-            if len(phrase.support) >= self._min_support or len(phrase.familiar) >= _FAMILIAR_VALUES:
-                self._adopt(phrase, round_number)
+        """Make patterns of what was observed, and read the pages that they may match."""
+        for order in self._unmatched:
+            self._cluster(order, round_number)
+        needs_no_word = any(phrase.rule.vague for phrase in self._trusted())
+        takes_any_noun = any(len(set(words.values())) >= _SEVERAL for words in self._fillers.values())
+        if takes_any_noun:
+            self._searched.setdefault("", 0)
+        self._read()
+        for (_, word), mentions in self._framed.items():
+            if (takes_any_noun if word else needs_no_word) and len(mentions) >= _SEVERAL:
+                self._borrow(mentions, (0, 1), round_number)
+                self._borrow(mentions, (1, 0), round_number)
+
+    def _read(self) -> None:
         wanted: dict[int, list[str]] = defaultdict(list)
-        for keyword, searched in self._searched.items():
-            if keyword.isalnum():
-                pages = self._corpus.containing([keyword], after=searched)
-            else:
-                pages = [page for page, _ in self._corpus.urls(after=searched)]
-            for page in pages:
-                wanted[page].append(keyword)
-            self._searched[keyword] = len(self._corpus)
+        size = len(self._corpus)
+        for word, after in self._searched.items():
+            for page in self._corpus.containing([word], after) if word else range(after + 1, size + 1):
+                wanted[page].append(word[: max(3, len(stem(word)) - 1)])
+            self._searched[word] = size
         for page in sorted(wanted):
-            for keyword in wanted[page]:
-                self._note(self._reader.mentions(page, keyword))
+            self._note([mention for word in wanted[page] for mention in self._reader.mentions(page, word)])
 
-        self._lend_trust()
+    def _cluster(self, order: Order, round_number: int) -> None:
+        """Adopt each cluster that has enough tuples. The more are known, the more meet by chance.
 
-    def _lend_trust(self) -> None:
-        """Credit a phrase that is framed like a trusted one, if its values are of the known kinds.
-
-        No president of a university need be called its professor for "a professor at" to be learned.
+        A trusted pattern lends its main word to a smaller one: "founded by" to "founded".
         """
-        frames = {rule: (rule.template.order, wording.frame) for rule, wording in self._rules.items()}
-        trusted = {
-            frame for rule, frame in frames.items() if rule.confidence >= TRUSTED and not rule.borrowed
-        }
-        for rule, frame in frames.items():
-            if frame in trusted and not (rule.vague or rule.borrowed or rule.confidence >= TRUSTED):
-                rows = {
-                    match.values for match in rule.sections[0].matches if match.similarity > _UNCLEAR + 0.1
-                }
-                rule.borrowed = sum(map(self._has_usual_word, rows)) >= max(5, _FAMILIAR_SHARE * len(rows))
+        unmatched, seeds = self._unmatched[order], self._ledger.seeds
+        least = self._min_support + math.log(self._ledger.known / len(seeds), 4)
+        lent = {phrase.centre.main_word for phrase in self._trusted() if not phrase.rule.borrowed} - {None}
+        near = neighbours(unmatched)
+        for wording in sorted(near, key=lambda one: -len({row for n in near[one] for row in unmatched[n]})):
+            members = defaultdict(list)
+            for other in near[wording]:
+                for row, mention in unmatched.get(other, {}).items():
+                    members[row].append(mention)
+            is_lent = wording.main_word in lent and (len(members) > 1 or members.keys() & seeds.keys())
+            if wording in unmatched and (len(members) >= least or is_lent):
+                self._adopt(members.values(), order, round_number, borrowed=bool(is_lent))
+                for other in near[wording]:
+                    unmatched.pop(other, None)
 
-    def _has_usual_word(self, values: Values) -> bool:
-        pairs = zip(self._words, values, strict=True)
-        return any(words[word] >= _FAMILIAR_VALUES for words, value in pairs for word in value.split())
+    def _borrow(self, mentions: Sequence[Mention], order: Order, round_number: int) -> None:
+        """Adopt a word in a frame, such as ", a professor at", if known values often stand by it.
 
-    def _waiting_like(self, phrase: _Phrase) -> list[_Phrase]:
-        """The phrases like this one that are not rules yet. They are looked at in the next `match`."""
-        alike = [other for other in self._index.like(phrase.wording) if other.order == phrase.order]
-        waiting = [other for other in alike if not other.section]
-        self._supported.update(dict.fromkeys(waiting))
-        for other in alike:
-            phrase.support |= other.rows
-            phrase.familiar |= other.values
-        return waiting
+        A frame with no word in it, such as "of", rests on the labels alone.
+        """
+        wording, labels = mentions[0].wording, self._labels
+        clear = {mention.values: mention for mention in mentions if mention.clear}.values()
+        if wording.keywords:
+            fitting = [mention for mention in clear if labels.fit(mention, order) > 0.5]
+            members = self._by_known_value(fitting, order)
+            if len(fitting) < _FITTING * len(clear) or sum(map(len, members)) < _FAMILIAR * len(fitting):
+                return
+        else:
+            members = [[mention] for mention in clear if labels.are_typical(mention, order)]
+        if len(members) >= _SEVERAL:
+            centre = centre_of([[mention.wording for mention in group] for group in members])
+            others = (one.centre for one in self._phrases[centre.places] if one.rule.template.order == order)
+            if all(centre.cosine(other) < _CLOSE_MATCH for other in others):
+                self._adopt(members, order, round_number, borrowed=True)
 
-    def _phrase(self, middles: tuple[str, ...], order: tuple[int, ...]) -> _Phrase:
-        key = self._wording(middles), order
-        if key not in self._phrases:
-            self._phrases[key] = _Phrase(*key)
-            self._index.add(key[0], self._phrases[key])
-        return self._phrases[key]
+    def _by_known_value(self, mentions: Iterable[Mention], order: Order) -> list[list[Mention]]:
+        """The mentions of each value that a trusted tuple has and others may share, such as an employer."""
+        groups = defaultdict(list)
+        for mention in mentions:
+            for column, value in zip(order, map(identity, mention.values), strict=True):
+                if column not in self._ledger.keys[:1] and self._ledger.has_value(column, value):
+                    groups[value].append(mention)
+        return list(groups.values())
 
-    def _adopt(self, phrase: _Phrase, round_number: int, given: bool = False) -> None:
-        rule = Rule(
-            Template(phrase.order, "", phrase.wording.middles, ""),
-            "",
-            round_number,
-            prose=True,
-            given=given,
-            vague=phrase.wording.is_vague,
-        )
-        phrase.section = Section(rule)
-        rule.sections.append(phrase.section)
-        self._rules[rule] = phrase.wording
-        for keyword in phrase.wording.keywords:
-            self._searched.setdefault(keyword, 0)
-        for wording, similarity in self._wordings.like(phrase.wording).items():
-            self._followers[wording].append((phrase.section, similarity))
-            for mention in self._mentions[wording]:
-                self._record(mention, phrase.section, similarity)
+    def _adopt(
+        self, members: Collection[list[Mention]], order: Order, round_number: int, borrowed: bool = False
+    ) -> Rule:
+        """Make a pattern of some tuples' mentions, and match it to what was read."""
+        centre = centre_of([[mention.wording for mention in stated] for stated in members])
+        cosines = {mention: centre.cosine(mention.wording) for stated in members for mention in stated}
+        shown = max(cosines, key=lambda one: (round(cosines[one], 1), -len("".join(one.middles))))
+        rule = Rule(Template(order, "", shown.middles, ""), "", round_number, prose=True, borrowed=borrowed)
+        rule.vague, rule.known, rule.sections = centre.is_vague, self._ledger.known, [Section(rule)]
+        phrase = _Phrase(centre, sum(cosines.values()) / len(cosines), rule)
+        for word in centre.keywords.values() or [""]:
+            self._searched.setdefault(word, 0)
+        read = dict.fromkeys(one for term in centre.handles for one in self._mentions[centre.places, term])
+        self._record((one for one in read if not self._is_matched(one.wording, order, _CLOSE_MATCH)), phrase)
+        self._phrases[centre.places].append(phrase)
+        return rule
+
+    def _trusted(self) -> Iterator[_Phrase]:
+        return (one for group in self._phrases.values() for one in group if one.rule.confidence >= TRUSTED)
+
+    def _is_matched(self, wording: Wording, order: Order, degree: float) -> bool:
+        trusted = (phrase for phrase in self._phrases[wording.places] if phrase.rule.confidence >= TRUSTED)
+        return any(one.rule.template.order == order and one.degree(wording) >= degree for one in trusted)
 
     def _note(self, mentions: Iterable[Mention]) -> None:
+        by_places = defaultdict(list)
         for mention in mentions:
-            wording = self._wording(mention.middles)
-            if wording not in self._mentions:
-                self._wordings.add(wording, wording)
-                for phrase, similarity in self._index.like(wording).items():
-                    if phrase.section:
-                        self._followers[wording].append((phrase.section, similarity))
-            self._mentions[wording].append(mention)
-            self._mentions_of[tuple(sorted(row_of(mention.values)))].append(mention)
-            if mention.clear and not wording.is_vague:
-                for place, value in enumerate(mention.values):
-                    self._mentions_with[value].append((mention, place))
-            for section, similarity in self._followers.get(wording, ()):
-                self._record(mention, section, similarity)
+            wording = mention.wording
+            by_places[wording.places].append(mention)
+            for term in wording.keywords or wording.vector:
+                self._mentions[wording.places, term].append(mention)
+            for word in (wording.keywords or [""]) if wording.frame else ():
+                self._framed[wording.frame, word].append(mention)
+        for places, alike in by_places.items():
+            for phrase in self._phrases[places]:
+                self._record(alike, phrase)
 
-    def _record(self, mention: Mention, section: Section, similarity: float) -> None:
-        order = section.rule.template.order
-        weight = similarity**_SIMILARITY_POWER * (1 if mention.clear else _UNCLEAR)
-        for column, label in zip(order, mention.labels, strict=True):
-            seeds = self._seeds_by_label[column]
-            commonest = max(map(len, seeds.values()), default=0)
-            weight *= ((len(seeds.get(label, ())) + 0.5) / (commonest + 0.5)) ** _LABEL_POWER
-        values = tuple(value for _, value in sorted(zip(order, mention.values, strict=True)))
-        self._ledger.record(
-            Match(values, section, mention.page, mention.site, mention.span, mention.middles, weight)
-        )
+    def _record(self, mentions: Iterable[Mention], phrase: _Phrase) -> None:
+        """Of the mentions that share a value's place, the best is a match: the nearest, between equals."""
+        order, [section] = phrase.rule.template.order, phrase.rule.sections
+        weights = {mention: weight for mention in mentions if (weight := self._weight(mention, phrase))}
+        for one in sorted(weights, key=lambda one: (-weights[one], one.span[1] - one.span[0])):
+            values = tuple(value for _, value in sorted(zip(order, one.values, strict=True)))
+            ends = {(one.page, end) for end in one.span}
+            if ends.isdisjoint(phrase.taken) or row_of(values) in self._ledger.seeds:
+                phrase.taken |= ends
+                match = Match(values, section, one.page, one.site, one.span, (one.around,), weights[one])
+                self._ledger.record(match)
+
+    def _weight(self, mention: Mention, phrase: _Phrase) -> float:
+        rule, degree, labels = phrase.rule, phrase.degree(mention.wording), self._labels
+        order = rule.template.order
+        if degree < _MATCH or (rule.vague and rule.borrowed and not labels.are_typical(mention, order)):
+            return 0
+        fit = labels.fit(mention, order) ** (_VAGUE_LABEL_POWER if rule.vague else _LABEL_POWER)
+        clarity = 1 if mention.clear or labels.are_mostly_tied else _UNCLEAR
+        return float(degree**_DEGREE_POWER * fit * clarity)

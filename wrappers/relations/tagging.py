@@ -12,7 +12,9 @@ from typing import TypeAlias
 from wrappers.errors import WrapperError
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Lexicon
-from wrappers.text.lexicon import word_lists
+from wrappers.relations.wordings import is_noun
+from wrappers.text.formats import DATE, EMAIL, MONEY, MONTH, NUMBER, TIME, format_of
+from wrappers.text.names import NAMES, listed_kind
 from wrappers.text.tokens import CAPITAL
 
 Entity: TypeAlias = tuple[int, int, str]
@@ -20,12 +22,21 @@ Tagger: TypeAlias = Callable[[str], Iterable[Entity]]
 
 _INITIALS = rf"(?:{CAPITAL}\.)+"
 _ABBREVIATION = r"(?:St|Jr|Sr|Inc|Co|Corp|Ltd)\."
-_WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z])?{CAPITAL}\w*+(?>[-&'’.](?!s\b)\w++)*+)"
-_PARTICLE = f"(?:&|{'|'.join(sorted(word_lists('names')['particle']))})"
-# An acronym after an ordinary word starts a new name.
-_SPACE = r" (?!(?<=[a-z] )[A-HJ-Z][A-Z]{2})"
-_NAME = re.compile(rf"(?<![\w-]){_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}}")
-_NUMBER = re.compile(r"(?<![\w.,-])\d++(?>[.,]\d++)*+(?![\w-])")
+_CODE = r"[^\W\d]*+\d{4}"
+_WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z]['’]?)?{CAPITAL}\w*+(?>[-&'’.](?!s\b)\w++)*+)"
+_DAY_OR_MONTH = re.compile(rf"{MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_PARTICLE = f"(?:&|y|dos|ibn|{'|'.join(sorted(NAMES['particle']))})"
+# A code is a name by itself, and words in capitals after an ordinary word start a new one.
+_SPACE = rf" (?!{_CODE}|(?<=[a-z] )(?![IVX]+\b)[A-Z](?:[A-Z]|[- ][A-Z]{{2}}))"
+_NAME = re.compile(
+    rf"(?<![\w-])(?:(?={_CODE}){_WORD}|{_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}})"
+)
+# The day of a date is matched only to be passed over.
+_NUMBER = re.compile(
+    rf"\b(?=[A-Z]){MONTH}\.? \d\d?\b(?![.,]\d)|\b\d\d?\.? (?=[A-Z]){MONTH}"
+    rf"|(?<!\w)(?<![^\W\d]-)({NUMBER})(?!\w|-[a-z])"
+)
+_REGION = re.compile(r" ?, ((?:New |North |South )?[A-Z][a-z]+)\b(?! [A-Z]| ?'s)")
 _LINK = re.compile(r" (of|for|on)(?: the)? ")
 _OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:"“`']) ?$""")
 _INITIAL = re.compile(rf"{CAPITAL}\.")
@@ -34,12 +45,20 @@ _AFTER_HONORIFIC = re.compile(r"(?:Mr|Ms|Mrs|Dr)\.? (\w+)")
 _INNER_WORD = re.compile(r"(?<=[a-z,] )\w+")
 _SAMPLE_PAGES, _SAMPLE_PAGE_CHARACTERS, _SAMPLE_CHARACTERS = 20_000, 20_000, 3_000_000
 _LINKED_SHARE = 0.12
+_FORMATS = {"date": DATE, "price": MONEY, "time": TIME, "email": EMAIL}
 
 
 class ShapeTagger:
-    """Tags capitalised words, numbers and the user's valid values. The corpus says where names end."""
+    """Tags capitalised words, numbers, the user's valid values, and dates or prices if the seeds are such.
 
-    def __init__(self, corpus: Corpus, lists: Sequence[Iterable[str]] = ()) -> None:
+    The corpus says where names end.
+    """
+
+    def __init__(
+        self, corpus: Corpus, lists: Sequence[Iterable[str]] = (), seeds: Iterable[str] = ()
+    ) -> None:
+        formats = set(map(format_of, seeds))
+        self._formats = {name: re.compile(_FORMATS[name]) for name in sorted(formats & _FORMATS.keys())}
         self._corpus = corpus
         self._lexicons = [Lexicon(values) for values in lists]
         self._frequency = cache(corpus.frequency)
@@ -51,7 +70,9 @@ class ShapeTagger:
             for spans in lexicon.find(text).values()
             for span in spans
         ]
-        shaped = [*self._names(text), *((*found.span(), "number") for found in _NUMBER.finditer(text))]
+        for name, expression in self._formats.items():
+            listed += [(*found.span(), name) for found in expression.finditer(text)]
+        shaped = [*self._names(text), *_numbers(text)]
         entities: list[Entity] = []
         for entity in sorted(listed + shaped, key=lambda entity: (entity[0], -entity[1])):
             if not entities or entity[0] >= entities[-1][1]:
@@ -64,27 +85,31 @@ class ShapeTagger:
             start, end = found.span()
             first, _, rest = found[0].partition(" ")
             opens = _OPENS_SENTENCE.search(text[max(0, start - 2) : start])
-            if (opens and self._is_common_word(first)) or (" " in rest and self._is_title(first, rest)):
+            if (opens and self._is_common_word(first, rest)) or self._is_title(first, rest):
                 start += len(first) + 1
-            if start >= end:
+            if start >= end or _DAY_OR_MONTH.fullmatch(text, start, end):
                 continue
             link = _LINK.fullmatch(text, spans[-1][1], start) if spans else None
-            if link and self._takes_link(text[slice(*spans[-1])].rpartition(" ")[2], link[1]):
-                start = spans.pop()[0]
+            if link and not _REGION.match(text, end):
+                last_word = text[slice(*spans[-1])].rpartition(" ")[2]
+                start = spans.pop()[0] if self._takes_link(last_word, link[1], found[0]) else start
             spans.append((start, end))
-        return ((start, end, self._label(text[start:end])) for start, end in spans)
+        for start, end in spans:
+            label = self._label(text[start:end])
+            region = _REGION.match(text, end)
+            yield start, end, "place" if label == "name" and region and _kind(region[1]) == "place" else label
 
     def _label(self, name: str) -> str:
-        """A person's name has two or three words, and the first is rarely met but before another name."""
-        words = name.split(" ")
+        """A person's name has two to four words, and the first is rarely met but before another name."""
+        words, kind = name.split(" "), _kind(name)
         first, last = words[0], words[-1]
+        if kind not in ("", "person") or (name.isupper() and name.isalpha()):
+            return kind or "organisation"
         if not 2 <= len(words) <= 4 or last.isupper() or _LINK.search(name) or "&" in name:
             return "name"
-        if any(_INITIAL.fullmatch(word) for word in words):
+        if any(_INITIAL.fullmatch(word) for word in words) or (kind and len(words) == 2):
             return "person"
-        if first.lower() in word_lists("names")["given"] and (len(words) == 2 or self._is_surname(last)):
-            return "person"
-        return "person" if self._is_given_name(first) and self._is_surname(last) else "name"
+        return "person" if (kind or self._is_given_name(first)) and self._is_surname(last) else "name"
 
     def _is_given_name(self, word: str) -> bool:
         count = self._words[word]
@@ -106,20 +131,24 @@ class ShapeTagger:
                 break
         return words
 
-    def _is_common_word(self, word: str) -> bool:
-        """Whether a word owes its capital to the start of the sentence."""
-        return self._words[word.lower()] > 3 * self._words[word]
+    def _is_common_word(self, word: str, rest: str) -> bool:
+        """Whether a word owes its capital to the start of the sentence, and is not of the name after it."""
+        is_apart = not rest or not is_noun(word.lower()) or self._label(rest) in ("person", "place")
+        return is_apart and self._words[word.lower()] > 3 * self._words[word]
 
     def _is_title(self, word: str, rest: str) -> bool:
         """Whether a name is also used without a first word such as "Senator"."""
-        if not self._words[word.lower()] or word.lower() in word_lists("names")["given"]:
+        is_named = word.lower() in NAMES["given"] or _kind(word) == "organisation"
+        if " " not in rest or is_named or not self._words[word.lower()]:
             return False
-        if self._label(rest) == "person" and rest.partition(" ")[0].lower() in word_lists("names")["given"]:
-            return True
+        if (kind := _kind(rest)) in ("person", "organisation"):
+            return kind == "person" and rest.partition(" ")[0].lower() in NAMES["given"]
         return self._frequency(rest) > 1.25 * self._frequency(f"{word} {rest}")
 
-    def _takes_link(self, word: str, link: str) -> bool:
+    def _takes_link(self, word: str, link: str, rest: str) -> bool:
         """Whether a name goes on after this word: "University of" is usual, "Gates of" is not."""
+        if word.isalpha() and _kind(word) == "organisation" and link == "of" and _kind(rest) != "place":
+            return True
         if not self._words[word.lower()]:
             return False
         return self._frequency(f"{word} {link}") >= max(3, _LINKED_SHARE * self._frequency(word))
@@ -141,5 +170,12 @@ class ModelTagger:
 
     def __call__(self, text: str) -> list[Entity]:
         named = [(found["start"], found["end"], found["entity_group"]) for found in self._pipeline(text)]
-        numbers = [(*found.span(), "number") for found in _NUMBER.finditer(text)]
-        return sorted(named + numbers)
+        return sorted(named + _numbers(text))
+
+
+def _kind(name: str) -> str:
+    return listed_kind(name.lower().replace(".", "").split(" "))
+
+
+def _numbers(text: str) -> list[Entity]:
+    return [(*found.span(), "number") for found in _NUMBER.finditer(text) if found[1]]

@@ -1,79 +1,159 @@
-"""The words between entities as term vectors, and the search for wordings that are alike."""
+"""The words between entities as a weighted vector of terms, and the centre of some such vectors."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from functools import lru_cache
+from typing import TypeAlias
 
 from wrappers.relations.outlines import TOKEN
+from wrappers.text.formats import MONTH, format_of
 from wrappers.text.lexicon import word_lists
+from wrappers.text.stems import looks_like_verb, stem
+from wrappers.text.words import has_digits
 
-_LEAST_SIMILARITY = 0.55
-_RAREST_WEIGHT = 3
-_SYMBOL_WEIGHT = 1.5
-_EDGE_WEIGHT = 1.5
-_COMMON_SHARE = 0.1
-_Item = TypeVar("_Item")
+Vector: TypeAlias = dict[str, float]
+Frame: TypeAlias = tuple[str, ...]
+
+NUMBER, NAME, YEAR = SORTS = "\x03\x04\x05"  # each stands for an entity in a context; no text holds them
+
+# A telling word weighs by its rarity, within these bounds. Signs, entities and function words weigh little,
+# but more as the first or the last word.
+_WORD, _RAREST, _EDGE, _SLIGHT = 2, 3, 1, 0.6
+_FADE = 0.3  # for each word between a term and the nearest value
+_ALIKE = 0.5  # the cosine of wordings in one cluster
+_SHARED = 0.3  # of a cluster's tuples, for a term to be in its centre
+_LONGEST_FILLER = 7
+_FUNCTION = word_lists("grammar")["function"]
+_LINKS = ("of", "at", "in", "for", "with", "from", ",", "s")
+_PLAIN_SIGNS = str.maketrans("–—’", "--'")
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_UNSAID = re.compile(
+    rf"\([^()]*\)|\[[^\[\]]*\]|\b(?i:an?|the|circa|about|around)\b|\bca?\.|(?<=[-–—])-"
+    rf"|(?:{_DAY} (?:of )?)?\b(?=[A-Z]){MONTH}\.?(?: {_DAY})?(?: ?,)?"
+)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Wording:
-    """Wordings are alike only if they share a keyword and their `edges`.
+    """A vector of length 1, with its telling words by their terms.
 
-    The edges, how each middle opens and closes, tell ", the head of" from "'s head,". A vague wording
-    has only symbols and the commonest words. Its `frame` is its first and last token, an article aside.
+    Two wordings are compared only if they have the same `places`, which tell values of one sort apart. A
+    number is the first or the second of its sort. Between names, how the words open and close tells
+    ", the head of" from "'s head,", and "bought" from "was bought by". A `frame` is those two ends, if all
+    that stands between them is a short noun phrase.
     """
 
-    middles: tuple[str, ...]
-    edges: tuple[str, ...]
-    keywords: tuple[str, ...]
-    vector: dict[str, float]
-    is_vague: bool
-    frame: tuple[str, str]
+    places: tuple[object, ...]
+    vector: Vector
+    keywords: dict[str, str]
+    frame: Frame = ()
 
     @classmethod
-    def of(cls, middles: tuple[str, ...], share: Callable[[str], float]) -> "Wording":
-        """`share` gives the share of pages that hold a word."""
-        weights: dict[str, float] = {}
-        edges: list[str] = []
-        words: dict[str, float] = {}
-        for place, middle in enumerate(middles):
-            tokens = TOKEN.findall(middle.lower()) or [" "]
-            for token in tokens:
-                weights[f"{place} {token}"] = _SYMBOL_WEIGHT
-                if token.isalnum():
-                    words[token] = share(token)
-                    weights[f"{place} {token}"] = min(math.log(1 + 1 / words[token]), _RAREST_WEIGHT)
-            last = tokens[-2] if tokens[-1] == "the" and len(tokens) > 1 else tokens[-1]
-            weights[f"{place} first {tokens[0]}"] = weights[f"{place} last {last}"] = _EDGE_WEIGHT
-            edges += ["" if token.isalnum() else token for token in (tokens[0], tokens[-1])]
-        telling = [word for word in words if not _says_little(word, words[word])]
-        keywords = telling or sorted(words, key=words.__getitem__)[:1] or [middles[0].strip() or " "]
-        length = math.hypot(*weights.values())
-        vector = {term: weight / length for term, weight in weights.items()}
-        return cls(middles, tuple(edges), tuple(keywords), vector, not telling, (tokens[0], last))
+    def of(cls, middles: Sequence[Sequence[str]], sorts: str, share: Callable[[str], float]) -> "Wording":
+        """`sorts` are those of the values. `share` gives the share of pages that hold a word."""
+        weights: Vector = {}
+        keywords = {}
+        for number, middle in enumerate(middles):
+            stems = [stem(word) or word for word in middle] or [""]
+            weights[f"{number}^{stems[0]}"] = weights[f"{number}${stems[-1]}"] = _EDGE
+            for at, word in enumerate(middle):
+                is_rival = word == sorts[number + 1] == NAME
+                term, weight = f"{number} {stems[at]}", _WORD if is_rival else _SLIGHT
+                if _is_telling(word):
+                    keywords[term], weight = word, min(max(-math.log(share(word)), _WORD), _RAREST)
+                weights[term] = weight / (1 + _FADE * min(at, len(middle) - 1 - at))
+        passed = sum(middle.count(sort) for middle in middles for sort in set(sorts) - {NAME})
+        ends = (_ends(words) for at, words in enumerate(middles) if words and sorts[at : at + 2] == NAME * 2)
+        places = passed, sorts.replace(YEAR, NUMBER), *ends
+        return cls(places, _unit(weights), keywords, _frame(middles[0]) if sorts == NAME * 2 else ())
 
-    def similarity(self, other: "Wording") -> float:
-        return round(sum(weight * other.vector.get(term, 0) for term, weight in self.vector.items()), 3)
+    @property
+    def handles(self) -> list[str]:
+        """The terms to look it up by: its keywords or, lacking any, its heaviest term."""
+        return list(self.keywords) or [max(self.vector, key=self.vector.__getitem__)]
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it is only one or two signs or function words."""
+        return not self.keywords and len(self.vector) <= 4
+
+    @property
+    def main_word(self) -> tuple[str, object] | None:
+        """The telling word that outweighs the others together, with the count of numbers passed over."""
+        most = 0.7 * sum(self.vector[term] for term in self.keywords)
+        return next(((term, self.places[0]) for term in self.keywords if self.vector[term] > most), None)
+
+    def cosine(self, other: "Wording") -> float:
+        return sum(weight * other.vector.get(term, 0) for term, weight in self.vector.items())
 
 
-def _says_little(word: str, share: float) -> bool:
-    return share > _COMMON_SHARE and (len(word) <= 3 or word in word_lists("grammar")["function"])
+@lru_cache(maxsize=50_000)
+def sort_of(value: str) -> str:
+    """A date or a price counts as a number."""
+    if len(value) == 4 and value.isdecimal():
+        return YEAR
+    return NUMBER if has_digits(value) and format_of(value) else NAME
 
 
-class WordingIndex(Generic[_Item]):
-    def __init__(self) -> None:
-        self._items: dict[tuple[tuple[str, ...], str], dict[_Item, Wording]] = defaultdict(dict)
+def context_words(text: str) -> tuple[str, ...]:
+    """The words and signs of a stretch, without articles, hedges, asides in brackets, days and months."""
+    words = TOKEN.findall(_UNSAID.sub(" ", text).lower().translate(_PLAIN_SIGNS))
+    return tuple(words or TOKEN.findall(text.lower())[:1])
 
-    def add(self, wording: Wording, item: _Item) -> None:
-        for keyword in wording.keywords:
-            self._items[wording.edges, keyword][item] = wording
 
-    def like(self, wording: Wording) -> dict[_Item, float]:
-        """The items whose wording is close to this one, with the cosine between the two."""
-        near: dict[_Item, Wording] = {}
-        for keyword in wording.keywords:
-            near.update(self._items.get((wording.edges, keyword), {}))
-        cosines = ((item, wording.similarity(other)) for item, other in near.items())
-        return {item: cosine for item, cosine in cosines if cosine >= _LEAST_SIMILARITY}
+def neighbours(wordings: Collection[Wording]) -> dict[Wording, list[Wording]]:
+    """For each wording, those that are like it, itself included."""
+    index = defaultdict(list)
+    for wording in wordings:
+        for term in wording.keywords or wording.vector:
+            index[wording.places, term].append(wording)
+    near = {}
+    for one in wordings:
+        others = dict.fromkeys(other for term in one.handles for other in index[one.places, term])
+        near[one] = [other for other in others if one.cosine(other) >= _ALIKE]
+    return near
+
+
+def centre_of(members: Sequence[Collection[Wording]]) -> Wording:
+    """The mean of some tuples' wordings. A term that few of the tuples have is chance, and is left out."""
+    sums, counts = Counter[str](), Counter[str]()
+    keywords: dict[str, str] = {}
+    for wordings in members:
+        counts.update({term for wording in wordings for term in wording.vector})
+        for wording in wordings:
+            sums.update({term: weight / len(wordings) for term, weight in wording.vector.items()})
+            keywords |= wording.keywords
+    least = min(len(members), max(2, _SHARED * len(members)))
+    kept = {term: total for term, total in sums.items() if counts[term] >= least}
+    return Wording(wording.places, _unit(kept), {term: keywords[term] for term in kept if term in keywords})
+
+
+def _unit(weights: Mapping[str, float]) -> Vector:
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}
+
+
+def _is_telling(word: str) -> bool:
+    return word.isalpha() and word not in _FUNCTION and (len(word) > 1 or not word.isascii())
+
+
+def is_noun(word: str) -> bool:
+    return _is_telling(word) and not looks_like_verb(word)
+
+
+def _ends(middle: Sequence[str]) -> object:
+    first, last = ("" if word.isalnum() or word in SORTS else word for word in (middle[0], middle[-1]))
+    return first, last or (middle[-1] == "by", middle[-1] in _FUNCTION)
+
+
+def _frame(middle: Sequence[str]) -> Frame:
+    if not middle or middle[-1] not in _LINKS or len(middle) > _LONGEST_FILLER:
+        return ()
+    opening = middle[0] if middle[0] in ",'" else ""
+    filler = middle[{",": 1, "'": 2, "": 0}[opening] : -1]
+    if not all(word in ("of", "and", "-") or is_noun(word) for word in filler):
+        return ()
+    return (opening, "noun" if filler else "", middle[-1]) if filler or middle[-1] != "," else ()

@@ -1,0 +1,88 @@
+"""Relations in sentences, where no two seeds share an exact wording."""
+
+import random
+
+import pytest
+
+from tests.support.books import name, tuples
+from wrappers import Corpus, Page, snowball
+
+CHANCE = random.Random(7)
+MONTHS = ["January", "March", "June", "August", "October"]
+LIVES = [(name(2), str(year), str(year + 40 + year % 31)) for year in range(1801, 1861)]
+BIRTHS = [
+    "{0} (born {day}, {1}) was a painter who retired in {2}.",
+    "{0} was born on {day}, {1} and died in {2}.",
+    "{0}, born c. {1}, wrote until {2}.",
+    "{0} was a poet. She was born in {town} in {1}.",
+    "Born in {1}, {0} lived until {2}.",
+]
+FIRMS = [(name(), name()) for _ in range(40)]
+
+
+def pages(wordings, rows):
+    def sentence(number, row):
+        day = f"{CHANCE.choice(MONTHS)} {CHANCE.randint(1, 28)}"
+        return wordings[number % len(wordings)].format(*row, day=day, town=name())
+
+    return [Page(sentence(*pair), f"http://text.test/{name()}", plain=True) for pair in enumerate(rows)]
+
+
+def grow(texts, seeds, **options):
+    return snowball(Corpus(texts), [dict(zip("ab", seed, strict=True)) for seed in seeds], **options)
+
+
+def test_days_months_and_names_between_the_values_do_not_matter():
+    births = [life[:2] for life in LIVES]
+    assert tuples(grow(pages(BIRTHS, LIVES), births[:10])) == set(births)
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_two_values_of_one_sort_are_told_apart_by_their_places(place):
+    texts = pages(["{0} ({day}, {1} – {day}, {2}) was a painter.", "{0} ({1}-{2}) was a poet."], LIVES)
+    rows = [(life[0], life[place]) for life in LIVES]
+    assert tuples(grow(texts, rows[:6])) == set(rows)
+
+
+def test_one_wrong_seed_spoils_nothing():
+    births, wrong = [life[:2] for life in LIVES], (LIVES[11][0], LIVES[11][2])
+    assert tuples(grow(pages(BIRTHS, LIVES), [*births[:10], wrong])) == {*births, wrong} - {births[11]}
+
+
+def test_a_passive_is_not_read_backwards():
+    texts = pages(["Last week {0} acquired {1} for cash."], FIRMS[:20])
+    texts += pages(["Last week {1} was acquired by {0} for cash."], FIRMS[20:])
+    assert tuples(grow(texts, FIRMS[:5])) == set(FIRMS[:20])
+    assert tuples(grow(texts, [*FIRMS[:5], FIRMS[20]])) == set(FIRMS)
+
+
+def test_rounds_do_not_drift_to_a_relation_that_agrees_by_chance():
+    born = [(life[0], name()) for life in LIVES]
+    died = [(person, town if number % 9 == 0 else name()) for number, (person, town) in enumerate(born)]
+    strangers = [(name(2), name()) for _ in range(60)]
+    texts = pages(["{0} was born in {1}."], born) + pages(["{0} was buried in {1}."], died + strangers)
+    assert tuples(grow(texts, born[:10])) == set(born)
+
+
+def test_a_column_of_dates():
+    rows = [(firm, f"{MONTHS[n % 5]} {n % 28 + 1}, {1950 + n}") for n, (firm, _) in enumerate(FIRMS)]
+    assert tuples(grow(pages(["{0} opened on {1}.", "{0} was opened on {1}."], rows), rows[:5])) == set(rows)
+
+
+def test_saved_phrases_work_where_no_seed_is():
+    births = [life[:2] for life in LIVES]
+    patterns = grow(pages(BIRTHS, LIVES[:30]), births[:10]).patterns
+    assert tuples(grow(pages(BIRTHS, LIVES[30:]), births[:10], patterns=patterns)) == set(births[30:])
+
+
+@pytest.mark.parametrize(
+    ("wordings", "rows", "options", "advice"),
+    [
+        (["{0} bought {1}."], FIRMS[:1], {}, "only 1 of the 3 seeds"),
+        (["{0} bought {1}.", "{1} sued {0}.", "{0} is near {1}."], FIRMS[:3], {}, "too few of them alike"),
+        (["{0} bought {1}."], FIRMS[:3], {}, "match nothing else"),
+        (["{0} bought {1}."], FIRMS, {"min_confidence": 0.99}, "lower min_confidence"),
+    ],
+)
+def test_a_run_that_finds_nothing_new_says_why(wordings, rows, options, advice):
+    assert advice in grow(pages(wordings, rows), FIRMS[:3], **options).advice
