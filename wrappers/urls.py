@@ -9,12 +9,26 @@ from collections.abc import Iterable, Sequence
 from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from w3lib.url import add_or_replace_parameter
 
 _MOST_PATTERNS = 4
 _LEADING_WORD = re.compile(r"(?:[^\W\d_]+[-_])?")
 _EXTENSION = re.compile(r"(?:\.[A-Za-z]{2,5})?$")
-_PAGING = frozenset(["p", "pg", "page", "pages", "offset", "start", "index", "default", "htm", "html", "php"])
+_FILE_TYPE = re.compile(r"(?:\.[A-Za-z][A-Za-z\d]{1,4}|/)?$")
+_PAGE_KEY = re.compile(
+    r"(?i)p|pg|pn|(?:\w*_|current)?page[d_]?(?:n[a-z]*|index)?|page\W+(?:5B)?number\W*(?:5D)?"
+)
+_POSITION_KEY = re.compile(
+    r"(?i)\W*_?(?:offset|start|skip|(?:next_?)?cursor|(?:next|page)_?token|next|after)"
+)
+_PAGE_IN_PATH = re.compile(
+    r"(?i)(?:(?:^|[/_-])(?:pages?|index)[/_-]?|/p[/_-]?|(/))(\d{1,7})(?:/|\.\w{3,4})?$"
+)
+_INDEX = re.compile(r"(?:/(?:index|default))?(?:\.\w{3,4})?/?$")
+_TRACKING = re.compile(r"(?i)(?:utm_\w+|(?:fb|g|d|ms|tt|y)clid|[gw]braid|mc_[ce]id|_ga|_gl|igshid|srsltid)=")
 _ORIGIN = re.compile(r"[^:/?#]+://[^/?#]*")
 _AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?i:www\.)?([^/?#]*?)\.?(?::(?:80|443)?)?(?![^/?#])")
 
@@ -31,9 +45,77 @@ def origin_of(url: str) -> str:
     return found[0] if found else ""
 
 
-def series_of(url: str) -> frozenset[str]:
-    """What the numbered pages of one list have in common: `/books/` and `/books/page-2.html` are a series."""
-    return frozenset(re.findall(r"[^\W\d_]+", url.lower())) - _PAGING
+class AddressShape(NamedTuple):
+    """What the addresses of pages of one kind have in common."""
+
+    section: str  # the site and the first folder
+    form: str  # such as `/0/0/*.html`, where 0 is a folder that is a number
+    keys: frozenset[str]  # of the query
+
+
+@lru_cache(maxsize=256)
+def address_shape(url: str) -> AddressShape:
+    path, _, query = url.removeprefix(origin_of(url)).partition("?")
+    *folders, name = path.strip("/").split("/")
+    ending = _FILE_TYPE.search(path)
+    form = "".join("/0" if folder.isdigit() else "/*" for folder in folders)
+    form += f"/*{ending[0].lower()}" if name and ending else "/"
+    section = re.sub(r"\d+", "0", folders[0]) if folders else ""
+    keys = frozenset(pair.partition("=")[0] for pair in query.split("&") if pair)
+    return AddressShape(f"{site_of(url)}/{section}", form, keys)
+
+
+class Paging(NamedTuple):
+    """An address as one page of a list."""
+
+    series: str  # the same for `/books/`, `/books/page-2.html` and `/books?cursor=x`
+    number: int | None = None  # of the page, or of its first record
+    is_named: bool = False  # a word such as "page" says what the number or the cursor is
+    is_position: bool = False  # it is an offset or a cursor
+    place: tuple[int, int] = (0, 0)  # of the number or the cursor in the address
+
+
+def is_paging_key(key: str) -> bool:
+    return bool(_PAGE_KEY.fullmatch(key) or _POSITION_KEY.fullmatch(key))
+
+
+def paging_of(url: str) -> Paging:
+    address, _, query = url.partition("?")
+    start = len(origin_of(url))
+    paging, path, others, at = Paging(""), address[start:], [], len(address) + 1
+    for pair in query.split("&") if query else ():
+        key, _, value = pair.partition("=")
+        at += len(pair) + 1
+        if value and not paging.is_named and is_paging_key(key):
+            number = int(value) if value.isdecimal() and len(value) < 19 else None
+            paging = Paging("", number, True, not _PAGE_KEY.fullmatch(key), (at - 1 - len(value), at - 1))
+        else:
+            others.append(pair)
+    if not paging.is_named and (found := _PAGE_IN_PATH.search(path)):
+        paging = Paging(
+            "", int(found[2]), not found[1], False, (start + found.start(2), start + found.end(2))
+        )
+        path = path[: found.start()]
+    return paging._replace(series=f"{site_of(url)}{_INDEX.sub('', path, count=1)}?{'&'.join(sorted(others))}")
+
+
+def with_position(url: str, value: object, key: str) -> str:
+    """The address with this page number, offset or cursor in place of its own, or else under `key`."""
+    paging = paging_of(url)
+    if own := next(filter(is_paging_key, sorted(address_shape(url).keys)), None):
+        return add_or_replace_parameter(url, own, str(value))
+    if paging.number is not None and str(value).isdecimal():
+        return f"{url[: paging.place[0]]}{value}{url[paging.place[1] :]}"
+    return add_or_replace_parameter(url, key, str(value))
+
+
+def without_tracking(url: str) -> str:
+    """The address without the parameters that advertisers add to count visits."""
+    address, _, query = url.partition("?")
+    if not _TRACKING.search(query):
+        return url
+    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+    return f"{address}?{kept}" if kept else address
 
 
 def widened(url_prefix: str) -> str:

@@ -13,7 +13,7 @@ from wrappers.induction.hierarchy import learn_node
 from wrappers.induction.labels.locating import Locator
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.lr import learn_delimiters
-from wrappers.induction.page_kind import kinship, with_marks
+from wrappers.induction.page_kind import kinship, with_marks, without_look_alikes
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Task
 from wrappers.induction.whisk.dividing import learn_layout
@@ -127,6 +127,7 @@ def finish(
         alike = alike[: max(5, _LISTS_READ // max(len(page.text) for page in alike or [documents[0].page]))]
     found = {page: scanner.records(page) for page in [*(document.page for document in documents), *alike]}
     records = {page: listed for page, listed in found.items() if listed}
+    records = without_look_alikes(layout, records, len(documents))
     values = [(d, list(_starts(records[d.page][:2]))) for d in documents if d.page in records]
     if values and not documents[0].page.plain:
         layout = with_marks(layout, values, records, others)

@@ -11,11 +11,15 @@ from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Case, Labelled, leaves
 from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
 from wrappers.pages import Page
+from wrappers.profile.ancestry import ancestry_of, stands_in
+from wrappers.profile.observing import Observer
 from wrappers.rules.catalog import Layout
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.wrapper import Wrapper
 from wrappers.text.tokens import Text
+from wrappers.urls import address_shape
 
 _AROUND = 12  # tags on each side of a value
 _MARKS = 3
@@ -43,6 +47,20 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
     # One labelled page cannot tell its own data from the template, so the other pages set the scale.
     usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
     return [min(1.0, share / usual) for share in shares]
+
+
+def without_look_alikes(
+    layout: Layout, records: Mapping[Page, list[Record]], labelled: int
+) -> dict[Page, list[Record]]:
+    """Leave out the pages whose record stands in other elements, at an address unlike the labelled ones."""
+    shapes = {address_shape(page.url or "").form for page in islice(records, labelled)}
+    strangers = {page for page in records if address_shape(page.url or "").form not in shapes}
+    if not strangers:
+        return dict(records)
+    seen = list(map(Observer(Wrapper((layout,))).observe, records))
+    ancestry = ancestry_of([found for found in seen if found.page not in strangers])
+    kept = (found.page for found in seen if found.page not in strangers or stands_in(ancestry, found))
+    return {page: records[page] for page in kept}
 
 
 def with_marks(

@@ -2,10 +2,11 @@
 
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wrappers.examples import Record
 from wrappers.pages import Page, without_credentials
+from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer
@@ -24,6 +25,12 @@ class Inspection:
     unusual: str | None = None
     faults: Sequence[Fault] = ()
     is_intact: bool = True
+    is_in_place: bool = True
+    """The record stands in the same elements as on the wrapper's own pages."""
+    gaps: int = 0
+    """How many of the fields that are nearly always there it lacks."""
+    span: tuple[int, int] = (0, 0)
+    """From the first record's first value to its last."""
 
 
 class _Inspector:
@@ -37,17 +44,22 @@ class _Inspector:
     def inspect(self, page: Page) -> Inspection:
         seen = self._observer.observe(page)
         url = page.url and (without_credentials(page.url) if "@" in page.url else page.url)
-        if not (faults := self._checker.faults(seen)):
-            return Inspection(url, seen.records)
+        faults = self._checker.faults(seen)
         suspect = unusual = None
+        gaps = 0
         for fault in faults:
             usual = self._usual.get((fault.field, fault.kind), 0)
             if fault.kind in GRAVE and not usual:
                 suspect = suspect or str(fault)
             elif usual < _COMMON:
                 unusual = unusual or str(fault)
-        is_intact = self._checker.is_intact(page)
-        return Inspection(url, seen.records, suspect, None if suspect else unusual, faults, is_intact)
+                gaps += fault.kind is Kind.MISSING
+        is_intact = not faults or self._checker.is_intact(page)
+        is_in_place = not seen.records or stands_in(self.profile.ancestry, seen)
+        unusual = None if suspect else unusual
+        return Inspection(
+            url, seen.records, suspect, unusual, faults, is_intact, is_in_place, gaps, seen.span
+        )
 
 
 # By identity: hashing a wrapper's rules would cost more than the inspection.
@@ -68,3 +80,9 @@ def inspect_page(wrapper: Wrapper, page: Page) -> Inspection:
 
 def profile_of(wrapper: Wrapper) -> Profile:
     return _inspector(wrapper).profile
+
+
+def without_gaps(inspection: Inspection) -> Inspection:
+    """The inspection as if absent fields were no fault, provided that the template is all there."""
+    faults = [fault for fault in inspection.faults if fault.kind is not Kind.MISSING]
+    return replace(inspection, faults=faults) if inspection.is_intact else inspection

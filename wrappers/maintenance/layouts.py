@@ -24,7 +24,8 @@ def combine(new: Wrapper, old: Wrapper) -> Wrapper:
     profile = profile_of(new)
     earlier = {field.path: field for field in profile_of(old).fields}
     fields = tuple(_either(field, earlier.get(field.path, field)) for field in profile.fields)
-    return structs.replace(profile, fields=fields).attached_to(both)
+    ancestry = tuple(ancestor for ancestor in profile.ancestry if ancestor in profile_of(old).ancestry)
+    return structs.replace(profile, fields=fields, ancestry=ancestry).attached_to(both)
 
 
 def inherit(new: Wrapper, old: Wrapper) -> Wrapper:

@@ -15,9 +15,9 @@ _SIGNS = {
     r"|be (?:right )?back (?:soon|shortly)|be right back|wartungsarbeiten|en mantenimiento",
     "login": r"(?:please|must|need to) (?:log|sign) ?in\b|session (?:has )?expired"
     r"|(?:log|sign) ?in (?:to (?:continue|view|see)|required)|^(?:log|sign) ?in\b",
-    "error": r"(?:page|product|item|file|404) not found|^not found|^404\b|error 404|internal server error"
-    r"|page (?:does not|doesn.t|no longer) exist|something went wrong|an error (?:has )?occurred"
-    r"|nicht gefunden|page introuvable",
+    "not found": r"(?:page|product|item|file|404) not found|^not found|^404\b|error 404"
+    r"|page (?:does not|doesn.t|no longer) exist|nicht gefunden|page introuvable",
+    "error": r"internal server error|something went wrong|an error (?:has )?occurred",
 }
 _PATTERNS = {name: re.compile(signs, re.IGNORECASE) for name, signs in _SIGNS.items()}
 _HEADLINE = re.compile(r"<(?:title|h1)\b[^<>]*>((?s:.){0,300}?)</(?:title|h1)", re.IGNORECASE)
@@ -28,7 +28,7 @@ _SHORT, _BARE = 500, 120  # characters of text
 
 
 def name_obstacle(page: Page) -> str | None:
-    """One of "block", "maintenance", "login" and "error"; None for a page that may be content.
+    """One of "block", "maintenance", "login", "not found" and "error"; None for a page that may be content.
 
     Any page may have a login box or mention an error, so only headlines count, unless it says little else.
     """

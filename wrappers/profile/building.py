@@ -11,6 +11,7 @@ from msgspec import structs
 from wrappers.examples import Record
 from wrappers.html.captions import as_caption, headings_before
 from wrappers.pages import Page, without_credentials
+from wrappers.profile.ancestry import ancestry_of, stands_in
 from wrappers.profile.checking import Checker, Fault
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
@@ -46,6 +47,8 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     seen = list(islice((found for found in observations if found.records), _MOST_PAGES))
     if not seen:
         return wrapper
+    ancestry = ancestry_of(seen)
+    seen.sort(key=lambda found: not stands_in(ancestry, found))
     known, repeated = seen[:_KNOWN_PAGES], repeated_paths(wrapper)
     fields = []
     for path in rule_digests(wrapper):
@@ -56,7 +59,7 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     checker = Checker(profile)
     faults = list(map(checker.faults, seen))
     calibrated = tuple(structs.replace(field, faults=fault_shares(field, faults)) for field in fields)
-    return structs.replace(profile, fields=calibrated).attached_to(wrapper)
+    return structs.replace(profile, fields=calibrated, ancestry=ancestry).attached_to(wrapper)
 
 
 def measure(path: Path, pages: Sequence[Sequence[Record]]) -> Field:

@@ -56,6 +56,7 @@ class Profile(Struct, frozen=True, omit_defaults=True):
     frame: Count = 0
     known: tuple[str, ...] = ()
     fields: tuple[Field, ...] = ()
+    ancestry: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, wrapper: Wrapper) -> Profile:

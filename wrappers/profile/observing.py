@@ -41,6 +41,17 @@ class Observation:
     def place(self, path: Path) -> Located | None:
         return first_located(self.first, path)
 
+    @cached_property
+    def places(self) -> list[Located]:
+        """Where the first record's own fields stand; of a list, its first value."""
+        return [place for name in self.first if (place := self.place((name,)))]
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """From the first of those places to the last."""
+        starts, ends = [place.start for place in self.places], [place.end for place in self.places]
+        return min(starts, default=0), max(ends, default=0)
+
 
 class Observer:
     def __init__(self, wrapper: Wrapper) -> None:

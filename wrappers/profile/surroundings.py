@@ -13,7 +13,8 @@ from wrappers.text.words import terms_of, words_of
 _SAME_TAGS = {"strong": "b", "em": "i", "ol": "ul", **{f"h{level}": "h" for level in range(1, 7)}}
 _WINDOW, _WIDE_WINDOW = 400, 2000
 _STRUCK = re.compile(
-    r"<(?:del|s|strike)[\s>]|line-through|[\s\"'_=-](?:old|was|struck|strike\w*|crossed)[\s\"'_>-]",
+    r"<(?:del|s|strike)[\s>]|line-through"
+    r"""|\s(?:class|id|data-[\w-]+)\s*=\s*["']?(?:[^"'<>=]*[\s_-])?(?:old|was|struck|strike\w*|crossed)[\s"'_>-]""",
     re.IGNORECASE,
 )
 _NAMING_ATTRIBUTE = re.compile(

@@ -6,7 +6,7 @@ section is trusted for the known tuples in it or, lacking any, for its likeness 
 
 from wrappers.relations.confidence import Tally
 from wrappers.relations.evidence import Ledger, Rule, Section
-from wrappers.urls import series_of
+from wrappers.urls import paging_of
 
 _DOUBT = 0.4
 # What an unknown match counts against a phrase, for each tuple that was known when the phrase was made.
@@ -78,7 +78,7 @@ class _Likeness:
 
     def __init__(self, rule: Rule, vouched: list[Section]) -> None:
         self._captions = {section.caption for section in vouched}
-        self._series = {series_of(section.url) for section in vouched}
+        self._series = {paging_of(section.url).series for section in vouched}
         refuted = sum(section.tally.negative > max(1, section.tally.positive) for section in rule.sections)
         self._is_shared = refuted > len(vouched) / 4
         self._spreads = rule.template.has_words or len(vouched) > 1
@@ -93,6 +93,6 @@ class _Likeness:
             return True
         if self._is_shared:
             return False
-        if series_of(section.url) in self._series:
+        if paging_of(section.url).series in self._series:
             return True
         return self._spreads and (1 - self._known_share) ** len(section.matches) > _SURPRISING

@@ -8,7 +8,7 @@ A crawl has these keys, after a prefix of its own:
     workers         sorted set: each worker, by the time when it will count as dead
     leased:WORKER   the requests that a worker has taken from the queue and not finished
     pauses          sorted set: each site that has asked for a pause, by the time when that ends
-    counts, firsts  hashes for `Worker.count` and `Worker.is_first`
+    counts, firsts  hashes for `Worker.count` and `Worker.first_note`
 
 All times are the server's, so the workers' clocks need not agree.
 """

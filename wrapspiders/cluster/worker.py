@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from itertools import chain
 from time import monotonic
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 from uuid import uuid4
 
 from redis import Redis, RedisError
@@ -61,14 +61,15 @@ class Worker:
                 return int(self._server.hincrby(self.prefix + "counts", name, amount))
         return 0
 
-    def is_first(self, thing: str, page: str) -> bool:
-        """Whether no other page of the crawl has had this. A page that is done again gets the same answer."""
-        field, owner = _digest(thing), _digest(page)
+    def first_note(self, thing: str, note: bytes) -> bytes:
+        """Keep the note unless the thing has one already, and give the one it has; none without Redis."""
+        field = _digest(thing)
         with self._guarded():
             if self.is_connected:
-                self._server.hsetnx(self.prefix + "firsts", field, owner)
-                return self._server.hget(self.prefix + "firsts", field) == owner
-        return False
+                if self._server.hsetnx(self.prefix + "firsts", field, note):
+                    return note
+                return cast(bytes, self._server.hget(self.prefix + "firsts", field) or b"")
+        return b""
 
     def pause(self, site: str, seconds: float) -> None:
         """Ask all workers to leave a site alone. They learn of it at their next `beat`."""

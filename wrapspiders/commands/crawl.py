@@ -35,6 +35,7 @@ _OPTIONS = {
     "max_depth": ("N", "follow links at most N steps from the start"),
     "merge": ("FIELD", "join each record with the page that this field links to"),
     "unique": ("FIELDS", "drop an item if an earlier one had the same values in these fields"),
+    "follow": ("all", "follow also the links that lead to nothing new, such as sort orders"),
     "repeats": ("keep", "yield an item at every address where it stands, not just once"),
 }
 _STANDARD_OUTPUT = "-:jsonl"

@@ -6,7 +6,7 @@
   scrapy wrap status books -o books-2.json  write the current version to a file
   scrapy wrap status books --rollback 1     go back to a version, and stay there
 
-The exit code is 1 if the last run of a wrapper that is shown ended broken or was killed.
+The exit code is 1 if the last run of a wrapper that is shown ended broken or incomplete, or was killed.
 """
 
 from __future__ import annotations

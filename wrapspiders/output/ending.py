@@ -8,6 +8,8 @@ from scrapy.extensions.feedexport import FeedExporter
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
+INTERRUPTIONS = ("shutdown", "memusage_exceeded")
+
 feeds_closed = object()
 """A signal: every feed is stored or has failed. This is the last moment to note a loss. Sends reason."""
 

@@ -14,14 +14,14 @@ from wrapspiders.store.frontier import Frontier
 
 
 class Firsts(Protocol):
-    def is_first(self, thing: str, origin: str, /) -> bool:
-        """Whether no other origin in the crawl has had this. One that asks again gets the same answer."""
+    def first_note(self, thing: str, note: bytes, /) -> bytes:
+        """Keep the note unless the thing has one already, and give the one that it has."""
 
 
 def firsts_of(crawler: Crawler) -> Firsts | None:
     """The memory of the whole crawl, across workers or runs. A scheduler that is not ours has none."""
     scheduler = crawler.engine.scheduler
-    return shared_crawl(crawler) or (scheduler if hasattr(scheduler, "is_first") else None)
+    return shared_crawl(crawler) or (scheduler if hasattr(scheduler, "first_note") else None)
 
 
 def keep_for_rerun(crawler: Crawler, request: Request) -> None:

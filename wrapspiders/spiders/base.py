@@ -15,9 +15,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.log import get_scrapy_root_handler
 from scrapy.utils.misc import arg_to_iter
+from twisted.python.failure import Failure
 
 from wrappers.errors import WrapperError
-from wrapspiders.output.ending import Ending, feeds_closed, run_ended
+from wrapspiders.output.ending import INTERRUPTIONS, Ending, feeds_closed, run_ended
 from wrapspiders.output.feeds import FileFeedStorage, Outputs, StdoutFeedStorage
 from wrapspiders.output.jobdir import open_jobdir
 from wrapspiders.safety.defaults import apply_safe_defaults
@@ -36,7 +37,6 @@ _FEED_COMPONENTS: dict[str, dict[str, type]] = {
     "FEED_STORAGES": {"": FileFeedStorage, "file": FileFeedStorage, "stdout": StdoutFeedStorage},
 }
 _LOGIN_ARGUMENTS = {"cookies": "WRAP_COOKIES", "headers": "WRAP_HEADERS"}
-_INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
 
@@ -56,7 +56,7 @@ def whole_number(name: str, argument: int | str | None, *, least: int) -> int | 
 
 
 def is_early_stop(reason: str) -> bool:
-    return reason.startswith("closespider_") or reason in _INTERRUPTIONS
+    return reason.startswith("closespider_") or reason in INTERRUPTIONS
 
 
 class SafeSpider(Spider):
@@ -111,6 +111,8 @@ class SafeSpider(Spider):
         except WrapperError as error:
             spider._refuse(str(error))
         crawler.signals.connect(spider._note_early_stop, signals.spider_closed)
+        crawler.signals.connect(spider._note_error, signals.spider_error)
+        crawler.signals.connect(spider._note_error, signals.item_error)
         crawler.signals.connect(spider._fail_if_lost, feeds_closed)
         crawler.signals.connect(spider._report_shortfalls, run_ended)
         return spider
@@ -200,8 +202,11 @@ class SafeSpider(Spider):
 
     def _note_early_stop(self, reason: str) -> None:
         if is_early_stop(reason):
-            note = self.note_lost if reason in _INTERRUPTIONS else self.note_incomplete
+            note = self.note_lost if reason in INTERRUPTIONS else self.note_incomplete
             note(f"it was stopped early ({reason})")
+
+    def _note_error(self, failure: Failure) -> None:
+        self.note_lost(f"a callback or a pipeline raised {type(failure.value).__name__}")
 
     def _fail_if_lost(self) -> None:
         if self.losses:  # Scrapy has just set this stat by the reason alone

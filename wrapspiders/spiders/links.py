@@ -1,27 +1,30 @@
 """Find a page's links without a DOM, and drop the known ones before any work is spent on them."""
 
-import re
 from collections.abc import Hashable, Iterator
 from mmap import mmap
+from typing import NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
 import frostwork
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
 
-from wrappers.html.scripts import script_text
+from wrappers.html.links import base_url
+from wrappers.html.tags import is_json
 from wrappers.pages import Page, without_credentials
+from wrappers.urls import without_tracking
 from wrapspiders.safety.sites import is_web_url
+from wrapspiders.spiders.cursors import next_in_json
 
 _LINKS = (
     frostwork.Page()
     .field_all("anchors", "a::attr(href), area::attr(href), link[rel=next]::attr(href)")
     .field_all("frames", "frame::attr(src)")
-    .field("base", "base::attr(href)")
+    .field("canonical", "link[rel=canonical]::attr(href)")
 )
-_IS_JSON = re.compile(r"\s*[\[{]")
-_NEXT_IN_JSON = re.compile(r'"(?i:next)\w{0,12}"\s*:\s*"((?:https?:|\\?/|\?)(?:[^"\\]|\\.){0,2000})"')
-_NOT_PAGES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
+# Pages are called after programs and domains too, as in /book/vue.js and /scale.ai.
+_ALSO_NAMES = {"ai", "au", "bat", "bin", "css", "js", "ps", "py", "ra", "rb", "rm", "sh"}
+_DOWNLOADS = tuple(f".{extension}" for extension in {*IGNORED_EXTENSIONS} - _ALSO_NAMES)
 
 
 class Recent:
@@ -45,41 +48,62 @@ class Recent:
         return True
 
 
+class Links(NamedTuple):
+    """A page's links as they are written."""
+
+    base: str
+    hrefs: list[str]
+    canonical: str | None = None
+    is_html: bool = False
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        if page.plain or is_json(page.text) or "<" not in page.text:
+            return cls(page.url or "", [])
+        found = _LINKS.extract(page.text).to_dict()
+        base = page_url(page.url or "", base_url(page)) or page.url or ""
+        canonical = found["canonical"] and page_url(base, found["canonical"])
+        return cls(base, found["anchors"] + found["frames"], canonical, is_html=True)
+
+
 class LinkFinder:
     def __init__(self) -> None:
         self._seen = Recent()
 
     def new_links(self, page: Page, *, remember: bool = True) -> Iterator[str]:
         """The absolute http and https links to pages, without those that lately came up elsewhere."""
-        base, hrefs = _base_and_hrefs(page)
+        links = Links.of(page)
+        if is_json(page.text) and (onward := next_in_json(page.text, links.base)):
+            links.hrefs.append(onward.href)
+        return (url for _, url in self.unseen(links, remember=remember) if not is_download(url))
+
+    def unseen(self, links: Links, *, remember: bool = True) -> Iterator[tuple[str, str]]:
+        """Each such link as it is written, and where it leads. Links to downloads are among them."""
+        base = links.base
         scheme, netloc, path, _, _ = urlsplit(base)
         origin = f"{scheme}://{netloc}"
         folder = origin + path.rpartition("/")[0] + "/"
         is_new = self._seen.add if remember else self._seen.lacks
-        for href in hrefs:
+        for href in links.hrefs:
             # An href means the same wherever the part of the base that it depends on is the same.
             first = href[:1]
             context = origin if first == "/" or is_web_url(href) else folder if first > "@" else base
             if first != "#" and is_new((context, href)) and (url := page_url(base, href)):
-                yield url
+                yield href, url
+
+
+def is_download(url: str) -> bool:
+    return urlsplit(url).path.lower().endswith(_DOWNLOADS)
 
 
 def page_url(base: str, href: str) -> str | None:
-    """Where a link leads, unless it is broken, not on the web, or a download."""
+    """Where a link leads, unless it is broken or not on the web."""
     try:
         address, mark, query = urljoin(base, href.strip()).partition("#")[0].partition("?")
         # The query is left to the request, which knows the page's encoding.
-        url = without_credentials(safe_url_string(address)) + mark + query
+        url = without_tracking(without_credentials(safe_url_string(address)) + mark + query)
         parts = urlsplit(url)
-        is_page = parts.hostname and parts.port != 0 and not parts.path.lower().endswith(_NOT_PAGES)
+        is_page = parts.hostname and parts.port != 0
     except ValueError:
         return None
     return url if is_page and is_web_url(url) else None
-
-
-def _base_and_hrefs(page: Page) -> tuple[str, list[str]]:
-    url = page.url or ""
-    if _IS_JSON.match(page.text):
-        return url, [script_text(href) for href in _NEXT_IN_JSON.findall(page.text)]
-    found = _LINKS.extract(page.text).to_dict()
-    return (found["base"] and page_url(url, found["base"])) or url, found["anchors"] + found["frames"]

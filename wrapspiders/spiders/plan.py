@@ -1,17 +1,14 @@
-"""Which wrappers a crawl runs, and how their records become items."""
+"""Which wrappers a crawl runs, where their pages are, and how their records become items."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
+from wrappers.maintenance.following import known_urls
+from wrappers.urls import address_shape
 from wrapspiders.registry import Reference, Registry
-from wrapspiders.spiders.links import Recent
-
-if TYPE_CHECKING:
-    from wrapspiders.output.jobdir import Firsts
 
 
 class Plan:
@@ -36,36 +33,35 @@ class Plan:
         self.details = [name for name in self._wrappers if name not in self.entries]
         if merge and not self.details:
             raise WrapperError("merge needs the wrapper of the linked pages too: -a wrapper=LIST,DETAIL")
-        self.exported_keys: set[str] = set()
-        self.worker: Firsts | None = None
         self._unique = unique
-        self._lists = Recent()
+        tried = [self._wrappers[name] for name in self.entries]
+        self._singles = [wrapper for wrapper in tried if not wrapper.is_list]
+        self.has_lists = len(self._singles) < len(tried)
+        addresses = [
+            address for wrapper in self._singles for address in (*wrapper.urls, *known_urls(wrapper))
+        ]
+        self._naming_keys = {"id"} | {key for address in addresses for key in address_shape(address).keys}
 
     def claims(self, url: str) -> bool:
         return any(self._wrappers[name].claims(url) for name in self.entries)
 
-    def is_repeat(self, name: str, records: list[Record], url: str) -> bool:
-        """A list often has several addresses, such as `/` and `/page/1`."""
-        if len(records) < 2:
-            return False
-        content = f"list {name} {records!r}"
-        return not (self._is_first(content, url) and self._lists.add(content))
+    def leads_to_item(self, url: str) -> bool:
+        """Whether an address is like those of the pages that are one record each."""
+        return any(wrapper.claims(url) for wrapper in self._singles)
 
-    def item(self, name: str, record: Record, url: str, linked_from: str = "") -> Iterator[Record]:
-        """The record with its origin, unless an earlier item had the same `unique` fields."""
-        if self._unique and all(field in record for field in self._unique):
-            key = repr([record[field] for field in self._unique])
-            if key in self.exported_keys or not self._is_first(key, f"{url} {linked_from}"):
-                return
-            self.exported_keys.add(key)
+    def names_item(self, keys: Collection[str]) -> bool:
+        """Whether a query with these keys says which item a page shows."""
+        return not self._naming_keys.isdisjoint(keys)
+
+    def unique_key(self, record: Record) -> str | None:
+        has_key = self._unique and all(field in record for field in self._unique)
+        return repr([record[field] for field in self._unique]) if has_key else None
+
+    def item(self, name: str, record: Record, url: str) -> Record:
         record.setdefault("page", url)
         if len(self._wrappers) > 1:
             record.setdefault("wrapper", name)
-        yield record
-
-    def _is_first(self, thing: str, origin: str) -> bool:
-        """Ask before remembering: this worker may yet have to redo the page that was first."""
-        return self.worker is None or self.worker.is_first(thing, origin)
+        return record
 
     def _linking(self, field: str) -> list[str]:
         linking = [name for name, wrapper in self._wrappers.items() if field in wrapper.field_names]

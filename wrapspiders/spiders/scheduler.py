@@ -73,8 +73,8 @@ class SpillingScheduler(BaseScheduler):
             return None
         return self._guarded(self._dequeue)
 
-    def is_first(self, thing: str, origin: str) -> bool:
-        return self._guarded(self._frontier.is_first, thing, origin) is not False
+    def first_note(self, thing: str, note: bytes) -> bytes:
+        return self._guarded(self._frontier.first_note, thing, note) or note
 
     def keep(self, request: Request) -> None:
         if self._job:

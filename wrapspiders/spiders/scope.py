@@ -14,8 +14,8 @@ class Scope:
     def __init__(self, own: OwnSites, domains: Sequence[str], allow: str | None, deny: str | None) -> None:
         self._own = own
         self._domains = domains
-        self._allow = _compiled("allow", allow)
-        self._deny = _compiled("deny", deny)
+        self._allow = compiled("allow", allow)
+        self._deny = compiled("deny", deny)
 
     def has_site_of(self, url: str) -> bool:
         site = site_of(url)
@@ -29,7 +29,7 @@ class Scope:
         return self.has_site_of(url)
 
 
-def _compiled(argument: str, pattern: str | None) -> re.Pattern[str] | None:
+def compiled(argument: str, pattern: str | None) -> re.Pattern[str] | None:
     try:
         return re.compile(pattern) if pattern else None
     except re.error as error:

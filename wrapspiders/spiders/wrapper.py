@@ -2,68 +2,74 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
-from scrapy.exceptions import CloseSpider, DownloadCancelledError, IgnoreRequest
+from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
-from scrapy.spidermiddlewares.httperror import HttpError
-from scrapy.spiders import SitemapSpider
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.examples import Record
 from wrappers.pages import as_page
 from wrappers.urls import site_of
 from wrapspiders.addon import Addon
-from wrapspiders.output.jobdir import firsts_of, keep_for_rerun
+from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.refusals import OverBudget
-from wrapspiders.safety.text import one_line
 from wrapspiders.spiders.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
-from wrapspiders.spiders.links import LinkFinder, page_url
+from wrapspiders.spiders.following import ITEM_PRIORITY, Follower, Yield
+from wrapspiders.spiders.harvest import Harvest
+from wrapspiders.spiders.links import Links, page_url
+from wrapspiders.spiders.losses import Losses
 from wrapspiders.spiders.plan import Plan
-from wrapspiders.spiders.scope import Scope
-from wrapspiders.watching.aborting import abort_crawl
-from wrapspiders.watching.records import records_of, use_wrapper
+from wrapspiders.spiders.pruning import Pruner, PruningMiddleware
+from wrapspiders.spiders.scope import Scope, compiled
+from wrapspiders.spiders.sitemaps import SITEMAP_ADDRESS, SITEMAP_BYTES, read_sitemap
+from wrapspiders.spiders.trails import trail_of
+from wrapspiders.watching.middleware import middleware_of
+from wrapspiders.watching.visits import PLACE, SITEMAP, START, asked_url
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
 
-_SITEMAP = re.compile(r"/robots\.txt$|sitemap[^/]*\.xml(?:\.gz)?$", re.IGNORECASE)
-_GONE = (404, 410)
-# Pages that end in an item go first, which keeps the frontier short and makes the most of `max_pages`.
-_CLAIMED_PRIORITY, _MERGE_PRIORITY = 1, 2
+    from wrappers import Page
+
 # The site that a start URL redirected to. Requests carry it to other workers and into a resumed crawl.
 _MOVED_TO = "_wrap_site"
 
 
-class WrapperSpider(SafeSpider, SitemapSpider):
+class WrapperSpider(SafeSpider):
     """A subclass may give any argument as a class attribute."""
 
     name = "wrapper"
     arguments = (
         *("wrapper", "start_urls", "sitemap_urls", "allow", "deny", "allowed_domains"),
-        *("max_depth", "max_pages", "merge", "unique"),
+        *("max_depth", "max_pages", "merge", "unique", "extract", "repeats", "follow"),
     )
     keeps_cookies = True
     caps_own_sites = False
 
     wrapper: Reference | Sequence[Reference] = ()
+    sitemap_urls: str | Sequence[str] = ()
     allow: str | None = None
     deny: str | None = None
     max_depth: int | str | None = None
     max_pages: int | str | None = None
     merge: str | None = None
     unique: str | Sequence[str] = ()
+    extract: str | None = None
+    repeats = "drop"
+    follow = "useful"
+    pruner: Pruner | None = None
 
     @classmethod
     def add_defaults(cls, settings: BaseSettings) -> None:
         super().add_defaults(settings)
         settings.set("SCHEDULER", OWN_SCHEDULER, "addon")
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", PruningMiddleware, 40)
 
     def prepare(self) -> None:
         registry = Registry.from_settings(self.settings)
@@ -76,92 +82,110 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             self._depth_limit = self.settings.getint("DEPTH_LIMIT") or None
         # Scrapy's own limit would drop a record together with the request for its detail page.
         self.settings.set("DEPTH_LIMIT", 0, "cmdline")
-        self._links = LinkFinder()
+        self._extracted = compiled("extract", self.extract)
+        # As attributes of this spider, they count among the arguments by which runs are compared.
+        self.repeats = _choice("repeats", self.repeats, "drop", "keep")
+        self.follow = _choice("follow", self.follow, "useful", "all")
         self._moved_to: set[str] = set()
         self._has_started = False
-        self._start_failure: str | None = None
         self.crawler.signals.connect(self._let_redirect_return, signals.request_scheduled)
-        self.crawler.signals.connect(self._choose_finish_reason, signals.spider_idle)
+        self.crawler.signals.connect(self._set_up, signals.spider_opened)
+
+    def _set_up(self) -> None:
+        """Before the first request, which in a resumed or shared crawl may come before `start` has run."""
+        watcher = middleware_of(self.crawler)
+        try:
+            monitors = {name: watcher.monitor(reference) for name, reference in self._plan.references.items()}
+        except WrapperError as error:
+            watcher.abort(error)
+            return
+        self._monitors = list(monitors.values())
+        self._harvest = Harvest(self.crawler, self._plan, monitors, keeps_repeats=self.repeats == "keep")
+        self.pruner = self._pruner = Pruner(self.crawler, self._monitors[0].addresses, self.follow != "all")
+        self._follower = Follower(self._plan, self._scope, self._pruner)
+        self._lost = Losses(self, self._plan, self._monitors, self._follower, self._pruner)
+        self.crawler.signals.connect(self._note_dropped, signals.request_dropped)
+        self.crawler.signals.connect(self._pruner.close, signals.spider_closed)
+        watcher.before_judging(self._finish)
 
     async def start(self) -> AsyncIterator[Any]:
-        try:
-            for reference in self._plan.references.values():
-                use_wrapper(self.crawler, reference)
-        except WrapperError as error:
-            abort_crawl(self.crawler, error)
+        if not self.pruner:
             return
-        self._plan.worker = firsts_of(self.crawler)
         # These go through the duplicates filter, so that a resumed crawl does not yield their items again.
         for url in self.sitemap_urls:
-            yield Request(url, self.parse_sitemap, errback=self.failed)
+            yield self._sitemap_request(url)
         for url in self.start_urls:
-            yield Request(url, errback=self.failed)
+            yield Request(url, errback=self.failed, meta={PLACE: START})
 
     def parse(self, response: Response) -> Iterator[Record | Request]:
+        request, trail = response.request, trail_of(response.request)
+        assert request
         if not self._is_in_scope(response):
+            self._lost.note_diversion(request)
             return
-        merging: set[str] = set()
-        for name, records in self._records(response, self._plan.entries):
-            for record in () if self._plan.is_repeat(name, records, response.url) else records:
-                if link := self._detail_link(response, record):
-                    merging.add(link)
-                    yield self._detail_request(response, link, name, record)
-                else:
-                    yield from self._plan.item(name, record, response.url)
-        yield from self._follow_links(response, merging)
+        if not isinstance(response, TextResponse):
+            self._pruner.note_fetched(trail, is_page=False)
+            return
+        try:
+            page = as_page(response)
+        except LimitError as error:
+            self._lost.note_failure(request, error)
+            return
+        links, given, merging = Links.of(page), Yield([]), set[str]()
+        is_wanted = not self._extracted or self._extracted.search(response.url)
+        for name, record, url in self._harvest.new_records(response, page, links, given) if is_wanted else ():
+            if link := self._detail_link(response, record):
+                merging.add(link)
+                yield self._detail_request(response, link, name, record)
+            else:
+                yield from self._harvest.item(name, record, url)
+        if not given.is_held:
+            self._pruner.note_fetched(trail, is_page=links.is_html or given.has_new)
+        if given.is_item or given.listed:
+            self._lost.note_records(response.url)
+        if given.has_new:
+            self._pruner.note_new_item(asked_url(request), trail)
+        yield from self._follow_links(response, page, links, given, merging)
 
     def parse_detail(self, response: Response, name: str, record: Record, url: str) -> Iterator[Record]:
         """Join a linked page's values to the record that was found at `url`."""
-        found = self._records(response, self._plan.details) if self._is_in_scope(response) else []
-        for detail_name, details in found:
-            for detail in details:
-                yield from self._plan.item(detail_name, {**record, **detail}, response.url, url)
+        found = self._harvest.details(response) if self._is_in_scope(response) else []
+        for detail_name, detail in found:
+            yield from self._harvest.item(detail_name, {**record, **detail}, response.url, url)
         if not found:
             yield from self._unmerged(name, record, url)
 
-    def parse_sitemap(self, response: Response) -> Iterable[Request]:
+    def parse_sitemap(self, response: Response) -> Iterator[Request]:
         self._note_arrival(response)
-        for request in self._parse_sitemap(response):
-            url = request.url
-            if request.callback == self._parse_sitemap:  # which may well live on another host
-                yield self._request(response, url, callback=self.parse_sitemap)
-            elif self._scope.follows(url):
-                request = self._request(response, url, priority=self._priority(url))
-                request.meta["depth_reset"] = True
-                yield request
-            elif not self._scope.has_site_of(url):
-                self.note_incomplete("a sitemap lists pages of a site that is not in allowed_domains")
-
-    def sitemap_filter(self, entries: Iterable[dict[str, Any]]) -> Iterable[dict[str, Any]]:
-        """One broken entry would end the reading of the rest."""
-        base = self.sitemap_urls[0]
-        return (entry for entry in entries if page_url(base, entry["loc"]))
+        try:
+            for address, is_sitemap in read_sitemap(response.url, response.body):
+                if not (url := page_url(response.url, address)):
+                    continue
+                if is_sitemap:  # which may well live on another host
+                    yield self._sitemap_request(url)
+                elif self._scope.follows(url):
+                    meta = {PLACE: SITEMAP, "depth_reset": True}
+                    yield self._request(
+                        response, url, meta=meta, priority=ITEM_PRIORITY * self._plan.claims(url)
+                    )
+                elif not self._scope.has_site_of(url):
+                    self.note_incomplete("a sitemap lists pages of a site that is not in allowed_domains")
+        except WrapperError as error:
+            self._lost.note_cut(f"cannot read the sitemap {response.url}: {error}")
 
     def failed(self, failure: Failure) -> Iterator[Record]:
         request: Request = failure.request  # type: ignore[attr-defined]
         error = failure.value
-        if isinstance(error, OverBudget):
-            keep_for_rerun(self.crawler, request)
-            return
-        status = error.response.status if isinstance(error, HttpError) else None
-        message = one_line(f"cannot fetch {request.url}: {f'HTTP status {status}' if status else error}")
-        # A dead link, or one that robots.txt or the guard forbids, is no part of the site.
-        is_loss = status not in _GONE if status else not isinstance(error, IgnoreRequest)
-        if request.meta.get("is_start_request"):
-            self._start_failure, is_loss = message, True
-        if is_loss:
-            self.logger.warning("%s", message)
-            cause = "oversized" if isinstance(error, DownloadCancelledError) else "failed"
-            self.crawler.stats.inc_value(f"wrap/lost/{cause}")
-            self.note_incomplete("some pages could not be fetched")
-        if request.cb_kwargs:
+        assert error
+        is_lost = self._lost.note_failure(request, error)
+        if request.cb_kwargs and not isinstance(error, OverBudget):
             yield from self._unmerged(**request.cb_kwargs)
-        elif is_loss:
+        elif is_lost or isinstance(error, OverBudget):
             keep_for_rerun(self.crawler, request)
 
     def _read_urls(self) -> None:
         urls = self.own_urls(self.start_urls)
-        self.sitemap_urls = [*self.own_urls(self.sitemap_urls), *filter(_SITEMAP.search, urls)]
+        self.sitemap_urls = [*self.own_urls(self.sitemap_urls), *filter(SITEMAP_ADDRESS.search, urls)]
         self.start_urls = [url for url in urls if url not in self.sitemap_urls]
         if not (self.start_urls or self.sitemap_urls):
             raise WrapperError("say where to start with -a start_urls=URL or -a sitemap_urls=URL")
@@ -182,27 +206,24 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             self.own_sites.sites.add(site)
             self._moved_to.add(site)
 
-    def _records(self, response: Response, names: list[str]) -> list[tuple[str, list[Record]]]:
-        # All at once: the page may be held back, and must then have yielded nothing.
-        found = [(name, records_of(response, self._plan.references[name], expected=False)) for name in names]
-        return [(name, records) for name, records in found if records]
-
-    def _follow_links(self, response: Response, merging: set[str]) -> Iterator[Request]:
-        if not isinstance(response, TextResponse):
-            return
+    def _follow_links(
+        self, response: TextResponse, page: Page, links: Links, given: Yield, merging: set[str]
+    ) -> Iterator[Request]:
         is_deepest = self._depth_limit is not None and response.meta.get("depth", 0) >= self._depth_limit
-        try:
-            links = self._links.new_links(as_page(response), remember=not is_deepest)
-        except LimitError:
-            self.note_incomplete("some pages are too long")
-            return
-        for url in links:
-            if url in merging or url == response.url or not self._scope.follows(url):
+        for link in self._follower.links(response, page, links, given, remember=not is_deepest):
+            if link.url in merging:
                 continue
             if is_deepest:
                 self.note_incomplete(f"links beyond depth {self._depth_limit} were not followed")
-                return
-            yield self._request(response, url, priority=self._priority(url))
+                break
+            meta = {PLACE: link.place, **link.trail.as_meta()}
+            yield self._request(response, link.url, meta=meta, priority=link.priority)
+        while self._follower.losses:
+            self._lost.note_cut(self._follower.losses.pop())
+
+    def _sitemap_request(self, url: str) -> Request:
+        meta = {PLACE: START, "download_maxsize": SITEMAP_BYTES, "download_warnsize": 0}
+        return Request(url, self.parse_sitemap, errback=self.failed, meta=meta)
 
     def _detail_link(self, response: Response, record: Record) -> str | None:
         href = record.get(self.merge) if self.merge else None
@@ -210,16 +231,16 @@ class WrapperSpider(SafeSpider, SitemapSpider):
         return url if url and self._scope.has_site_of(url) else None
 
     def _detail_request(self, response: Response, url: str, name: str, record: Record) -> Request:
-        request = self._request(response, url, callback=self.parse_detail, priority=_MERGE_PRIORITY)
+        request = self._request(response, url, callback=self.parse_detail, priority=ITEM_PRIORITY + 1)
         request.dont_filter = True  # two records may link to one page
-        request.meta["wrapper"] = self._plan.details
+        request.meta.update({"wrapper": self._plan.details, PLACE: "merged"})
         request.cb_kwargs.update(name=name, record=record, url=response.url)
         return request
 
     def _unmerged(self, name: str, record: Record, url: str) -> Iterator[Record]:
         self.crawler.stats.inc_value("wrap/unmerged")
         self.note_incomplete("some items lack the values of their detail page")
-        yield from self._plan.item(name, record, url)
+        yield from self._harvest.item(name, record, url)
 
     def _request(self, response: Response, url: str, **options: Any) -> Request:
         encoding = response.encoding if isinstance(response, TextResponse) else "utf-8"
@@ -231,17 +252,28 @@ class WrapperSpider(SafeSpider, SitemapSpider):
             request.meta[_MOVED_TO] = site_of(url)
         return request
 
-    def _priority(self, url: str) -> int:
-        return _CLAIMED_PRIORITY if self._plan.claims(url) else 0
+    def _note_dropped(self, request: Request) -> None:
+        if "redirect_urls" in request.meta:
+            self._lost.note_diversion(request)
 
     def _let_redirect_return(self, request: Request) -> None:
         """A site may set a cookie and send the visitor back to the same address."""
         if request.url in request.meta.get("redirect_urls", ()):
             request.dont_filter = True
 
-    def _choose_finish_reason(self) -> None:
-        if self._start_failure and not self._has_started:
-            self.logger.error("The crawl could not start: %s", self._start_failure)
+    def _finish(self) -> None:
+        """The queue is empty, and no page is held."""
+        if self._lost.start_failure and not self._has_started:
+            self.logger.error("The crawl could not start: %s", self._lost.start_failure)
             raise CloseSpider("start_failed", error=True)
         if self.crawler.stats.get_value("wrap/refused/max_pages"):
             raise CloseSpider("max_pages")
+        if self._pruner.reconsider():
+            raise DontCloseSpider
+        self._lost.settle()
+
+
+def _choice(argument: str, given: object, *choices: str) -> str:
+    if (choice := str(given).strip().lower()) not in choices:
+        raise WrapperError(f"{argument}={given} is neither {' nor '.join(choices)}")
+    return choice

@@ -13,7 +13,7 @@ _CACHE_KIB = 8_000
 _TABLES = """
 CREATE TABLE IF NOT EXISTS requests (id INTEGER PRIMARY KEY, state, slot, priority, key, content);
 CREATE INDEX IF NOT EXISTS requests_in_order ON requests (state, slot, priority DESC);
-CREATE TABLE IF NOT EXISTS firsts (thing PRIMARY KEY, origin) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS firsts (thing PRIMARY KEY, note) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS seen (fingerprint PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS notes (name PRIMARY KEY, value);
 """
@@ -44,12 +44,12 @@ class Frontier:
         """Whether the fingerprint is new."""
         return self._run("INSERT OR IGNORE INTO seen VALUES (?)", (fingerprint,)).rowcount > 0
 
-    def is_first(self, thing: str, origin: str) -> bool:
-        """Whether no other origin has had this thing. One that asks again gets the same answer."""
-        pair = digest(thing), digest(origin)
-        if self._run("INSERT OR IGNORE INTO firsts VALUES (?, ?)", pair).rowcount:
-            return True
-        return self._run("SELECT 1 FROM firsts WHERE thing = ? AND origin = ?", pair).fetchone() is not None
+    def first_note(self, thing: str, note: bytes) -> bytes:
+        """Keep the note unless the thing has one already, and give the one that it has."""
+        key = digest(thing)
+        if self._run("INSERT OR IGNORE INTO firsts VALUES (?, ?)", (key, note)).rowcount:
+            return note
+        return bytes(self._run("SELECT note FROM firsts WHERE thing = ?", (key,)).fetchone()[0])
 
     def push(self, slot: str, priority: int, key: bytes, content: bytes | None, *, kept: bool = False) -> int:
         """Add a request, and give its number. One that is `kept` waits for the next run."""

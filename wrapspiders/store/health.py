@@ -6,7 +6,7 @@ from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Run, Runs, as_iso, as_local_time
 from wrapspiders.store.versions import Lineage, Version
 
-_TELLING = ("broken", "repaired", "accepted", "healthy", "killed", "running")
+_TELLING = ("broken", "incomplete", "repaired", "accepted", "healthy", "killed", "running")
 
 
 @dataclass(frozen=True)

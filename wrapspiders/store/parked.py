@@ -1,12 +1,15 @@
 """Responses that are held back, kept here so that memory stays flat and a resumed job still has them."""
 
+import io
 import pickle
 import time
 import zlib
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
 import sqlalchemy as sa
+from msgspec import msgpack
 
 from wrapspiders.store.database import Store
 from wrapspiders.store.schema import LEASE_SECONDS, Schema
@@ -24,11 +27,45 @@ _parked = sa.Table(
     sa.Column("holder_seen", sa.Double, nullable=False),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
-SCHEMA = Schema("parked", _tables)
+
+
+def _packed(content: dict[str, Any]) -> bytes:
+    return zlib.compress(msgpack.encode(content, enc_hook=str), level=1)
+
+
+class _Format1(pickle.Unpickler):
+    """Reads a page of format 1, which was pickled together with an object of ours."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        is_progress = (module, name) == ("wrapspiders.watching.visits", "Progress")
+        return type("Progress", (), {}) if is_progress else super().find_class(module, name)
+
+
+def _unpacked(packed: bytes) -> dict[str, Any]:
+    data = zlib.decompress(packed)
+    if not data.startswith(pickle.PROTO + b"\x04"):
+        return dict(msgpack.decode(data))
+    content: dict[str, Any] = _Format1(io.BytesIO(data)).load()
+    content["progress"] = vars(content["progress"])
+    if "request" in content:
+        content["request"] = pickle.dumps(content["request"], protocol=4)
+    return content
+
+
+def _to_plain_data(connection: sa.Connection) -> None:
+    for token in connection.scalars(sa.select(_parked.c.token)).all():
+        packed = connection.execute(sa.select(_parked.c.content).filter_by(token=token)).scalar_one()
+        # A request that names a class of another project is left for that project to read.
+        with suppress(ImportError, AttributeError):
+            content = _packed(_unpacked(packed))
+            connection.execute(_parked.update().filter_by(token=token).values(content=content))
+
+
+SCHEMA = Schema("parked", _tables, (_to_plain_data,))
 
 
 class ParkedPages:
-    """The pages that one process holds. They are pickled, as in Scrapy's own queues."""
+    """The pages that one process holds."""
 
     def __init__(self, store: Store) -> None:
         store.prepare(SCHEMA)
@@ -37,16 +74,15 @@ class ParkedPages:
 
     def put(self, content: dict[str, Any], job: str | None) -> str:
         token = uuid4().hex
-        packed = zlib.compress(pickle.dumps(content, protocol=4), level=1)
         row = {"token": token, "job": job, "holder": self._holder, "holder_seen": time.time()}
         with self._store.write() as connection:
-            connection.execute(_parked.insert(), {**row, "content": packed})
+            connection.execute(_parked.insert(), {**row, "content": _packed(content)})
         return token
 
     def get(self, token: str) -> dict[str, Any] | None:
         with self._store.read() as connection:
             packed = connection.scalar(sa.select(_parked.c.content).filter_by(token=token))
-        return None if packed is None else pickle.loads(zlib.decompress(packed))
+        return None if packed is None else _unpacked(packed)
 
     def remove(self, token: str) -> None:
         self._run(_parked.delete().filter_by(token=token))

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from wrapspiders.store.database import Store
 from wrapspiders.store.schema import LEASE_SECONDS, Schema
 
-Outcome: TypeAlias = Literal["running", "killed", "healthy", "repaired", "broken", "accepted"]
-Cause: TypeAlias = Literal["layout", "blocked", "empty", "collapsed", "error"]
+Outcome: TypeAlias = Literal["running", "killed", "healthy", "repaired", "incomplete", "broken", "accepted"]
+Cause: TypeAlias = Literal["layout", "blocked", "empty", "collapsed", "lost", "error"]
 
 _RUNS_COMPARED = 5
 
@@ -74,11 +74,11 @@ class Run:
 
     @property
     def failed(self) -> bool:
-        return self.outcome in ("broken", "killed")
+        return self.outcome in ("broken", "incomplete", "killed")
 
     def as_row(self) -> dict[str, object]:
         """The run as tables show it."""
-        outcome = f"{self.outcome} ({self.cause})" if self.cause else self.outcome
+        outcome = f"{self.outcome} ({self.cause})" if self.cause not in (None, "lost") else self.outcome
         counts = {key: getattr(self, key) for key in ("version", "records", "withheld")}
         return {"started": as_local_time(self.started), "outcome": outcome, **counts}
 
@@ -116,6 +116,13 @@ class Runs:
             if run.outcome == "running" and run.updated < time.time() - 3 * LEASE_SECONDS:
                 run.outcome = "killed"
         return runs
+
+    def last_like(self, run: Run, outcome: Outcome) -> Run | None:
+        """The job's last run before this one, if it had this outcome."""
+        query = self._newest(run.name, 1).filter_by(spider=run.spider, arguments=run.arguments)
+        with self._store.read() as connection:
+            row = connection.execute(query).mappings().first()
+        return Run(**row) if row and row["outcome"] == outcome else None
 
     def usual_records(self, run: Run) -> list[int]:
         """The counts of the last good runs like this one, back to any that the user accepted."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wrapspiders.watching.middleware import WatchMiddleware
+from wrapspiders.watching.middleware import middleware_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -12,14 +12,8 @@ if TYPE_CHECKING:
 
 def abort_crawl(crawler: Crawler, error: Exception) -> None:
     """One line in the log, exit code 1, and a failed run in `scrapy wrap status`."""
-    _middleware(crawler).abort(error)
+    middleware_of(crawler).abort(error)
 
 
 def has_aborted(crawler: Crawler) -> bool:
-    return _middleware(crawler).has_aborted
-
-
-def _middleware(crawler: Crawler) -> WatchMiddleware:
-    middleware = crawler.get_downloader_middleware(WatchMiddleware)
-    assert middleware, "the add-on installs it together with its other components"
-    return middleware
+    return middleware_of(crawler).has_aborted

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
+from wrapspiders.watching.middleware import middleware_of
 from wrapspiders.watching.visits import PageHeld, UnusableWrapper, visit_of
 
 if TYPE_CHECKING:
@@ -31,6 +32,6 @@ class CallbackMiddleware:
 
     def process_spider_exception(self, response: Response | None, exception: Exception) -> tuple[()] | None:
         if isinstance(exception, UnusableWrapper) and (visit := visit_of(response)):
-            visit.middleware.abort(exception)
+            middleware_of(visit.crawler).abort(exception)
             return ()
         return () if isinstance(exception, PageHeld) else None

@@ -1,135 +1,127 @@
-"""What the watches of one crawl share: the store, the parked pages, and the end of the run."""
+"""The monitors of one crawl together: which of them a page is for, and the end of the run."""
 
 from __future__ import annotations
 
 import logging
-from collections import Counter
 from collections.abc import Callable
 from itertools import permutations
 from typing import TYPE_CHECKING
 
-from scrapy import signals
 from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.utils.asyncio import create_looping_call
-from scrapy.utils.defer import deferred_from_coro
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.maintenance.inspection import inspect_page
 from wrappers.pages import as_page
+from wrapspiders.output.ending import INTERRUPTIONS, run_ending
 from wrapspiders.safety.text import one_line
-from wrapspiders.store.database import Store
 from wrapspiders.store.schema import LEASE_SECONDS
-from wrapspiders.watching.parking import Parking
-from wrapspiders.watching.visits import Arrival, Claim
-from wrapspiders.watching.watch import Watch
+from wrapspiders.watching.context import Context, finish_reason
+from wrapspiders.watching.monitor import Monitor
+from wrapspiders.watching.pages import State
 from wrapspiders.watching.webhook import post_outcome, webhook_url
 
 if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
+    from scrapy import Request
+    from scrapy.http import Response
 
     from wrapspiders.registry import Source
-    from wrapspiders.store.runs import Cause
-    from wrapspiders.watching.jobs import Job
+    from wrapspiders.watching.visits import Claim, Visit
 
 logger = logging.getLogger(__name__)
 
-_MODES = ("repair", "stop", "watch")
-
 
 class WatchedCrawl:
-    def __init__(
-        self, crawler: Crawler, job: Job, statuses: Counter[int], abort: Callable[[Exception], None]
-    ) -> None:
-        self.mode: str = str(crawler.settings.get("WRAP_MODE") or "repair").strip().lower()
-        if self.mode not in _MODES:
-            raise WrapperError(f"WRAP_MODE is {self.mode!r}; it takes {', '.join(_MODES)}")
-        self.crawler, self.job, self.abort = crawler, job, abort
-        self.statuses = statuses
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.monitors: dict[str, Monitor] = {}
+        self.finish: Callable[[], None] = lambda: None
         self._ran_dry = False
-        self._webhook = webhook_url(crawler.settings)
-        self._watches: list[Watch] = []
+        self._webhook = webhook_url(context.crawler.settings)
         self._sharing_pages: set[tuple[str, str]] = set()
-        self.store = Store.from_settings(crawler.settings)
-        self.parking = Parking(crawler, self.store, job.register(self.store.project))
         self._heartbeat = create_looping_call(self._beat)
         self._heartbeat.start(LEASE_SECONDS / 4, now=False)
-        crawler.signals.connect(self._close, signals.spider_closed)
+        context.crawler.signals.connect(self._close, run_ending)
 
     @property
     def has_failed(self) -> bool:
-        return self.mode != "watch" and any(watch.ledger.run.failed for watch in self._watches)
+        runs = (monitor.report.run for monitor in self.monitors.values())
+        return self.context.mode != "watch" and any(run.failed for run in runs)
 
-    def start_watching(self, source: Source) -> Watch:
-        self._watches.append(Watch(source, self))
-        return self._watches[-1]
+    def monitor(self, source: Source) -> Monitor:
+        if source.name not in self.monitors:
+            self.monitors[source.name] = Monitor(source, self.context)
+        return self.monitors[source.name]
 
-    def examine(self, watches: list[Watch], arrival: Arrival, claim: Claim) -> bool:
-        """Put each wrapper's records in the arrival's progress, unless the page is held: then say so."""
-        records = arrival.progress.records
-        watches = [watch for watch in watches if watch.name not in records]
+    def examine(
+        self, monitors: list[Monitor], visit: Visit, response: Response, request: Request | None, claim: Claim
+    ) -> bool:
+        """Put each wrapper's records in the visit's progress, unless the page is held: then say so.
+
+        Without a `request` the page cannot be delivered again.
+        """
+        records = visit.progress.records
+        monitors = [monitor for monitor in monitors if monitor.name not in records]
         try:
-            page = as_page(arrival.response)
+            content = as_page(response)
         except LimitError as error:
             logger.warning("%s", one_line(str(error)))
-            for watch in watches:
-                watch.ledger.count("oversized")
-                records[watch.name] = []
+            for monitor in monitors:
+                monitor.report.count("oversized")
+                monitor.expectations.note_lost(visit.asked_url, visit.place)
+                records[monitor.name] = []
             return False
-        inspections = {watch: inspect_page(watch.wrapper, page) for watch in watches}
+        inspections = {monitor: inspect_page(monitor.wrapper, content) for monitor in monitors}
         yielding = [name for name in records if records[name]]
-        yielding += [
-            watch.name
-            for watch, inspection in inspections.items()
-            if not inspection.suspect and inspection.records
-        ]
+        yielding += [one.name for one, found in inspections.items() if found.records and not found.suspect]
         self._sharing_pages.update(permutations(yielding, 2))
-        for watch, inspection in inspections.items():
+        for monitor, inspection in inspections.items():
             # Two wrappers' URL patterns may overlap; the page is then of the kind that gives records.
-            is_anothers = any((watch.name, name) not in self._sharing_pages for name in yielding)
+            is_anothers = any((monitor.name, name) not in self._sharing_pages for name in yielding)
             if not inspection.records and is_anothers:
-                records[watch.name] = []
-            elif watch.admit(page, inspection, arrival, claim):
-                return True
+                records[monitor.name] = []
+                continue
+            page = monitor.admit(visit, content, inspection, claim, can_wait=request is not None)
+            if page.state is State.NEW:
+                monitor.hold(page, response, request)
+                if request:
+                    return True
         return False
 
     def conclude(self) -> None:
         """Nothing is left to download: force the verdicts that are due, then judge the run."""
-        is_waiting = [watch.force_verdict() for watch in self._watches]
+        context, monitors = self.context, self.monitors.values()
+        is_waiting = [monitor.force_verdict() for monitor in monitors]
         if any(is_waiting):
             raise DontCloseSpider
-        if self.job.is_shared and self.parking.is_awaited_elsewhere():
-            self.parking.resume(only_abandoned=True)
+        if context.job.is_shared and context.held.is_awaited_elsewhere():
+            context.held.resume(only_abandoned=True)
             raise DontCloseSpider
+        self.finish()
         self._ran_dry = True
         # Provisional, since another handler of this signal may yet keep the spider going.
-        causes = [watch.ledger.foresee(watch.final_failure(is_finished=True)) for watch in self._watches]
-        if self.mode != "watch" and any(causes):
-            raise CloseSpider(_finish_reason(next(filter(None, causes))), error=True)
-
-    def stop(self, cause: Cause) -> None:
-        deferred_from_coro(self.crawler.engine.close_spider_async(reason=_finish_reason(cause), error=True))
+        causes = [monitor.report.foresee(monitor.final_failure(is_finished=True)) for monitor in monitors]
+        if context.mode != "watch" and any(causes):
+            raise CloseSpider(finish_reason(next(filter(None, causes))), error=True)
 
     def _beat(self) -> None:
         try:
-            self.parking.renew()
-            for watch in self._watches:
-                watch.beat()
+            self.context.held.renew()
+            for monitor in self.monitors.values():
+                monitor.beat()
         except WrapperError as error:
-            self.abort(error)
+            self.context.abort(error)
 
     async def _close(self, reason: str) -> None:
         self._heartbeat.stop()
         try:
-            for watch in self._watches:
-                watch.close(is_finished=self._ran_dry and reason.startswith(("finished", "wrapper_")))
-            self.parking.close()
+            for monitor in self.monitors.values():
+                monitor.report.interruption = reason if reason in INTERRUPTIONS else None
+                monitor.close(is_finished=self._ran_dry and reason.startswith(("finished", "wrapper_")))
+            self.context.held.close()
         except WrapperError as error:
-            self.abort(error)
+            self.context.abort(error)
         finally:
-            self.store.close()
-        for watch in self._watches if self._webhook else ():
-            await post_outcome(self._webhook, watch.ledger.run)
-
-
-def _finish_reason(cause: Cause) -> str:
-    return "wrapper_broken" if cause == "layout" else f"wrapper_{cause}"
+            self.context.store.close()
+        for monitor in self.monitors.values() if self._webhook else ():
+            await post_outcome(self._webhook, monitor.report.run)

@@ -41,10 +41,15 @@ class Job:
         """Whether this process sees only some of the spider's pages, so that its counts say nothing."""
         return self.is_shared or self.is_resumed or self.is_trial
 
+    @property
+    def key(self) -> str:
+        """The same for runs that are to be compared."""
+        return f"{self.spider}/{self.arguments}"
+
     def register(self, project: str) -> str | None:
         """The key under which the job's other processes find its parked pages, if there can be any."""
         if self.is_shared:
-            return f"{project}/{self.spider}/{self.arguments}"
+            return f"{project}/{self.key}"
         if self._marker and not self.is_resumed:
             self._marker.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self._marker, uuid4().hex)

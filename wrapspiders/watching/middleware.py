@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 from weakref import ref
@@ -22,14 +23,17 @@ from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.text import one_line
 from wrapspiders.watching.jobs import Job, wrappers_named_by
 from wrapspiders.watching.visits import (
+    GONE,
+    PLACE,
     REPLAY,
     VISITS,
-    Arrival,
     Claim,
     PageHeld,
     Progress,
     UnusableWrapper,
     Visit,
+    asked_url,
+    place_of,
 )
 
 if TYPE_CHECKING:
@@ -37,7 +41,7 @@ if TYPE_CHECKING:
 
     from wrappers.examples import Record
     from wrapspiders.watching.crawl import WatchedCrawl
-    from wrapspiders.watching.watch import Watch
+    from wrapspiders.watching.monitor import Monitor
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +55,8 @@ class WatchMiddleware:
         self._registry = Registry.from_settings(crawler.settings)
         self._job = Job(crawler)
         self._statuses: Counter[int] = Counter()
-        self._watches: dict[str, Watch] = {}
+        self._monitors: dict[str, Monitor] = {}
+        self._lost: dict[str, object] = {}
         self._error: Exception | None = None
         crawler.signals.connect(self._resume, signals.engine_started)
         crawler.signals.connect(self._conclude, signals.spider_idle)
@@ -71,29 +76,32 @@ class WatchMiddleware:
             return None
         token, progress = request.meta.pop(REPLAY)
         try:
-            response = self._crawl.parking.take(token, request)
+            response = self._crawl.context.held.take(token, request)
         except WrapperError as error:
             self.abort(error)
             raise IgnoreRequest from None
         if response is not None:
-            VISITS[request] = Visit(self, ref(response), progress)
+            self._visit(request, response, Progress(**progress))
         return response
 
     def process_response(self, request: Request, response: Response) -> Response:
         visit = VISITS.get(request)
         if visit is None or "replayed" not in response.flags:
-            progress = Progress(cached="cached" in response.flags or self._job.is_trial)
-            visit = VISITS[request] = Visit(self, ref(response), progress)
+            visit = self._visit(request, response, Progress("cached" in response.flags or self._job.is_trial))
             if not request.meta.get("is_robotstxt_request"):
                 self._statuses[response.status] += 1
             if request.callback is NO_CALLBACK:
                 return response
+            self._note_answer(request, is_lost=response.status >= 400 and response.status not in GONE)
         visit.response = ref(response)
-        if (self._watches or "wrapper" in request.meta) and _has_content(response):
+        is_foreseen = "wrapper" in request.meta or (self._monitors and PLACE not in request.meta)
+        if is_foreseen and _has_content(response):
             try:
                 claimants = self._claimants(request, response)
-                arrival = Arrival(request, response, visit.progress)
-                visit.is_held = bool(claimants) and self._crawl.examine(claimants, arrival, Claim.CERTAIN)
+                claim = Claim.NAMED if "wrapper" in request.meta else Claim.ASKED
+                visit.is_held = bool(claimants) and self._crawl.examine(
+                    claimants, visit, response, request, claim
+                )
             except WrapperError as error:
                 self.abort(error)
                 visit.is_held = True
@@ -102,90 +110,120 @@ class WatchMiddleware:
             raise IgnoreRequest("held back until its wrapper is verified")
         return response
 
-    def watch(self, reference: Reference) -> Watch:
-        if isinstance(reference, str) and reference in self._watches:
-            return self._watches[reference]
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if request.callback is not NO_CALLBACK:
+            self._note_answer(request, is_lost=not isinstance(exception, IgnoreRequest))
+
+    def monitor(self, reference: Reference) -> Monitor:
+        if isinstance(reference, str) and reference in self._monitors:
+            return self._monitors[reference]
         try:
             source = self._registry.get(reference)
-            if source.name not in self._watches:
-                self._watches[source.name] = self._crawl.start_watching(source)
+            monitor = self._monitors[source.name] = self._crawl.monitor(source)
         except (WrapperError, OSError) as error:
             raise UnusableWrapper(str(error)) from error
-        watch = self._watches[source.name]
-        if watch.source.digest != source.digest:
+        if monitor.source.digest != source.digest:
             raise UnusableWrapper(f"two different wrappers in this crawl are called {source.name}")
-        return watch
+        return monitor
 
-    def records(
-        self, visit: Visit, response: TextResponse, reference: Reference, expected: bool
-    ) -> list[Record]:
-        """What a callback gets of a page, which is examined now if nothing had claimed it."""
+    def records(self, visit: Visit, response: TextResponse, reference: Reference) -> list[Record]:
+        """What a loader gets of a page, which is examined now if nothing had claimed it."""
         if visit.is_held:
             raise PageHeld
-        watch, progress, is_original = self.watch(reference), visit.progress, visit.response() is response
-        if progress.interrupted_by == watch.name:
+        monitor, progress, is_original = self.monitor(reference), visit.progress, visit.response() is response
+        if progress.interrupted_by == monitor.name:
             progress.interrupted_by = None
-        if not _has_content(response) or (watch.name in progress.records and not is_original):
-            return watch.unrecorded(response)
-        if watch.name not in progress.records:
+        if not _has_content(response) or (monitor.name in progress.records and not is_original):
+            return monitor.unrecorded(response)
+        if monitor.name not in progress.records:
             # Only a response that a callback was given can be given to it again.
             request = response.request if visit.in_callback and is_original else None
-            arrival = Arrival(request, response, progress, interrupts=True)
-            claim = Claim.ASKED if expected else Claim.TRIED
-            # The first pages of a wrapper pass the middleware before it knows of the wrapper.
-            if response.request and watch in self._claimants(response.request, response):
-                claim = Claim.CERTAIN
-            try:
-                visit.is_held = self._crawl.examine([watch], arrival, claim)
-            except WrapperError as error:
-                raise UnusableWrapper(str(error)) from error
-            if visit.is_held:
+            interrupted_by, progress.interrupted_by = progress.interrupted_by, monitor.name
+            if self._examine([monitor], visit, response, request, Claim.ASKED):
                 raise PageHeld
-        # The watch keeps samples of the records, which a pipeline's changes must not reach.
-        return _copy(progress.records[watch.name])
+            progress.interrupted_by = interrupted_by
+        return _copy(progress.records[monitor.name])
+
+    def try_all(self, visit: Visit, response: Response, monitors: list[Monitor]) -> list[list[Record]] | None:
+        """Each wrapper's records on a page of any kind; None if it is held, and will come again."""
+        if not _has_content(response):
+            return [[] for _ in monitors]
+        if self._examine(monitors, visit, response, response.request, Claim.TRIED):
+            return None
+        return [_copy(visit.progress.records[monitor.name]) for monitor in monitors]
+
+    def before_judging(self, finish: Callable[[], None]) -> None:
+        """Have the spider's own last steps run when no page is held any more. They may keep it going."""
+        self._crawl.finish = finish
 
     def abort(self, error: Exception) -> None:
         """End the crawl with one line and a non-zero exit."""
         if not self.has_aborted:
             self._error = error
             logger.error("%s", one_line(str(error)), extra={"spider": self._crawler.spider})
-            for watch in self._watches.values():
-                watch.ledger.fail_with(error)
+            for monitor in self._monitors.values():
+                monitor.report.fail_with(error)
             deferred_from_coro(self._crawler.engine.close_spider_async(reason="wrapper_error", error=True))
 
     @cached_property
     def _crawl(self) -> WatchedCrawl:
+        from wrapspiders.watching.context import Context
         from wrapspiders.watching.crawl import WatchedCrawl
 
-        return WatchedCrawl(self._crawler, self._job, self._statuses, self.abort)
+        return WatchedCrawl(Context(self._crawler, self._job, self._statuses, self.abort))
 
-    def _claimants(self, request: Request, response: Response) -> list[Watch]:
+    def _visit(self, request: Request, response: Response, progress: Progress) -> Visit:
+        VISITS[request] = Visit(self._crawler, ref(response), progress, asked_url(request), place_of(request))
+        return VISITS[request]
+
+    def _examine(
+        self, monitors: list[Monitor], visit: Visit, response: Response, request: Request | None, claim: Claim
+    ) -> bool:
+        try:
+            visit.is_held = self._crawl.examine(monitors, visit, response, request, claim)
+        except WrapperError as error:
+            raise UnusableWrapper(str(error)) from error
+        return visit.is_held
+
+    def _note_answer(self, request: Request, is_lost: bool) -> None:
+        """A spider may ask again for a page that failed. The `wrapper` spider reports its own losses."""
+        if is_lost and PLACE not in request.meta:
+            self._lost[asked_url(request)] = place_of(request)
+        elif self._lost:
+            self._lost.pop(asked_url(request), None)
+
+    def _claimants(self, request: Request, response: Response) -> list[Monitor]:
         if "wrapper" in request.meta:
-            return [self.watch(name) for name in arg_to_iter(request.meta["wrapper"]) if self._is_known(name)]
-        # A page that is redirected to a login form was still asked for as one of the wrapper's.
-        urls = [response.url, *request.meta.get("redirect_urls", ())[:1]]
-        return [watch for watch in self._watches.values() if any(map(watch.wrapper.claims, urls))]
+            return [
+                self.monitor(name) for name in arg_to_iter(request.meta["wrapper"]) if self._is_known(name)
+            ]
+        urls = {response.url, asked_url(request)}
+        return [monitor for monitor in self._monitors.values() if any(map(monitor.wrapper.claims, urls))]
 
     def _is_known(self, reference: object) -> bool:
         """A spider that has never heard of wrappers may use the same meta key for something else."""
         if isinstance(reference, str):
-            return reference in self._watches or self._registry.has(reference)
+            return reference in self._monitors or self._registry.has(reference)
         return isinstance(reference, os.PathLike) or type(reference).__module__.startswith("wrappers.")
 
     def _resume(self) -> None:
         if self._job.is_resumed:
             try:
-                self._crawl.parking.resume(only_abandoned=False)
+                self._crawl.context.held.resume(only_abandoned=False)
             except WrapperError as error:
                 self.abort(error)
 
     def _conclude(self) -> None:
         try:
             # A spider that is locked out at its first page never gets to call its loader.
-            if not self._watches and self._is_fruitless():
+            if not self._monitors and self._is_fruitless():
                 for reference in wrappers_named_by(type(self._crawler.spider)):
-                    self.watch(reference)
-            if self._watches or self._job.is_shared:  # another worker may have left pages behind
+                    self.monitor(reference)
+            while self._monitors and self._lost:
+                url, place = self._lost.popitem()
+                for monitor in self._monitors.values():
+                    monitor.expectations.note_lost(url, place)
+            if self._monitors or self._job.is_shared:  # another worker may have left pages behind
                 self._crawl.conclude()
         except WrapperError as error:
             self.abort(error)
@@ -197,14 +235,14 @@ class WatchMiddleware:
         return not (self._job.is_partial or self._crawler.stats.get_value("item_scraped_count"))
 
     async def _report_early_error(self) -> None:
-        if self._error and not (self._watches or self._job.is_trial):
+        if self._error and not (self._monitors or self._job.is_trial):
             from wrapspiders.watching.unwatched import report_early_error
 
             await report_early_error(self._crawler.settings, self._job, self._error)
 
     def _set_exit_code(self) -> None:
         """A failure may show only when the spider is closing already, for a reason that is no error."""
-        if self.has_aborted or (self._watches and self._crawl.has_failed):
+        if self.has_aborted or (self._monitors and self._crawl.has_failed):
             self._crawler.stats.set_value("finish_reason_error", True)
 
 
@@ -213,9 +251,17 @@ def _has_content(response: Response) -> bool:
 
 
 def _copy(values: list[Any]) -> list[Any]:
+    """The monitor keeps samples of the records, which a pipeline's changes must not reach."""
     return [
         {name: _copy(part) if type(part) is list else part for name, part in value.items()}
         if type(value) is dict
         else value
         for value in values
     ]
+
+
+def middleware_of(crawler: Crawler) -> WatchMiddleware:
+    middleware = crawler.get_downloader_middleware(WatchMiddleware)
+    if middleware is None:
+        raise WrapperError('watching a wrapper needs the setting ADDONS = {"wrapspiders.Addon": 500}')
+    return middleware

@@ -16,7 +16,7 @@ BOOK = Design().page(1).text
         ("<h1>We are down for <b>maintenance</b></h1>", "maintenance"),
         ("<title>Sign in | Books</title>" + LOGIN_BOX, "login"),
         ('<title>Books</title><h1>Konto</h1><input type="password">', "login"),
-        ("<h1>Page not found</h1>" + "<p>Try the search.</p>" * 90, "error"),
+        ("<h1>Page not found</h1>" + "<p>Try the search.</p>" * 90, "not found"),
         (BOOK, None),
         (BOOK.replace("<main", f"<header>{LOGIN_BOX}</header><main"), None),
         (BOOK.replace("<main", f"<div>{LOGIN_BOX}</div><main"), None),

@@ -53,11 +53,7 @@ def test_a_dead_leaders_requests_and_role_pass_on(join):
 
 def test_a_page_that_is_done_again_is_still_the_first(join):
     first, second = join(), join()
-    assert [first.is_first("x", "/1"), second.is_first("x", "/2"), second.is_first("x", "/1")] == [
-        True,
-        False,
-        True,
-    ]
+    assert [first.first_note("x", b"/1"), second.first_note("x", b"/2")] == [b"/1", b"/1"]
     assert [first.count("pages"), second.count("pages", 2)] == [1, 3]
 
 

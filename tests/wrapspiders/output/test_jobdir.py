@@ -151,5 +151,5 @@ def test_requests_come_by_priority_and_then_in_order(tmp_path, is_durable):
     assert [frontier.pop("site")[1] for _ in range(3)] == [b"1", b"4", b"0"]
     frontier.push("site", 0, b"", b"5")
     assert [frontier.pop("site")[1] for _ in range(3)] == [b"3", b"5", b"2"]
-    assert [frontier.is_first("item", origin) for origin in "aba"] == [True, False, True]
+    assert [frontier.first_note("item", note) for note in (b"a", b"b", b"a")] == [b"a"] * 3
     frontier.close()

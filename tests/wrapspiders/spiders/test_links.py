@@ -43,7 +43,7 @@ def test_the_base_element_counts():
 
 
 def test_a_json_page_leads_to_its_next_page():
-    assert links('{"items": [], "next_page": "\\/api?page=2"}') == [f"{SITE}/api?page=2"]
+    assert links('{"items": [1], "next_page": "\\/api?page=2"}') == [f"{SITE}/api?page=2"]
 
 
 def test_a_known_link_is_dropped():

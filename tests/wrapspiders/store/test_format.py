@@ -53,7 +53,7 @@ def test_runs_and_held_pages_are_read(store):
     parked = ParkedPages(store)
     [token] = parked.adopt("job", only_abandoned=True)
     held = parked.get(token)
-    assert (held["response"]["body"], held["progress"].interrupted_by) == (b"<h2>Emma</h2>", "books")
+    assert (held["response"]["body"], held["progress"]["interrupted_by"]) == (b"<h2>Emma</h2>", "books")
 
 
 def test_snowball_state_and_item_tables_are_read(store):

@@ -45,10 +45,13 @@ def test_a_few_odd_pages_are_listed_and_do_not_stop_the_crawl(project, shop):
     shop.design = lambda number: odd.get(number, OLD)
     run = project.crawl()
     expected = [unusual if item == book(30) else item for item in books(set(range(60)) - {10, 40, 45})]
-    assert (run.code, run.items, run.stats["errbacks"]) == (0, expected, 1)
+    assert (run.code, run.items, run.stats["errbacks"]) == (1, expected, 1)
+    assert project.last_run().report == ["1 of 58 expected pages did not fit"]
     listed = {page["url"]: page["fate"] for page in project.last_run().listed}
     assert listed == {shop.url(10): "withheld", shop.url(30): "unusual"}
     assert f"withheld: {shop.url(10)}" in run.err
+    assert project.status("books", "--accept").code == 0
+    assert project.crawl().code == 0
 
 
 def test_a_loader_may_be_called_on_every_page(scrapy, shop):
@@ -106,3 +109,9 @@ def test_trying_a_callback_on_one_page_records_no_run(project, shop):
     run = project.scrapy("parse", shop.url(7), "--spider=books", "-c", "parse_book", "--nocolour")
     assert (run.code, project.last_run()) == (0, None)
     assert book(7)["isbn"] in run.out
+
+
+def test_a_spider_of_the_users_that_loses_pages_is_incomplete(project, shop):
+    shop.size, shop.design = 20, lambda number: Reply(status=500) if number > 15 else OLD
+    run = project.crawl(RETRY_TIMES=0)
+    assert (run.code, run.stats["wrap/books/outcome"], run.stats["wrap/books/lost"]) == (1, "incomplete", 4)

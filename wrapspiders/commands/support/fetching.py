@@ -159,6 +159,9 @@ class _Fetching(SafeSpider):
         return
         yield
 
+    def note_lost(self, cause: str) -> None:
+        """It is stopped when the command has its pages."""
+
     def closed(self, reason: str) -> None:
         pass
 

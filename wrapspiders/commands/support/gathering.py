@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import urljoin
 from zlib import crc32
 
 from wrappers.errors import WrapperError
 from wrappers.pages import Page
-from wrappers.urls import site_of
+from wrappers.urls import AddressShape, address_shape, site_of
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
@@ -27,8 +27,6 @@ _BATCH = 4
 _LIKENESS_OF_A_SIBLING, _LIKENESS_OF_A_STRANGER = 0.45, 0.75
 # A start tag with its first class, less any number, or a key of a JSON object.
 _PART = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:[^<>]{0,200}?\bclass=["']?([a-zA-Z_-]*))?|"([a-zA-Z_]\w*+)":""")
-
-_Shape = tuple[object, ...]
 
 
 def add_gather_argument(parser: argparse.ArgumentParser) -> None:
@@ -94,7 +92,9 @@ def _on_the_site(
     while tries < count * _TRIES_PER_PAGE and misses < _MISSES_IN_A_ROW and (urls := frontier.take()):
         for url, page in fetcher.attempts(urls, own=False):
             tries, misses = tries + 1, misses + 1
-            likeness = _LIKENESS_OF_A_SIBLING if _shape(url) in frontier.given else _LIKENESS_OF_A_STRANGER
+            likeness = (
+                _LIKENESS_OF_A_SIBLING if address_shape(url) in frontier.given else _LIKENESS_OF_A_STRANGER
+            )
             if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page, likeness):
                 misses = 0
                 frontier.reward(url)
@@ -109,10 +109,10 @@ class _Frontier:
         self._sites = set(map(site_of, urls))
         self._finder = LinkFinder()
         self._known = set(urls)
-        self._waiting: defaultdict[_Shape, list[str]] = defaultdict(list)
-        self.given = set(map(_shape, urls))
+        self._waiting: defaultdict[AddressShape, list[str]] = defaultdict(list)
+        self.given = set(map(address_shape, urls))
         self._hits = Counter(self.given)
-        self._tries: Counter[_Shape] = Counter()
+        self._tries: Counter[AddressShape] = Counter()
         for page in pages:
             self.add_links(page)
         for url in urls:  # a page with no links at all may still have an index above it
@@ -128,7 +128,7 @@ class _Frontier:
         return True
 
     def reward(self, url: str) -> None:
-        self._hits[_shape(url)] += 1
+        self._hits[address_shape(url)] += 1
 
     def take(self) -> list[str]:
         shapes = [shape for shape, urls in self._waiting.items() if urls]
@@ -144,12 +144,4 @@ class _Frontier:
     def _add(self, url: str) -> None:
         if url not in self._known and site_of(url) in self._sites:
             self._known.add(url)
-            self._waiting[_shape(url)].append(url)
-
-
-def _shape(url: str) -> _Shape:
-    parts = urlsplit(url)
-    *folders, name = parts.path.strip("/").split("/")
-    section = re.sub(r"\d+", "0", folders[0]) if folders else ""
-    keys = frozenset(key for key, _ in parse_qsl(parts.query))
-    return len(folders), section, bool(name), Path(name).suffix[:6], any(map(str.isdigit, name)), keys
+            self._waiting[address_shape(url)].append(url)

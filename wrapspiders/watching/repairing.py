@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+from msgspec import structs
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.asyncio import run_in_thread, sleep
@@ -27,34 +28,42 @@ if TYPE_CHECKING:
 
     from wrappers import Wrapper
     from wrapspiders.registry import Source
-    from wrapspiders.watching.crawl import WatchedCrawl
+    from wrapspiders.watching.context import Context
 
 _MOST_REPAIRS = 5
 _ALWAYS = 0.95
 _POLL_SECONDS = 0.25
 # What belongs to one download, as opposed to how the spider downloads.
-_PASSING_META = ("redirect_", "retry_times", "download_latency", "playwright_page", "playwright_include_page")
+_PASSING_META = (
+    "redirect_",
+    "retry_times",
+    "download_latency",
+    "playwright_page",
+    "playwright_include_page",
+    "_wrap_",
+)
 _PASSING_HEADERS = (b"If-Modified-Since", b"If-None-Match")
 
 
-class Mender:
+class Repairer:
     """Holds the version in use. Of the jobs that share a store, one repairs at a time."""
 
-    def __init__(self, source: Source, crawl: WatchedCrawl) -> None:
-        self._crawl = crawl
-        self._lineage = Lineage.open(crawl.store, source)
+    def __init__(self, source: Source, context: Context) -> None:
+        self._context = context
+        self._lineage = Lineage.open(context.store, source)
         current = self._lineage.current()
         self.version, self.wrapper = current.number, current.wrapper
+        self.lineage_key = self._lineage.key
         self._earlier = [source.wrapper] if self.version > 1 else []
         self._holder = uuid4().hex
         self._repairs = 0
         self._has_turn = False
         self._is_kept = True
 
-    async def mend(self, pages: list[Page], others: list[Page], keep: bool) -> str:
+    async def repair(self, pages: list[Page], others: list[Page], keep: bool) -> str:
         """Move to a version that fits the suspect pages, and say where it came from."""
-        if self._crawl.mode != "repair":
-            raise RepairError(f"WRAP_MODE is {self._crawl.mode!r}")
+        if self._context.mode != "repair":
+            raise RepairError(f"WRAP_MODE is {self._context.mode!r}")
         if self._repairs == _MOST_REPAIRS:
             raise RepairError(f"it has been repaired {_MOST_REPAIRS} times in this run already")
         if not pages:
@@ -64,7 +73,7 @@ class Mender:
             self._check_running()
         self._has_turn = True
         try:
-            return await self._mend_in_turn(pages, others, keep)
+            return await self._repair_in_turn(pages, others, keep)
         finally:
             self._end_turn()
 
@@ -77,9 +86,10 @@ class Mender:
         self._end_turn()
         if healthy and self._is_kept:
             stored = self._lineage.version(self.version).wrapper
-            self._lineage.follow(self.version, absorb(stored, healthy))
+            moved = structs.replace(profile_of(stored), ancestry=profile_of(self.wrapper).ancestry)
+            self._lineage.follow(self.version, absorb(moved.attached_to(stored), healthy))
 
-    async def _mend_in_turn(self, pages: list[Page], others: list[Page], keep: bool) -> str:
+    async def _repair_in_turn(self, pages: list[Page], others: list[Page], keep: bool) -> str:
         current = self._lineage.current()
         if current.pinned:
             raise RepairError(f"version {current.number} is pinned; see scrapy wrap status --help")
@@ -101,7 +111,7 @@ class Mender:
         repaired = wrappers.repair(self.wrapper, list({page.text: page for page in pages + others}.values()))
         if not self._fits(repaired, pages):
             raise RepairError("the relearned wrapper does not find every field on the suspect pages")
-        return repaired, f"repaired in a crawl of spider {self._crawl.job.spider}"
+        return repaired, f"repaired in a crawl of spider {self._context.job.spider}"
 
     def _fits(self, wrapper: Wrapper, pages: list[Page]) -> bool:
         """A version's own profile may have come to excuse a missing field, so the one in use is asked too."""
@@ -118,7 +128,7 @@ class Mender:
         self._repairs += 1
 
     def _check_running(self) -> None:
-        if not self._crawl.crawler.engine.running:
+        if not self._context.crawler.engine.running:
             raise RepairError("the crawl was stopped first")
 
     def _end_turn(self) -> None:

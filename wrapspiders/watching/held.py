@@ -1,10 +1,11 @@
-"""Hold a response back, and later hand it to its callback as if it had just arrived."""
+"""Hold a response back in the store, and later hand it to its callback as if it had just arrived."""
 
 from __future__ import annotations
 
 import pickle
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict
+from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
 from scrapy.utils.request import request_from_dict
@@ -13,7 +14,7 @@ from scrapy.utils.response import response_from_dict
 from wrappers.pages import Page, as_page
 from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.store.parked import ParkedPages
-from wrapspiders.watching.visits import REPLAY, Arrival, Progress
+from wrapspiders.watching.visits import REPLAY, Progress
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _AHEAD_OF_THE_QUEUE = 1000
 
 
-class Parking:
+class HeldPages:
     """With a `job`, pages outlast this process and its successor or a fellow worker delivers them."""
 
     def __init__(self, crawler: Crawler, store: Store, job: str | None) -> None:
@@ -35,14 +36,15 @@ class Parking:
         self.queued: set[str] = set()
         self.is_resumable = job is not None
 
-    def park(self, arrival: Arrival) -> str:
-        content = {"response": arrival.response.to_dict(), "progress": arrival.progress}
-        if self._job and arrival.request:
-            keep_for_rerun(self._crawler, arrival.request)
-            # As with Scrapy's disk queues, a request that cannot be pickled lives in memory only.
+    def hold(self, response: Response, request: Request | None, progress: Progress) -> str:
+        """Keep a page, and give the token by which to ask for it."""
+        content = {"response": response.to_dict(), "progress": asdict(progress)}
+        if self._job and request:
+            keep_for_rerun(self._crawler, request)
+            # Its meta may hold any object. As in Scrapy's queues, one that cannot be pickled stays in memory.
             with suppress(ValueError, TypeError, AttributeError, pickle.PicklingError):
-                request = arrival.request.to_dict(spider=self._crawler.spider)
-                return self._pages.put({**content, "request": request}, self._job)
+                packed = pickle.dumps(request.to_dict(spider=self._crawler.spider), protocol=4)
+                return self._pages.put({**content, "request": packed}, self._job)
         return self._pages.put(content, None)
 
     def page(self, token: str) -> Page:
@@ -51,7 +53,7 @@ class Parking:
 
     def replay(self, token: str, request: Request, progress: Progress) -> None:
         # The priority is put back when the request returns, or its successors would inherit it.
-        meta: dict[str, Any] = {REPLAY: (token, replace(progress)), "skip_dupefilter_once": True}
+        meta: dict[str, Any] = {REPLAY: (token, asdict(progress)), "skip_dupefilter_once": True}
         again = request.replace(meta=request.meta | meta, priority=request.priority + _AHEAD_OF_THE_QUEUE)
         self.queued.add(token)
         self._crawler.engine.crawl(again)
@@ -69,7 +71,10 @@ class Parking:
         response = response_from_dict(content["response"])
         # The other middlewares have seen it: it must not be cached, or set its cookies, a second time.
         response.headers.pop("Set-Cookie", None)
-        return response.replace(flags=list(dict.fromkeys([*response.flags, "cached", "replayed"])))
+        flags = list(dict.fromkeys([*response.flags, "cached", "replayed"]))
+        return response.replace(
+            flags=flags, ip_address=response.ip_address and ip_address(response.ip_address)
+        )
 
     def discard(self, token: str) -> None:
         self._pages.remove(token)
@@ -78,8 +83,8 @@ class Parking:
         """Queue the pages that other processes of this job have left waiting."""
         for token in self._pages.adopt(self._job, only_abandoned) if self._job else ():
             if content := self._pages.get(token):
-                request = request_from_dict(content["request"], spider=self._crawler.spider)
-                self.replay(token, request, content["progress"])
+                request = request_from_dict(pickle.loads(content["request"]), spider=self._crawler.spider)
+                self.replay(token, request, Progress(**content["progress"]))
 
     def is_awaited_elsewhere(self) -> bool:
         return self._job is not None and self._pages.waiting(self._job)

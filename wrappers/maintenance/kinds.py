@@ -1,0 +1,106 @@
+"""What a page that does not simply fit a wrapper is: a page of another kind, or one of its own gone wrong."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from msgspec import structs
+
+from wrappers.html.links import absolute_links
+from wrappers.html.text import attribute_text, visible_text
+from wrappers.maintenance.inspection import Inspection, profile_of
+from wrappers.maintenance.obstacles import name_obstacle
+from wrappers.pages import Page
+from wrappers.profile.ancestry import ancestry_of
+from wrappers.profile.model import Field
+from wrappers.profile.observing import Observer
+from wrappers.rules.located import Located
+from wrappers.rules.wrapper import Wrapper
+
+_SAMPLED_PAGES = 10
+_DISTINCTIVE = 0.8  # the variety of a field whose value names its record
+_HREF = re.compile(r"""href\s*+=\s*+["']?([^"'\s>]*+)""")
+_ANCHOR = re.compile(rf"<a\s[^>]*?{_HREF.pattern}[^>]*+>((?s:.){{1,400}}?)</a>")
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """What a page shows of its kind."""
+
+    length: int
+    links: int
+    link_names: frozenset[str]
+    obstacle: str | None = None
+    has_captions: bool | None = None
+    """Whether it has the words that stand before the wrapper's fields. None if too few fields have any."""
+    is_digest: bool = False
+    """Its record is the first of several, or is a link to the page that it comes from."""
+
+
+class UsualLook:
+    """What the first healthy pages of a crawl look like. Until there is one, no page stands out."""
+
+    def __init__(self) -> None:
+        self._looks: list[Look] = []
+        self._menu: frozenset[str] = frozenset()
+
+    def add(self, page: Page) -> None:
+        if len(self._looks) < _SAMPLED_PAGES:
+            self._looks.append(look := _outline(page))
+            self._menu = self._menu & look.link_names if len(self._looks) > 1 else look.link_names
+
+    def is_stand_in(self, look: Look) -> bool:
+        """Whether a page lacks the links that the site puts on every page, as consent and block pages do."""
+        return len(self._menu & look.link_names) < min(3, len(self._menu) / 4)
+
+    def is_hub(self, look: Look) -> bool:
+        return bool(self._looks) and look.links > max(usual.links for usual in self._looks) + 2
+
+    def is_empty_list(self, look: Look, frame: int) -> bool:
+        """Whether a page has no room for records. `frame` is the length of a list page without them."""
+        if not self._looks or self.is_stand_in(look) or look.obstacle:
+            return False
+        records = median(usual.length for usual in self._looks) - frame
+        return look.length < frame + min(0.15 * frame + 120, records / 2)
+
+
+def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
+    if inspection.records:
+        obstacle = name_obstacle(page) if inspection.suspect else None
+        is_framed = inspection.is_in_place and profile_of(wrapper).ancestry
+        is_digest = not (wrapper.is_list or is_framed) and _is_digest(wrapper, page, inspection)
+        return Look(len(page.text), 0, frozenset(), obstacle, is_digest=is_digest)
+    captions = [field.captions for field in profile_of(wrapper).fields if field.captions]
+    text = visible_text(page.text).casefold() if len(captions) > 1 else ""
+    shown = sum(any(caption in text for caption in own) for own in captions)
+    has_captions = 2 * shown > len(captions) if len(captions) > 1 else None
+    return replace(_outline(page), obstacle=name_obstacle(page), has_captions=has_captions)
+
+
+def with_ancestry(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
+    """The wrapper, expecting its records in the elements where these pages have theirs."""
+    seen = [found for found in map(Observer(wrapper).observe, pages) if found.records]
+    return structs.replace(profile_of(wrapper), ancestry=ancestry_of(seen)).attached_to(wrapper)
+
+
+def _outline(page: Page) -> Look:
+    links = _HREF.findall(page.text)
+    # The last part of a link is the same from any folder.
+    names = frozenset(link.rstrip("/").rpartition("/")[2] for link in links)
+    return Look(len(page.text), len(links), names)
+
+
+def _is_digest(wrapper: Wrapper, page: Page, inspection: Inspection) -> bool:
+    [record, *_], end = wrapper.locate(page), inspection.span[1]
+    unmarked = Wrapper(tuple(replace(layout, marks=(), resumes=False) for layout in wrapper.layouts))
+    if any(len(other) >= max(len(record), 2) for other in unmarked.extract(page.text[end:])):
+        return True
+    fields = (field for field in profile_of(wrapper).fields if field.values.variety > _DISTINCTIVE)
+    name = record.get(next(fields, Field(("",))).path[0])
+    if not isinstance(name, Located):
+        return False
+    anchors = _ANCHOR.finditer(page.text, max(0, name.start - 500), name.end + 100)
+    own = [found[1] for found in anchors if found.end() > name.start and visible_text(found[2]) == name]
+    links = absolute_links(list(map(attribute_text, own[:1])), page)
+    return any(link.partition("#")[0] not in ("", page.url) for link in links)

@@ -1,0 +1,101 @@
+"""Turn a crawl's pages into items, each of them once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from wrappers.urls import address_shape, site_of
+from wrapspiders.output.jobdir import firsts_of
+from wrapspiders.spiders.repeats import Repeats
+from wrapspiders.spiders.trails import trail_of
+from wrapspiders.watching.middleware import middleware_of
+from wrapspiders.watching.records import records_of
+from wrapspiders.watching.visits import visit_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+
+    from wrappers import Page
+    from wrappers.examples import Record
+    from wrapspiders.spiders.following import Yield
+    from wrapspiders.spiders.links import Links
+    from wrapspiders.spiders.plan import Plan
+    from wrapspiders.watching.monitor import Monitor
+
+
+class Harvest:
+    def __init__(
+        self, crawler: Crawler, plan: Plan, monitors: Mapping[str, Monitor], keeps_repeats: bool
+    ) -> None:
+        self._crawler, self._plan, self._monitors = crawler, plan, monitors
+        self._keeps_repeats = keeps_repeats
+        self._watcher = middleware_of(crawler)
+        firsts = firsts_of(crawler)
+        self._repeats = Repeats(
+            dict[str, bytes]().setdefault if firsts is None else firsts.first_note, plan.names_item
+        )
+
+    def new_records(
+        self, response: Response, page: Page, links: Links, given: Yield
+    ) -> Iterator[tuple[str, Record, str]]:
+        """Yield the wrapper's name, the record and its address, and note in `given` what the page gave."""
+        visit = visit_of(response)
+        assert visit
+        monitors = [self._monitors[name] for name in self._plan.entries]
+        found = self._watcher.try_all(visit, response, monitors)
+        given.is_held = found is None
+        for monitor, records in zip(monitors, found or (), strict=False):
+            if not records:
+                continue
+            url = response.url
+            if monitor.wrapper.is_list:
+                given.listed += map(repr, records)
+                new = self._new_entries(monitor, records, page, trail_of(response.request).series or url)
+            else:
+                given.is_item = True
+                url, new = self._new_page(monitor, records, page, links, visit.progress.spans[monitor.name])
+            if len(new) < len(records):
+                monitor.report.count("repeats", len(records) - len(new))
+                self._crawler.stats.inc_value("wrap/repeats", len(records) - len(new))
+            given.has_new |= bool(new)
+            yield from ((monitor.name, record, url) for record in new)
+
+    def details(self, response: Response) -> list[tuple[str, Record]]:
+        references = self._plan.references
+        return [
+            (name, record) for name in self._plan.details for record in records_of(response, references[name])
+        ]
+
+    def item(self, name: str, record: Record, url: str, linked_from: str = "") -> Iterator[Record]:
+        """The record with its origin, unless an earlier item had the same `unique` fields."""
+        key = self._plan.unique_key(record)
+        if key is None or self._repeats.is_first_once(f"unique {key}", f"{url} {linked_from}"):
+            yield self._plan.item(name, record, url)
+
+    def _new_entries(self, monitor: Monitor, records: list[Record], page: Page, series: str) -> list[Record]:
+        if not self._keeps_repeats:
+            return list(self._repeats.new_entries(monitor.name, monitor.wrapper, records, page, series))
+        return records if self._repeats.is_new_list(monitor.name, monitor.wrapper, records, page) else []
+
+    def _new_page(
+        self, monitor: Monitor, records: list[Record], page: Page, links: Links, span: tuple[int, int]
+    ) -> tuple[str, list[Record]]:
+        url = page.url or ""
+        if self._keeps_repeats:
+            return url, records
+        # Some sites name their home page as every page's canonical one.
+        canonical, bare = links.canonical, url.partition("?")[0]
+        if not (canonical and site_of(canonical) == site_of(url) and self._is_item_address(canonical, url)):
+            canonical = None
+        is_new = self._repeats.is_new_page(monitor.name, records[0], page, span, canonical)
+        is_better = canonical and (canonical == bare or not self._plan.leads_to_item(url))
+        return canonical if canonical and is_better else url, records if is_new else []
+
+    def _is_item_address(self, canonical: str, url: str) -> bool:
+        own, named = address_shape(url).keys, address_shape(canonical).keys
+        is_decorated = canonical.partition("?")[0] == url.partition("?")[0] and not self._plan.names_item(
+            own - named
+        )
+        return is_decorated or self._plan.leads_to_item(canonical)

@@ -1,0 +1,202 @@
+"""Tell an item that the crawl has met before from another thing that has the same values."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from msgspec import Struct, msgpack
+
+from wrappers.html.links import absolute_links
+from wrappers.html.tags import is_json
+from wrappers.html.text import attribute_text, visible_text
+from wrappers.text.words import terms_of
+from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
+from wrapspiders.spiders.links import Recent
+
+if TYPE_CHECKING:
+    from wrappers import Page, Wrapper
+    from wrappers.examples import Record
+
+_COMPARED = 8  # things with the same values; any further one is a repeat only of its exact like
+_READ = 4000  # characters of a record
+_MOST_WORDS = 200
+_HREF = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)""", re.IGNORECASE)
+_ID = re.compile(r"""\s(?:data-[\w-]*?)?(?:id|sku)\s*+=\s*+["']?([^"'\s>]*?\d[^"'\s>]*+)""", re.IGNORECASE)
+_RANK = re.compile(r"^\W*\d+\b")
+_SCRIPT = re.compile(r"(?:\.\w{3,4}|/[^\W\d_]*/?)$")
+
+
+class _Thing(Struct, array_like=True):
+    """What sets a record apart besides its values."""
+
+    origin: int
+    series: int = 0
+    path: str = ""  # of a page that is one record
+    query: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()  # the keys of the query that say which thing it is
+    links: frozenset[int] = frozenset()
+    ids: frozenset[int] = frozenset()
+    words: frozenset[int] = frozenset()
+    rank: str = ""  # numbers that count on from record to record: ids, or only places in this list
+
+    def is_same_page(self, other: _Thing) -> bool:
+        """Whether two pages with the same values show one thing."""
+        short, long = sorted((self.path, other.path), key=len)
+        has_same_text = self.words == other.words
+        if short == long:
+            differing = {pair.partition("=")[0] for pair in self.query ^ other.query}
+            return not differing or (has_same_text and self.names.isdisjoint(differing))
+        if "/" in short and long.startswith(f"{short}/") and not long[len(short) + 1 :].isdecimal():
+            return True
+        if not has_same_text:
+            return False
+        # Addresses of one form name two things, unless they differ only in the way to one name.
+        is_same_name = short.rpartition("/")[2] == long.rpartition("/")[2] and self.query == other.query
+        numbers = [re.findall(r"/\d+(?=/)", path) for path in (short, long)]
+        return (is_same_name and numbers[0] == numbers[1]) or short.count("/") != long.count("/")
+
+    def is_same_entry(self, other: _Thing) -> bool:
+        """Whether two records of lists are one thing. One list may show more of it than another."""
+        if self.series == other.series and self.rank != other.rank and not self.links:
+            return False
+        pairs = (self.links, other.links), (self.ids, other.ids), (self.words, other.words)
+        return all(own <= theirs or own >= theirs for own, theirs in pairs)
+
+
+class Repeats:
+    """`recall` keeps the first note that it is given under a key, for the whole crawl, and returns it."""
+
+    def __init__(
+        self, recall: Callable[[str, bytes], bytes], names_item: Callable[[list[str]], bool]
+    ) -> None:
+        self._recall, self._names_item = recall, names_item
+        self._given = Recent()
+
+    def is_first(self, key: str, origin: str) -> bool:
+        """Whether no other origin has had this key. A page that is done again gets the same answer."""
+        note = origin.encode(errors="replace")
+        return self._recall(key, note) == note
+
+    def is_first_once(self, key: str, origin: str) -> bool:
+        """As `is_first`, but a page that has the key twice gets it once."""
+        return self.is_first(key, origin) and self._given.add(key)
+
+    def is_new_page(
+        self, name: str, record: Record, page: Page, span: tuple[int, int], canonical: str | None
+    ) -> bool:
+        """Whether the one record of a page is new. `span` is where its values stand."""
+        address = canonical or without_tracking(page.url or "")
+        path, _, query = address.removeprefix(origin_of(address)).partition("?")
+        thing = _Thing(
+            _number(page.url or ""),
+            path=site_of(address) + re.sub(r"/(?:index\.\w+)?$", "", path),
+            query=frozenset(filter(None, query.split("&"))),
+            names=frozenset(key for key in address_shape(address).keys if self._names_item([key])),
+            words=frozenset([_number(_text(page, span[0], min(span[1], span[0] + _READ)))]),
+        )
+        return self._is_new(_key(name, record), thing, _Thing.is_same_page)
+
+    def is_new_list(self, name: str, wrapper: Wrapper, records: list[Record], page: Page) -> bool:
+        """Whether a list page is not wholly another's, as `/` and `/page/1` often are."""
+        links = [sorted(_links(page, *span)) for span in _outer_spans(wrapper, page)]
+        return len(records) < 2 or self.is_first(f"list {name} {records} {links}", page.url or "")
+
+    def new_entries(
+        self, name: str, wrapper: Wrapper, records: list[Record], page: Page, series: str
+    ) -> Iterator[Record]:
+        """The records of a list page that are new. `series` is the address of its list's first page."""
+        spans = _outer_spans(wrapper, page)
+        spans = spans if len(spans) == len(records) else [(0, 0)] * len(records)
+        url, seen = page.url or "", Counter[tuple[str, object]]()
+        list_number = _number(paging_of(series).series)
+        ids = [_ID.findall(page.text, start, min(end, start + _READ)) for start, end in spans]
+        is_counted = _are_counted(ids)
+        links = [_links(page, *span) for span in spans]
+        uses = Counter(link for own in links for link in own)
+        # Text may differ from list to list, which does not matter where each record has a link of its own.
+        is_linked = len(records) > 2 and all(any(uses[link] == 1 for link in own) for own in links)
+        for number, (record, own, (start, end)) in enumerate(zip(records, links, spans, strict=True)):
+            key, end = _key(name, record), min(end, start + _READ)
+            text = "" if is_linked and "://" in key else _text(page, start, end)
+            rank = found[0] if (found := _RANK.match(text)) else ""
+            words = frozenset(() if is_linked else map(_number, terms_of(text[len(rank) :])[:_MOST_WORDS]))
+            thing = _Thing(_number(f"{url} {number}"), list_number, links=own, words=words)
+            thing.rank = f"{rank} {ids[number] if is_counted else ''}"
+            thing.ids = frozenset(() if is_counted or own else map(_number, ids[number]))
+            # Rows that are alike in every way are as many things as one page shows.
+            seen[key, (own, words, thing.ids)] += not own
+            if self._is_new(
+                f"{key} {max(seen[key, (own, words, thing.ids)], 1)}", thing, _Thing.is_same_entry
+            ):
+                yield record
+
+    def _is_new(self, key: str, thing: _Thing, is_same: Callable[[_Thing, _Thing], bool]) -> bool:
+        note = msgpack.encode(thing)
+        for slot in range(_COMPARED):
+            if (kept := self._recall(f"{slot} {key}", note)) == note:
+                return True
+            if not kept:  # the memory has failed, and whoever does this page again will know
+                return False
+            if (earlier := msgpack.decode(kept, type=_Thing)).origin == thing.origin:
+                return True
+            if is_same(earlier, thing):
+                return False
+        own = [thing.path, sorted(thing.query), sorted(thing.links | thing.ids | thing.words)]
+        return self.is_first(f"{key} {own}", str(thing.origin))
+
+
+def _key(name: str, record: Record) -> str:
+    def plain(value: Any) -> Any:
+        return without_tracking(value) if isinstance(value, str) and value.startswith("http") else value
+
+    return f"{name} {[(field, plain(value)) for field, value in record.items()]}"
+
+
+def _outer_spans(wrapper: Wrapper, page: Page) -> list[tuple[int, int]]:
+    """Each record with the tag that opens it, which often has its id or its link."""
+    text = page.text
+    return [
+        (max(text.rfind("<", 0, start), 0) if text.endswith(">", 0, start) else start, end)
+        for start, end in wrapper.record_spans(page)
+    ]
+
+
+def _are_counted(ids: list[list[str]]) -> bool:
+    """Whether the records' first ids go up by one."""
+    numbers = [int(re.findall(r"\d{1,9}", own[0])[-1]) for own in ids if own]
+    return len(numbers) > 1 and all(later - earlier == 1 for earlier, later in pairwise(numbers))
+
+
+def _number(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+def _text(page: Page, start: int, end: int) -> str:
+    piece = page.text[start:end]
+    return piece if page.plain or is_json(page.text) else visible_text(piece)
+
+
+def _links(page: Page, start: int, end: int) -> frozenset[int]:
+    """Where a record links to, without what depends on the list that it stands in."""
+    hrefs: Sequence[str] = _HREF.findall(page.text, start, min(end, start + _READ))
+    own_path, _, own_query = (page.url or "").partition("?")
+    names = set()
+    for link in absolute_links([attribute_text(href) for href in hrefs], page):
+        path, _, query = without_tracking(link).partition("?")
+        *folders, leaf = path.rstrip("/").split("/")[2:] or [""]
+        pairs = sorted(set(query.split("&")) - {"", *own_query.split("&")}) if _SCRIPT.search(path) else []
+        if link.startswith("http") and (path != own_path or path.endswith((".php", "/"))):
+            numbered = [
+                folder for folder in folders[1:] if folder.isdecimal() and f"/{folder}" not in own_path
+            ]
+            names.add(
+                _number(
+                    f"{numbered} {leaf} {[pair for pair in pairs if '%2F' not in pair and '/' not in pair]}"
+                )
+            )
+    return frozenset(names)
