@@ -16,7 +16,7 @@ LOOP = "(?:" if sys.version_info >= (3, 11, 5) else "(?>"
 # The first branch is for attributes as most sites write them, and is several times quicker.
 ATTRIBUTES = (
     rf"""(?>{LOOP} ?[a-zA-Z-]++="[^"]*+"){{1,40}}+(?=>)"""
-    rf"""|[^<>=]*+{LOOP}(?:=\s*+(?:"[^"]*+"|'[^']*+'|)|<)[^<>=]*+){{0,200}}+)"""
+    rf"""|[^<>=]*+{LOOP}(?:=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+)|<)[^<>=]*+){{0,200}}+)"""
 )
 # From within a tag's name up to its ">" or the page's end. It never fails, which suits one pass over a page.
 # ATTRIBUTES is bounded instead, which suits a search that tries many places.

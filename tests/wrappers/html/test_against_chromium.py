@@ -35,6 +35,7 @@ TEXTS = {
     "a tag that cannot close itself": '<span class="price"/>9</span>',
     "a sign in a tag": '<div class="price" <b>9</div>',
     "a mistyped tag": '<div class="price">9<p title=x Was 7 <br>each</p></div>',
+    "a quote in a bare value": "<div class=price><a href=?q=E='>9</a> it's</div>",
     "a list mark of Word": '<p class="price"><![if !supportLists]>1.<![endif]> 9<o:p></o:p></p>',
     "a namespace of Word": '<p class="price"><?xml:namespace prefix = o /><st1:City>Bath</st1:City>, 9</p>',
     "a pasted document": '<div class="price"><!DOCTYPE html><title>x</title><body>9</body>.5</div>',
