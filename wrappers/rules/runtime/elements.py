@@ -192,7 +192,7 @@ class _Block(Closer):
 
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         if name in TABLE_PARTS:
-            return opening if _latest(_TABLE, text, opening) in ("td", "th") else _UNSURE
+            return opening if _ends_its_like(name, text, opening) else _UNSURE
         if stack in (["p"], ["p", "center"]) and self.name == "p" and name in ENDS_PARAGRAPH:
             return opening
         if name == "table":
@@ -243,7 +243,7 @@ class _Inline(Closer):
         if name == self.name and name in MISTYPED:
             return _UNSURE
         if name in TABLE_PARTS or name in _LISTS or name in ("nobr", "body", "optgroup"):
-            return _UNSURE
+            return opening if _ends_its_like(name, text, opening) else _UNSURE
         if name in ENDS_PARAGRAPH and _latest(_PARAGRAPHS, text, opening) in ("p", ""):
             return _UNSURE
         if name in _BLOCKS:
@@ -285,6 +285,13 @@ def _is_open(name: str, text: str, at: int) -> bool:
     if name in ("td", "th", "tr", "table"):
         return _latest(_TABLE, text, at) in ((name,) if name in _CELLS else ("td", "th"))
     return name in _BLOCKS and name != "form" and _latest(_BLOCKS, text, at) == name
+
+
+def _ends_its_like(name: str, text: str, at: int) -> bool:
+    """Whether the tag at a position plainly ends a cell or a list's item that was left open."""
+    if name in _LISTS:
+        return _LISTS.get(_latest(_BLOCKS, text, at)) == _LISTS[name]
+    return name in TABLE_PARTS and _latest(_TABLE, text, at) in ("td", "th")
 
 
 def _past_closing_tag(text: str, at: int, limit: int, name: str) -> int:
