@@ -103,8 +103,7 @@ class SignReader:
         start = text_start(text, piece.text, piece.start)
         names, tags, struck = names_around(text, start), tags_around(text, start), is_struck(text, start)
         caption, is_set_apart = caption_of(outline.page, start, self._is_repeated)
-        captions = (caption, piece.caption, piece.section if self._is_repeated and not self._is_list else "")
-        captioned = 3 * max(map(self._is_ours, captions))
+        captioned = self._captioned(piece, caption)
         named = 2 * self._has_title(names) + 1.5 * len(names & self._names) / max(len(self._names), 2)
         named += 1.5 * ("h1" in tags & self._tags) + 2 * (struck and self._field.struck)
         if not piece.is_seen:  # a script's key is its caption and its name in one
@@ -132,6 +131,11 @@ class SignReader:
         is_foreign &= caption in self._template or text.endswith(": ", 0, start)
         return Signs(captioned, named, alike, against, is_foreign)
 
+    def _captioned(self, piece: Piece, caption: str) -> float:
+        """The weight of a piece's best caption. For a list within a record, its heading is one."""
+        section = piece.section if self._is_repeated and not self._is_list else ""
+        return 3 * max(map(self._is_ours, (caption, piece.caption, section)))
+
     def _is_ours(self, caption: str) -> float:
         """From 0 to 1: the field's old caption, its name, or words that contain either."""
         if caption in self._field.captions or caption in self._field.headings:
@@ -150,6 +154,14 @@ class SignReader:
         return bool(self._title) and all(
             any(word == stem or (len(stem) > 4 and stem in word) for word in given) for stem in self._title
         )
+
+
+def _qualifiers(field: Field) -> set[str]:
+    """The words that mark an amount as another than the field's."""
+    own = set(
+        words_of(" ".join([field.path[-1], field.names, *field.captions, _FORMER if field.struck else ""]))
+    )
+    return {word for words in map(str.split, _QUALIFIERS) if own.isdisjoint(words) for word in words}
 
 
 def _is_one_column(text: str, cell: Sequence[Piece]) -> bool:
