@@ -24,7 +24,7 @@ _PREPOSITIONS = {
     "year": ("in", "since"),
     "place": ("in", "at", "near", "from"),
 }
-_NAMING = ("called", "named", "as", "nicknamed", "dubbed", "born", "name")
+_NAMING = ("called", "named", "as", "name")
 
 
 class Rewrite(NamedTuple):
@@ -133,7 +133,7 @@ def _focus_nouns(rest: Sequence[Word]) -> Iterator[Word]:
     owned = words[len(run) :]
     if is_copula and "'s" in (lowered := [word.lowered for word in owned]) and "of" not in lowered[:1]:
         run = _noun_run(owned[lowered.index("'s") + 1 :])
-    common = [word for word in run if not word.is_capitalised or word.text == "CEO"]
+    common = [word for word in run if not word.is_capitalised]
     yield from (word for word in (common[::-1] if is_copula else common) if _kind_named(word))
     yield from (word for word in (common[-1:] if is_copula else common[:2][::-1]) if word.lowered != "name")
 

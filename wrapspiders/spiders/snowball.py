@@ -16,6 +16,7 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.pages import Page, as_page
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 _TICK_SECONDS = 0.03
 _REQUESTS_IN_HAND = 3  # for each request that the workers can download at once
+_ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 _GONE = (404, 410)
 
 
@@ -75,6 +77,7 @@ class SnowballSpider(SafeSpider):
         from wrapspiders.store.database import Store
         from wrapspiders.store.snowball import SnowballRuns
 
+        _check_reactor(self.settings)
         self._task: Task = read_task(self)
         self.columns = (*self._task.columns, "confidence", "sources")
         self._budget = whole_number("max_pages", self.max_pages, least=1) or 0
@@ -260,3 +263,12 @@ class SnowballSpider(SafeSpider):
                 self.crawler.stats.set_value("finish_reason_error", True)
             if self._steering and self._is_complete:
                 self._runs.finish(self._steering.run)
+
+
+def _check_reactor(settings: BaseSettings) -> None:
+    """The crawl is led by an asyncio task, which another reactor would never run."""
+    is_named = settings["TWISTED_REACTOR"] == _ASYNCIO_REACTOR or not settings.getbool(
+        "TWISTED_REACTOR_ENABLED"
+    )
+    if not (is_asyncio_reactor_installed() if is_reactor_installed() else is_named):
+        raise WrapperError(f"snowball needs Scrapy's default reactor, {_ASYNCIO_REACTOR}")

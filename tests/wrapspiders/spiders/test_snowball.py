@@ -153,3 +153,13 @@ def test_a_nul_in_a_link_does_not_end_the_crawl(shelves, scrapy, postgresql):
     assert run.code == 0, run.err
     assert books(run.items) == sorted(BOOKS[:120])
     assert "/feed?after=a%00b" in shelves.paths
+
+
+def test_another_reactor_is_refused_in_one_line(shelves, scrapy):
+    settings = {
+        "TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor",
+        "FORCE_CRAWLER_PROCESS": "1",
+    }
+    run = scrapy.crawl("snowball", settings=settings, seeds="seeds.csv", start_urls=shelves.url("/shelf/0"))
+    assert run.code == 1
+    assert "needs Scrapy's default reactor" in run.err and "Traceback" not in run.err
