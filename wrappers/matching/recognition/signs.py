@@ -65,13 +65,7 @@ class SignReader:
         # Words that stand before some piece on most pages are the template's, and not a neighbour's value.
         seen = Counter(caption for outline in outlines for caption in {key[1] for key in outline.crowds})
         self._template = {caption for caption, count in seen.items() if 2 * count > len(outlines)}
-        own = {
-            *words_of(
-                " ".join([field.path[-1], field.names, *field.captions, _FORMER if field.struck else ""])
-            )
-        }
-        groups = (words.split() for words in _QUALIFIERS if is_amount)
-        self._qualifiers = {word for words in groups if own.isdisjoint(words) for word in words}
+        self._qualifiers = _qualifiers(field) if is_amount else set()
 
     def read(self, cells: Slot) -> Signs:
         """The mean over the pages, of which one is read for each heading or caption that they show."""
