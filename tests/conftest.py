@@ -8,7 +8,6 @@ from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
 from tests.support.running import Run, ScrapyRunner
-from tests.support.servers import require
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.servers"]
@@ -71,6 +70,8 @@ def wrap(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture(scope="module")
 def browser():
+    from tests.support.servers import require  # a plugin, which pytest must import first
+
     path = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     require(find_spec("playwright"), "Playwright")
     from playwright.sync_api import sync_playwright
