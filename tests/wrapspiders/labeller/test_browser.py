@@ -137,8 +137,8 @@ def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
                 tab.press("n", "c")
         assert "More labels would change nothing" in tab.text("#advice")
 
-        variable, _, *words = shlex.split(tab.save())
-        run = scrapy(*words, "-sDOWNLOAD_DELAY=0", env=dict([variable.split("=")]))
+        _, *words = shlex.split(tab.save())
+        run = scrapy(*words, "-sDOWNLOAD_DELAY=0")
     assert run.code == 0, run.err
     items = {item["name"]: item for item in read_jsonl(tmp_path / "teas.jsonl")}
     assert [{"was": None} | items[one.name] for one in TEAS] == [
