@@ -13,7 +13,7 @@ from wrappers.induction.hierarchy import learn_node
 from wrappers.induction.labels.locating import Locator
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.lr import learn_delimiters
-from wrappers.induction.page_kind import kinship, with_marks, without_look_alikes
+from wrappers.induction.page_kind import kinship, look_alikes, with_marks
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Task
 from wrappers.induction.whisk.dividing import learn_layout
@@ -72,23 +72,37 @@ def induce(
     _require_labels(shape, [case.label for case in cases], problems)
     kin = dict(zip(pages, kinship(cases, pages), strict=True))
     alike = [page for page in pages if kin[page] >= _OTHER_KIND]
-    if method in ("lr", "hlrt"):
-        layout = learn_delimiters(method, shape, cases)
-    else:
-        by_markup = partial(_by_markup, terms, alike, problems)
-        layout = (
-            by_markup(shape, cases)
-            if method == "stalker"
-            else learn_layout(shape, cases, terms, by_markup, method == "whisk", problems)
-        )
+    documents = [case.document for case in cases if any(leaves(case.label))]
+    first_problems = list(problems)
+    layout = _layout(method, shape, cases, terms, alike, problems)
+    # Only rules show which pages merely look like the labelled ones. Those must not have had a vote.
+    if strays := look_alikes(layout, [document.page for document in documents[:_VOTING_PAGES]], alike):
+        kin |= dict.fromkeys(strays, 0.0)
+        alike, problems = [page for page in alike if page not in strays], first_problems
+        layout = _layout(method, shape, cases, terms, alike, problems)
     _require_rules(shape, layout, problems)
 
-    documents = [case.document for case in cases if any(leaves(case.label))]
     others = [case.document.page for case in cases if case.document not in documents]
     others += [page for page in pages if kin[page] < _OTHER_KIND]
     sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
     wrapper = finish(layout, sampled, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
     return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+
+
+def _layout(
+    method: str,
+    shape: Shape,
+    cases: Sequence[Case[Labelled]],
+    classes: Classes,
+    pages: Sequence[Page],
+    problems: list[LabelProblem],
+) -> Layout:
+    if method in ("lr", "hlrt"):
+        return learn_delimiters(method, shape, cases)
+    by_markup = partial(_by_markup, classes, pages, problems)
+    if method == "stalker":
+        return by_markup(shape, cases)
+    return learn_layout(shape, cases, classes, by_markup, method == "whisk", problems)
 
 
 def _voting_pages(unlabelled: Iterable[PageLike], labelled: set[str]) -> list[Page]:
@@ -127,7 +141,6 @@ def finish(
         alike = alike[: max(5, _LISTS_READ // max(len(page.text) for page in alike or [documents[0].page]))]
     found = {page: scanner.records(page) for page in [*(document.page for document in documents), *alike]}
     records = {page: listed for page, listed in found.items() if listed}
-    records = without_look_alikes(layout, records, len(documents))
     values = [(d, list(_starts(records[d.page][:2]))) for d in documents if d.page in records]
     if values and not documents[0].page.plain:
         layout = with_marks(layout, values, records, others)

@@ -12,8 +12,10 @@ from wrappers.induction.labels.tree import Case, Labelled, leaves
 from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of, stands_in
+from wrappers.profile.building import usual_echoes
 from wrappers.profile.observing import Observer
-from wrappers.rules.catalog import Layout
+from wrappers.profile.teasers import is_teaser
+from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
@@ -49,18 +51,26 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
     return [min(1.0, share / usual) for share in shares]
 
 
-def without_look_alikes(
-    layout: Layout, records: Mapping[Page, list[Record]], labelled: int
-) -> dict[Page, list[Record]]:
-    """Leave out the pages whose record stands in other elements, at an address unlike the labelled ones."""
-    shapes = {address_shape(page.url or "").form for page in islice(records, labelled)}
-    strangers = {page for page in records if address_shape(page.url or "").form not in shapes}
-    if not strangers:
-        return dict(records)
-    seen = list(map(Observer(Wrapper((layout,))).observe, records))
-    ancestry = ancestry_of([found for found in seen if found.page not in strangers])
-    kept = (found.page for found in seen if found.page not in strangers or stands_in(ancestry, found))
-    return {page: records[page] for page in kept}
+def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
+    """The pages that give a record but are of another kind.
+
+    They only announce it, or have it in other elements and at an address unlike the labelled ones.
+    """
+    if isinstance(layout.root, Listing):
+        return set()
+    observer = Observer(Wrapper((layout,)))
+    own, others = (
+        [seen for seen in map(observer.observe, some) if seen.records] for some in (labelled, pages)
+    )
+    paths: list[tuple[str, ...]] = [(name,) for name, node in layout.record.fields if isinstance(node, Value)]
+    places = {path: [(seen, place) for seen in own if (place := seen.place(path))] for path in paths}
+    echoes = {path: found for path in paths if (found := usual_echoes(places[path]))}
+    teasers = {seen.page for seen in others if is_teaser(seen, echoes)}
+    forms = {address_shape(page.url or "").form for page in labelled}
+    strangers = [seen for seen in others if address_shape(seen.page.url or "").form not in forms]
+    left_out = teasers | {seen.page for seen in strangers}
+    ancestry = ancestry_of([seen for seen in own + others if seen.page not in left_out]) if strangers else ()
+    return teasers | {seen.page for seen in strangers if not stands_in(ancestry, seen)}
 
 
 def with_marks(

@@ -10,8 +10,10 @@ from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer
+from wrappers.profile.teasers import is_teaser
 from wrappers.rules.wrapper import Wrapper
 
+_VARIED = 0.8
 _COMMON = 0.1  # a check that fails on this share of healthy pages says nothing of a single page
 
 
@@ -27,6 +29,7 @@ class Inspection:
     is_intact: bool = True
     is_in_place: bool = True
     """The record stands in the same elements as on the wrapper's own pages."""
+    is_teaser: bool = False
     gaps: int = 0
     """How many of the fields that are nearly always there it lacks."""
     span: tuple[int, int] = (0, 0)
@@ -38,6 +41,9 @@ class _Inspector:
         self.profile = Profile.of(wrapper)
         self._observer, self._checker = Observer(wrapper), Checker(self.profile)
         fields = self.profile.fields
+        self._echoes = {field.path: field.echoes for field in fields if field.echoes}
+        # Where nothing repeats a value, the first one that varies is taken for the record's name.
+        self._naming = dict([(field.path, ()) for field in fields if field.values.variety > _VARIED][:1])
         self._usual = {(field.name, kind): share for field in fields for kind, share in field.faults.items()}
         self._usual |= {(field.name, Kind.MISSING): 1 for field in fields if not field.presence}
 
@@ -56,9 +62,19 @@ class _Inspector:
                 gaps += fault.kind is Kind.MISSING
         is_intact = not faults or self._checker.is_intact(page)
         is_in_place = not seen.records or stands_in(self.profile.ancestry, seen)
+        teases = is_teaser(seen, self._echoes if self._echoes or is_in_place else self._naming)
         unusual = None if suspect else unusual
         return Inspection(
-            url, seen.records, suspect, unusual, faults, is_intact, is_in_place, gaps, seen.span
+            url,
+            seen.records,
+            suspect,
+            unusual,
+            faults,
+            is_intact,
+            is_in_place and not teases,
+            teases,
+            gaps,
+            seen.span,
         )
 
 

@@ -7,21 +7,16 @@ from statistics import median
 
 from msgspec import structs
 
-from wrappers.html.links import absolute_links
-from wrappers.html.text import attribute_text, visible_text
+from wrappers.html.text import visible_text
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of
-from wrappers.profile.model import Field
 from wrappers.profile.observing import Observer
-from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
 
 _SAMPLED_PAGES = 10
-_DISTINCTIVE = 0.8  # the variety of a field whose value names its record
 _HREF = re.compile(r"""href\s*+=\s*+["']?([^"'\s>]*+)""")
-_ANCHOR = re.compile(rf"<a\s[^>]*?{_HREF.pattern}[^>]*+>((?s:.){{1,400}}?)</a>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +64,9 @@ def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
     if inspection.records:
         obstacle = name_obstacle(page) if inspection.suspect else None
         is_framed = inspection.is_in_place and profile_of(wrapper).ancestry
-        is_digest = not (wrapper.is_list or is_framed) and _is_digest(wrapper, page, inspection)
+        is_digest = inspection.is_teaser or (
+            not (wrapper.is_list or is_framed) and _has_more_records(wrapper, page, inspection)
+        )
         return Look(len(page.text), 0, frozenset(), obstacle, is_digest=is_digest)
     captions = [field.captions for field in profile_of(wrapper).fields if field.captions]
     text = visible_text(page.text).casefold() if len(captions) > 1 else ""
@@ -91,16 +88,7 @@ def _outline(page: Page) -> Look:
     return Look(len(page.text), len(links), names)
 
 
-def _is_digest(wrapper: Wrapper, page: Page, inspection: Inspection) -> bool:
-    [record, *_], end = wrapper.locate(page), inspection.span[1]
+def _has_more_records(wrapper: Wrapper, page: Page, inspection: Inspection) -> bool:
     unmarked = Wrapper(tuple(replace(layout, marks=(), resumes=False) for layout in wrapper.layouts))
-    if any(len(other) >= max(len(record), 2) for other in unmarked.extract(page.text[end:])):
-        return True
-    fields = (field for field in profile_of(wrapper).fields if field.values.variety > _DISTINCTIVE)
-    name = record.get(next(fields, Field(("",))).path[0])
-    if not isinstance(name, Located):
-        return False
-    anchors = _ANCHOR.finditer(page.text, max(0, name.start - 500), name.end + 100)
-    own = [found[1] for found in anchors if found.end() > name.start and visible_text(found[2]) == name]
-    links = absolute_links(list(map(attribute_text, own[:1])), page)
-    return any(link.partition("#")[0] not in ("", page.url) for link in links)
+    others = unmarked.extract(page.text[inspection.span[1] :])
+    return any(len(other) >= max(len(inspection.records[0]), 2) for other in others)

@@ -126,7 +126,7 @@ def _with_surroundings(field: Field, seen: Sequence[Observation], is_repeated: b
         names=" ".join(_usual(names, 0.5, len(close))[:8]),
         tags=" ".join(_usual(tags, 0.6, len(close))),
         edges=_edges(close),
-        echoes=() if is_repeated else _echoes(close),
+        echoes=() if is_repeated else usual_echoes(close),
         inline=any(is_in_sentence(found.page.text, place.start) for found, place in close),
         struck=any(is_struck(found.page.text, place.start) for found, place in places),
         tallies=_tallies(field.path, places) if is_repeated else {},
@@ -166,7 +166,8 @@ def _captions(places: Sequence[_Sighting]) -> tuple[str, ...]:
     return tuple(usual) if sum(map(counts.__getitem__, usual)) >= 0.75 * len(places) else ()
 
 
-def _echoes(places: Sequence[_Sighting]) -> tuple[str, ...]:
+def usual_echoes(places: Sequence[_Sighting]) -> tuple[str, ...]:
+    """Which of the title and the address repeat a value on most of its pages."""
     repeats = [
         name
         for found, place in places

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 from zlib import crc32
 
 from msgspec import Struct, msgpack
 
 from wrappers.html.links import absolute_links
 from wrappers.html.tags import is_json
-from wrappers.html.text import attribute_text, visible_text
+from wrappers.html.text import link_text, visible_text
 from wrappers.text.words import terms_of
 from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
 from wrapspiders.spiders.links import Recent
@@ -27,6 +28,7 @@ _READ = 4000  # characters of a record
 _MOST_WORDS = 200
 _HREF = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)""", re.IGNORECASE)
 _ID = re.compile(r"""\s(?:data-[\w-]*?)?(?:id|sku)\s*+=\s*+["']?([^"'\s>]*?\d[^"'\s>]*+)""", re.IGNORECASE)
+_INDEX = re.compile(r"/(?:index\.\w+)?$")
 _RANK = re.compile(r"^\W*\d+\b")
 _SCRIPT = re.compile(r"(?:\.\w{3,4}|/[^\W\d_]*/?)$")
 
@@ -40,6 +42,7 @@ class _Thing(Struct, array_like=True):
     query: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()  # the keys of the query that say which thing it is
     links: frozenset[int] = frozenset()
+    folder: int = 0  # of the list, if all its links lead to files in it, as in a directory index
     ids: frozenset[int] = frozenset()
     words: frozenset[int] = frozenset()
     rank: str = ""  # numbers that count on from record to record: ids, or only places in this list
@@ -63,6 +66,8 @@ class _Thing(Struct, array_like=True):
     def is_same_entry(self, other: _Thing) -> bool:
         """Whether two records of lists are one thing. One list may show more of it than another."""
         if self.series == other.series and self.rank != other.rank and not self.links:
+            return False
+        if self.folder and other.folder and self.folder != other.folder:
             return False
         pairs = (self.links, other.links), (self.ids, other.ids), (self.words, other.words)
         return all(own <= theirs or own >= theirs for own, theirs in pairs)
@@ -94,7 +99,7 @@ class Repeats:
         path, _, query = address.removeprefix(origin_of(address)).partition("?")
         thing = _Thing(
             _number(page.url or ""),
-            path=site_of(address) + re.sub(r"/(?:index\.\w+)?$", "", path),
+            path=site_of(address) + _INDEX.sub("", path),
             query=frozenset(filter(None, query.split("&"))),
             names=frozenset(key for key in address_shape(address).keys if self._names_item([key])),
             words=frozenset([_number(_text(page, span[0], min(span[1], span[0] + _READ)))]),
@@ -126,6 +131,7 @@ class Repeats:
             rank = found[0] if (found := _RANK.match(text)) else ""
             words = frozenset(() if is_linked else map(_number, terms_of(text[len(rank) :])[:_MOST_WORDS]))
             thing = _Thing(_number(f"{url} {number}"), list_number, links=own, words=words)
+            thing.folder = _folder(page, start, end)
             thing.rank = f"{rank} {ids[number] if is_counted else ''}"
             thing.ids = frozenset(() if is_counted or own else map(_number, ids[number]))
             # Rows that are alike in every way are as many things as one page shows.
@@ -146,7 +152,7 @@ class Repeats:
                 return True
             if is_same(earlier, thing):
                 return False
-        own = [thing.path, sorted(thing.query), sorted(thing.links | thing.ids | thing.words)]
+        own = [thing.path, thing.folder, sorted(thing.query), sorted(thing.links | thing.ids | thing.words)]
         return self.is_first(f"{key} {own}", str(thing.origin))
 
 
@@ -181,22 +187,24 @@ def _text(page: Page, start: int, end: int) -> str:
     return piece if page.plain or is_json(page.text) else visible_text(piece)
 
 
+def _folder(page: Page, start: int, end: int) -> int:
+    hrefs = _HREF.findall(page.text, start, end)
+    is_local = hrefs and not any("/" in href.rstrip("/") or href.startswith("?") for href in hrefs)
+    return _number(absolute_links(["."], page)[0]) if is_local else 0
+
+
 def _links(page: Page, start: int, end: int) -> frozenset[int]:
     """Where a record links to, without what depends on the list that it stands in."""
-    hrefs: Sequence[str] = _HREF.findall(page.text, start, min(end, start + _READ))
+    hrefs = _HREF.findall(page.text, start, min(end, start + _READ))
     own_path, _, own_query = (page.url or "").partition("?")
     names = set()
-    for link in absolute_links([attribute_text(href) for href in hrefs], page):
+    for link in absolute_links(list(map(link_text, hrefs)), page):
         path, _, query = without_tracking(link).partition("?")
-        *folders, leaf = path.rstrip("/").split("/")[2:] or [""]
-        pairs = sorted(set(query.split("&")) - {"", *own_query.split("&")}) if _SCRIPT.search(path) else []
-        if link.startswith("http") and (path != own_path or path.endswith((".php", "/"))):
-            numbered = [
-                folder for folder in folders[1:] if folder.isdecimal() and f"/{folder}" not in own_path
-            ]
-            names.add(
-                _number(
-                    f"{numbered} {leaf} {[pair for pair in pairs if '%2F' not in pair and '/' not in pair]}"
-                )
-            )
+        if not link.startswith("http") or (path == own_path and not path.endswith((".php", "/"))):
+            continue
+        *folders, leaf = _INDEX.sub("", path).split("/")[2:] or [""]
+        numbers = [folder for folder in folders[1:] if folder.isdecimal() and f"/{folder}" not in own_path]
+        pairs = set(query.split("&")) - {"", *own_query.split("&")} if _SCRIPT.search(path) else set()
+        # A parameter that holds a path says where to return to.
+        names.add(_number(f"{numbers} {leaf} {sorted(pair for pair in pairs if '/' not in unquote(pair))}"))
     return frozenset(names)

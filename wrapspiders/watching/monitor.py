@@ -151,7 +151,9 @@ class Monitor:
         evidence, inspection = self._evidence, page.inspection
         if inspection.suspect:
             return
-        self._displaced = [] if inspection.is_in_place else [*self._displaced, content]
+        self._displaced = (
+            [] if inspection.is_in_place or inspection.is_teaser else [*self._displaced, content]
+        )
         if len(self._displaced) > FEW_PAGES:
             self._repairer.wrapper = with_ancestry(self.wrapper, self._displaced)
             self._displaced = []

@@ -10,6 +10,7 @@ from tests.support.changing_shop import book
 from tests.support.many_crawls import Crawl, crawl_all
 from tests.support.site import Reply
 from tests.support.store_front import SIZE, card_wrapper, framed, links, product, product_wrapper, titles
+from wrappers.maintenance.inspection import inspect_page
 
 
 def query(visit, key, default=0):
@@ -110,6 +111,7 @@ def test_things_with_equal_values_all_come_out(tmp_path):
         return {"/": framed(shop.cards(range(5), first) + shop.next_link(2)), "/list?page=2": twins}
 
     unlinked = '<div class="card"{}><a class="name">{{title}}</a><b class="cost">{{price}}</b>{}</div>'.format
+    files = framed(shop.cards(range(5), shop.CARD.replace("/book/", "")))
     repeated = at_home(shop.pages(), links(["/tag"])) | {"/tag": framed(shop.cards([0, 9]))}
     crawls = {
         "link": Crawl(card_wrapper(), second_page(shop.CARD.replace("{n}", "10{n}"))),
@@ -120,6 +122,7 @@ def test_things_with_equal_values_all_come_out(tmp_path):
             product_wrapper(),
             {f"/book/{n}": product(n % 5) for n in range(10)} | {"/": framed(shop.cards(range(10)))},
         ),
+        "folders": Crawl(card_wrapper(), {"/": framed(links(["a/", "b/"])), "/a/": files, "/b/": files}),
         "kept": Crawl(card_wrapper(), repeated, {"repeats": "keep"}),
     }
     for name, crawl in crawl_all(tmp_path, crawls).items():
@@ -217,8 +220,19 @@ def test_the_start_pages_records_survive_a_repair(tmp_path):
     assert (crawl.outcome, crawl.values("title")) == ("repaired", titles())
 
 
-def test_an_archive_is_no_page_to_learn_addresses_from():
-    pages = [wrappers.Page(product(n), f"http://a.example/book/{n}") for n in range(6)]
-    archive = wrappers.Page(product(7).replace("single", "archive"), "http://a.example/by/name/7")
-    examples = [wrappers.Example(page, {"title": book(n)["title"]}) for n, page in enumerate(pages[:3])]
-    assert wrappers.learn(examples, [*pages[3:], archive]).urls == ("a.example/book/*",)
+def test_look_alikes_teach_the_learner_nothing():
+    def page(text, path):
+        return wrappers.Page(text, f"http://a.example{path}")
+
+    def titled(number):
+        return product(number).replace("<title>", f"<title>{book(number)['title']} | ")
+
+    pages = [page(titled(n), f"/book/{n}") for n in range(6)]
+    archive = page(product(7).replace("single", "archive"), "/by/name/7")
+    front = page(
+        product(1).replace("<h1>", '<h1><a href="/book/1">').replace("</h1>", "</a></h1>"), "/book/new"
+    )
+    examples = [wrappers.Example(one, {"title": book(n)["title"]}) for n, one in enumerate(pages[:3])]
+    wrapper = wrappers.learn(examples, [*pages[3:], archive, front])
+    assert (wrapper.urls, wrapper.profile["known"]) == (("a.example/book/*",), [one.url for one in pages])
+    assert [inspect_page(wrapper, one).is_teaser for one in (pages[1], front)] == [False, True]
