@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse
 from scrapy.resolver import CachingThreadedResolver
 from twisted.internet import defer, error
 
-from wrapspiders.spiders.base import SafeSpider
+from wrapspiders.crawling.base import SafeSpider
 
 NAMES = {
     "127.0.0.1": "127.0.0.1",

@@ -25,7 +25,7 @@ def share_crawl(settings: BaseSettings) -> None:
     if not settings["WRAP_REDIS"]:
         return
     if find_spec("scrapy_redis"):
-        settings.set("SCHEDULER", "wrapspiders.cluster.scheduler.RedisScheduler", "cmdline")
+        settings.set("SCHEDULER", "wrapspiders.scheduling.shared.RedisScheduler", "cmdline")
     else:
         settings.setdefault_in_component_priority_dict("EXTENSIONS", _MissingExtra, 0)
 

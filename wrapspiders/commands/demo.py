@@ -41,7 +41,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
 
 
 def _play(shop: Shop, given: Settings) -> None:
-    from wrapspiders.demo.story import tell
+    from wrapspiders.commands.support.story import tell
 
     with TemporaryDirectory(prefix="wrapspiders-") as folder:
         # Nothing of the surrounding project applies: not its store, nor its proxy or pipelines.

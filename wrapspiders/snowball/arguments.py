@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wrappers.errors import FormatError, WrapperError
 from wrappers.relations.evidence import TRUSTED
 from wrappers.relations.facts import Pattern, read_patterns
 from wrappers.relations.tagging import ModelTagger
 from wrappers.relations.task import Task
+from wrapspiders.crawling.base import listed
 from wrapspiders.registry import locate
-from wrapspiders.spiders.base import listed
+from wrapspiders.snowball.given import Arguments
 from wrapspiders.tables.reader import read_table
-
-if TYPE_CHECKING:
-    from wrapspiders.spiders.snowball import SnowballSpider
 
 ADDED_FIELDS = ("confidence", "sources")
 # How a spreadsheet rewrites 1965. With one digit, it is more likely a version.
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"\d{2,}\.0+")
 
 
-def read_task(spider: SnowballSpider) -> Task:
+def read_task(spider: Arguments) -> Task:
     if not spider.seeds:
         raise WrapperError("name a file of about five known tuples with -a seeds=seeds.csv")
     if spider.save_patterns:

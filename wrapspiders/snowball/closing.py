@@ -1,18 +1,15 @@
 """Let a spider hand in items after its last response, however the crawl ends."""
 
-from typing import TYPE_CHECKING, cast
+from typing import Any
 
 from scrapy.pipelines import ItemPipelineManager
-
-if TYPE_CHECKING:
-    from wrapspiders.spiders.snowball import SnowballSpider
 
 
 class LastCall(ItemPipelineManager):
     """No signal comes between the last response and the closing of the pipelines."""
 
     async def close_spider_async(self) -> None:
-        spider = cast("SnowballSpider", self.crawler and self.crawler.spider)
+        spider: Any = self.crawler and self.crawler.spider
         if slot := spider.crawler.engine.scraper.slot:
             slot.closing = None  # it has fired, and each further item would fire it again
         try:

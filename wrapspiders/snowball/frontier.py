@@ -10,12 +10,10 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Literal, NamedTuple
 from urllib.parse import quote_plus, urlsplit
 
 from wrappers.urls import site_of, widened
-
-Outcome = Literal["page", "search", "failed", "refused"]
+from wrapspiders.store.snowball import Visit
 
 _STARTS, _RESULTS, _SEARCHES = "starts", "results", "searches"
 # The share of fruitful pages that is expected of a group before any is fetched.
@@ -25,12 +23,6 @@ _HOPE_WEIGHT = 3
 _VAIN_SEARCHES = 200
 _LONGEST_URL = 2_000
 _QUERY_WORD = re.compile(r"\w+(?:['’.&-]\w+)*")
-
-
-class Visit(NamedTuple):
-    url: str
-    outcome: Outcome
-    links: list[str]
 
 
 @dataclass(slots=True)

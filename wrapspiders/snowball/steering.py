@@ -9,9 +9,9 @@ from scrapy.statscollectors import StatsCollector
 
 from wrappers.relations.facts import Relation
 from wrappers.relations.task import Task
-from wrapspiders.snowball.frontier import Frontier, Visit
+from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.snowball.learner import Learner, Lesson
-from wrapspiders.store.snowball import SnowballRuns
+from wrapspiders.store.snowball import SnowballRuns, Visit
 
 logger = logging.getLogger(__name__)
 

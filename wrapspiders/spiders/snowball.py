@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
@@ -22,11 +22,13 @@ from wrappers.errors import LimitError, WrapperError
 from wrappers.pages import Page, as_page
 from wrapspiders.addon import Addon
 from wrapspiders.cluster.sharing import save_work, shared_crawl
+from wrapspiders.crawling.base import SafeSpider, whole_number
+from wrapspiders.crawling.links import LinkFinder
 from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
-from wrapspiders.snowball.frontier import Frontier, Visit
-from wrapspiders.spiders.base import SafeSpider, whole_number
-from wrapspiders.spiders.links import LinkFinder
+from wrapspiders.snowball.frontier import Frontier
+from wrapspiders.snowball.given import Arguments
+from wrapspiders.store.snowball import Visit
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
@@ -41,7 +43,7 @@ _ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 _GONE = (404, 410)
 
 
-class SnowballSpider(SafeSpider):
+class SnowballSpider(Arguments, SafeSpider):
     """A subclass may give any argument as a class attribute."""
 
     name = "snowball"
@@ -50,17 +52,6 @@ class SnowballSpider(SafeSpider):
         *("seeds", "start_urls", "search", "key", "min_confidence", "max_pages"),
         *("negatives", "valid", "patterns", "save_patterns", "model"),
     )
-
-    seeds: str | None = None
-    search: str | None = None
-    key: str | Sequence[str] | None = None
-    min_confidence: float | str | None = None
-    max_pages: int | str = 10_000
-    negatives: str | None = None
-    valid: str | None = None
-    patterns: str | None = None
-    save_patterns: str | None = None
-    model: str | None = None
 
     _steering: Steering | None = None
 

@@ -15,19 +15,19 @@ from wrappers.examples import Record
 from wrappers.pages import as_page
 from wrappers.urls import site_of
 from wrapspiders.addon import Addon
+from wrapspiders.crawling.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
+from wrapspiders.crawling.following import ITEM_PRIORITY, Follower, Yield
+from wrapspiders.crawling.harvest import Harvest
+from wrapspiders.crawling.links import Links, page_url
+from wrapspiders.crawling.losses import Losses
+from wrapspiders.crawling.plan import Plan
+from wrapspiders.crawling.pruning import Pruner, PruningMiddleware
+from wrapspiders.crawling.scope import Scope, compiled
+from wrapspiders.crawling.sitemaps import SITEMAP_ADDRESS, SITEMAP_BYTES, read_sitemap
+from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.refusals import OverBudget
-from wrapspiders.spiders.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
-from wrapspiders.spiders.following import ITEM_PRIORITY, Follower, Yield
-from wrapspiders.spiders.harvest import Harvest
-from wrapspiders.spiders.links import Links, page_url
-from wrapspiders.spiders.losses import Losses
-from wrapspiders.spiders.plan import Plan
-from wrapspiders.spiders.pruning import Pruner, PruningMiddleware
-from wrapspiders.spiders.scope import Scope, compiled
-from wrapspiders.spiders.sitemaps import SITEMAP_ADDRESS, SITEMAP_BYTES, read_sitemap
-from wrapspiders.spiders.trails import trail_of
 from wrapspiders.watching.middleware import middleware_of
 from wrapspiders.watching.visits import PLACE, SITEMAP, START, asked_url
 

@@ -10,9 +10,10 @@ from tests.support.running import ROOT, read_jsonl
 from tests.support.servers import wait_until
 from tests.support.site import Site
 from wrappers import Page
-from wrapspiders.snowball.frontier import Frontier, Visit
+from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.store.database import Store
 from wrapspiders.store.pages import LOCK, NO_RUN, StoredPages
+from wrapspiders.store.snowball import Visit
 
 
 @pytest.fixture(autouse=True)

@@ -194,8 +194,9 @@ def test_a_paused_crawl_resumes_with_each_item_once(scrapy, site, tmp_path):
 def test_a_subclass_in_a_host_project_exports_safe_and_whole_csv(scrapy, shop, tmp_path):
     shop.pages["/book/0"] = detail_page({**book(0), "title": "=cmd() Amber 0"})
     source = f"""
-from wrapspiders.spiders import scheduler, wrapper
-scheduler.REQUESTS_IN_MEMORY = 2
+from wrapspiders.scheduling import local
+from wrapspiders.spiders import wrapper
+local.REQUESTS_IN_MEMORY = 2
 
 class Books(wrapper.WrapperSpider):
     name = "books"

@@ -21,9 +21,9 @@ from wrappers.errors import WrapperError
 from wrappers.pages import Page, as_page, without_credentials
 from wrapspiders.commands.support.background import create_crawler, submit
 from wrapspiders.commands.support.files import page_files, read_page
+from wrapspiders.crawling.base import SafeSpider
 from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
-from wrapspiders.spiders.base import SafeSpider
 
 Fetched = tuple[str, Page | WrapperError]
 

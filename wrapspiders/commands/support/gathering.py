@@ -16,7 +16,7 @@ from wrappers.urls import AddressShape, address_shape, site_of
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
-from wrapspiders.spiders.links import LinkFinder
+from wrapspiders.crawling.links import LinkFinder
 
 GATHERED_PAGES = 20
 

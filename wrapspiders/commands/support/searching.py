@@ -6,8 +6,8 @@ from urllib.parse import quote_plus
 
 from wrappers.errors import WrapperError
 from wrapspiders.commands.support.fetching import Fetched, Fetcher
+from wrapspiders.crawling.links import LinkFinder
 from wrapspiders.safety.sites import is_web_url
-from wrapspiders.spiders.links import LinkFinder
 
 _FINDS_NOTHING = "zqxjkvwpyf"
 

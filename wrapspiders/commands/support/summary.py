@@ -13,8 +13,8 @@ from scrapy.crawler import Crawler
 
 from wrappers.errors import WrapperError
 from wrapspiders.commands.support.terminal import counted, remark, say
+from wrapspiders.crawling.base import INCOMPLETE, SafeSpider
 from wrapspiders.safety.text import one_line
-from wrapspiders.spiders.base import INCOMPLETE, SafeSpider
 
 if TYPE_CHECKING:
     from wrapspiders.store.runs import Run

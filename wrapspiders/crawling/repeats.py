@@ -17,7 +17,7 @@ from wrappers.html.tags import is_json
 from wrappers.html.text import link_text, visible_text
 from wrappers.text.words import terms_of
 from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
-from wrapspiders.spiders.links import Recent
+from wrapspiders.crawling.links import Recent
 
 if TYPE_CHECKING:
     from wrappers import Page, Wrapper

@@ -12,9 +12,9 @@ from twisted.python.failure import Failure
 
 from wrappers.errors import WrapperError
 from wrapspiders.cluster.sharing import save_work
+from wrapspiders.crawling.base import SafeSpider, is_early_stop
 from wrapspiders.output.ending import feeds_closed, run_ended
 from wrapspiders.output.journal import Journal
-from wrapspiders.spiders.base import SafeSpider, is_early_stop
 from wrapspiders.watching.aborting import has_aborted
 
 logger = logging.getLogger(__name__)

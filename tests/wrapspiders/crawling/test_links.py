@@ -6,7 +6,7 @@ from scrapy import Request
 
 from wrappers import Page
 from wrappers.urls import site_of
-from wrapspiders.spiders.links import LinkFinder, Recent
+from wrapspiders.crawling.links import LinkFinder, Recent
 
 SITE = "http://shop.example"
 

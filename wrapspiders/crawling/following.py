@@ -14,11 +14,11 @@ from scrapy.http import HtmlResponse
 from wrappers.html.tags import is_json
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.urls import address_shape, is_paging_key, paging_of, with_position
-from wrapspiders.spiders import pagers
-from wrapspiders.spiders.links import LinkFinder, Links, Recent, is_download, page_url
-from wrapspiders.spiders.pagers import Pager
-from wrapspiders.spiders.pruning import ITEM_PATIENCE, PATIENCE, VIEW_PATIENCE, Pruner
-from wrapspiders.spiders.trails import Trail, trail_of
+from wrapspiders.crawling import pagers
+from wrapspiders.crawling.links import LinkFinder, Links, Recent, is_download, page_url
+from wrapspiders.crawling.pagers import Pager
+from wrapspiders.crawling.pruning import ITEM_PATIENCE, PATIENCE, VIEW_PATIENCE, Pruner
+from wrapspiders.crawling.trails import Trail, trail_of
 from wrapspiders.watching.visits import NEXT_PAGE, asked_url
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from scrapy.http import TextResponse
 
     from wrappers import Page
-    from wrapspiders.spiders.plan import Plan
-    from wrapspiders.spiders.scope import Scope
+    from wrapspiders.crawling.plan import Plan
+    from wrapspiders.crawling.scope import Scope
 
 _PLACE_DEPTH = 5
 _ANCESTORS = 4

@@ -13,8 +13,8 @@ from wrappers.html.links import base_url
 from wrappers.html.tags import is_json
 from wrappers.pages import Page, without_credentials
 from wrappers.urls import without_tracking
+from wrapspiders.crawling.cursors import next_in_json
 from wrapspiders.safety.sites import is_web_url
-from wrapspiders.spiders.cursors import next_in_json
 
 _LINKS = (
     frostwork.Page()

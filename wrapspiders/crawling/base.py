@@ -28,7 +28,7 @@ from wrapspiders.safety.text import one_line
 from wrapspiders.tables.export import CsvExporter, JsonExporter, XmlExporter
 
 INCOMPLETE = "The crawl is incomplete"
-OWN_SCHEDULER = "wrapspiders.spiders.scheduler.SpillingScheduler"
+OWN_SCHEDULER = "wrapspiders.scheduling.local.SpillingScheduler"
 
 # A URL may hold commas, so only one that stands before the next URL separates.
 _URL_SEPARATOR = re.compile(r"[\s,]+(?=https?://)", re.IGNORECASE)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from wrappers.urls import address_shape, site_of
+from wrapspiders.crawling.repeats import Repeats
+from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.jobdir import firsts_of
-from wrapspiders.spiders.repeats import Repeats
-from wrapspiders.spiders.trails import trail_of
 from wrapspiders.watching.middleware import middleware_of
 from wrapspiders.watching.records import records_of
 from wrapspiders.watching.visits import visit_of
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
     from wrappers import Page
     from wrappers.examples import Record
-    from wrapspiders.spiders.following import Yield
-    from wrapspiders.spiders.links import Links
-    from wrapspiders.spiders.plan import Plan
+    from wrapspiders.crawling.following import Yield
+    from wrapspiders.crawling.links import Links
+    from wrapspiders.crawling.plan import Plan
     from wrapspiders.watching.monitor import Monitor
 
 

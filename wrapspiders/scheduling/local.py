@@ -15,8 +15,8 @@ from scrapy.dupefilters import RFPDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.request import request_from_dict
 
-from wrapspiders.spiders.base import SafeSpider
-from wrapspiders.spiders.checkpoints import Checkpoints
+from wrapspiders.crawling.base import SafeSpider
+from wrapspiders.scheduling.checkpoints import Checkpoints
 from wrapspiders.store.frontier import Frontier, digest
 
 REQUESTS_IN_MEMORY = 2_000

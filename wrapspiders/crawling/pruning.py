@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.utils.request import request_from_dict
 
+from wrapspiders.crawling.links import Recent
+from wrapspiders.crawling.trails import Trail, trail_of
 from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
-from wrapspiders.spiders.links import Recent
-from wrapspiders.spiders.trails import Trail, trail_of
 from wrapspiders.watching.visits import REPLAY
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wrappers.text.words import has_letters, words_of
 from wrappers.urls import Paging, paging_of, with_position
-from wrapspiders.spiders.cursors import next_in_json
-from wrapspiders.spiders.links import page_url
+from wrapspiders.crawling.cursors import next_in_json
+from wrapspiders.crawling.links import page_url
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

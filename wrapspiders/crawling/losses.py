@@ -10,19 +10,19 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from wrappers.urls import paging_of
+from wrapspiders.crawling.links import Recent
+from wrapspiders.crawling.trails import trail_of
 from wrapspiders.safety.refusals import OverBudget, Refused
 from wrapspiders.safety.text import one_line
-from wrapspiders.spiders.links import Recent
-from wrapspiders.spiders.trails import trail_of
 from wrapspiders.watching.visits import GONE, SITEMAP, START, asked_url, place_of
 
 if TYPE_CHECKING:
     from scrapy import Request
 
-    from wrapspiders.spiders.base import SafeSpider
-    from wrapspiders.spiders.following import Follower
-    from wrapspiders.spiders.plan import Plan
-    from wrapspiders.spiders.pruning import Pruner
+    from wrapspiders.crawling.base import SafeSpider
+    from wrapspiders.crawling.following import Follower
+    from wrapspiders.crawling.plan import Plan
+    from wrapspiders.crawling.pruning import Pruner
     from wrapspiders.watching.monitor import Monitor
 
 _NAMED_LOSSES = 5

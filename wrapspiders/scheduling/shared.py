@@ -20,10 +20,10 @@ from scrapy_redis.scheduler import Scheduler  # type: ignore[import-untyped]
 from twisted.python.failure import Failure
 
 from wrappers.errors import WrapperError
-from wrapspiders.cluster.queue import LeasingQueue
 from wrapspiders.cluster.sharing import save_work
 from wrapspiders.cluster.worker import Worker
 from wrapspiders.safety.text import one_line
+from wrapspiders.scheduling.shared_queue import LeasingQueue
 from wrapspiders.store.database import StoreError
 from wrapspiders.store.schema import LEASE_SECONDS
 from wrapspiders.watching.aborting import abort_crawl, has_aborted

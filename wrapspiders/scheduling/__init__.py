@@ -1,0 +1,1 @@
+"""The queues of requests: on this machine's disk, or shared through Redis."""
