@@ -13,7 +13,7 @@ from itertools import count
 from urllib.parse import quote_plus, urlsplit
 
 from wrappers.urls import site_of, widened
-from wrapspiders.store.snowball import Visit
+from wrapspiders.store.visits import Visit
 
 _STARTS, _RESULTS, _SEARCHES = "starts", "results", "searches"
 # The share of fruitful pages that is expected of a group before any is fetched.

@@ -28,7 +28,7 @@ from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.snowball.given import Arguments
-from wrapspiders.store.snowball import Visit
+from wrapspiders.store.visits import Visit
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure

@@ -5,24 +5,15 @@ take a run up, and reaches the same facts.
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
 from wrappers.pages import Page
 from wrapspiders.store.database import Store, storable
 from wrapspiders.store.pages import LOCK, StoredPages, digest, pages, runs, visits
+from wrapspiders.store.visits import Visit
 
 _BATCH = 1_000
-
-
-Outcome = Literal["page", "search", "failed", "refused"]
-
-
-class Visit(NamedTuple):
-    url: str
-    outcome: Outcome
-    links: list[str]
 
 
 class SnowballRuns:

@@ -13,7 +13,7 @@ from wrappers import Page
 from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.store.database import Store
 from wrapspiders.store.pages import LOCK, NO_RUN, StoredPages
-from wrapspiders.store.snowball import Visit
+from wrapspiders.store.visits import Visit
 
 
 @pytest.fixture(autouse=True)
