@@ -11,7 +11,8 @@ from wrappers.relations.facts import Relation
 from wrappers.relations.task import Task
 from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.snowball.learner import Learner, Lesson
-from wrapspiders.store.snowball import SnowballRuns, Visit
+from wrapspiders.store.snowball import SnowballRuns
+from wrapspiders.store.visits import Visit
 
 logger = logging.getLogger(__name__)
 
