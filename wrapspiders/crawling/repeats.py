@@ -56,12 +56,19 @@ class _Thing(Struct, array_like=True):
             return not differing or (has_same_text and self.names.isdisjoint(differing))
         if "/" in short and long.startswith(f"{short}/") and not long[len(short) + 1 :].isdecimal():
             return True
+        if self._names_in_query(other) or other._names_in_query(self):
+            return True
         if not has_same_text:
             return False
         # Addresses of one form name two things, unless they differ only in the way to one name.
         is_same_name = short.rpartition("/")[2] == long.rpartition("/")[2] and self.query == other.query
         numbers = [re.findall(r"/\d+(?=/)", path) for path in (short, long)]
         return (is_same_name and numbers[0] == numbers[1]) or short.count("/") != long.count("/")
+
+    def _names_in_query(self, other: _Thing) -> bool:
+        """As `/index.php?title=Mint&oldid=7` does of `/wiki/Mint`."""
+        name = unquote(other.path.rpartition("/")[2])
+        return name in {unquote(pair.partition("=")[2]) for pair in self.query - other.query}
 
     def is_same_entry(self, other: _Thing) -> bool:
         """Whether two records of lists are one thing. One list may show more of it than another."""

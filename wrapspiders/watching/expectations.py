@@ -134,7 +134,7 @@ class Expectations:
         """The expected pages that could not be fetched, or were let go before their place gave records."""
         total = self._lost_for_sure
         for (origin, _), place in self._places.items():
-            if place.gave >= place.misfits and (place.gave or place.lost > 1):
+            if place.gave >= place.misfits and (place.gave > 1 or place.lost > FEW_PAGES):
                 total += place.lost + (place.lost_elsewhere if place.gave else 0)
             if place.dismissed > FEW_PAGES and place.gave >= _RELIABLE and origin != SITEMAP:
                 total += place.dismissed

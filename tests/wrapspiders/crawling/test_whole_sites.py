@@ -74,7 +74,14 @@ def test_each_item_comes_once_and_views_are_soon_left_out(tmp_path):
         return framed(links(days) + f'<a rel="next" href="/events/{month + 1}">Next</a>')
 
     def decorated(number):
-        extra = links([f"/book/{number}/review", f"/print/book/{number}", f"/book/{number}?replytocom=1"])
+        extra = links(
+            [
+                f"/book/{number}/review",
+                f"/print/book/{number}",
+                f"/show?book={number}",
+                f"/book/{number}?replytocom=1",
+            ]
+        )
         return product(number, extra)
 
     facets = shop.pages() | {"/list": view}
@@ -83,6 +90,9 @@ def test_each_item_comes_once_and_views_are_soon_left_out(tmp_path):
         path.format(n): decorated(n) + f"<p>{path}</p>"
         for n in range(SIZE)
         for path in ("/book/{}", "/book/{}/review", "/print/book/{}")
+    }
+    copies |= {
+        f"/show?book={n}": product(n).replace("</h1>", "</h1><p>An old revision</p>") for n in range(SIZE)
     }
     aliases = {
         f"/book/also-{n}": product(n, head=f'<link rel="canonical" href="/book/{n}">') for n in range(9)
@@ -100,7 +110,7 @@ def test_each_item_comes_once_and_views_are_soon_left_out(tmp_path):
         "wrong canonical": Crawl(product_wrapper(), shop.pages() | homing),
     }
     assert_all_right(crawl_all(tmp_path, crawls))
-    assert not {name: len(crawl.paths) for name, crawl in crawls.items() if len(crawl.paths) > 200}
+    assert not {name: len(crawl.paths) for name, crawl in crawls.items() if len(crawl.paths) > 220}
     assert crawls["facets"].stats["wrap/pruned"] and crawls["calendar"].stats["wrap/pruned"]
     assert crawls["copies"].values("page") == sorted(f"/book/{n}" for n in range(SIZE))
 
