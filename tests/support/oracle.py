@@ -86,6 +86,49 @@ def element_end(pieces, name, at, high):
     return min(high, bisect_left(offsets, end))
 
 
+def children(pieces, at, high):
+    """Each outermost element of a stretch: the number of its tag, and where its content ends."""
+    while at < high:
+        end = element_end(pieces, pieces[at].name, at + 1, high) if pieces[at].kind == "open" else None
+        yield from [(at, end)] if end else []
+        at = end or at + 1
+
+
+def descendants(step, pieces, low, high):
+    """The elements that Child or Path may go into, without those inside an earlier one."""
+    first, *others = step.landmark
+    level = list(children(pieces, low, high))
+    if step.verb is Verb.PATH:
+        level = [next(children(pieces, at, high)) for at in matches([first], pieces, low, high)]
+    level = [(at, end) for at, end in level if is_token(first, pieces[at])]
+    for tag in others:
+        below = (child for at, end in level for child in children(pieces, at + 1, end))
+        level = [(at, end) for at, end in below if is_token(tag, pieces[at])]
+    kept = []
+    for at, end in sorted(level):
+        kept += [(at + 1, end)] if not kept or at >= kept[-1][1] else []
+    return kept
+
+
+def words(pieces, low, high):
+    found = []
+    for at in range(low, high):
+        if pieces[at].kind == "text":
+            is_joined = found and found[-1][1] == at and not pieces[at - 1].space
+            found.append((found.pop()[0] if is_joined else at, at + 1))
+    return found
+
+
+def narrowed(step, pieces, low, high):
+    found = words(pieces, low, high) if step.verb is Verb.WORDS else descendants(step, pieces, low, high)
+    numbers = step.numbers or (1,)
+    if max(map(abs, numbers)) > len(found):
+        return None
+    first, last = (found[number - (number > 0)] for number in (numbers[0], numbers[-1]))
+    is_unended = step.verb is not Verb.WORDS and last[1] == len(pieces)
+    return None if first > last or is_unended else (first[0], last[1])
+
+
 def run(rule, pieces, low, high):
     """The start, the end and the first landmark of what a rule finds; a string for an attribute."""
     ahead, behind, opening, start = low, high, None, None
@@ -95,6 +138,11 @@ def run(rule, pieces, low, high):
             behind = high
         if step.verb is Verb.ATTRIBUTE:
             return pieces[ahead - 1].attributes.get(step.names[0])
+        if step.verb in (Verb.CHILD, Verb.PATH, Verb.WORDS):
+            if not (inner := narrowed(step, pieces, ahead, high)):
+                return None
+            ahead, behind = low, high = inner
+            continue
         if step.verb in (Verb.BACK_TO, Verb.BACK_UNTIL):
             found = matches(step.landmark, pieces, low, behind)[-1:]
         else:
@@ -124,6 +172,8 @@ def value(rules, pieces, low, high):
 
 def items(rule, pieces):
     """The stretches that an iteration rule of one start step cuts from a page."""
+    if rule.start[0].verb in (Verb.CHILD, Verb.PATH):
+        return descendants(rule.start[0], pieces, 0, len(pieces))
     spans, at = [], 0
     ends_itself = rule.end or rule.start[0].verb is Verb.ENTER
     while found := run(rule, pieces, at, len(pieces)):

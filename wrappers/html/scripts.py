@@ -21,7 +21,7 @@ _DEEPEST = 40  # levels that are told of a scalar
 _SPACE = re.compile(r"[\s,\ufeff]*+")
 _BRACKET = re.compile(rf"""(?>[^][{{}}"']++|{STRING})*+(?:([\[{{])|([]}}]))""")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
-_HTML_TAG = re.compile(rf"</?(?:{'|'.join(sorted(INLINE_TAGS | BLOCK_TAGS))}){NAME_END}{ATTRIBUTES}>")
+HTML_TAG = re.compile(rf"</?(?:{'|'.join(sorted(INLINE_TAGS | BLOCK_TAGS))}){NAME_END}{ATTRIBUTES}>")
 _skip_json = json.JSONDecoder(strict=False, parse_int=len, parse_float=len).raw_decode
 
 
@@ -125,6 +125,24 @@ def scalars(text: str, start: int, end: int) -> Iterator[Scalar]:
             yield Scalar((token.start() + 1, token.end() - 1) if string else token.span(), keys, brackets)
 
 
+def referent(text: str, at: int, start: int, end: int) -> int | None:
+    """Where the object begins that the one at `at` refers to by its `@id`; itself, if it says more."""
+    walker = Walker(text, end)
+    at += text.startswith("[", at)
+    members = dict(walker.members(at))
+    if (
+        "@id" not in members
+        or members.keys() - {"@id", "@type"}
+        or not (name := walker.value(members["@id"]))
+    ):
+        return at
+    for (first, last), keys, brackets in scalars(text, start, end):
+        is_it = keys[-1:] == ("@id",) and text[first:last] == text[name[0] + 1 : name[1] - 1]
+        if is_it and any(key not in ("@id", "@type") for key, _ in walker.members(brackets[-1])):
+            return brackets[-1]
+    return None
+
+
 def quoted(text: str, start: int, end: int) -> Span | None:
     """The content of the string at `start`, in JSON whose quotes are escaped or written as entities."""
     found = _QUOTED.match(text, start, end)
@@ -142,8 +160,8 @@ def content(text: str, value: Span) -> Span | None:
 def script_text(raw: str) -> str:
     """The content of a JSON or JavaScript string, which often holds HTML in its turn."""
     if "\\" in raw:
-        raw = _ESCAPE.sub(_unescape_script, raw)
-    return visible_text(raw) if "<" in raw and _HTML_TAG.search(raw) else string_text(raw)
+        raw = unescaped(raw)
+    return visible_text(raw) if "<" in raw and HTML_TAG.search(raw) else string_text(raw)
 
 
 def script_text_in_attribute(raw: str) -> str:
@@ -151,7 +169,11 @@ def script_text_in_attribute(raw: str) -> str:
 
 
 def script_text_in_string(raw: str) -> str:
-    return script_text(_ESCAPE.sub(_unescape_script, raw))
+    return script_text(unescaped(raw))
+
+
+def unescaped(raw: str) -> str:
+    return _ESCAPE.sub(_unescape_script, raw)
 
 
 def _unescape_script(escape: re.Match[str]) -> str:
@@ -159,5 +181,5 @@ def _unescape_script(escape: re.Match[str]) -> str:
     if len(code) == 4:
         return chr(int(code[2:], 16))
     if len(code) == 2:
-        return " " if code[1] in "nrtbf" else code[1]
+        return "\n" if code[1] == "n" else " " if code[1] in "rtbf" else code[1]
     return str(json.loads(f'"{code}"')).encode(errors="replace").decode()

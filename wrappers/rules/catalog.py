@@ -23,20 +23,28 @@ class Verb(StrEnum):
     WHERE = "Where"
     JSON = "Json"
     QUOTED = "Quoted"
+    CHILD = "Child"
+    PATH = "Path"
+    COLUMN = "Column"
+    WORDS = "Words"
+    ITEM = "Item"
+    FOLLOW = "Follow"
 
 
 BACKWARD_VERBS = frozenset({Verb.BACK_TO, Verb.BACK_UNTIL})
-JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON, Verb.QUOTED})
+JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON, Verb.QUOTED, Verb.ITEM, Verb.FOLLOW})
+STRUCTURE_VERBS = frozenset({Verb.CHILD, Verb.PATH, Verb.COLUMN, Verb.WORDS})
 MOVING_VERBS = BACKWARD_VERBS | {Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK}
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One transition of a landmark automaton. Attribute, Key and Where take names, the others a landmark."""
+    """One transition of a landmark automaton. Its verb says which of the three arguments it takes."""
 
     verb: Verb
     landmark: Landmark = ()
     names: tuple[str, ...] = ()
+    numbers: tuple[int, ...] = ()  # counted from 1, or back from the end if negative
 
 
 Steps: TypeAlias = tuple[Step, ...]
@@ -59,6 +67,7 @@ class Value:
     link: bool = False
     heading: bool = False  # stands above its record, and holds until the next one is found
     whisk: tuple[TextRule, ...] = ()  # pick the value from the text that `rules` find
+    without: tuple[Landmark, ...] = ()  # the elements whose text is no part of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +94,7 @@ class Listing:
     second: Listing | None = None
     whisk: tuple[TextRule, ...] = ()
     repeats: bool = False  # the list goes on in each further stretch that its rule finds
+    unless: tuple[Landmark, ...] = ()  # an item that holds one of these is left out
 
 
 Node: TypeAlias = Value | Group | Listing
@@ -98,6 +108,7 @@ class Layout:
     marks: tuple[Landmark, ...] = ()
     method: str = "stalker"
     resumes: bool = False  # whether the rules begin at the first mark, where the page has it
+    layer: str = ""  # the second layer of the page that the marks and rules read, if any
 
     @property
     def record(self) -> Group:

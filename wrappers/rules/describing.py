@@ -12,6 +12,8 @@ def describe(layouts: Sequence[Layout], classes: Classes) -> str:
     for layout in layouts:
         kind = "a list of records" if isinstance(layout.root, Listing) else "one record a page"
         lines.append(f"{layout.method.upper()} wrapper, {kind}")
+        if layout.layer:
+            lines.append(f"  in the page's layer: {layout.layer}")
         if layout.marks:
             lines.append(
                 "  on pages with " + ", ".join(write_landmark(mark, classes) for mark in layout.marks)
@@ -30,6 +32,7 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
     if node.whisk:
         return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
+        lines += [f"without: {write_landmark(landmark)}" for landmark in node.without]
         return [f"above the record: {line}" for line in lines] if node.heading else lines
     if node.repeats:
         lines = [f"in every: {line}" for line in lines]
@@ -38,6 +41,7 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
         lines.append(f"separated by: {write_landmark(node.separator, classes)}")
     elif not node.each:
         lines.append("each: JSON item")
+    lines += [f"unless it has: {write_landmark(landmark, classes)}" for landmark in node.unless]
     if node.tail:
         lines.append(f"until: {write_landmark(node.tail, classes)}")
     return lines + [f"item: {line}" for line in describe_node(node.item, classes)]

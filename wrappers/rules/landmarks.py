@@ -34,6 +34,8 @@ ANY_TAG = Wildcard("HtmlTag")
 NEWLINE = Wildcard("Newline")
 GAP = rf"\s*+{LOOP}{SPACE_ENTITY}\s*+)*+"
 _GAP_IN_LINE = rf"{LOOP}[^\S\n]|{SPACE_ENTITY})*+"
+_OTHER_ATTRIBUTES = rf"(?:[\s/]*+[^\s=<>]++(?:\s*+=\s*+{ATTRIBUTE_VALUE}|)){{0,200}}?\s*+"
+FLAGS = ("selected", "checked")  # attributes that need no value
 
 
 def expression(landmark: Landmark) -> str:
@@ -46,9 +48,7 @@ def expression(landmark: Landmark) -> str:
 
 def attribute_prefix(name: str) -> str:
     """Matches from just after a tag's name up to the value of its attribute."""
-    return (
-        rf"(?:[\s/]*+[^\s=<>]++(?:\s*+=\s*+{ATTRIBUTE_VALUE}|)){{0,200}}?\s*+(?ai:{re.escape(name)})\s*+=\s*+"
-    )
+    return rf"{_OTHER_ATTRIBUTES}(?ai:{re.escape(name)})\s*+=\s*+"
 
 
 def begins_with_markup(landmark: Landmark) -> bool:
@@ -81,6 +81,8 @@ def _usual_spelling(tag: Tag) -> str:
 
 
 def _attribute_expression(name: str, value: str) -> str:
+    if name in FLAGS and value == "*":
+        return rf"(?={_OTHER_ATTRIBUTES}(?ai:{name})[\s/>=])"
     prefix = attribute_prefix(name)
     return "".join(
         f"(?{'=' if holds else '!'}{prefix}{test})" for test, holds in value_conditions(name, value)

@@ -13,7 +13,8 @@ from wrappers.text.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard
 
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
-_NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0, Verb.QUOTED: 0}
+_NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0, Verb.QUOTED: 0, Verb.FOLLOW: 0}
+_NUMBER = re.compile(r"-?[1-9]\d{0,5}(?=\s*[,)])")
 _SPACE = re.compile(r"\s*")
 _VERB = re.compile(r"\w+")
 _QUOTED = re.compile(r"'((?>[^']|'')*+)'")
@@ -34,8 +35,13 @@ def write_landmark(landmark: Landmark, classes: Classes | None = None) -> str:
 
 
 def _write_step(step: Step, classes: Classes | None) -> str:
-    names = (name if _BARE_NAME.fullmatch(name) else quote(name) for name in step.names)
-    return f"{step.verb}({write_landmark(step.landmark, classes)}{', '.join(names)})"
+    is_heading = step.verb is Verb.COLUMN  # which must not be read as a number
+    names = (
+        name if _BARE_NAME.fullmatch(name) and (name[0].isalpha() or not is_heading) else quote(name)
+        for name in step.names
+    )
+    landmark = [write_landmark(step.landmark, classes)] if step.landmark else []
+    return f"{step.verb}({', '.join([*landmark, *names, *map(str, step.numbers)])})"
 
 
 def _write_token(token: Token, classes: Classes) -> str:
@@ -118,12 +124,39 @@ class _Reader:
         self._expect("(")
         if verb in _NAME_COUNTS:
             step = Step(verb, names=self._names(_NAME_COUNTS[verb], lower=verb is Verb.ATTRIBUTE))
+        elif verb in (Verb.COLUMN, Verb.ITEM, Verb.WORDS):
+            step = self._counting_step(verb)
+        elif verb in (Verb.CHILD, Verb.PATH):
+            step = self._descending_step(verb)
         else:
             step = Step(verb, self.landmark())
             if verb is Verb.ENTER and not _ends_in_opening_tag(step.landmark):
                 self.fail("an opening tag at the end of Enter's landmark")
         self._expect(")")
         return step
+
+    def _counting_step(self, verb: Verb) -> Step:
+        self._take(_SPACE)
+        if verb is Verb.COLUMN and not _NUMBER.match(self._text, self._at):
+            return Step(verb, names=self._names(1, lower=False))
+        if verb is Verb.COLUMN and self._text.startswith("-", self._at):
+            self.fail("a heading, or a number from 1 up")
+        return Step(verb, numbers=(self._number(), *(self._further_number() if verb is Verb.WORDS else ())))
+
+    def _descending_step(self, verb: Verb) -> Step:
+        tags: Landmark = ()
+        while not tags or (verb is Verb.PATH and not self.is_done() and self._text[self._at] != ")"):
+            self._take(_SPACE)
+            if not (tag := _TAG.match(self._text, self._at)) or tag[1]:
+                self.fail("an opening tag")
+            tags += tuple(self._tokens())
+        return Step(verb, tags, numbers=self._further_number() if verb is Verb.CHILD else ())
+
+    def _number(self) -> int:
+        return int((self._take(_NUMBER) or self.fail("a number such as 1, 2 or -1"))[0])
+
+    def _further_number(self) -> tuple[int, ...]:
+        return (self._number(),) if self._take(re.compile(",")) else ()
 
     def _names(self, count: int, lower: bool) -> tuple[str, ...]:
         names = []

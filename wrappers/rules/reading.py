@@ -6,17 +6,20 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from wrappers.errors import FormatError
+from wrappers.html.layers import LAYERS
 from wrappers.limits import ALTERNATIVES, NESTING, TEXT_RULES
-from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value, Verb
+from wrappers.rules.landmarks import Landmark
 from wrappers.rules.notation import Classes, read_landmark, read_steps
 from wrappers.rules.whisk.notation import read_rule
 from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
-from wrappers.text.tokens import BUILT_IN_CLASSES
+from wrappers.text.tokens import BUILT_IN_CLASSES, Tag
 
 T = TypeVar("T")
 
 _RULE_KEYS = {"start", "end", "otherwise"}
+_LAYOUT_KEYS = {"marks", "method", "resumes", "layer"}
 _GROUP_KEYS = {"fields", "least"}
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
 
@@ -96,17 +99,22 @@ def read_layouts(top: Entry, classes: Classes) -> tuple[Layout, ...]:
     layouts = []
     for number, data in enumerate(listed, 1):
         entry = Entry(data, f"layout {number}" if len(listed) > 1 or not isinstance(data, dict) else "")
-        marks = [
-            entry.parse("marks", mark, lambda text: read_landmark(text, classes))
-            for mark in entry.strings("marks")
-        ]
+        marks, layer = _landmarks(entry, "marks", classes), entry.get("layer", str, "")
+        if layer and layer not in LAYERS:
+            raise entry.error(f"unknown layer {layer!r}; expected {' or '.join(map(repr, LAYERS))}")
         method, resumes = entry.get("method", str, "stalker"), entry.get("resumes", bool, False)
-        entry.data = {key: value for key, value in data.items() if key not in ("marks", "method", "resumes")}
+        entry.data = {key: value for key, value in data.items() if key not in _LAYOUT_KEYS}
         root = _node(entry, classes, 0)
         if isinstance(root, Value) or (isinstance(root, Listing) and not isinstance(root.item, Group)):
             raise entry.error('expected "fields"')
-        layouts.append(Layout(root, tuple(marks), method, resumes))
+        layouts.append(Layout(root, marks, method, resumes, layer))
     return tuple(layouts)
+
+
+def _landmarks(entry: Entry, key: str, classes: Classes) -> tuple[Landmark, ...]:
+    return tuple(
+        entry.parse(key, one, lambda text: read_landmark(text, classes)) for one in entry.strings(key)
+    )
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -132,7 +140,7 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
 
 
 def _value(entry: Entry, classes: Classes) -> Value:
-    entry.allow(_RULE_KEYS | {"second", "link", "heading", "whisk", "each", "fields"})
+    entry.allow(_RULE_KEYS | {"second", "link", "heading", "whisk", "without", "each", "fields"})
     second = None
     if "second" in entry.data:
         entry.child("second").allow({"start", "end"})
@@ -143,9 +151,12 @@ def _value(entry: Entry, classes: Classes) -> Value:
     whisk = _text_rules(entry, classes) if "whisk" in entry.data else ()
     if any(rule.output for rule in whisk):
         raise entry.error('rules with an output make a list; expected them in "each": {"whisk": [...]}')
-    if whisk and (link or heading):
-        raise entry.error('"whisk" does not go with "link" or "heading"')
-    return Value(_rules(entry, classes), second, link, heading, whisk)
+    without = _landmarks(entry, "without", classes)
+    if not all(isinstance(token, Tag) and not token.closing for landmark in without for token in landmark):
+        raise entry.error('expected only opening tags in "without"')
+    if whisk and (link or heading or without):
+        raise entry.error('"whisk" does not go with "link", "heading" or "without"')
+    return Value(_rules(entry, classes), second, link, heading, whisk, without)
 
 
 def _text_rules(entry: Entry, classes: Classes) -> tuple[TextRule, ...]:
@@ -196,7 +207,10 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     is_group = "fields" in entry.data
     cutting = {"separator"} if "separator" in entry.data else {"each", "tail"}
     entry.allow(
-        _RULE_KEYS | cutting | {"second", "repeats"} | (_GROUP_KEYS if is_group else {"item", "fields"})
+        _RULE_KEYS
+        | cutting
+        | {"second", "repeats", "unless"}
+        | (_GROUP_KEYS if is_group else {"item", "fields"})
     )
     each: tuple[Rule, ...] = ()
     if entry.data.get("each", "json") != "json":
@@ -204,6 +218,11 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         each = _rules(entry.child("each"), classes)
         if not all(rule.start and rule.start[0].landmark for rule in each):
             raise entry.child("each").error('expected a "start" that begins with a landmark')
+        descends = any(rule.start[0].verb in (Verb.CHILD, Verb.PATH) for rule in each)
+        if descends and (
+            each != (Rule(each[0].start[:1]),) or each[0].start[0].numbers or "tail" in entry.data
+        ):
+            raise entry.child("each").error("expected Child or Path to stand alone, without a number")
     second = _second_listing(entry, classes, depth)
     tail, separator = (
         entry.parse(key, entry.get(key, str, ""), lambda text: read_landmark(text, classes))
@@ -212,9 +231,8 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         for key in ("tail", "separator")
     )
     item = _group(entry, classes, depth) if is_group else _value(entry.child("item"), classes)
-    return Listing(
-        item, _rules(entry, classes), each, tail, separator, second, repeats=entry.get("repeats", bool, False)
-    )
+    repeats, unless = entry.get("repeats", bool, False), _landmarks(entry, "unless", classes)
+    return Listing(item, _rules(entry, classes), each, tail, separator, second, (), repeats, unless)
 
 
 def _rules(entry: Entry, classes: Classes) -> tuple[Rule, ...]:

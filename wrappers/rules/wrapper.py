@@ -22,8 +22,9 @@ from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.describing import describe
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import read_classes, read_file, read_layouts
+from wrappers.rules.runtime.layered import layout_scanner
 from wrappers.rules.runtime.scanner import LayoutScanner
-from wrappers.rules.writing import FORMAT, as_text, write_layout
+from wrappers.rules.writing import as_text, format_of, write_layout
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ class Wrapper:
 
     def dumps(self) -> str:
         data = {
-            "format": FORMAT,
+            "format": format_of(self.layouts),
             "urls": list(self.urls),
             "classes": {name: list(terms) for name, terms in self.classes.items()},
             "layouts": [write_layout(layout, self.classes) for layout in self.layouts],
@@ -100,11 +101,11 @@ class Wrapper:
 
     @cached_property
     def _scanners(self) -> list[LayoutScanner]:
-        return [LayoutScanner(layout) for layout in self.layouts]
+        return [layout_scanner(layout) for layout in self.layouts]
 
     @cached_property
     def _locators(self) -> list[LayoutScanner]:
-        return [LayoutScanner(layout, locates=True) for layout in self.layouts]
+        return [layout_scanner(layout, locates=True) for layout in self.layouts]
 
 
 def loads(text: str | bytes) -> Wrapper:

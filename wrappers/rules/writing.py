@@ -5,18 +5,39 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.catalog import STRUCTURE_VERBS, Group, Layout, Listing, Node, Rule, Value, Verb, walk
 from wrappers.rules.notation import Classes, write_landmark, write_steps
 from wrappers.rules.whisk.notation import write_rule
 
-FORMAT = 1
+FORMAT = 2
+_VERBS_OF_FORMAT_2 = STRUCTURE_VERBS | {Verb.ITEM, Verb.FOLLOW}
 _LINE = 110
+
+
+def format_of(layouts: Sequence[Layout]) -> int:
+    """The oldest format that can hold the layouts, so that as many releases as possible open the file."""
+    return 2 if any(layout.layer or _needs_format_2(layout.root) for layout in layouts) else 1
+
+
+def _needs_format_2(root: Node) -> bool:
+    rules: list[Rule] = []
+    for _, node in walk(root):
+        if isinstance(node, Value):
+            if node.without:
+                return True
+            rules += [*node.rules, node.second or Rule()]
+        elif isinstance(node, Listing):
+            if node.unless or (node.second and _needs_format_2(node.second)):
+                return True
+            rules += node.rules + node.each
+    return any(step.verb in _VERBS_OF_FORMAT_2 for rule in rules for step in rule.start)
 
 
 def write_layout(layout: Layout, classes: Classes) -> dict[str, Any]:
     marks = {"marks": [write_landmark(mark, classes) for mark in layout.marks]} if layout.marks else {}
     resumes = {"resumes": True} if layout.resumes else {}
-    return {"method": layout.method, **marks, **resumes, **_node(layout.root, classes)}
+    layer = {"layer": layout.layer} if layout.layer else {}
+    return {"method": layout.method, **layer, **marks, **resumes, **_node(layout.root, classes)}
 
 
 def as_text(data: Any, margin: str = "", taken: int = 0, levels: int = -1) -> str:
@@ -50,6 +71,7 @@ def _node(node: Node, classes: Classes) -> dict[str, Any]:
     data = _rules(node.rules, classes)
     if isinstance(node, Value):
         data |= {"whisk": list(map(write_rule, node.whisk))} if node.whisk else {}
+        data |= {"without": [write_landmark(tag) for tag in node.without]} if node.without else {}
         data |= {flag: True for flag in ("link", "heading") if getattr(node, flag)}
         return data | ({"second": _rules([node.second], classes)} if node.second else {})
     return data | _listing(node, classes)
@@ -65,6 +87,8 @@ def _listing(listing: Listing, classes: Classes) -> dict[str, Any]:
         data["each"] = _rules(listing.each, classes) if listing.each else "json"
     if listing.repeats:
         data["repeats"] = True
+    if listing.unless:
+        data["unless"] = [write_landmark(landmark, classes) for landmark in listing.unless]
     if listing.tail:
         data["tail"] = write_landmark(listing.tail, classes)
     item = _node(listing.item, classes)

@@ -61,15 +61,21 @@ def some_token(draw):
 
 def some_step(draw, verbs):
     verb = draw.choice(verbs)
+    numbers = tuple(draw.choice([1, 1, 2, 3, -1, -2]) for _ in range(2))
+    if verb is Verb.WORDS:
+        return Step(verb, numbers=numbers[: draw.choice([1, 2])])
+    if verb is Verb.CHILD:
+        return Step(verb, (some_tag(draw),), numbers=numbers[: draw.choice([0, 1])])
+    if verb is Verb.PATH:
+        return Step(verb, (some_tag(draw), Tag(draw.choice(NAMES))))
     leading = (some_token(draw),) * (draw.random() < 0.15)
     return Step(verb, (*leading, some_tag(draw) if verb is Verb.ENTER else some_token(draw)))
 
 
 def some_rule(draw):
     moves = [Verb.SKIP_TO] * 5 + [Verb.SKIP_UNTIL] * 2 + [Verb.NEXT_LANDMARK, Verb.BACK_TO, Verb.BACK_UNTIL]
-    start = tuple(
-        some_step(draw, moves + [Verb.ENTER] * 8) for _ in range(draw.choice([0, 1, 1, 1, 2, 2, 3]))
-    )
+    inward = [Verb.ENTER] * 8 + [Verb.CHILD] * 3 + [Verb.PATH, Verb.WORDS]
+    start = tuple(some_step(draw, moves + inward) for _ in range(draw.choice([0, 1, 1, 1, 2, 2, 3])))
     if draw.random() < 0.15:
         return Rule(
             (*start[:1], Step(Verb.SKIP_TO, (some_tag(draw),)), Step(Verb.ATTRIBUTE, names=("href",)))
@@ -117,7 +123,9 @@ def test_a_record_is_what_the_interpreter_finds(seed):
         assert_extracts(group(fields), pieces, [expected_record(fields, pieces, 0, len(pieces))])
 
 
-@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, "element"])
+@pytest.mark.parametrize(
+    "verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, "element", Verb.CHILD, Verb.PATH]
+)
 @settings(max_examples=12)
 @given(st.integers())
 def test_a_list_is_what_the_interpreter_finds(verb, seed):
@@ -127,7 +135,7 @@ def test_a_list_is_what_the_interpreter_finds(verb, seed):
     each = (
         Rule((Step(Verb.SKIP_UNTIL, (tag,)),), (closing,))
         if verb == "element"
-        else Rule((Step(verb, (tag,)),))
+        else Rule((Step(verb, (tag, Tag(draw.choice(NAMES))) if verb is Verb.PATH else (tag,)),))
     )
     for pieces in some_pages(draw):
         expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]

@@ -40,6 +40,23 @@ def test_a_file_of_format_1_opens_whole():
     assert pickle.loads(pickle.dumps(wrapper)).extract(PAGE) == wrapper.extract(PAGE)
 
 
+def test_a_file_of_format_2_opens_whole():
+    wrapper = load(FORMAT_1.with_name("format-2.json"))
+    assert json.loads(wrapper.dumps()) == json.loads(FORMAT_1.with_name("format-2.json").read_text())
+    page = (
+        '<div class="book"><div><h2>Not this</h2></div><h2>Wren <i class="badge">New</i></h2>'
+        "<p>1999 Cloth 2nd</p><ul><li>birds<ul><li>small</ul><li>maps</ul>"
+        "<select><option>A<option selected>B</select></div><!--<table>"
+        "<tr><th>Shop<th>Price<tr><td rowspan=2>Leeds<td>$9<tr><td>$7<tr><td>Total<td>$16</table>-->"
+        '<script>[{"size": [20, null, 3], "by": {"@id": "a"}}, {"@id": "a", "name": "Ada"}]</script>'
+    )
+    offers = [{"shop": "Leeds", "price": "$9"}, {"shop": "Leeds", "price": "$7"}]
+    book = {"title": "Wren", "binding": "Cloth 2nd", "tags": ["birds small", "maps"], "grade": "B"}
+    assert wrapper.extract(page) == [{**book, "depth": "3", "author": "Ada", "offers": offers}]
+    price = wrapper.locate(page)[0]["offers"][1]["price"]
+    assert page[price.start : price.end] == "$7"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_by_an_editor_opens(tmp_path, encoding):
     (tmp_path / "w.json").write_text(FORMAT_1.read_text(), encoding, newline="\r\n")
@@ -79,7 +96,12 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         (with_field({"start": 5}), "field 'price', start: expected a string, found 5"),
         (with_field({"start": "SkipTo(a)" * RULE_CHARACTERS}), "the limit is"),
         ('{"format": 1,\n "layouts": [}', "not JSON at line 2, column 14"),
-        ('{"format": 2}', "upgrade"),
+        ('{"format": 3}', "upgrade"),
+        (with_field({"start": "Child(<td>, 0)"}), "expected a number such as 1"),
+        (with_field({"start": "Path(<ul> li)"}), "at character 11: expected an opening tag"),
+        (with_field({"start": "Column(-1)"}), "a number from 1 up"),
+        (with_field({"each": {"start": "Child(<li>, 2)"}}), "to stand alone"),
+        (with_field({"without": ["Advert"]}), "only opening tags"),
         ('{"format": 1, "format": 1}', "stands twice"),
         ("[1]", "expected an object"),
         ("{}", "not a wrapper"),
@@ -109,6 +131,12 @@ STEPS = [
     "Attribute(",
     "Json(",
     "Quoted(",
+    "Child(",
+    "Path(",
+    "Column(",
+    "Words(",
+    "Item(",
+    "Follow(",
 ]
 PARTS = [
     "<b>",
@@ -125,6 +153,8 @@ PARTS = [
 ]
 PARTS += [
     "Symbol",
+    "2",
+    "-1",
     "Price",
     ":",
     ",",

@@ -15,20 +15,23 @@ from wrappers.html.scripts import (
     Walker,
     content,
     quoted,
+    referent,
     script_text,
     script_text_in_attribute,
     script_text_in_string,
 )
 from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import Decoder, attribute_text, visible_text
-from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, Rule, Step, Verb
+from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, STRUCTURE_VERBS, Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.grids import cell_in
+from wrappers.rules.runtime.paths import children_like, nth, path_ends, words
 from wrappers.text.tokens import Tag, Text
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
-_PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _TURN = range(7)
+_PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _STRUCTURE, _TURN = range(8)
 _Operation = tuple[int, Any, bool, Any]  # the action; the search; whether it is backward; a detail
 _CODE_SIGNS = frozenset(map(Text, '="{}'))
 
@@ -61,7 +64,7 @@ def steps_in_code(rule: Rule, in_script: bool = False) -> list[bool]:
         flags.append(is_inside)
         from_behind = following is not None and following.verb in BACKWARD_VERBS
         names_cover = any(tag.name in COVERING_TAGS and tag.closing == from_behind for tag in tags[-2:])
-        is_inside = is_inside or names_cover or not step.landmark
+        is_inside = is_inside or names_cover or not (step.landmark or step.verb in STRUCTURE_VERBS)
     return flags
 
 
@@ -156,6 +159,9 @@ class Automaton:
                     operations[-1][3].steps.append(step)
                 else:
                     operations.append((_JSON, None, False, _JsonPath([step])))
+            elif step.verb in STRUCTURE_VERBS:
+                to_tag = bool(later) and later[0].verb is Verb.ATTRIBUTE
+                operations.append((_STRUCTURE, None, False, _narrowing(step, to_tag)))
             elif step.verb is Verb.ENTER:
                 # The end of a large element is costly to find; mostly it is enough that it has not come yet.
                 is_lazy = lazily and _stops_short(later, bool(self.rule.end))
@@ -181,7 +187,26 @@ class Automaton:
 def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
     """Whether the later steps only go forward, and end the value by themselves."""
     verbs = {step.verb for step in later}
-    return not verbs & BACKWARD_VERBS and (has_end or bool(verbs & {Verb.ENTER, Verb.ATTRIBUTE, *JSON_VERBS}))
+    if verbs & BACKWARD_VERBS or verbs & STRUCTURE_VERBS:
+        return False
+    return has_end or bool(verbs & {Verb.ENTER, Verb.ATTRIBUTE, *JSON_VERBS})
+
+
+def _narrowing(step: Step, to_tag: bool) -> Callable[[str, int, int], Span | None]:
+    """What a step that goes by structure goes into: an element's content or, `to_tag`, its opening tag."""
+    if step.verb is Verb.WORDS:
+        return partial(words, step.numbers)
+    if step.verb is Verb.COLUMN:
+        return partial(cell_in, step.names[0] if step.names else step.numbers[0])
+    elements = children_like if step.verb is Verb.CHILD else path_ends
+
+    def narrow(text: str, low: int, high: int) -> Span | None:
+        found = nth(elements(step.landmark, text, low, high), step.numbers[0] if step.numbers else 1)
+        if found is None or (found.end == len(text) and not to_tag):
+            return None
+        return (found.opening, found.start) if to_tag else (found.start, found.end)
+
+    return narrow
 
 
 def _attribute(text: str, one_edge: int, other_edge: int, name: str, landmark: Landmark) -> Span | None:
@@ -199,13 +224,18 @@ class _JsonPath:
         walker = Walker(text, end)
         at: int | None = start
         for step in self.steps:
-            if at is not None and step.verb is Verb.QUOTED:
+            if at is None:
+                break
+            if step.verb is Verb.KEY:
+                at = walker.member(at, *step.names)
+            elif step.verb is Verb.WHERE:
+                at = walker.item_where(at, *step.names)
+            elif step.verb is Verb.QUOTED:
                 return quoted(text, at, end)
-            if at is not None and step.verb is not Verb.JSON:
-                at = (
-                    walker.member(at, *step.names)
-                    if step.verb is Verb.KEY
-                    else walker.item_where(at, *step.names)
-                )
+            elif step.verb is Verb.ITEM:
+                item = nth(walker.items(at), step.numbers[0])
+                at = item[0] if item else None
+            elif step.verb is Verb.FOLLOW:
+                at = referent(text, at, start, end)
         value = None if at is None else walker.value(at)
         return value and content(text, value)

@@ -21,6 +21,7 @@ from wrappers.rules.landmarks import Landmark, expression
 from wrappers.rules.runtime.automata import Automaton, entered_name
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.paths import children_like, path_ends
 from wrappers.rules.runtime.shortcuts import shortcut
 from wrappers.text.tokens import Tag
 
@@ -45,7 +46,11 @@ class Cutter:
             listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
         )
         self._items = _OnePass(listing.each[0]) if is_simple else None
-        self._whole = self._items.spans if self._items and listing.rules == (Rule(),) else None
+        is_whole = listing.rules == (Rule(),) and not listing.unless
+        self._whole = self._items.spans if self._items and is_whole else None
+        self._unless = list(map(finders, listing.unless))
+        first = listing.each[0].start[0] if listing.each else None
+        self._descent = first if first and first.verb in (Verb.CHILD, Verb.PATH) else None
         self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
 
     def spans(self, text: str, low: int, high: int) -> list[Span]:
@@ -59,6 +64,16 @@ class Cutter:
         return []
 
     def cut(self, text: str, low: int, high: int) -> list[Span]:
+        spans = self._all_items(text, low, high)
+        return [span for span in spans if not self.leaves_out(text, span)] if self._unless else spans
+
+    def leaves_out(self, text: str, item: Span) -> bool:
+        return any(landmark.first(text, *item) for landmark in self._unless)
+
+    def _all_items(self, text: str, low: int, high: int) -> list[Span]:
+        if step := self._descent:
+            elements = children_like if step.verb is Verb.CHILD else path_ends
+            return [(item.start, item.end) for item in elements(step.landmark, text, low, high)]
         if self._items and (spans := self._items.spans(text, low, high)) is not None:
             return spans
         if self._each:

@@ -24,6 +24,7 @@ _NAME = re.compile(r"<([\w:.-]+)")
 _BLANK = re.compile(GAP)
 PATIENCE = 50  # records; it doubles with each attempt, as one takes some milliseconds
 _LONGEST = 20_000
+_BEYOND_TAGS = JSON_VERBS | {Verb.COLUMN, Verb.PATH, Verb.WORDS}
 _TEXT, _VALUE = "text", "the value of an attribute"
 _ANY_VALUE = {'"': '[^"]*+', "'": "[^']*+"}
 
@@ -79,7 +80,10 @@ def goes_by_tags(rule: Rule) -> bool:
     if any(step.verb is Verb.ATTRIBUTE for step in rule.start[: None if rule.end else -1]):
         return False
     return all(
-        step.verb not in JSON_VERBS and all(isinstance(t, Tag) for t in step.landmark) for step in steps
+        step.verb not in _BEYOND_TAGS
+        and all(isinstance(token, Tag) for token in step.landmark)
+        and all(number > 0 for number in step.numbers)
+        for step in steps
     )
 
 

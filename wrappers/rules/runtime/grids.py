@@ -1,0 +1,113 @@
+"""A table as a grid: the cell that a row has in a column, in spite of `rowspan` and `colspan`."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from wrappers.html.syntax import Span, attribute_spans
+from wrappers.html.text import fold, visible_text
+from wrappers.rules.runtime.elements import closer
+from wrappers.rules.runtime.finding import finder
+from wrappers.rules.runtime.paths import Element, children
+from wrappers.text.tokens import Tag
+
+_TABLE = (Tag("table"),)
+_WIDEST = 1000  # columns, as in a browser
+_HEADING_ROWS = 4
+
+
+class Grid:
+    """A cell is in the first column that it spans, and in every row. Columns count from 1."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.text, self.start, self.end = text, start, end
+        self.rows: list[Element] = []
+        self.cells: list[dict[int, Element]] = []
+        self.is_ragged = False  # whether a count of a row's own cells ever misses the column
+        hanging: dict[int, tuple[Element, int, int]] = {}  # a cell, its width, and the rows that it has left
+        for row, begins_group in _rows(text, start, end):
+            hanging = {} if begins_group else hanging
+            self.rows.append(row)
+            self.cells.append(self._place(row, hanging))
+            hanging = {at: (cell, width, left - 1) for at, (cell, width, left) in hanging.items() if left > 1}
+
+    def _place(self, row: Element, hanging: dict[int, tuple[Element, int, int]]) -> dict[int, Element]:
+        column = 1
+        own = (cell for cell in children(self.text, row.start, row.end) if cell.name in ("td", "th"))
+        for number, cell in enumerate(own, 1):
+            while column in hanging:
+                column += hanging[column][1]
+            if column > _WIDEST:
+                break
+            self.is_ragged |= column != number and cell.name == "td"
+            spans = {key: self.text[a:b].strip() for key, a, b in attribute_spans(self.text, *cell[:2])}
+            width, height = (_count(spans.get(key, "")) for key in ("colspan", "rowspan"))
+            hanging[column] = cell, width or 1, height or len(self.text)
+            self.is_ragged |= height != 1 and cell.name == "td"
+            column += width or 1
+        return {at: cell for at, (cell, _, _) in hanging.items()}
+
+    def row_at(self, position: int) -> dict[int, Element]:
+        number = bisect_right(self.rows, position, key=lambda row: row.opening) - 1
+        return self.cells[number] if number >= 0 and position <= self.rows[number].end else {}
+
+    @cached_property
+    def headings(self) -> dict[str, int]:
+        """The column of each text in the first rows, folded. Of two alike the first counts."""
+        found: dict[str, int] = {}
+        for cells in self.cells[:_HEADING_ROWS]:
+            for column, cell in sorted(cells.items()):
+                found.setdefault(fold(self.shown(cell)), column)
+        return found
+
+    def shown(self, cell: Element) -> str:
+        return visible_text(self.text[cell.start : cell.end])
+
+
+def _count(written: str) -> int:
+    return int(written) if written.isdecimal() and len(written) < 6 else 1
+
+
+def _rows(text: str, start: int, end: int) -> Iterator[tuple[Element, bool]]:
+    """Each row, and whether it is the first of a head, a body or a foot."""
+    for child in children(text, start, end):
+        if child.name == "tr":
+            yield child, False
+        elif child.name in ("thead", "tbody", "tfoot"):
+            rows = (row for row in children(text, child.start, child.end) if row.name == "tr")
+            yield from ((row, not number) for number, row in enumerate(rows))
+
+
+@lru_cache(maxsize=4)
+def _grids(_: str) -> list[Grid]:
+    """The grids of a page that were read last."""
+    return []
+
+
+def grid_around(text: str, position: int) -> Grid | None:
+    """The innermost table around a position."""
+    known = _grids(text)
+    for grid in known:
+        number = bisect_right(grid.rows, position, key=lambda row: row.opening) - 1
+        if number >= 0 and position <= grid.rows[number].start:
+            return grid
+    edge = position
+    while found := finder(_TABLE).last(text, 0, edge):
+        edge, end = found.start(), closer("table").end(text, found.end(), len(text))
+        if end > position:
+            grid = next((one for one in known if one.start == found.end()), None) or Grid(
+                text, found.end(), end
+            )
+            known[:] = [grid, *(one for one in known[:7] if one is not grid)]
+            return grid
+    return None
+
+
+def cell_in(column: int | str, text: str, position: int, _: int) -> Span | None:
+    """The content of the cell that the row around a position has in a column, given by number or heading."""
+    if (grid := grid_around(text, position)) is None:
+        return None
+    cell = grid.row_at(position).get(
+        column if isinstance(column, int) else grid.headings.get(fold(column), 0)
+    )
+    return (cell.start, cell.end) if cell else None

@@ -1,0 +1,106 @@
+"""The steps that go by a page's structure: to a child, down a path of children, and to a run of words.
+
+They build no tree. A child is the next opening tag, and its sibling the next one after its end.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from wrappers.html.syntax import COMMENT, LOOP, SPACE_ENTITY, TAG, Span
+from wrappers.html.tags import COMMENT_NAME, read_tags
+from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.elements import closer
+from wrappers.rules.runtime.finding import finder
+from wrappers.text.tokens import Tag
+
+T = TypeVar("T")
+
+_IN_WORD = rf"[^\s<&]|(?!{SPACE_ENTITY})&"
+_WORD = re.compile(rf"{COMMENT}|{TAG}|{SPACE_ENTITY}|({LOOP}{_IN_WORD})++)")
+_MOST_NESTED = 32  # beginnings of a path inside each other; each costs a pass over its content
+
+
+class Element(NamedTuple):
+    opening: int  # where its tag begins
+    start: int
+    end: int
+    name: str
+
+
+def children(text: str, at: int, high: int) -> Iterator[Element]:
+    """The elements of a stretch that no other element in it holds."""
+    while tag := next((t for t in read_tags(text, at, high) if not t[3] and t[2] != COMMENT_NAME), None):
+        opening, start, name, _ = tag
+        at = closer(name).end(text, start, high)
+        yield Element(opening, start, at, name)
+
+
+def children_like(landmark: Landmark, text: str, low: int, high: int) -> Iterator[Element]:
+    match = finder(landmark).pattern.match
+    return (child for child in children(text, low, high) if match(text, child.opening, child.start))
+
+
+def nth(items: Iterator[T], number: int) -> T | None:
+    """Counted from 1, or back from the end if negative."""
+    if number > 0:
+        return next(islice(items, number - 1, None), None)
+    listed = list(items)
+    return listed[number] if -number <= len(listed) else None
+
+
+def path_ends(path: Landmark, text: str, at: int, high: int) -> Iterator[Element]:
+    """Each element that is like the last tag, whose parent is like the one before it, and so on.
+
+    None of them lies in another.
+    """
+    first, reach = path[0], at
+    assert isinstance(first, Tag)
+    waiting: list[Element] = []  # an outer path's ends may come after those of one inside it
+    around: list[int] = []
+    while found := finder(path[:1]).first(text, at, high):
+        at = found.end()
+        around = [end for end in around if end >= at]
+        if at > reach and len(around) < _MOST_NESTED:
+            top = Element(found.start(), at, closer(first.name).end(text, at, high), first.name)
+            around.append(top.end)
+            waiting += _descend(path[1:], text, top)
+            waiting.sort(reverse=True)
+        while waiting and waiting[-1].opening <= at:
+            if (element := waiting.pop()).opening >= reach:
+                reach = element.end
+                yield element
+    for element in reversed(waiting):
+        if element.opening >= reach:
+            reach = element.end
+            yield element
+
+
+def _descend(path: Landmark, text: str, top: Element) -> list[Element]:
+    level = [top]
+    for tag in path:
+        level = [child for parent in level for child in children_like((tag,), text, parent.start, parent.end)]
+    return level
+
+
+def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
+    """From the start of one word to the end of another. White space and tags part the words."""
+    first, last = (nth(word_spans(text, low, high), number) for number in (numbers[0], numbers[-1]))
+    return (first[0], last[1]) if first and last and first <= last else None
+
+
+def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
+    return (found.span() for found in _WORD.finditer(text, low, high) if found[1])
+
+
+def without(landmarks: Sequence[Landmark], markup: str) -> str:
+    """The markup with the content of the elements that are like any of these tags left out."""
+    for landmark in landmarks:
+        edges = [
+            0,
+            *(edge for e in path_ends(landmark, markup, 0, len(markup)) for edge in e[1:3]),
+            len(markup),
+        ]
+        markup = "".join(map(markup.__getitem__, map(slice, edges[::2], edges[1::2])))
+    return markup
