@@ -12,7 +12,8 @@ from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of
-from wrappers.profile.observing import Observer
+from wrappers.profile.observing import Observer, values_of
+from wrappers.profile.surroundings import as_echo, echoes_of
 from wrappers.rules.wrapper import Wrapper
 
 _SAMPLED_PAGES = 10
@@ -29,6 +30,8 @@ class Look:
     obstacle: str | None = None
     has_captions: bool | None = None
     """Whether it has the words that stand before the wrapper's fields. None if too few fields have any."""
+    is_named: bool = False
+    """Its title or address repeats a value, as those of the wrapper's pages do."""
     is_digest: bool = False
     """Its record is the first of several, or is a link to the page that it comes from."""
 
@@ -67,7 +70,9 @@ def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
         is_digest = inspection.is_teaser or (
             not (wrapper.is_list or is_framed) and _has_more_records(wrapper, page, inspection)
         )
-        return Look(len(page.text), 0, frozenset(), obstacle, is_digest=is_digest)
+        return Look(
+            len(page.text), 0, frozenset(), obstacle, None, _is_named(wrapper, page, inspection), is_digest
+        )
     captions = [field.captions for field in profile_of(wrapper).fields if field.captions]
     text = visible_text(page.text).casefold() if len(captions) > 1 else ""
     shown = sum(any(caption in text for caption in own) for own in captions)
@@ -79,6 +84,16 @@ def with_ancestry(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
     """The wrapper, expecting its records in the elements where these pages have theirs."""
     seen = [found for found in map(Observer(wrapper).observe, pages) if found.records]
     return structs.replace(profile_of(wrapper), ancestry=ancestry_of(seen)).attached_to(wrapper)
+
+
+def _is_named(wrapper: Wrapper, page: Page, inspection: Inspection) -> bool:
+    places = echoes_of(page)
+    return any(
+        as_echo(value) in places[place]
+        for field in profile_of(wrapper).fields
+        for place in field.echoes
+        for value in values_of(inspection.records, field.path)
+    )
 
 
 def _outline(page: Page) -> Look:

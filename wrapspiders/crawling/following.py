@@ -56,7 +56,7 @@ class Yield:
 class _Source:
     """A page whose links are being followed."""
 
-    def __init__(self, response: TextResponse, page: Page, links: Links, given: Yield) -> None:
+    def __init__(self, response: TextResponse, page: Page, links: Links, given: Yield, tries: int) -> None:
         self.response, self.page, self.given = response, page, given
         self.url, self.trail = response.url, trail_of(response.request)
         self.links, self.paging = links, paging_of(response.url)
@@ -65,6 +65,7 @@ class _Source:
             asked_url(response.request) if response.request else self.url,
             self.trail.group,
             self.trail.views,
+            tries,
         )
         self.ancestors = (own, *self.trail.ancestors[: _ANCESTORS - 1])
 
@@ -120,7 +121,7 @@ class Follower:
         self, response: TextResponse, page: Page, links: Links, given: Yield, remember: bool
     ) -> Iterator[Link]:
         """The links to follow. What shows that a list has been cut short is added to `losses`."""
-        source = _Source(response, page, links, given)
+        source = _Source(response, page, links, given, self._pruner.tries(trail_of(response.request)))
         onward = pagers.header_pagers(response) if not given.is_item else []
         new_items, is_waiting = 0, given.is_held and self._plan.leads_to_item(source.url)
         for href, url in self._finder.unseen(source.links, remember=remember and not given.is_held):

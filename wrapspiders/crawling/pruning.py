@@ -8,8 +8,9 @@ from __future__ import annotations
 import logging
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Self
 
@@ -60,27 +61,36 @@ class Pruner:
 
     def note_queued(self, trail: Trail) -> int:
         """The link's standing in the queue: 1 to try its kind early, -1 to await what its kind gives."""
-        kinds = [self._kinds[name] for name in _names(trail)]
-        for kind in kinds:
+        for name in _counted(trail):
+            kind = self._kinds[name]
+            if not kind.queued and self._addresses.had("barren", name):
+                kind.queued = kind.fetched = (VIEW_PATIENCE if trail.views else PATIENCE) * 2 // 3
             kind.queued += 1
-        if trail.patience and any(not kind.leading and kind.queued > trail.patience for kind in kinds):
+        exhausted = self._exhausted(trail, trail.patience, attrgetter("queued")) if trail.patience else None
+        if exhausted and not exhausted.leading:
             return -1
-        return int(not trail.views and kinds[0].queued <= 2)
+        return int(not trail.views and self._kinds[trail.group].queued <= 2)
 
     def note_fetched(self, trail: Trail, is_page: bool = True) -> None:
-        for name in {*_names(trail), *(() if trail.views else [_family(trail.group)])}:
+        for name in _counted(trail):
             self._kinds[name].fetched += 1 if is_page else _WEIGHT_OF_A_FILE
+
+    def tries(self, trail: Trail) -> int:
+        return max(self._kinds[name].fetched for name in _counted(trail))
 
     def note_new_item(self, url: str, trail: Trail) -> None:
         """Credit the page that had it, and those on the way there."""
         self._has_items = True
-        for address, group, views in [(url, trail.group, trail.views), *trail.ancestors]:
+        for address, group, views, number in [
+            (url, trail.group, trail.views, self.tries(trail)),
+            *trail.ancestors,
+        ]:
             is_first = self._led.add(address)
             if is_first:
                 self._addresses.add("led", address)
             for kind in map(self._kinds.__getitem__, {group, _family(group), *views}):
                 kind.leading += is_first
-                kind.paid_until = kind.fetched
+                kind.paid_until = max(kind.paid_until, min(kind.fetched, number))
 
     def note_lost(self, url: str, trail: Trail) -> None:
         self.note_fetched(trail)
@@ -120,6 +130,10 @@ class Pruner:
         return bool(returned)
 
     def close(self) -> None:
+        """Log what was left out, and note for the next run which kinds never paid."""
+        for name, tried in self._kinds.items():
+            if not tried.leading and tried.fetched >= VIEW_PATIENCE:
+                self._addresses.add("barren", name)
         counts, examples = Counter[int](), dict[int, str]()
         for request in self._read(self._left_out):
             counts[kind := id(self._barren_kind(trail_of(request)))] += 1
@@ -128,19 +142,23 @@ class Pruner:
             logger.info("Left out %s like %s: those led to nothing new", f"{count:,}", examples[kind])
 
     def _barren_kind(self, trail: Trail) -> _Kind | None:
-        """A kind that paid until its nth page gets n more tries, and then its patience."""
         if not (trail.patience and self._is_on):
             return None
         patience = trail.patience * (1 if self._has_items else _BEFORE_THE_FIRST_ITEM)
-        kinds = [self._kinds[name] for name in _names(trail)]
+        return self._exhausted(trail, patience, attrgetter("fetched"))
+
+    def _exhausted(self, trail: Trail, patience: int, tries: Callable[[_Kind], int]) -> _Kind | None:
+        """The link's kind that has had its tries. One that paid until its nth page gets n more."""
+        kinds = [self._kinds[name] for name in trail.views or [trail.group]]
         family = self._kinds[_family(trail.group)]
-        if (
-            not (trail.views or family.leading)
-            and family.fetched >= patience
-            and kinds[0].fetched >= _PER_PLACE
-        ):
-            return family
-        return next((kind for kind in kinds if kind.fetched >= patience + 2 * kind.paid_until), None)
+        if not (trail.views or family.leading) and tries(kinds[0]) >= _PER_PLACE:
+            parent = self._kinds[_family(trail.ancestors[0][1])] if trail.ancestors else family
+            # Links from pages that lead nowhere themselves are not worth their full patience.
+            if tries(family) >= patience or (
+                patience < ITEM_PATIENCE and not parent.leading and parent.fetched >= patience
+            ):
+                return family
+        return next((kind for kind in kinds if tries(kind) >= patience + 2 * kind.paid_until), None)
 
     def _read(self, file: SpooledTemporaryFile[bytes]) -> Iterator[Request]:
         with file:
@@ -164,8 +182,8 @@ class PruningMiddleware:
             raise Refused("its kind of address has led to nothing new")
 
 
-def _names(trail: Trail) -> tuple[str, ...]:
-    return trail.views or (trail.group,)
+def _counted(trail: Trail) -> set[str]:
+    return set(trail.views or (trail.group, _family(trail.group)))
 
 
 def _family(group: str) -> str:

@@ -139,8 +139,8 @@ class WrapperSpider(SafeSpider):
                 yield self._detail_request(response, link, name, record)
             else:
                 yield from self._harvest.item(name, record, url)
-        if not given.is_held:
-            self._pruner.note_fetched(trail, is_page=links.is_html or given.has_new)
+        if "replayed" not in response.flags:
+            self._pruner.note_fetched(trail, is_page=links.is_html or given.has_new or bool(given.listed))
         if given.is_item or given.listed:
             self._lost.note_records(response.url)
         if given.has_new:

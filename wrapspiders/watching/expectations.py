@@ -39,6 +39,7 @@ class _Place:
     dismissed: int = 0  # misfits that were let go unseen, while none had given any
     lost: int = 0  # pages that could not be fetched, at addresses like the wrapper's
     lost_elsewhere: int = 0
+    has_copies: bool = False
 
 
 class Expectations:
@@ -114,12 +115,18 @@ class Expectations:
         if page.inspection.records:
             if page.gave_before or page.claim is Claim.NAMED or look.is_digest:
                 return page.gave_before or page.claim is Claim.NAMED
-            is_whole = not (page.inspection.suspect or page.inspection.gaps)
+            is_whole = not page.inspection.suspect and page.inspection.gaps <= look.is_named
             is_vouched = place.gave > 0 and page.place[0] != SITEMAP
             return is_vouched or (is_whole and (page.is_alike or page.claim is Claim.ASKED))
         if look.obstacle == "not found" or self._is_empty_list(look):
             return False
         return page.gave_before or self._is_promised(page) or self._belongs_in(place, page, look)
+
+    def note_copy(self, visit: Visit, url: str) -> None:
+        """A page only repeated an item, as a print view does, so nothing hangs on pages like it."""
+        place = self._place(self._key(visit.place, visit.asked_url))
+        place.gave, place.has_copies = max(place.gave - 1, 0), True
+        self._addresses.add("copy", url)
 
     def note_lost(self, url: str, place: object) -> None:
         if self._gave_before(url):
@@ -134,7 +141,9 @@ class Expectations:
         """The expected pages that could not be fetched, or were let go before their place gave records."""
         total = self._lost_for_sure
         for (origin, _), place in self._places.items():
-            if place.gave >= place.misfits and (place.gave > 1 or place.lost > FEW_PAGES):
+            if place.gave >= place.misfits and (
+                place.gave > 1 or (place.lost > FEW_PAGES and not place.has_copies)
+            ):
                 total += place.lost + (place.lost_elsewhere if place.gave else 0)
             if place.dismissed > FEW_PAGES and place.gave >= _RELIABLE and origin != SITEMAP:
                 total += place.dismissed
@@ -162,7 +171,8 @@ class Expectations:
         return self._wrapper.is_list and self._usual.is_empty_list(look, profile_of(self._wrapper).frame)
 
     def _gave_before(self, url: str) -> bool:
-        return url in self._known or self._addresses.had("records", url)
+        had = self._addresses.had
+        return url in self._known or (had("records", url) and not had("copy", url))
 
     def _is_alike(self, url: str) -> bool:
         shape = address_shape(url)

@@ -110,6 +110,9 @@ def test_caps_dead_links_and_closed_doors_are_no_failure(tmp_path):
     }
     failing = with_products(lambda n: Reply(status=500), 0.1)
     crawls["tolerated"] = Crawl(product_wrapper(), failing, settings={"WRAP_MAX_LOSS": 0.1})
+    prints = {f"/print/{n}": shop.product(n) if n < 20 else Reply(status=500) for n in range(SIZE)}
+    printing = {f"/book/{n}": shop.product(n, links([f"/print/{n}"], "tools")) for n in range(SIZE)}
+    crawls["copies"] = Crawl(product_wrapper(), shop.pages() | prints | printing, {"follow": "all"})
     crawls["max_pages"] = Crawl(product_wrapper(), shop.pages(), {"max_pages": 9})
     crawls["items"] = Crawl(product_wrapper(), shop.pages(), settings={"CLOSESPIDER_ITEMCOUNT": 3})
     assert_outcome(crawl_all(tmp_path, crawls), "healthy")
