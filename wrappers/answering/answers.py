@@ -9,14 +9,15 @@ sentence count as one.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from wrappers.answering.kinds import MEASURED
 from wrappers.answering.passages import Passage, Term, best_passages, weighed_terms
 from wrappers.answering.phrases import Phrase, phrases
 from wrappers.answering.questions import ARTICLES, Question, Rewrite, read_question
-from wrappers.answering.words import OPENING_QUOTES
+from wrappers.answering.words import OPENING_QUOTES, Word
 from wrappers.errors import WrapperError
 from wrappers.relations.corpus import Corpus
 
@@ -62,6 +63,8 @@ def answer(corpus: Corpus, question: str) -> list[Answer]:
     passages = best_passages(corpus, terms) if terms else []
     if not any(passage.is_on_topic and passage.coverage >= _LEAST_COVERAGE for passage in passages):
         return []
+    if asked.kind == "thing" and _takes_a_number(asked, passages):
+        asked = replace(asked, kind="number")
     votes: dict[Gram, list[_Vote]] = defaultdict(list)
     for passage in passages:
         for phrase in phrases(passage.words, asked):
@@ -75,6 +78,27 @@ def answer(corpus: Corpus, question: str) -> list[Answer]:
     return list(islice(_tiled(votes), _MOST_ANSWERS))
 
 
+def _takes_a_number(question: Question, passages: Sequence[Passage]) -> bool:
+    """Whether what the passages state in the place of the answer is mostly a number, as for a port."""
+    votes = {True: 0.0, False: 0.0}
+    for passage in passages:
+        for phrase in phrases(passage.words, question):
+            is_number = passage.words[phrase.first].is_number
+            # A word right beside the noun is more often the rest of its phrase, as in "port number".
+            is_apart = is_number or passage.words[phrase.first - 1].is_function
+            if is_apart and _statements(phrase, passage, question):
+                votes[is_number] += _relevance(passage)
+    return votes[True] > max(votes[False], _relevance(passages[0])) / 2
+
+
+def _is_adverb(word: Word) -> bool:
+    return word.is_verb and word.lowered.endswith("ly")
+
+
+def _relevance(passage: Passage) -> float:
+    return math.exp(_SHARPNESS * (passage.coverage - 1))
+
+
 def _weight(phrase: Phrase, passage: Passage, question: Question, terms: Sequence[Term]) -> float:
     nearness = total = 0.0
     for number, places in passage.places.items():
@@ -85,14 +109,16 @@ def _weight(phrase: Phrase, passage: Passage, question: Question, terms: Sequenc
         nearness += weight / (1 + (distance - 1) / _REACH)
         total += weight
     closeness = 0.15 + math.pow(nearness / (total or 1), 1.5)
-    relevance = math.exp(_SHARPNESS * (passage.coverage - 1))
-    return phrase.fit * relevance * closeness * (1 + 0.7 * min(2, _statements(phrase, passage, question)))
+    stated, fit = min(2, _statements(phrase, passage, question)), phrase.fit
+    if passage.words[phrase.first].is_number and question.kind in MEASURED and fit > 0.02:
+        fit = max(fit, 0.6) if stated else fit
+    return fit * _relevance(passage) * closeness * (1 + 0.7 * stated)
 
 
 def _statements(phrase: Phrase, passage: Passage, question: Question) -> int:
     """How many of the question's rewrites the passage is, with this phrase as their answer."""
     before, after = (
-        tuple(word.stem or word.text for word in side if word.lowered not in _UNSAID)
+        tuple(word.stem or word.text for word in side if word.lowered not in _UNSAID and not _is_adverb(word))
         for side in (
             passage.words[max(0, phrase.first - 5) : phrase.first],
             passage.words[phrase.last : phrase.last + 5],

@@ -17,14 +17,13 @@ from wrappers.answering.kinds import (
 )
 from wrappers.answering.questions import Question
 from wrappers.answering.words import GRAMMAR, Word
-from wrappers.text.lexicon import word_lists
+from wrappers.text.names import NAMES
 
 _LONGEST = 5  # words
 _LONGEST_REASON = 12
-_NAMES = word_lists("names")
 _CURRENCIES = frozenset({"$", "£", "€", "¥", "pounds", "dollars", "dm", "usd", "eur"})
 _JOINTS = ("of", "the", "for")
-_LINKS = frozenset({*_JOINTS, "&", *_NAMES["particle"]})
+_LINKS = frozenset({*_JOINTS, "&", *NAMES["particle"]})
 # A sentence is written with a letter for each word, and phrases are found in that:
 # Y year, 9 number, M month, e era, c century, $ currency, U unit, N name, n noun, a adjective, o link, t to
 _SHAPES = {
@@ -56,9 +55,18 @@ def phrases(words: Sequence[Word], question: Question) -> Iterator[Phrase]:
             if shape in ("name", "noun"):
                 for start, end in _parts(words, first, last, asked, question):
                     yield Phrase(start, end, fit_of_words(words, start, end, question))
-            elif not any(word.is_number and word.stem in asked for word in words[first:last]):
+            elif not _is_reference(words, first) and asked.isdisjoint(
+                word.stem for word in words[first:last] if word.is_number
+            ):
                 fit = fit_of_date if shape == "date" else fit_of_number
                 yield Phrase(first, last, fit(words, first, last, question))
+
+
+def _is_reference(words: Sequence[Word], at: int) -> bool:
+    """Whether a number names a part of the text, as in "Table 3.1" or "3.1. Limits"."""
+    if at:
+        return words[at - 1].is_capitalised and words[at - 1].lowered in GRAMMAR["reference"]
+    return [word.text for word in words[1:2]] == ["."]
 
 
 def _shapes_for(kind: str) -> Sequence[str]:
@@ -69,12 +77,28 @@ def _shapes_for(kind: str) -> Sequence[str]:
 
 def _letter(words: Sequence[Word], number: int) -> str:
     word = words[number]
+    lowered, following = word.lowered, words[min(number + 1, len(words) - 1)]
+    if letter := _letter_in_amount(word, words[max(0, number - 2) : number], following):
+        return letter
+    if lowered in _LINKS:
+        return "o"
+    if word.is_function:
+        return {"to": "t", "-": "-", ",": ",", ".": "."}.get(lowered, " ")
+    if word.is_capitalised and (lowered in NAMES["title"] or lowered in NAMES["weekday"]):
+        return " "
+    is_adjective = lowered in GRAMMAR["adjective"]
+    if word.is_capitalised and (number or following.is_capitalised or not (word.is_verb or is_adjective)):
+        return "N"
+    return " " if word.is_verb else "a" if is_adjective else "n"
+
+
+def _letter_in_amount(word: Word, before: Sequence[Word], following: Word) -> str:
+    """The letter of a word that is part of a date or an amount, or else nothing."""
     lowered = word.lowered
     if word.is_number:
         return "Y" if YEAR.fullmatch(lowered) else "9"
-    following = words[number + 1] if number + 1 < len(words) else word
-    is_by_number = following.is_number or (number > 0 and words[number - 1].is_number)
-    if lowered in _NAMES["month"] and word.is_capitalised and (is_by_number or following.text in ".,"):
+    is_by_number = any(other.is_number for other in (*before[-1:], following))
+    if lowered in NAMES["month"] and word.is_capitalised and (is_by_number or following.text in ".,"):
         return "M"
     if lowered in _CURRENCIES and following.is_number:
         return "$"
@@ -82,18 +106,7 @@ def _letter(words: Sequence[Word], number: int) -> str:
         return "e"
     if lowered == "century":
         return "c"
-    if any(other.is_number for other in words[max(0, number - 2) : number]) and units_in([word]):
-        return "U"
-    if lowered in _LINKS:
-        return "o"
-    if word.is_function:
-        return {"to": "t", "-": "-", ",": ",", ".": "."}.get(lowered, " ")
-    if word.is_capitalised and (lowered in _NAMES["title"] or lowered in _NAMES["weekday"]):
-        return " "
-    is_verb, is_adjective = word.is_verb, lowered in GRAMMAR["adjective"]
-    if word.is_capitalised and (number or following.is_capitalised or not (is_verb or is_adjective)):
-        return "N"
-    return " " if is_verb else "a" if is_adjective else "n"
+    return "U" if any(other.is_number for other in before) and units_in([word]) else ""
 
 
 def _parts(
@@ -104,14 +117,17 @@ def _parts(
     repeated = {n for n in content if words[n].stem in asked and words[n].stem != question.focus}
     names = {n for n in repeated if words[n].is_capitalised}
     is_cut = question.kind in ("person", *PLACE_KINDS) or last - first > _LONGEST
-    joints = {n for n in range(first, last) if is_cut and words[n].lowered in _JOINTS}
+    joints = {n for n in range(first, last) if words[n].lowered in _JOINTS} if is_cut else set()
     for start, end in pairwise([first - 1, *sorted(repeated | joints), last]):
         own = [n for n in content if start < n < end]
-        if own and any(words[n].stem not in asked for n in own):
-            # Beside a name from the question, a word is most likely the rest of that name.
-            is_rest_of_name = own[-1] + 1 in names or (own[0] - 1 in names and len(own) == 1)
-            if not is_rest_of_name:
-                yield own[-_LONGEST:][0], own[-1] + 1
+        is_new = any(words[n].stem not in asked and words[n].lowered not in GRAMMAR["vague"] for n in own)
+        if is_new and not _is_rest_of_name(own, names):
+            yield own[-_LONGEST:][0], own[-1] + 1
+
+
+def _is_rest_of_name(own: Sequence[int], names: set[int]) -> bool:
+    """Whether some words stand beside a name from the question, and so most likely belong to it."""
+    return own[-1] + 1 in names or (own[0] - 1 in names and len(own) == 1)
 
 
 def _reasons(words: Sequence[Word]) -> Iterator[Phrase]:

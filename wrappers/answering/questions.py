@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from wrappers.answering.words import (
     GRAMMAR,
@@ -25,6 +25,9 @@ _PREPOSITIONS = {
     "place": ("in", "at", "near", "from"),
 }
 _NAMING = ("called", "named", "as", "name")
+
+
+_Expectation: TypeAlias = tuple[str, str, Sequence[Word]]  # the kind, the focus, and words that only ask
 
 
 class Rewrite(NamedTuple):
@@ -53,12 +56,18 @@ def read_question(text: str) -> Question:
     if opener not in (*_ASKING, "name"):
         opener, rest = "what", words
     kind, focus, spent = _expected(opener, rest)
-    content = [word for word in words if not word.is_function and word not in spent]
-    terms = [word for word in content if word.is_capitalised or word.lowered not in GRAMMAR["vague"]]
-    terms = [word for word in terms if not (word is words[0] and opener == "name")] or content
+    terms = _terms([word for word in words if not word.is_function and word not in spent], opener)
+    if kind == "count" and "most" in lowered:
+        terms += cut("maximum")[0]
     verb = _main_verb(rest, terms, focus)
     rewrites = frozenset(_rewrites(kind, rest, verb, focus, lowered[:asking]))
     return Question(tuple({word.stem: word for word in terms}.values()), kind, focus, verb, rewrites)
+
+
+def _terms(content: list[Word], opener: str) -> list[Word]:
+    """The words to search for: not the vague ones, nor the "Name" that asks, unless they are all."""
+    own = content[opener == "name" :]
+    return [word for word in own if word.is_capitalised or word.lowered not in GRAMMAR["vague"]] or content
 
 
 def search_queries(text: str) -> list[str]:
@@ -69,33 +78,46 @@ def search_queries(text: str) -> list[str]:
     return list(dict.fromkeys(" ".join(word.text for word in words) for words in choices if words))
 
 
-def _expected(opener: str, rest: Sequence[Word]) -> tuple[str, str, Sequence[Word]]:
-    """The kind of answer, the focus, and the words that only serve to ask."""
-    lowered = [word.lowered for word in rest]
-    stems = {word.stem for word in rest}
+def _expected(opener: str, rest: Sequence[Word]) -> _Expectation:
+    stems, last = {word.stem for word in rest}, rest[-1].lowered if rest else ""
     if opener in ("who", "whom", "whose"):
-        is_definition = len(rest) > 1 and lowered[0] in _BE and all(word.is_capitalised for word in rest[1:])
-        focus = next(_focus_nouns(rest), None) if lowered[:1] and lowered[0] in _BE else None
-        return "occupation" if is_definition else "person", focus.stem if focus else "", ()
+        return _expected_of_who(rest)
     if opener in ("when", "where", "why"):
         return {"when": "date", "where": "place", "why": "reason"}[opener], "", ()
     if opener == "how":
         return _expected_of_how(rest)
-    if "stand" in stems and lowered[-1] == "for":
+    if "stand" in stems and last == "for":
         return "expansion", "", [word for word in rest if word.stem == "stand"]
-    if "die" in stems and lowered[-1] in ("of", "from"):
+    if "die" in stems and last in ("of", "from"):
         return "disease", "", ()
-    for noun in _focus_nouns(rest):
-        kind = _kind_named(noun)
-        if kind in ("organisation", "title", "person", "place") and {"kind", "type", "sort"} & stems:
-            kind = ""
-        if kind in ("year", "date"):
-            return kind, "", [noun]
-        return kind or ("name" if stems & {"name", "call"} else "thing"), noun.stem, ()
-    return "name" if stems & {"name", "call"} else "thing", "", ()
+    return _expected_of_what(rest)
 
 
-def _expected_of_how(rest: Sequence[Word]) -> tuple[str, str, Sequence[Word]]:
+def _expected_of_who(rest: Sequence[Word]) -> _Expectation:
+    if len(rest) < 2 or rest[0].lowered not in _BE:
+        return "person", "", ()
+    focus = next(_focus_nouns(rest), None)
+    is_definition = all(word.is_capitalised for word in rest[1:])
+    return "occupation" if is_definition else "person", focus.stem if focus else "", ()
+
+
+def _expected_of_what(rest: Sequence[Word]) -> _Expectation:
+    stems = {word.stem for word in rest}
+    unknown, noun = "name" if stems & {"name", "call"} else "thing", next(_focus_nouns(rest), None)
+    for at, word in enumerate(rest[:5]):
+        # "The number of columns" and "the most columns" ask how many.
+        counted = _noun_run(rest[at + 1 + (word.lowered == "number") :])
+        if word.lowered in ("number", "most", "fewest") and counted and counted[-1].lowered.endswith("s"):
+            return "count", counted[-1].stem, [word]
+    if noun is None:
+        return unknown, "", ()
+    kind = _kind_named(noun)
+    if kind in ("organisation", "title", "person", "place") and {"kind", "type", "sort"} & stems:
+        kind = ""
+    return (kind, "", [noun]) if kind in ("year", "date") else (kind or unknown, noun.stem, ())
+
+
+def _expected_of_how(rest: Sequence[Word]) -> _Expectation:
     degree = rest[0].lowered if rest else ""
     stems = {word.stem for word in rest}
     if degree == "many":
@@ -121,32 +143,38 @@ def _noun_run(words: Sequence[Word]) -> list[Word]:
 
 
 def _focus_nouns(rest: Sequence[Word]) -> Iterator[Word]:
-    """`What city ...`, `What is the capital of ...`, `What is Peru's capital`, `What kind of animal ...`"""
+    """The nouns that may name what is asked for, likeliest first.
+
+    `What city ...`, `What is the capital of ...`, `What is Peru's capital`, `What kind of animal ...`
+    """
     words = [word for word in rest if word.lowered not in ARTICLES]
     if not words or words[0].lowered in _DO or words[0].is_verb:
         return
     is_copula = words[0].lowered in _BE
-    words = words[is_copula:]
+    phrase = _asking_phrase(words[is_copula:], is_copula)
+    common = [word for word in phrase if not word.is_name and word.lowered != "value"]
+    yield from filter(_kind_named, common[::-1] if is_copula else common)
+    yield from (word for word in (common[-1:] if is_copula else common[:2][::-1]) if word.lowered != "name")
+
+
+def _asking_phrase(words: Sequence[Word], is_copula: bool) -> list[Word]:
+    """The noun phrase that these begin with, or that after "kind of" or after a possessive."""
     while words[1:] and words[0].lowered in GRAMMAR["vague"] and words[1].lowered == "of":
         words = words[2:]
     run = _noun_run(words)
     owned = words[len(run) :]
     if is_copula and "'s" in (lowered := [word.lowered for word in owned]) and "of" not in lowered[:1]:
-        run = _noun_run(owned[lowered.index("'s") + 1 :])
-    common = [word for word in run if not word.is_capitalised]
-    yield from (word for word in (common[::-1] if is_copula else common) if _kind_named(word))
-    yield from (word for word in (common[-1:] if is_copula else common[:2][::-1]) if word.lowered != "name")
+        return _noun_run(owned[lowered.index("'s") + 1 :])
+    return run
 
 
 def _main_verb(rest: Sequence[Word], terms: Sequence[Word], focus: str) -> str:
-    plain = [word for word in rest if word in terms and not word.is_capitalised and word.stem != focus]
-    plain = [word for word in plain if not word.is_number]
+    plain = [word for word in rest if word in terms and not (word.is_name or word.is_number)]
+    plain = [word for word in plain if word.stem != focus]
     verbs = [word for word in plain if word.is_verb or word.lowered == "born"]
-    if not verbs and plain and any(word.lowered in _DO for word in rest):
-        after_names = [word for word in plain if rest[rest.index(word) - 1].is_capitalised]
-        verbs = after_names or plain[-1:]
-    verbs = verbs or [word for word in plain if word is rest[0]]
-    return verbs[0].stem if verbs else ""
+    if not verbs and not set(_DO).isdisjoint(word.lowered for word in rest):
+        verbs = [word for word in plain if rest[rest.index(word) - 1].is_name] or plain[-1:]
+    return next((word.stem for word in verbs or set(plain).intersection(rest[:1])), "")
 
 
 def _rewrites(
@@ -167,12 +195,17 @@ def _rewrites(
         if kind == "person":
             yield from (Rewrite((other, "by")), Rewrite((content[-1], "by")), Rewrite((), (other,)))
             yield Rewrite((), (",", "who", other))
-    if (words[0].lowered in _BE and not verb) or kind in ("name", "expansion", "thing", "title"):
-        for link in (*map(stem, _BE[:4]), ",", "(", ":"):
-            yield from (Rewrite((content[-1], link)), Rewrite((), (link, content[0])))
-        yield Rewrite((content[-1],))
+    if (words[0].lowered in _BE and not verb) or kind in ("name", "expansion", "thing", "title", "count"):
+        yield from _equations(content[-1], content[0])
+        yield from (Rewrite((content[0], "is")), Rewrite((), ("by", content[0])))
     if kind in ("name", "title"):
         yield from (Rewrite((stem(naming),)) for naming in _NAMING)
     if focus:
-        yield from (Rewrite((focus, *link)) for link in ((), ("of",), (",",), ("is",), ("was",), (":",)))
-        yield from (Rewrite((), (*link, focus)) for link in ((), (",",), ("is",), ("was",)))
+        yield from (*_equations(focus, focus), Rewrite((focus, "of")), Rewrite((), (focus,)))
+
+
+def _equations(before: str, after: str) -> Iterator[Rewrite]:
+    """`X is _`, `_, X` and the like."""
+    yield Rewrite((before,))
+    for link in (*map(stem, _BE[:4]), ",", "(", ":", "|", "="):
+        yield from (Rewrite((before, link)), Rewrite((), (link, after)))

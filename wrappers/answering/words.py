@@ -1,5 +1,6 @@
 """English words: how a sentence is cut into them, their stems, and a little grammar."""
 
+import re
 from collections import defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from wrappers.text.stems import BASE_FORMS, looks_like_verb, stem
 from wrappers.text.words import prose_words
 
 OPENING_QUOTES = ("``", '"', "“", "'", "‘")
+_JOINT = re.compile(r"\w_|_\w")
 GRAMMAR = word_lists("grammar")
 
 
@@ -20,6 +22,10 @@ class Word(NamedTuple):
     is_capitalised: bool
     is_number: bool
     is_verb: bool  # or an adverb, by its looks
+
+    @property
+    def is_name(self) -> bool:
+        return self.is_capitalised or "_" in self.text
 
 
 @lru_cache(maxsize=100_000)
@@ -34,9 +40,13 @@ def word(text: str) -> Word:
 
 
 def cut(text: str) -> tuple[list[Word], list[tuple[int, int]]]:
-    """A text's words and signs, and where each stands."""
-    found = list(prose_words(text))
-    return [word(match[0]) for match in found], [match.span() for match in found]
+    """A text's words and signs, and where each stands. An identifier such as `max_size` is one word."""
+    spans: list[tuple[int, int]] = []
+    for start, end in (found.span() for found in prose_words(text)):
+        if spans and spans[-1][1] == start and _JOINT.fullmatch(text, start - 1, start + 1):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return [word(text[start:end]) for start, end in spans], spans
 
 
 def irregular_forms(lowered: str) -> list[str]:

@@ -100,3 +100,28 @@ def test_any_question_gives_answers_that_stand_in_their_sources(corpus, words):
     for answer in wrappers.answer(corpus, " ".join(words)):
         assert answer.text in answer.sources[0].sentence
         assert 0 <= answer.score <= 1
+
+
+MANUAL = """<title>Quay settings</title><dl>
+<dt>port (integer)<dd><p>The TCP port that Quay listens on; 7400 by default. A helper process uses it too.
+<dt>max_clients (integer)<dd><p>Limits the clients. The default is typically 50, but see Section 4.2.
+<dt>spare_max_clients (integer)<dd><p>The default is 0. It must be less than max_clients.
+<dt>mode (enum)<dd><p>The default is eager.</dl>
+<p>Table 7.1. Limits<table><tr><th>Item<th>Upper limit<th>Comment
+<tr><td><p>rows per sheet<td><p>90,000<td>
+<tr><td>columns per sheet<td>700<td>if they fit in 4096 bytes</table>"""
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What is the default port?", "7400"),
+        ("What is the default of max_clients?", "50"),
+        ("What is the default value of spare_max_clients?", "0"),
+        ("What is the default mode?", "eager"),
+        ("What is the maximum number of columns in a sheet?", "700"),
+        ("How many rows can a sheet have at most?", "90,000"),
+    ],
+)
+def test_headings_and_rows_are_context_and_a_number_is_given_where_one_is_asked_for(question, expected):
+    assert wrappers.answer(Corpus([MANUAL]), question)[0].text == expected
