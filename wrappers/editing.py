@@ -10,6 +10,7 @@ from msgspec import structs
 from wrappers.errors import WrapperError
 from wrappers.profile.model import Path, Profile
 from wrappers.rules.catalog import Group, Listing, Node, Value, walk
+from wrappers.rules.whisk.clauses import takes_clauses
 from wrappers.rules.wrapper import Wrapper
 
 _Naming: TypeAlias = Callable[[Path], str | None]  # a field's new name; None to drop it
@@ -80,6 +81,20 @@ def _node(node: Node, path: Path, naming: _Naming) -> Node | None:
             if new in fields:
                 raise WrapperError(f"two fields would be named {new!r}")
             fields[new] = edited
+    _check_sharers(node, path, naming)
     # A record that had just enough fields may have had all those that are dropped.
     least = max(1, node.least - (len(node.fields) - len(fields)))
     return Group(tuple(fields.items()), least) if fields else None
+
+
+def _check_sharers(group: Group, path: Path, naming: _Naming) -> None:
+    """Fields that share out a text stay or go together: those left would take the others' values."""
+    dropped, kept = {}, set()
+    for name, node in group.fields:
+        if not isinstance(node, Group) and takes_clauses(node.whisk):
+            if naming((*path, name)):
+                kept.add(node.rules)
+            else:
+                dropped[node.rules] = name
+    for rules in kept.intersection(dropped):
+        raise WrapperError(f"{dropped[rules]} shares out its text with other fields; learn again without it")

@@ -11,6 +11,7 @@ from wrappers.limits import ALTERNATIVES, NESTING, TEXT_RULES
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.notation import Classes, read_landmark, read_steps
+from wrappers.rules.whisk.clauses import cue_of, takes_clauses
 from wrappers.rules.whisk.notation import read_rule
 from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
@@ -167,6 +168,8 @@ def _text_rules(entry: Entry, classes: Classes) -> tuple[TextRule, ...]:
         entry.parse(f"whisk rule {number}", text, lambda text: read_rule(text, classes))
         for number, text in enumerate(written, 1)
     )
+    for number, text in enumerate(written if takes_clauses(rules) else (), 1):
+        entry.parse(f"whisk rule {number}", text, lambda text: cue_of(read_rule(text, classes).pattern))
     makes_frames = any(rule.output or rule.pattern.count(Sign.OPEN) > 1 for rule in rules)
     if makes_frames and not all(rule.output for rule in rules):
         raise entry.error("expected every rule to have an output, or every rule to have one slot and none")

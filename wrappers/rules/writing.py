@@ -7,6 +7,7 @@ from typing import Any
 
 from wrappers.rules.catalog import STRUCTURE_VERBS, Group, Layout, Listing, Node, Rule, Value, Verb, walk
 from wrappers.rules.notation import Classes, write_landmark, write_steps
+from wrappers.rules.whisk.clauses import takes_clauses
 from wrappers.rules.whisk.notation import write_rule
 
 FORMAT = 2
@@ -22,6 +23,8 @@ def format_of(layouts: Sequence[Layout]) -> int:
 def _needs_format_2(root: Node) -> bool:
     rules: list[Rule] = []
     for _, node in walk(root):
+        if not isinstance(node, Group) and takes_clauses(node.whisk):
+            return True
         if isinstance(node, Value):
             if node.without:
                 return True

@@ -10,7 +10,7 @@ from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Labelled, Shape, leaves
-from wrappers.induction.whisk.fields import can_learn, learn_field
+from wrappers.induction.whisk.fields import can_learn, learn_fields
 from wrappers.induction.whisk.growing import Workbench
 from wrappers.induction.whisk.guidance import (
     PROSE_WORDS,
@@ -84,13 +84,13 @@ class _Learner:
     def whole(self) -> Group | Listing:
         bench = self._bench([(case.document, None) for case in self._cases])
         if self._shape.is_list:
-            labels = {number: case.label for number, case in enumerate(self._cases)}
-            listing = learn_field(bench, "records", self._shape, labels, self._problems)
+            labels = [{"records": case.label} for case in self._cases]
+            [listing] = learn_fields(bench, {"records": self._shape}, labels, self._problems).values()
             assert isinstance(listing, Listing)
             return listing
         blank: dict[str, Labelled] = dict.fromkeys(self._shape.fields)
         records = [case.label if isinstance(case.label, dict) else blank for case in self._cases]
-        fields = self._fields(bench, records, self._shape, list(self._shape.fields))
+        fields = learn_fields(bench, self._shape.fields, records, self._problems)
         # A text of another kind may well have a date or a name, but seldom half of what every example has.
         fewest = min(filter(None, (sum(map(bool, record.values())) for record in records)))
         return Group(tuple(fields.items()), max(1, fewest // 2))
@@ -98,41 +98,11 @@ class _Learner:
     def hosts(self, path: Path, shape: Shape, is_asked_for: bool) -> Iterator[tuple[Path, str]]:
         """Each field that WHISK should learn, and the field beside it whose text it lies in."""
         records = list(self._records(path))
-        found = {}
-        for name, child in shape.fields.items():
-            labels = [
-                (record, leaf)
-                for record in records
-                for leaf in leaves(record.labels.get(name))
-                if leaf.occurrences
-            ]
-            if (
-                can_learn(child)
-                and labels
-                and (
-                    is_asked_for
-                    or mostly([not is_delimited(record.document, leaf) for record, leaf in labels])
-                )
-            ):
-                for host in (host for host in shape.fields if host != name):
-                    known = [
-                        (host_label, leaf)
-                        for record, leaf in labels
-                        if isinstance(host_label := record.labels.get(host), Label)
-                    ]
-                    if mostly(
-                        [
-                            holds(host_label, leaf, 1 if is_asked_for else PROSE_WORDS)
-                            for host_label, leaf in known
-                        ]
-                    ):
-                        found[name] = host
-                if (
-                    name not in found
-                    and not path
-                    and is_running_text([(record.document, leaf) for record, leaf in labels])
-                ):
-                    found[name] = _WHOLE_PAGE
+        found = {
+            name: host
+            for name, child in shape.fields.items()
+            if can_learn(child) and (host := _host(name, shape, records, is_asked_for, not path)) is not None
+        }
         for name, child in shape.fields.items():
             if name in found and found[name] not in found:
                 yield (*path, name), found[name]
@@ -167,21 +137,8 @@ class _Learner:
             if places or not host:
                 records.append(labels)
                 texts.append((document, min(places, key=lambda place: place.cost, default=None)))
-        return self._fields(self._bench(texts), records, shape, names)
-
-    def _fields(
-        self, bench: Workbench, records: Sequence[dict[str, Labelled]], shape: Shape, names: list[str]
-    ) -> dict[str, Value | Listing]:
-        return {
-            name: learn_field(
-                bench,
-                name,
-                shape.fields[name],
-                {n: labels[name] for n, labels in enumerate(records) if name in labels},
-                self._problems,
-            )
-            for name in names
-        }
+        shapes = {name: shape.fields[name] for name in names}
+        return learn_fields(self._bench(texts), shapes, records, self._problems)
 
     def _bench(self, texts: Sequence[tuple[Document, Occurrence | None]]) -> Workbench:
         vocabulary = Vocabulary(self._classes)
@@ -199,6 +156,20 @@ class _Learner:
     def _records(self, path: Path) -> Iterator[_Record]:
         for case in self._cases:
             yield from (_Record(case.document, labels) for labels in _records_at(case.label, path))
+
+
+def _host(name: str, shape: Shape, records: list[_Record], is_asked_for: bool, is_top: bool) -> str | None:
+    """The field whose text mostly holds this one's values, or the whole page; None if neither does."""
+    labels = [(one, leaf) for one in records for leaf in leaves(one.labels.get(name)) if leaf.occurrences]
+    placed = [(record.document, leaf) for record, leaf in labels]
+    if not (labels and (is_asked_for or mostly([not is_delimited(*pair) for pair in placed]))):
+        return None
+    for host in (host for host in reversed(shape.fields) if host != name):
+        known = ((record.labels.get(host), leaf) for record, leaf in labels)
+        words = 1 if is_asked_for else PROSE_WORDS
+        if mostly([holds(whole, leaf, words) for whole, leaf in known if isinstance(whole, Label)]):
+            return host
+    return _WHOLE_PAGE if is_top and is_running_text(placed) else None
 
 
 def _records_at(label: Labelled, path: Path) -> Iterator[dict[str, Labelled]]:

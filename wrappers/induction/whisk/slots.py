@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
@@ -38,17 +39,17 @@ class SlotLearner:
         """Where the texts have nothing in common, rules that each rest on one are better than none."""
         if not (rules := self._learned()) and self._least > 1:
             self._least = 1
+            del self._tables, self.flawless
             rules = self._learned()
         return rules
 
     def _learned(self) -> tuple[TextRule, ...]:
         """One rule, if one makes no error. Else rules that find values, and clues, with points."""
-        tables = [self._marked(self._bench.table(base)) for base in self._bases()]
-        if flawless := self._flawless(tables):
-            return (flawless,)
+        if self.flawless:
+            return (self.flawless,)
         finders = self._distinct(
             draft
-            for table in tables
+            for table in self._tables
             for draft in self._grown(table, self._good[table], self._bad[table], _FINDER_ERROR)
         )
         places = (draft.table.places[n] for draft in finders for n in members(self._known(draft)))
@@ -96,9 +97,15 @@ class SlotLearner:
         self._bad[table] = table.where(n in self._labelled for n, _ in table.values) & ~self._good[table]
         return table
 
-    def _flawless(self, tables: Sequence[Table]) -> TextRule | None:
+    @cached_property
+    def _tables(self) -> list[Table]:
+        return [self._marked(self._bench.table(base)) for base in self._bases()]
+
+    @cached_property
+    def flawless(self) -> TextRule | None:
+        """The likeliest rule that finds all the values and nothing else, if there is one."""
         drafts = []
-        for table in tables:
+        for table in self._tables:
             good, bad = self._good[table], self._bad[table]
             if self._right <= set(table.values):
                 for seed in (seed for seed in members(good) if table.values[seed] == min(self._right)):

@@ -37,10 +37,12 @@ class Scanner(Protocol):
     def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Any]: ...
 
 
-def scanner_for(node: Node, locates: bool = False, in_script: bool = False) -> Scanner:
-    """With `locates`, every value is a `Located`."""
+def scanner_for(
+    node: Node, locates: bool = False, in_script: bool = False, beside: Sequence[Node] = ()
+) -> Scanner:
+    """With `locates`, every value is a `Located`. `beside` are the fields of the node's record."""
     if not isinstance(node, Group) and node.whisk:
-        return TextScanner(node, locates, in_script)
+        return TextScanner(node, locates, in_script, beside)
     if isinstance(node, Value):
         return ValueScanner(node, locates, in_script)
     if isinstance(node, Group):
@@ -142,7 +144,8 @@ def _latest(earlier: str, heading: str) -> str:
 
 class GroupScanner:
     def __init__(self, group: Group, locates: bool, in_script: bool) -> None:
-        self._fields = [(name, scanner_for(node, locates, in_script)) for name, node in group.fields]
+        nodes = [node for _, node in group.fields]
+        self._fields = [(name, scanner_for(node, locates, in_script, nodes)) for name, node in group.fields]
         self._names = [name for name, _ in group.fields]
         self._headings = {name for name, node in group.fields if isinstance(node, Value) and node.heading}
         self._least = group.least

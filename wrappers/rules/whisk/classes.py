@@ -6,6 +6,7 @@ from itertools import groupby
 
 from wrappers.text import formats
 from wrappers.text.lexicon import word_lists
+from wrappers.text.names import KINDS, PLACES
 from wrappers.text.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -42,6 +43,11 @@ def text_classes() -> dict[str, str]:
         "GivenName": rf"{_START}(?={CAPITAL}){words['given']}",
         "Month": _START + formats.MONTH,
         "Weekday": _START + words["weekday"],
+        "Initial": rf"(?<!{LETTER}){CAPITAL}(?!{LETTER})",
+        "Place": rf"{_START}(?={CAPITAL}){_any_of(PLACES)}",
+        "Organisation": rf"{_START}(?={CAPITAL}){_any_of(KINDS['organisation'])}",
+        "Clauses": r"(?!)",  # it has a meaning only as a whole rule: see `clauses`
+        "Year": r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)",
         "Digit": r"(?<!\d)\d(?!\d)",
         "Number": formats.NUMBER,
         "Money": formats.MONEY,
