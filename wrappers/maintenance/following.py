@@ -16,10 +16,12 @@ from wrappers.rules.wrapper import Wrapper
 _KNOWN_PAGES = 3  # for a wrapper that was written without any
 
 
-def absorb(wrapper: Wrapper, inspections: Sequence[Inspection]) -> Wrapper:
+def absorb(
+    wrapper: Wrapper, inspections: Sequence[Inspection], witnesses: Sequence[Inspection] = ()
+) -> Wrapper:
     """The same rules with a profile moved towards these pages; the wrapper itself if they show it broken."""
     healthy = [page for page in inspections if page.records and not page.suspect]
-    if not healthy or not judge(wrapper, inspections).ok:
+    if not healthy or not judge(wrapper, inspections, witnesses).ok:
         return wrapper
     profile = profile_of(wrapper)
     ordinary = {storable_url(page.url): page.records for page in healthy if not page.unusual}

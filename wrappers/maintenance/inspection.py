@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from wrappers.examples import Record
 from wrappers.pages import Page, without_credentials
@@ -96,9 +96,3 @@ def inspect_page(wrapper: Wrapper, page: Page) -> Inspection:
 
 def profile_of(wrapper: Wrapper) -> Profile:
     return _inspector(wrapper).profile
-
-
-def without_gaps(inspection: Inspection) -> Inspection:
-    """The inspection as if absent fields were no fault, provided that the template is all there."""
-    faults = [fault for fault in inspection.faults if fault.kind is not Kind.MISSING]
-    return replace(inspection, faults=faults) if inspection.is_intact else inspection

@@ -9,9 +9,9 @@ of thirty and no threshold is left to the user.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import exp, lgamma, log
+from math import exp, inf, lgamma, log
 from statistics import fmean
-from typing import cast
+from typing import NamedTuple, cast
 
 from wrappers.errors import WrapperError
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
@@ -46,7 +46,7 @@ class Change:
 
     def __str__(self) -> str:
         return f"{self.field}: expected {self.expected}, saw {self.seen}" + (
-            f" at {self.url}" * bool(self.url)
+            f" at {self.url}" if self.url else ""
         )
 
 
@@ -65,7 +65,10 @@ class Verdict:
         return "\n".join(map(str, self.changes)) or "the wrapper works"
 
 
-_Charge = tuple[float, Change]  # the log odds that the change is real
+class _Charge(NamedTuple):
+    odds: float  # the log odds that the change is real
+    change: Change
+    may_be_content: bool = True  # a run of pages from one category could look like this
 
 
 def verify(wrapper: Wrapper, pages: Iterable[PageLike]) -> Verdict:
@@ -79,17 +82,53 @@ def as_pages(pages: Iterable[PageLike]) -> Iterator[Page]:
     return map(as_page, [cast(PageLike, pages)] if is_one else pages)
 
 
-def judge(wrapper: Wrapper, inspections: Sequence[Inspection]) -> Verdict:
+def judge(wrapper: Wrapper, inspections: Sequence[Inspection], known: Sequence[Inspection] = ()) -> Verdict:
+    """Weigh the pages together. `known` are the known pages as they are now, which may speak for a field."""
     if not inspections:
         raise WrapperError("there are no pages to verify the wrapper on")
     profile = profile_of(wrapper)
-    charges = sorted(_charges(profile, inspections), key=lambda charge: -charge[0])
-    odds = min(max(charges[0][0] if charges else -30, -log(20 * len(inspections))), 30)
+    excused = _vouched_for(profile, known)
+    charges = [
+        charge
+        for charge in _charges(profile, _without_repeats(inspections))
+        if not (charge.may_be_content and charge.change.field in excused)
+    ]
+    charges.sort(key=lambda charge: -charge.odds)
+    odds = min(max(charges[0].odds if charges else -30, -log(20 * len(inspections))), 30)
     changes: dict[str, Change] = {}
-    for weight, change in charges:
+    for weight, change, _ in charges:
         if weight > 0:
             changes.setdefault(change.field, change)
     return Verdict(not changes, 1 / (1 + exp(odds)), tuple(changes.values()))
+
+
+def _without_repeats(inspections: Sequence[Inspection]) -> list[Inspection]:
+    """A list in another order, or a part of it, is no further evidence. One value on many pages may be."""
+    seen: set[str] = set()
+    kept = []
+    for inspection in inspections:
+        records = set(map(repr, inspection.records))
+        is_telling = len(records) > 1 or any(len(record) > 1 for record in inspection.records)
+        if inspection.suspect or not (is_telling and records <= seen and (len(seen) > 1 or len(records) > 1)):
+            kept.append(inspection)
+        seen |= records
+    return kept
+
+
+def _vouched_for(profile: Profile, known: Sequence[Inspection]) -> set[str]:
+    """The fields that the known pages still have as they had them; all of them together for the list."""
+    sound = [page for page in known if page.records and not page.suspect and page.url in profile.known]
+    if 2 * len(sound) <= len(known):
+        return set()
+    accused = {charge.change.field for charge in _charges(profile, sound) if charge.odds > 0}
+    vouched = {", ".join(field.name for field in profile.fields)} if len(profile.fields) > 1 else set()
+    for field in profile.fields:
+        had = [page for page in sound if any(field.known[profile.known.index(page.url or "") :][:1])]
+        kinds = [{fault.kind for fault in page.faults if fault.field == field.name} for page in had]
+        harmed = sum(any(kind is Kind.MISSING or kind not in field.faults for kind in own) for own in kinds)
+        if field.name not in accused and 2 * harmed < len(had):
+            vouched.add(field.name)
+    return vouched
 
 
 def _charges(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_Charge]:
@@ -98,9 +137,8 @@ def _charges(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_C
     for field in profile.fields:
         pages = [(page.url, values) for page in filled if (values := values_of(page.records, field.path))]
         if pages and field.values.seen:
-            yield from _lookalikes(field, profile, pages)
-            yield from _sameness(field, pages)
-            yield from _shortened(field, profile, pages)
+            changes = *_lookalikes(field, profile, pages), *_sameness(field, pages)
+            yield from (_Charge(_SURE, one) for one in (*changes, *_shortened(field, profile, pages)))
 
 
 def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_Charge]:
@@ -115,21 +153,27 @@ def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Ite
         pages = len(inspections) if is_of_page else filled
         if kind is Kind.FORGOTTEN:
             pages = max(len(cases), sum(inspection.url in profile.known for inspection in inspections))
-        usual = 0.0 if is_of_page else fields[name].faults.get(kind, 0.0)
-        past = min(profile.pages, _WEIGHT_OF_PAST)
-        if kind is Kind.MISSING and (usual or not fields[name].presence):
-            if all(inspection.is_intact for inspection, _ in cases):
-                if usual > 0.4 or not fields[name].presence:
-                    continue  # as the reduced price, once a sale is over
-                past = min(past, 10)
-        elif kind in GRAVE and not usual:
-            past = _WEIGHT_OF_PAST
-        weight = _bayes_factor(len(cases), pages, usual, past) + log(_PRIOR_ODDS.get(kind, _GRAVE_ODDS))
-        if kind not in GRAVE and len(cases) < pages * (0.5 + usual / 2):
-            weight = min(weight, -1.0)  # content may be odd on many pages; a layout is so on most
+        is_intact = all(inspection.is_intact for inspection, _ in cases)
+        field = Field((), presence=1) if is_of_page else fields[name]
+        odds = _odds(field, kind, len(cases), pages, min(profile.pages, _WEIGHT_OF_PAST), is_intact)
         inspection, fault = cases[0]
         seen = fault.seen + (f" ({len(cases)} of {pages} pages)" if pages > 1 else "")
-        yield weight, Change(name, fault.expected, seen, inspection.url)
+        may_be_content = kind in (Kind.EMPTY, Kind.ODD) or (kind is Kind.MISSING and is_intact)
+        yield _Charge(odds, Change(name, fault.expected, seen, inspection.url), may_be_content)
+
+
+def _odds(field: Field, kind: Kind, failed: int, pages: int, past: int, is_intact: bool) -> float:
+    """The log odds that a check which failed on so many of the pages shows a change."""
+    usual = field.faults.get(kind, 0.0)
+    if kind is Kind.MISSING and is_intact and (usual or not field.presence):
+        if usual > 0.4 or not field.presence or failed < pages:
+            return -inf  # as the reduced price, once a sale is over
+        past = min(past, 10)
+    elif kind in GRAVE and not usual:
+        past = _WEIGHT_OF_PAST
+    odds = _bayes_factor(failed, pages, usual, past) + log(_PRIOR_ODDS.get(kind, _GRAVE_ODDS))
+    # Content may be odd on many pages; a layout is so on most.
+    return odds if kind in GRAVE or failed >= pages * (0.5 + usual / 2) else min(odds, -1.0)
 
 
 def _bayes_factor(failed: int, pages: int, usual: float, past: int) -> float:
@@ -148,7 +192,7 @@ def _log_beta(a: float, b: float) -> float:
 _Pages = Sequence[tuple[str | None, list[str]]]
 
 
-def _lookalikes(field: Field, profile: Profile, pages: _Pages) -> Iterator[_Charge]:
+def _lookalikes(field: Field, profile: Profile, pages: _Pages) -> Iterator[Change]:
     """The values are unlike the field's own, and just like another field's."""
     values = [value for _, found in pages for value in found[:5]][:_COMPARED]
     own = list(map(field.values.likeness, values))
@@ -160,10 +204,10 @@ def _lookalikes(field: Field, profile: Profile, pages: _Pages) -> Iterator[_Char
             better = sum(b > 1.5 * a for a, b in zip(own, theirs, strict=True))
             if fmean(theirs) > max(0.6, 2 * fmean(own)) and better >= 0.75 * len(values):
                 seen = f"values like those of {other.name}, such as {quote(values[0])}"
-                yield _SURE, Change(field.name, expected_values(field), seen, pages[0][0])
+                yield Change(field.name, expected_values(field), seen, pages[0][0])
 
 
-def _sameness(field: Field, pages: _Pages) -> Iterator[_Charge]:
+def _sameness(field: Field, pages: _Pages) -> Iterator[Change]:
     """Words that differed from page to page are now the same on all, as the template's are."""
     values = [value for _, found in pages for value in found]
     addresses = {url or number for number, (url, _) in enumerate(pages) if url}
@@ -173,10 +217,10 @@ def _sameness(field: Field, pages: _Pages) -> Iterator[_Charge]:
         is_named = (field.captions or field.holders) and "h1" not in field.tags.split()
         if not (is_named and field.values.likeness(values[0]) > 0.3):
             seen = f"{quote(values[0])} all {len(values)} times"
-            yield _SURE, Change(field.name, "values that vary", seen, pages[0][0])
+            yield Change(field.name, "values that vary", seen, pages[0][0])
 
 
-def _shortened(field: Field, profile: Profile, pages: _Pages) -> Iterator[_Charge]:
+def _shortened(field: Field, profile: Profile, pages: _Pages) -> Iterator[Change]:
     """Lists that had one length are all cut to another, or lists that had several values have one."""
     least, usual = field.count
     count, times = Counter(len(values) for _, values in pages).most_common(1)[0]
@@ -184,4 +228,4 @@ def _shortened(field: Field, profile: Profile, pages: _Pages) -> Iterator[_Charg
     is_cut = count <= 0.6 * least and (is_steady or (count == 1 and least >= 3))
     if is_cut and times >= max(3, 0.8 * len(pages)):
         url = next(url for url, values in pages if len(values) == count)
-        yield _SURE, Change(field.name, f"about {usual:.0f} values a page", f"{count} on {times} pages", url)
+        yield Change(field.name, f"about {usual:.0f} values a page", f"{count} on {times} pages", url)

@@ -15,7 +15,7 @@ from wrappers.profile.observing import Observation, cells, flatten
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import holder_of, is_struck
 from wrappers.rules.located import Located
-from wrappers.text.shapes import is_amount
+from wrappers.text.shapes import is_amount, sort_of
 
 _QUOTED = 60
 _SAMPLED = 3
@@ -101,7 +101,7 @@ class Checker:
     def is_odd(self, field: Field, value: str) -> bool:
         """Whether a value is of another sort, or is long because it has taken in a neighbour's caption."""
         if field.values.is_odd(value):
-            return True
+            return not (field.sort and sort_of(value) == field.sort)
         if not self._captions or not field.values.is_long(value):
             return False
         words = f" {value[:300].casefold().replace(':', '')} "
@@ -138,7 +138,7 @@ class Checker:
                 yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
             if not seen.is_list and seen.page.url in self._known:
                 yield from self._known_page_faults(field, values[0], seen.page)
-            yield from _skipped(field, seen.page, len(values))
+            yield from _skipped(field, seen.page, len(values) + absent)
 
     def _value_faults(self, field: Field, values: Sequence[str]) -> list[Fault]:
         sample = values if len(values) <= _SAMPLED else values[:: len(values) // _SAMPLED]

@@ -6,6 +6,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeAlias
 
 import msgspec
@@ -16,6 +17,7 @@ from wrappers.profile.patterns import Amount, Count, Patterns, Share
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value, walk
 from wrappers.rules.wrapper import Wrapper
 from wrappers.rules.writing import write_layout
+from wrappers.text.shapes import sort_of
 
 Path: TypeAlias = tuple[str, ...]
 
@@ -48,6 +50,17 @@ class Field(Struct, frozen=True, omit_defaults=True):
     @property
     def name(self) -> str:
         return ".".join(self.path)
+
+    @property
+    def sort(self) -> str:
+        """What most of its known values are, in whatever format: "money", "date", or nothing."""
+        return _usual_sort(self.known)
+
+
+@lru_cache(maxsize=256)
+def _usual_sort(known: tuple[tuple[str, ...], ...]) -> str:
+    sorts = [sort_of(value) for values in known for value in values]
+    return next((sort for sort in ("money", "date") if 2 * sorts.count(sort) > len(sorts)), "")
 
 
 class Profile(Struct, frozen=True, omit_defaults=True):

@@ -3,13 +3,21 @@
 import re
 from functools import lru_cache
 
-from wrappers.text.formats import CURRENCY_SIGN
+from wrappers.text.formats import CURRENCY_SIGN, dates_in
 from wrappers.text.tokens import LETTER
 
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
 _CURRENCY = re.compile(CURRENCY_SIGN)
 _TOKEN = re.compile(rf"{LETTER}+|\d+|\S")
+_FIGURE = r"(?<![\d.,])\d++(?:[.,'’]\d++|\s\d{3}(?!\d))*+"
+_UNIT = rf"(?:[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}|(?i:kr|zł|kč|ft|lei|rs|fr|руб|円|元)\.?)"
+_WITH_CENTS = rf"({_FIGURE})(?<=[.,]\d\d)(?![\d%])(?<![.,]\d[.,]\d\d)(?<![.,]\d\d[.,]\d\d)"
+MONEY_IN_TEXT = re.compile(
+    rf"{CURRENCY_SIGN}\s?({_FIGURE})|({_FIGURE})(?:,-)?\s?{CURRENCY_SIGN}(?!\d)|{_WITH_CENTS}"
+)
+_MONEY = re.compile(rf"{_UNIT}\s?{_FIGURE}(?:\s?{_UNIT})?|{_FIGURE}(?:,-)?\s?{_UNIT}|{_WITH_CENTS}")
+_NAMED_DATE = re.compile(rf"\d\d?\.? (?:de )?{LETTER}{{3,10}}\.? (?:de )?\d{{4}}")
 
 
 @lru_cache(maxsize=4096)
@@ -33,6 +41,16 @@ def traits_of(value: str) -> dict[str, str]:
 def is_amount(value: str) -> bool:
     """Whether a value is one number, perhaps with its unit: the sort that changes while its page stays."""
     return shape_of(value).count("9") == 1 and sum(map(str.isalpha, value)) <= 8
+
+
+def sort_of(value: str) -> str:
+    """Says "money" or "date" of a value that is one and little else, in whatever format."""
+    if len(value) > 40:
+        return ""
+    if _MONEY.fullmatch(value):
+        return "money"
+    days = [written for written, _ in dates_in(value.replace("T", " T"))] or _NAMED_DATE.findall(value)
+    return "date" if days and sum(map(str.isalpha, value.replace(days[0], ""))) <= 12 else ""
 
 
 def digit_share(value: str) -> float:

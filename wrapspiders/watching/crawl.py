@@ -81,7 +81,7 @@ class WatchedCrawl:
             if not inspection.records and is_anothers:
                 records[monitor.name] = []
                 continue
-            page = monitor.admit(visit, content, inspection, claim, can_wait=request is not None)
+            page = monitor.admit(visit, content, inspection, claim, request)
             if page.state is State.NEW:
                 monitor.hold(page, response, request)
                 if request:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import deque
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scrapy.utils.defer import deferred_from_coro
@@ -54,6 +55,7 @@ class Monitor:
         self._replayed: list[WatchedPage] = []
         self._healthy: deque[Page] = deque(maxlen=_HEALTHY_PAGES)  # that came among the held ones
         self._displaced: list[Page] = []  # pages in a row whose records stand in other elements
+        self._last_request: Request | None = None
         self._batch, self._next_audit = _BATCH, _BATCH
         self._is_deciding = self._is_done = False
 
@@ -74,9 +76,12 @@ class Monitor:
         return inspection.records
 
     def admit(
-        self, visit: Visit, content: Page, inspection: Inspection, claim: Claim, can_wait: bool
+        self, visit: Visit, content: Page, inspection: Inspection, claim: Claim, request: Request | None
     ) -> WatchedPage:
-        """Give a page its fate, unless it must be held: it then stays `NEW`, for `hold`."""
+        """Give a page its fate, unless it must be held: it then stays `NEW`, for `hold`.
+
+        Without a `request` it cannot wait.
+        """
         evidence, expectations = self._evidence, self.expectations
         page = expectations.meet(visit, content, inspection, claim)
         page.progress.records[self.name] = []
@@ -88,13 +93,10 @@ class Monitor:
             evidence.add(inspection)
         page.number, page.streak = evidence.pages, evidence.streak
         if is_expected:
+            self._last_request = request or self._last_request
             self._note_expected(page, content)
         is_sound = is_expected and evidence.is_ordinary(inspection)
-        if (
-            is_sound
-            or self._context.mode == "watch"
-            or not (can_wait or (is_expected and inspection.suspect))
-        ):
+        if is_sound or self._context.mode == "watch" or not (request or (is_expected and inspection.suspect)):
             self._settle(page, is_expected)
         return page
 
@@ -116,8 +118,9 @@ class Monitor:
             self.force_verdict()
 
     def force_verdict(self) -> bool:
-        """Start on the held pages, however few. False if nothing is waiting."""
-        if self._held and not (self._is_deciding or self._is_done) and self._context.crawler.engine.running:
+        """Start on the held pages, however few, or on a doubt about the last ones. False if nothing waits."""
+        is_due = self._held or (self._evidence.witnessed_at < self._evidence.pages and self._drift())
+        if is_due and not (self._is_deciding or self._is_done) and self._context.crawler.engine.running:
             self._is_deciding = True
             deferred_from_coro(self._decide_or_abort())
             return True
@@ -126,7 +129,7 @@ class Monitor:
     def final_failure(self, is_finished: bool) -> Failure | None:
         """What is wrong with the run as a whole."""
         waiting = [page for page in self._held if page.request and self.expectations.is_expected(page)]
-        drift = self._evidence.drift(self.wrapper) if is_finished else []
+        drift = self._drift(self._evidence.witnesses) if is_finished else []
         return self.report.final_failure(waiting, self.expectations.lost, drift, is_finished)
 
     def beat(self) -> None:
@@ -146,6 +149,16 @@ class Monitor:
         self._repairer.close(healthy=report.sample if is_good else ())
         if is_good and report.counts["from_site"]:
             self.addresses.save(is_whole=report.run.complete and not report.run.cause)
+
+    def _drift(self, known: Sequence[Inspection] = ()) -> list[str]:
+        return policy.drift_of(self.wrapper, self._evidence.passed_since(0), known)
+
+    async def _hear_witnesses(self, like: Request | None) -> list[Page]:
+        evidence = self._evidence
+        evidence.witnessed_at = evidence.pages
+        known = await fetch_known_pages(self._context.crawler, self.wrapper, like or self._last_request)
+        evidence.witnesses = [inspect_page(self.wrapper, page) for page in known]
+        return known
 
     def _note_expected(self, page: WatchedPage, content: Page) -> None:
         evidence, inspection = self._evidence, page.inspection
@@ -167,7 +180,7 @@ class Monitor:
         # Some faults, such as an optional field that is never found any more, show only in many pages.
         if evidence.pages >= self._next_audit and self._context.mode != "watch":
             self._next_audit = evidence.pages + _AUDIT_EVERY
-            evidence.is_in_doubt = bool(evidence.drift(self.wrapper))
+            evidence.is_in_doubt = bool(self._drift())
 
     def _settle(self, page: WatchedPage, is_expected: bool) -> None:
         if not is_expected:
@@ -207,7 +220,7 @@ class Monitor:
 
     async def _decide_or_abort(self) -> None:
         try:
-            await self._decide(list(self._held))
+            await (self._decide(list(self._held)) if self._held else self._hear_witnesses(None))
         except Exception as error:
             if not isinstance(error, WrapperError):
                 logger.exception("Cannot reach a verdict on wrapper %s", self.name)
@@ -220,15 +233,17 @@ class Monitor:
         expected = list(filter(self.expectations.is_expected, held))
         others = [page for page in held if not self.expectations.is_expected(page)]
         case = policy.charge(self.wrapper, self._evidence, expected, others, self.report.counts)
-        like = (case.accused or held)[-1].request if case.needs_witnesses else None
-        known = await fetch_known_pages(self._context.crawler, self.wrapper, like)
-        verdict = policy.verdict(case, [inspect_page(self.wrapper, page) for page in known])
+        known = await self._hear_witnesses((case.accused or held)[-1].request) if case.needs_witnesses else []
+        witnesses = self._evidence.witnesses if known else ()
+        case = case.heard(self.wrapper, witnesses)
+        verdict = policy.verdict(case, witnesses)
+        doubts = self._exported_doubts(witnesses) if case.drift else []
         if verdict.failure and verdict.is_broken:
             self.report.announce(verdict.failure)
         if verdict.failure and verdict.tries_repair and (note := await self._repair(case, known)):
             if not verdict.is_broken:
                 self.report.announce(verdict.failure)
-            self._start_anew(note, case.drift)
+            self._start_anew(note, doubts)
         elif not (verdict.failure and verdict.is_broken):
             self._evidence.is_proven |= verdict.proves
             self._accept(held, case.unusual)
@@ -236,6 +251,12 @@ class Monitor:
             self._is_done = True
             self.report.fail(verdict.failure)
             self._context.stop(verdict.failure.cause)
+
+    def _exported_doubts(self, known: Sequence[Inspection]) -> list[str]:
+        """What is wrong with the recent pages that are out already."""
+        held = {id(page.inspection) for page in self._held}
+        exported = [found for found in self._evidence.passed_since(0) if id(found) not in held]
+        return policy.drift_of(self.wrapper, exported, known)
 
     def _accept(self, held: list[WatchedPage], unusual: list[WatchedPage]) -> None:
         if len(unusual) > FEW_PAGES:  # as on the day of a sale: what was unusual is so no more
@@ -268,7 +289,7 @@ class Monitor:
 
     def _start_anew(self, note: str, drift: list[str]) -> None:
         self.report.new_version(self.wrapper, self._repairer.version, note)
-        if drift and self._evidence.is_in_doubt:
+        if drift:
             self.report.fail(Failure("layout", ["pages exported before the repair may be wrong", *drift]))
         self._release(self._held, anew=True)
         self.expectations.use(self.wrapper)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from wrappers.maintenance.inspection import without_gaps
 from wrappers.maintenance.verification import judge
 from wrapspiders.watching.expectations import BARRIERS, FEW_PAGES
 from wrapspiders.watching.visits import Claim
@@ -41,6 +40,8 @@ class Evidence:
     streak: int = 0  # the suspect pages in a row, up to now
     calm: int = 0  # the ordinary pages in a row, up to now
     last_passed: int = 0
+    witnesses: Sequence[Inspection] = ()  # the known pages, when they were last fetched
+    witnessed_at: int = -1  # how many pages had come by then
     recent: deque[tuple[int, Inspection]] = field(default_factory=lambda: deque(maxlen=_RECENT_PAGES))
 
     def is_ordinary(self, inspection: Inspection) -> bool:
@@ -59,14 +60,14 @@ class Evidence:
     def passed_since(self, number: int) -> list[Inspection]:
         return [inspection for own, inspection in self.recent if own >= number]
 
-    def drift(self, wrapper: Wrapper, since: int = 0, but_for_gaps: bool = False) -> list[str]:
-        """What is wrong with the pages that passed one by one, when they are taken together."""
-        passed = self.passed_since(since)
-        if but_for_gaps:
-            passed = list(map(without_gaps, passed))
-        if not passed or (verdict := judge(wrapper, passed)).ok:
-            return []
-        return [str(change) for change in verdict.changes] or ["the values do not fit the profile"]
+
+def drift_of(wrapper: Wrapper, passed: Sequence[Inspection], known: Sequence[Inspection] = ()) -> list[str]:
+    """What is wrong with pages that passed one by one, when they are taken together.
+
+    A crawl goes category by category, and a whole one may lack a field, or have odd values or one value in
+    it. That is content if the `known` pages, fetched anew, still have the field as it was.
+    """
+    return list(map(str, judge(wrapper, passed, known).changes)) if passed else []
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ class Charge:
     suspects: list[WatchedPage]  # expected pages whose records cannot be used
     unusual: list[WatchedPage]  # expected pages that passed
     misfits: list[WatchedPage]  # pages of unknown kind, if no page since has shown that the wrapper works
+    passed: list[Inspection]  # the pages since the first unusual one, if they are enough to show a drift
     drift: list[str]
-    is_only_gaps: bool  # nothing has drifted but that fields are absent
     seen: int  # the wrapper's pages so far, held ones too
     withheld: int
     is_proven: bool
@@ -91,6 +92,10 @@ class Charge:
     def needs_witnesses(self) -> bool:
         """Whether the wrapper's known pages must be fetched anew."""
         return bool(self.drift or self.suspects or self.misfits)
+
+    def heard(self, wrapper: Wrapper, known: Sequence[Inspection]) -> Charge:
+        """What is left of the charge when the known pages have had their say."""
+        return replace(self, drift=drift_of(wrapper, self.passed, known)) if self.drift else self
 
 
 class Verdict(NamedTuple):
@@ -113,8 +118,7 @@ def charge(
     seen = counts["pages"] + counts["withheld"] + sum(bool(page.request) for page in expected)
     # The pages that were not held count too, or a few unusual ones would always look like a change.
     is_enough = unusual and len(unusual) >= min(_LEAST_FOR_DRIFT, seen)
-    drift = evidence.drift(wrapper, since=unusual[0].number) if is_enough else []
-    is_only_gaps = bool(drift) and not evidence.drift(wrapper, unusual[0].number, but_for_gaps=True)
+    passed = evidence.passed_since(unusual[0].number) if is_enough else []
     misfits = [page for page in others if page.inspection.suspect and page.number >= evidence.last_passed]
     if (evidence.is_proven or unusual) and sum(page.is_alike for page in misfits) < FEW_PAGES:
         misfits = []
@@ -123,8 +127,8 @@ def charge(
         suspects,
         unusual,
         misfits,
-        drift,
-        is_only_gaps,
+        passed,
+        drift_of(wrapper, passed),
         seen,
         counts["withheld"],
         evidence.is_proven,
@@ -137,9 +141,6 @@ def verdict(case: Charge, known: Sequence[Inspection]) -> Verdict:
     changed = [inspection for inspection in known if inspection.suspect]
     has_changed = 2 * len(changed) > len(known)
     proves = bool(known) and not has_changed
-    # A crawl goes category by category, and a whole one may lack a field that the known pages still have.
-    if case.is_only_gaps and proves and 4 * sum(bool(inspection.gaps) for inspection in known) <= len(known):
-        case = replace(case, drift=[])
     accused, suspects = case.accused, case.suspects
     if not (case.drift or suspects or has_changed) and (proves or case.is_proven or not accused):
         return Verdict(proves=proves)

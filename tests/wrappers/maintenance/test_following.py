@@ -20,20 +20,20 @@ def run(wrapper, pages):
     return [inspect_page(wrapper, page) for page in pages]
 
 
-def in_euros(numbers):
+def reworded(numbers):
     pages = SITE.pages(numbers)
-    return [wrappers.Page(page.text.replace('"price">$', '"price">EUR '), page.url) for page in pages]
+    return [wrappers.Page(page.text.replace('"price">$', '"price">from $'), page.url) for page in pages]
 
 
 def test_a_profile_follows_slow_change(wrapper):
-    assert not wrappers.verify(wrapper, in_euros(range(20, 40))).ok
-    followed = absorb(wrapper, run(wrapper, SITE.pages(range(100, 150)) + in_euros(range(150, 160))))
-    assert wrappers.verify(wrappers.loads(followed.dumps()), in_euros(range(20, 40))).ok
+    assert not wrappers.verify(wrapper, reworded(range(20, 40))).ok
+    followed = absorb(wrapper, run(wrapper, SITE.pages(range(100, 150)) + reworded(range(150, 160))))
+    assert wrappers.verify(wrappers.loads(followed.dumps()), reworded(range(20, 40))).ok
     assert followed.layouts == wrapper.layouts
 
 
 def test_a_broken_run_is_never_absorbed(wrapper):
-    assert absorb(wrapper, run(wrapper, in_euros(range(20, 60)))) is wrapper
+    assert absorb(wrapper, run(wrapper, reworded(range(20, 60)))) is wrapper
 
 
 def test_known_pages_get_their_new_values(wrapper):
@@ -46,7 +46,7 @@ def test_a_written_wrapper_gains_a_profile_from_a_healthy_run(wrapper):
     written = replace(wrapper, profile={})
     followed = absorb(written, run(written, SITE.pages(range(20, 50))))
     assert known_urls(followed) == [SITE.url(number) for number in (20, 21, 22)]
-    assert not wrappers.verify(followed, in_euros(range(60, 80))).ok
+    assert not wrappers.verify(followed, reworded(range(60, 80))).ok
 
 
 def test_a_summary_has_each_field(wrapper):

@@ -8,6 +8,7 @@ import pytest
 import wrappers
 from tests.support.redesigns import Design, book
 from wrappers.maintenance.inspection import inspect_page
+from wrappers.maintenance.verification import judge
 from wrappers.profile.building import with_profile
 
 TABLE, SHELF = Design(), Design(is_list=True, rows="grid")
@@ -54,6 +55,22 @@ def test_new_captions_are_no_alarm_while_the_values_keep_their_own_tags():
 
 def test_an_optional_field_may_be_absent_from_all_pages():
     assert wrappers.verify(learned(TABLE), TABLE.pages(range(30, 150, 3))).ok
+
+
+def test_known_pages_speak_for_a_run_of_pages_with_odd_values_but_not_if_they_are_odd_too():
+    def inspected(pages):
+        return [inspect_page(learned(TABLE), page) for page in pages]
+
+    odd = r"\$\d+\.\d+</td>", "-</td>"
+    run = inspected(edited(TABLE, *odd))
+    assert not judge(learned(TABLE), run).ok
+    assert judge(learned(TABLE), run, inspected(TABLE.pages(range(8)))).ok
+    assert not judge(learned(TABLE), run, inspected(edited(TABLE, *odd, range(8)))).ok
+
+
+def test_a_list_that_comes_again_is_no_further_evidence():
+    odd = edited(SHELF, r"\$\d+\.\d+<", "-<", [20])
+    assert wrappers.verify(learned(SHELF), SHELF.pages(range(21, 24)) + odd * 12).ok
 
 
 def test_one_odd_value_is_unusual_but_no_alarm():
