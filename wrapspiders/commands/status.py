@@ -62,7 +62,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if not 1 <= args.runs <= _MOST_RUNS:
         raise WrapperError(f"--runs takes a number from 1 to {_MOST_RUNS:,}")
     with Store.from_settings(settings) as store:
-        lineages = Lineage.last_used(store) if store.exists() else {}
+        lineages: dict[str, Lineage | None] = {}
+        if store.exists():
+            lineages = {**dict.fromkeys(Runs(store).names_without_wrapper()), **Lineage.last_used(store)}
         if args.name:
             name = _known_name(args.name, list(lineages), f"project {store.project} in {store}")
             lineages = {name: lineages[name]}
@@ -71,7 +73,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
                     read_health(store, name, lineages[name], args.runs), lineages[name], Runs(store), args
                 )
             if is_export:
-                _export(lineages[name], args.export, output)
+                _export(_of_wrapper(name, lineages[name]), args.export, output)
             if is_change or is_export:
                 return 0
         healths = [read_health(store, name, lineages[name], args.runs) for name in sorted(lineages)]
@@ -96,12 +98,19 @@ def _known_name(given: str, names: list[str], where: str) -> str:
     raise WrapperError(f"no wrapper {given} has run for {where}; there is {', '.join(names) or 'none'}")
 
 
-def _change(health: Health, lineage: Lineage, runs: Runs, args: argparse.Namespace) -> None:
+def _of_wrapper(name: str, lineage: Lineage | None) -> Lineage:
+    if lineage is None:
+        raise WrapperError(f"{name} is a snowball crawl, which has no versions")
+    return lineage
+
+
+def _change(health: Health, lineage: Lineage | None, runs: Runs, args: argparse.Namespace) -> None:
     name = health.name
     if args.rollback is not None:
-        lineage.pin(args.rollback)
+        _of_wrapper(name, lineage).pin(args.rollback)
         say(f"{name} is pinned to version {args.rollback}: crawls use it, and stop rather than repair it.")
     elif args.unpin:
+        lineage = _of_wrapper(name, lineage)
         lineage.unpin()
         say(f"{name} stays at version {lineage.current().number}, and crawls may repair it again.")
     else:
@@ -148,7 +157,8 @@ def _print_overview(healths: list[Health]) -> None:
 def _print_history(health: Health) -> None:
     if health.runs:
         print_table([run.as_row() for run in health.runs], title=f"Runs of {health.name}")
-    print_table(health.version_rows(), title="\nVersions")
+    if health.versions:
+        print_table(health.version_rows(), title="\nVersions")
     if (last := health.last) and (last.report or last.listed):
         say("\nLast run", "bold")
         for line in last.report:

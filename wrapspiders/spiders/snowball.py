@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
     from wrappers.relations.facts import Relation
     from wrappers.relations.task import Task
+    from wrapspiders.snowball.report import Report
     from wrapspiders.snowball.steering import Steering
 
 _TICK_SECONDS = 0.03
@@ -54,6 +56,7 @@ class SnowballSpider(Arguments, SafeSpider):
     )
 
     _steering: Steering | None = None
+    _report: Report | None = None
 
     @classmethod
     def add_defaults(cls, settings: BaseSettings) -> None:
@@ -139,10 +142,20 @@ class SnowballSpider(Arguments, SafeSpider):
             self._save()
             # If this worker alone was stopped, another one takes the lead and hands in the facts.
             is_leaving = shared and shared.view.workers > 1 and not self.crawler.crawling
-            if self._steering and not is_leaving and not self._has_failed:
-                await self._deliver(await self._steering.conclude())
+            if self._steering and not is_leaving and not self._has_failed and self._still_leads():
+                relation = await self._steering.conclude()
+                if self._still_leads():
+                    await self._deliver(relation)
         except (WrapperError, OSError) as error:
             self._fail(f"{error}; {self._failure}" if self._failure else str(error))
+
+    def _still_leads(self) -> bool:
+        """Ask Redis anew: a leader that has stalled may have been replaced since it last looked."""
+        if not (shared := shared_crawl(self.crawler)):
+            return True
+        shared.beat()
+        self._is_complete &= (leads := shared.is_connected and shared.view.leads)
+        return leads
 
     @property
     def _has_failed(self) -> bool:
@@ -176,15 +189,19 @@ class SnowballSpider(Arguments, SafeSpider):
         shared = shared_crawl(self.crawler)
         if (shared and not shared.leads) or not self.crawler.engine.running:
             return None
-        if not self._steering:
+        if not (self._steering and self._report):
+            from wrapspiders.snowball.report import Report
             from wrapspiders.snowball.steering import Steering
 
+            self._report = Report(self.crawler, self._store, self._task.columns)
             run = self._runs.begin(self._describe_task())
             self._steering = Steering(
                 self._task, self._runs, run, self._frontier, self._budget, self.crawler.stats
             )
+        self._report.beat()
         at_once = (self.settings.getint("CONCURRENT_REQUESTS") or 16) * (shared.view.workers if shared else 1)
-        return self._steering.advance(self._fetch, _REQUESTS_IN_HAND * at_once)
+        ending = self._steering.advance(self._fetch, _REQUESTS_IN_HAND * at_once)
+        return ending if ending and self._still_leads() else None
 
     def _describe_task(self) -> str:
         """What two runs must share for one to resume the other."""
@@ -230,15 +247,11 @@ class SnowballSpider(Arguments, SafeSpider):
         self.logger.info(
             "%d facts from %d patterns; key: %s", len(relation.facts), len(relation.patterns), keys
         )
-        if not relation.patterns:
-            self.logger.warning(
-                "No two seeds are stated alike on any site; try more seeds, or better-known ones"
-            )
-        for name, value in (
-            ("facts", len(relation.facts)),
-            ("patterns", len(relation.patterns)),
-            ("key", keys),
-        ):
+        stats = {"facts": len(relation.facts), "patterns": len(relation.patterns), "key": keys}
+        if relation.advice:
+            stats["advice"] = f"Nothing new was found: {relation.advice}"
+            self.logger.warning("%s", stats["advice"])
+        for name, value in stats.items():
             self.crawler.stats.set_value(f"wrap/snowball/{name}", value)
         if self.save_patterns:
             relation.save_patterns(self.save_patterns)
@@ -254,12 +267,14 @@ class SnowballSpider(Arguments, SafeSpider):
                 self.crawler.stats.set_value("finish_reason_error", True)
             if self._steering and self._is_complete:
                 self._runs.finish(self._steering.run)
+            if self._report:
+                with suppress(WrapperError):  # a store that fails has had its line
+                    self._report.close(has_lost=bool(self.losses))
 
 
 def _check_reactor(settings: BaseSettings) -> None:
     """The crawl is led by an asyncio task, which another reactor would never run."""
-    is_named = settings["TWISTED_REACTOR"] == _ASYNCIO_REACTOR or not settings.getbool(
-        "TWISTED_REACTOR_ENABLED"
-    )
+    has_reactor = settings.getbool("TWISTED_REACTOR_ENABLED")
+    is_named = settings["TWISTED_REACTOR"] == _ASYNCIO_REACTOR or not has_reactor
     if not (is_asyncio_reactor_installed() if is_reactor_installed() else is_named):
         raise WrapperError(f"snowball needs Scrapy's default reactor, {_ASYNCIO_REACTOR}")

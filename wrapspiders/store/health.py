@@ -36,12 +36,15 @@ class Health:
         return self.last is not None and self.last.failed
 
     @property
-    def current(self) -> Version:
-        return next(version for version in self.versions if version.current)
+    def current(self) -> Version | None:
+        """None for a snowball crawl."""
+        return next((version for version in self.versions if version.current), None)
 
     @property
     def version(self) -> str:
-        return f"{self.current.number} (pinned)" if self.current.pinned else str(self.current.number)
+        if not (current := self.current):
+            return ""
+        return f"{current.number} (pinned)" if current.pinned else str(current.number)
 
     def version_rows(self) -> list[dict[str, object]]:
         return [
@@ -58,8 +61,8 @@ class Health:
         return {
             "name": self.name,
             "outcome": self.last.outcome if self.last else None,
-            "version": self.current.number,
-            "pinned": self.current.pinned,
+            "version": self.current and self.current.number,
+            "pinned": bool(self.current and self.current.pinned),
             "runs": [run.as_json() for run in self.runs],
             "versions": [
                 {"version": version.number, "created": as_iso(version.created), "note": version.note}
@@ -68,5 +71,5 @@ class Health:
         }
 
 
-def read_health(store: Store, name: str, lineage: Lineage, runs: int) -> Health:
-    return Health(name, Runs(store).latest(name, runs)[::-1], lineage.versions())
+def read_health(store: Store, name: str, lineage: Lineage | None, runs: int) -> Health:
+    return Health(name, Runs(store).latest(name, runs)[::-1], lineage.versions() if lineage else [])

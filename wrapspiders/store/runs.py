@@ -14,6 +14,7 @@ from wrapspiders.store.schema import LEASE_SECONDS, Schema
 Outcome: TypeAlias = Literal["running", "killed", "healthy", "repaired", "incomplete", "broken", "accepted"]
 Cause: TypeAlias = Literal["layout", "blocked", "empty", "collapsed", "lost", "error"]
 
+NO_VERSION = 0  # of a snowball crawl, which has no wrapper
 _RUNS_COMPARED = 5
 
 _tables = sa.MetaData()
@@ -80,6 +81,7 @@ class Run:
         """The run as tables show it."""
         outcome = f"{self.outcome} ({self.cause})" if self.cause not in (None, "lost") else self.outcome
         counts = {key: getattr(self, key) for key in ("version", "records", "withheld")}
+        counts["version"] = self.version or ""
         return {"started": as_local_time(self.started), "outcome": outcome, **counts}
 
     def as_json(self) -> dict[str, object]:
@@ -145,6 +147,11 @@ class Runs:
         like = query.filter_by(project=self._store.project, spider=spider, arguments=arguments)
         with self._store.read() as connection:
             return {row.name: row.version for row in connection.execute(like)}
+
+    def names_without_wrapper(self) -> list[str]:
+        query = sa.select(_runs.c.name).filter_by(project=self._store.project, version=NO_VERSION).distinct()
+        with self._store.read() as connection:
+            return list(connection.scalars(query))
 
     def _newest(self, name: str, count: int) -> sa.Select[*tuple[object, ...]]:
         query = _runs.select().filter_by(project=self._store.project, name=name)

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.support.atlases import CAPITALS, SEEDS, atlases, capitals_in
@@ -56,3 +58,21 @@ def test_another_worker_takes_over_from_a_killed_leader(workers, sites, argument
     found = facts([other.finish()])
     assert [fact[:2] for fact in found] == sorted(CAPITALS.items())
     assert {len(sources) for *_, sources in found} == {3}
+
+
+@pytest.mark.parametrize("wakes", ["in mid-crawl", "afterwards"])
+def test_a_leader_that_stalls_hands_in_no_fact_twice(workers, sites, arguments, wakes):
+    gate = Gate(sites[0], after=8)
+    [leader] = workers.start("snowball", 1, SETTINGS, **arguments)
+    wait_until(lambda: gate.waiting, "the leader is in mid-crawl")
+    [other] = workers.start("snowball", 1, SETTINGS, **arguments)
+    other.wait_until_joined()
+    leader.process.send_signal(signal.SIGSTOP)
+    wait_until(lambda: "Resuming an unfinished run" in other.log, "the other worker leads")
+    if wakes == "in mid-crawl":
+        leader.process.send_signal(signal.SIGCONT)
+    gate.open()
+    found = facts([other.finish()])
+    leader.process.send_signal(signal.SIGCONT)
+    assert [fact[:2] for fact in found] == sorted(CAPITALS.items())
+    assert leader.finish().items == []

@@ -164,3 +164,17 @@ def test_another_reactor_is_refused_in_one_line(shelves, scrapy):
     run = scrapy.crawl("snowball", settings=settings, seeds="seeds.csv", start_urls=shelves.url("/shelf/0"))
     assert run.code == 1
     assert "needs Scrapy's default reactor" in run.err and "Traceback" not in run.err
+
+
+def test_runs_appear_in_status_and_say_why_nothing_was_new(site, scrapy, tmp_path):
+    site.pages.update({"/all": listing(ITEM, BOOKS[:20]), "/seeds": listing(ITEM, BOOKS[:5])})
+    store = {"WRAP_STORE": str(tmp_path / "store.db"), "BOT_NAME": "shelf"}
+    for path in "/all", "/seeds":
+        run = scrapy.crawl("snowball", settings=store, seeds="seeds.csv", start_urls=site.url(path))
+    assert "Nothing new was found" in run.err
+    status = ["status", *(f"-s{name}={value}" for name, value in store.items())]
+    [shown] = json.loads(scrapy.wrap(*status, "--json").out)["wrappers"]
+    assert shown["name"] == "snowball-title-author"
+    assert [(one["outcome"], one["records"]) for one in shown["runs"]] == [("healthy", 20), ("healthy", 5)]
+    assert "bring more pages" in scrapy.wrap(*status, shown["name"]).out
+    assert "has no versions" in scrapy.wrap(*status, shown["name"], "--unpin").err

@@ -45,7 +45,8 @@ def _section(health: Health) -> Element:
         section.extend([_tag("h3", "Runs"), _table([run.as_row() for run in reversed(health.runs)])])
         if last.listed:
             section.extend([_tag("h3", "Odd pages of the last run"), _table(last.listed)])
-    section.extend([_tag("h3", "Versions"), _table(health.version_rows())])
+    if health.versions:
+        section.extend([_tag("h3", "Versions"), _table(health.version_rows())])
     return section
 
 
