@@ -10,7 +10,7 @@ from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from w3lib.url import add_or_replace_parameter
 
@@ -19,7 +19,7 @@ _LEADING_WORD = re.compile(r"(?:[^\W\d_]+[-_])?")
 _EXTENSION = re.compile(r"(?:\.[A-Za-z]{2,5})?$")
 _FILE_TYPE = re.compile(r"(?:\.[A-Za-z][A-Za-z\d]{1,4}|/)?$")
 _PAGE_KEY = re.compile(
-    r"(?i)p|pg|pn|(?:\w*_|current)?page[d_]?(?:n[a-z]*|index)?|page\W+(?:5B)?number\W*(?:5D)?"
+    r"(?i)p|pg|pn|(?!\w*(?:per|max)_)(?:\w*_|current)?page[d_]?(?:n[a-z]*|index)?|page\W+(?:5B)?number\W*(?:5D)?"
 )
 _POSITION_KEY = re.compile(
     r"(?i)\W*_?(?:offset|start|skip|(?:next_?)?cursor|(?:next|page)_?token|next|after)"
@@ -102,10 +102,8 @@ def paging_of(url: str) -> Paging:
 def with_position(url: str, value: object, key: str) -> str:
     """The address with this page number, offset or cursor in place of its own, or else under `key`."""
     paging = paging_of(url)
-    if own := next(filter(is_paging_key, sorted(address_shape(url).keys)), None):
-        return add_or_replace_parameter(url, own, str(value))
-    if paging.number is not None and str(value).isdecimal():
-        return f"{url[: paging.place[0]]}{value}{url[paging.place[1] :]}"
+    if paging.is_named or (paging.number is not None and str(value).isdecimal()):
+        return f"{url[: paging.place[0]]}{quote(str(value), safe='')}{url[paging.place[1] :]}"
     return add_or_replace_parameter(url, key, str(value))
 
 

@@ -23,6 +23,7 @@ from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
+    from wrapspiders.store.database import Store
     from wrapspiders.store.health import Health
     from wrapspiders.store.runs import Runs
     from wrapspiders.store.versions import Lineage
@@ -77,6 +78,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             if is_change or is_export:
                 return 0
         healths = [read_health(store, name, lineages[name], args.runs) for name in sorted(lineages)]
+    _show(store, healths, args)
+    return int(any(health.failed for health in healths))
+
+
+def _show(store: Store, healths: list[Health], args: argparse.Namespace) -> None:
     if args.json:
         is_ok = not any(health.failed for health in healths)
         print_json({"project": store.project, "ok": is_ok, "wrappers": [h.as_json() for h in healths]})
@@ -88,7 +94,6 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         _print_overview(healths)
     else:
         say(f"No wrapper of project {store.project} has run yet. The store is {store}.")
-    return int(any(health.failed for health in healths))
 
 
 def _known_name(given: str, names: list[str], where: str) -> str:

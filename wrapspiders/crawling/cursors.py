@@ -13,6 +13,8 @@ _OFFSET = ("offset", "skip", "start", "startindex", "startat")
 _TOTAL = ("total", "totalcount", "totalresults", "totalitems", "totalelements", "numfound", "count")
 _HAS_MORE = ("hasmore", "hasnext", "hasnextpage", "more")
 
+_Facts = dict[str, tuple[str, Any]]  # by plain name, each with its key as it is written
+
 
 class Onward(NamedTuple):
     href: str
@@ -45,31 +47,37 @@ def next_in_json(text: str, url: str) -> Onward | None:
     return _counted_on(facts, size, url) if size else None
 
 
-def _counted_on(facts: dict[str, tuple[str, Any]], size: int, url: str) -> Onward | None:
-    def number(names: tuple[str, ...]) -> tuple[str, int] | None:
-        found = (facts[name] for name in names if name in facts)
-        return next(((key, int(value)) for key, value in found if str(value).isdecimal()), None)
-
-    own, total, last = paging_of(url), number(_TOTAL), number(_LAST_PAGE)
+def _counted_on(facts: _Facts, size: int, url: str) -> Onward | None:
+    own, offset, page = paging_of(url), _number(facts, _OFFSET), _number(facts, _CURRENT_PAGE)
     is_promised = any(facts.get(name, (0, False))[1] is True for name in _HAS_MORE)
-    total = total if total and total[1] > size else None if is_promised or own.is_named else total
-    offset, page = number(_OFFSET), number(_CURRENT_PAGE)
+    total = (_number(facts, _TOTAL) or ("", 0))[1]
+    if total <= size and (is_promised or own.is_named):  # it may count this page's records
+        total = 0
     if own.is_position or (offset and not page and not own.is_named):
         key, start = offset or ("offset", own.number or 0)
-        if (total and start + size >= total[1]) or (own.is_position and own.number is None):
-            return None
-        return Onward(with_position(url, start + size, key), is_guess=not (total or is_promised))
+        is_over = 0 < total <= start + size or (own.is_position and own.number is None)
+        return None if is_over else Onward(with_position(url, start + size, key), not (total or is_promised))
+    return _numbered_on(facts, url, is_promised, has_more=total > size if total else None)
+
+
+def _numbered_on(facts: _Facts, url: str, is_promised: bool, has_more: bool | None) -> Onward | None:
+    """`has_more` says whether the total is more than this page's records, if there is a total."""
+    own, page, last = paging_of(url), _number(facts, _CURRENT_PAGE), _number(facts, _LAST_PAGE)
     current = own.number if own.is_named and own.number is not None else page[1] if page else 1
-    if (last and current >= last[1]) or (total and not last and size >= total[1]):
+    is_over = current >= last[1] if last else has_more is False
+    if is_over or not (own.is_named or page or last or has_more or is_promised):
         return None
-    if own.is_named or page or last or total or is_promised:
-        return Onward(with_position(url, current + 1, "page"), is_guess=not (last or is_promised))
-    return None
+    return Onward(with_position(url, current + 1, "page"), is_guess=not (last or is_promised))
 
 
-def _envelope(data: Any) -> tuple[dict[str, tuple[str, Any]], int]:
+def _number(facts: _Facts, names: tuple[str, ...]) -> tuple[str, int] | None:
+    found = (facts[name] for name in names if name in facts)
+    return next(((key, int(value)) for key, value in found if re.fullmatch(r"\d{1,18}", str(value))), None)
+
+
+def _envelope(data: Any) -> tuple[_Facts, int]:
     """The scalars outside the records, each with its key by its plain name, and the number of records."""
-    facts: dict[str, tuple[str, Any]] = {}
+    facts: _Facts = {}
     size, queue = 0, [("", data)]
     for key, value in queue:
         name = "".join(words_of(key))

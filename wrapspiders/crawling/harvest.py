@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from wrappers.urls import address_shape, site_of
 from wrapspiders.crawling.repeats import Repeats
-from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.jobdir import firsts_of
 from wrapspiders.watching.middleware import middleware_of
 from wrapspiders.watching.records import records_of
@@ -19,9 +18,9 @@ if TYPE_CHECKING:
 
     from wrappers import Page
     from wrappers.examples import Record
-    from wrapspiders.crawling.following import Yield
     from wrapspiders.crawling.links import Links
     from wrapspiders.crawling.plan import Plan
+    from wrapspiders.crawling.source import Source
     from wrapspiders.watching.monitor import Monitor
 
 
@@ -37,31 +36,32 @@ class Harvest:
             dict[str, bytes]().setdefault if firsts is None else firsts.first_note, plan.names_item
         )
 
-    def new_records(
-        self, response: Response, page: Page, links: Links, given: Yield
-    ) -> Iterator[tuple[str, Record, str]]:
-        """Yield the wrapper's name, the record and its address, and note in `given` what the page gave."""
+    def new_records(self, source: Source) -> Iterator[tuple[str, Record, str]]:
+        """Yield the wrapper's name, the record and its address, and note in the source what it gave."""
+        response, page = source.response, source.page
         visit = visit_of(response)
         assert visit
         monitors = [self._monitors[name] for name in self._plan.entries]
         found = self._watcher.try_all(visit, response, monitors)
-        given.is_held = found is None
+        source.is_held = found is None
         for monitor, records in zip(monitors, found or (), strict=False):
             if not records:
                 continue
             url = response.url
             if monitor.wrapper.is_list:
-                given.listed += map(repr, records)
-                new = self._new_entries(monitor, records, page, trail_of(response.request).series or url)
+                source.listed += map(repr, records)
+                new = self._new_entries(monitor, records, page, source.series)
             else:
-                given.is_item = True
-                url, new = self._new_page(monitor, records, page, links, visit.progress.spans[monitor.name])
+                source.is_item = True
+                url, new = self._new_page(
+                    monitor, records, page, source.links, visit.progress.spans[monitor.name]
+                )
                 if not new:
                     monitor.expectations.note_copy(visit, response.url)
             if len(new) < len(records):
                 monitor.report.count("repeats", len(records) - len(new))
                 self._crawler.stats.inc_value("wrap/repeats", len(records) - len(new))
-            given.has_new |= bool(new)
+            source.has_new |= bool(new)
             yield from ((monitor.name, record, url) for record in new)
 
     def details(self, response: Response) -> list[tuple[str, Record]]:

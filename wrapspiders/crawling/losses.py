@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from wrappers.errors import LimitError
 from wrappers.urls import paging_of
 from wrapspiders.crawling.links import Recent
+from wrapspiders.crawling.lists import Lists
 from wrapspiders.crawling.trails import trail_of
 from wrapspiders.safety.refusals import OverBudget, Refused
 from wrapspiders.safety.text import one_line
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from scrapy import Request
 
     from wrapspiders.crawling.base import SafeSpider
-    from wrapspiders.crawling.following import Follower
     from wrapspiders.crawling.plan import Plan
     from wrapspiders.crawling.pruning import Pruner
     from wrapspiders.watching.monitor import Monitor
@@ -31,11 +32,10 @@ _ALIASES = 2  # an item may have so many other addresses; a page that more lead 
 
 
 class Losses:
-    def __init__(
-        self, spider: SafeSpider, plan: Plan, monitors: Sequence[Monitor], follower: Follower, pruner: Pruner
-    ) -> None:
+    def __init__(self, spider: SafeSpider, plan: Plan, monitors: Sequence[Monitor], pruner: Pruner) -> None:
         self._spider, self._plan, self._monitors = spider, plan, monitors
-        self._follower, self._pruner = follower, pruner
+        self._pruner = pruner
+        self.lists = Lists(plan, pruner, self.note_cut)
         self._gave = Recent()
         self._diverted: defaultdict[str, list[tuple[str, object]]] = defaultdict(list)
         self._diversions = 0
@@ -52,37 +52,38 @@ class Losses:
 
     def note_failure(self, request: Request, error: BaseException) -> bool:
         """Say whether the page is lost. A dead link, or one that is forbidden, is no part of the site."""
-        url, trail = asked_url(request), trail_of(request)
-        status = error.response.status if isinstance(error, HttpError) else None
-        message = (
-            f"cannot fetch {url}: {f'HTTP status {status}' if status else error or type(error).__name__}"
-        )
-        is_start = place_of(request) == START
-        if isinstance(error, Refused) and not is_start:
-            if url != request.url and not isinstance(error, OverBudget):
-                self.note_diversion(request)
-            return False
+        url, trail, is_start = asked_url(request), trail_of(request), place_of(request) == START
         if isinstance(error, OverBudget):
             return False
-        is_needed = is_start or trail.is_past_button or self._follower.skips_a_page(url, trail)
-        if not is_needed and (status in GONE or (trail.is_guess and status and status < 500)):
+        if isinstance(error, Refused) and not is_start:
+            if url != request.url:
+                self.note_diversion(request)
+            return False
+        status = error.response.status if isinstance(error, HttpError) else 0
+        is_needed = is_start or trail.is_past_button or self.lists.goes_on_past(url, trail)
+        if not is_needed and (status in GONE or (trail.is_guess and 0 < status < 500)):
             self._pruner.note_fetched(trail)
             return False
-        cause = "oversized" if isinstance(error, DownloadCancelledError) else "failed"
-        self._spider.crawler.stats.inc_value(f"wrap/lost/{cause}")
-        self._spider.note_incomplete("some pages could not be fetched")
+        message = self._count_failure(url, error, status)
         if is_start:
-            self.start_failure = one_line(message)
+            self.start_failure = message
         if is_needed or trail.is_awaited:
             self.note_cut(
                 f"the pager has turned into a button; {message}" if trail.is_past_button else message
             )
         else:
-            self._spider.logger.warning("%s", one_line(message))
-            self.note_lost(url, request)
+            self._spider.logger.warning("%s", message)
+            self._note_lost(url, request)
         return True
 
-    def note_lost(self, url: str, request: Request) -> None:
+    def _count_failure(self, url: str, error: BaseException, status: int) -> str:
+        cause = "oversized" if isinstance(error, DownloadCancelledError | LimitError) else "failed"
+        self._spider.crawler.stats.inc_value(f"wrap/lost/{cause}")
+        self._spider.note_incomplete("some pages could not be fetched")
+        why = f"HTTP status {status}" if status else str(error) or type(error).__name__
+        return one_line(f"cannot fetch {url}: {why}")
+
+    def _note_lost(self, url: str, request: Request) -> None:
         if not self._plan.leads_to_item(url) and place_of(request) != SITEMAP:
             self._pruner.note_lost(url, trail_of(request))
         for monitor in self._monitors:

@@ -67,23 +67,25 @@ def scripted_pagers(root: HtmlElement, base: str, url: str) -> Iterator[Pager]:
     own = paging_of(url)
     for element in root.xpath(_CONTROLS):
         for name, value in _addresses_in(element):
-            is_called_next = bool(_ONWARD.search(name))
             if value.isdecimal():
-                is_page = "page" in (words := words_of(name)) and {"total", "per", "max", "last"}.isdisjoint(
-                    words
-                )
-                is_control = is_called_next or element.tag == "option" or _leads_on(element)
-                if is_page and is_control and (own.number or 1) < int(value[:9]):
+                if _is_page_control(element, name) and (own.number or 1) < int(value[:9]):
                     yield Pager(with_position(url, value, "page"), is_guess=not own.is_named)
             elif _ADDRESS.fullmatch(value) and (address := page_url(base, value)):
-                paging = paging_of(address)
-                is_later = paging.is_named and (paging.number or 0) > (own.number or 1)
                 if pager := as_pager(element, address, own):
                     yield pager
-                elif is_called_next or (
-                    is_later and (paging.series == own.series or paging.series.endswith("?"))
-                ):
+                elif _ONWARD.search(name) or _is_later_page(paging_of(address), own):
                     yield Pager(address)
+
+
+def _is_page_control(element: HtmlElement, attribute: str) -> bool:
+    words = words_of(attribute)
+    is_page = "page" in words and {"total", "per", "max", "last"}.isdisjoint(words)
+    return is_page and bool(_ONWARD.search(attribute) or element.tag == "option" or _leads_on(element))
+
+
+def _is_later_page(paging: Paging, own: Paging) -> bool:
+    is_plain = paging.series == own.series or paging.series.endswith("?")
+    return paging.is_named and is_plain and (paging.number or 0) > (own.number or 1)
 
 
 def has_onward_button(root: HtmlElement) -> bool:

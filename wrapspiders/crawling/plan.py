@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from wrappers import Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
 from wrappers.maintenance.following import known_urls
@@ -34,13 +35,9 @@ class Plan:
         if merge and not self.details:
             raise WrapperError("merge needs the wrapper of the linked pages too: -a wrapper=LIST,DETAIL")
         self._unique = unique
-        tried = [self._wrappers[name] for name in self.entries]
-        self._singles = [wrapper for wrapper in tried if not wrapper.is_list]
-        self.has_lists = len(self._singles) < len(tried)
-        addresses = [
-            address for wrapper in self._singles for address in (*wrapper.urls, *known_urls(wrapper))
-        ]
-        self._naming_keys = {"id"} | {key for address in addresses for key in address_shape(address).keys}
+        self._singles = [self._wrappers[name] for name in self.entries if not self._wrappers[name].is_list]
+        self.has_lists = len(self._singles) < len(self.entries)
+        self._naming_keys = {"id"}.union(*map(_query_keys, self._singles))
 
     def claims(self, url: str) -> bool:
         return any(self._wrappers[name].claims(url) for name in self.entries)
@@ -67,3 +64,7 @@ class Plan:
         linking = [name for name, wrapper in self._wrappers.items() if field in wrapper.field_names]
         lists = [name for name in linking if self._wrappers[name].is_list]
         return lists if 0 < len(lists) < len(self._wrappers) else linking[:1]
+
+
+def _query_keys(wrapper: Wrapper) -> set[str]:
+    return {key for address in (*wrapper.urls, *known_urls(wrapper)) for key in address_shape(address).keys}

@@ -17,14 +17,15 @@ from typing import TYPE_CHECKING, Self
 from scrapy.utils.request import request_from_dict
 
 from wrapspiders.crawling.links import Recent
-from wrapspiders.crawling.trails import Trail, trail_of
+from wrapspiders.crawling.trails import Ancestor, Trail, trail_of
 from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
-from wrapspiders.watching.visits import REPLAY
+from wrapspiders.watching.visits import REPLAY, asked_url
 
 if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.crawler import Crawler
+    from scrapy.http import Response
 
     from wrapspiders.store.addresses import Addresses
 
@@ -35,6 +36,7 @@ VIEW_PATIENCE, PATIENCE, ITEM_PATIENCE = 6, 20, 100
 _BEFORE_THE_FIRST_ITEM = 10  # times the patience
 _PER_PLACE = 5  # tries for one more place that links to a kind of address which has never paid
 _WEIGHT_OF_A_FILE = 7  # a response that is no page has no links either
+_CREDITED_STEPS = 4
 _FIRST_AUDIT = 8
 _IN_MEMORY = 2**22
 _LOGGED_KINDS = 20
@@ -75,16 +77,19 @@ class Pruner:
         for name in _counted(trail):
             self._kinds[name].fetched += 1 if is_page else _WEIGHT_OF_A_FILE
 
-    def tries(self, trail: Trail) -> int:
-        return max(self._kinds[name].fetched for name in _counted(trail))
+    def ancestors_from(self, response: Response) -> tuple[Ancestor, ...]:
+        """Those of the pages that this one links to: itself first."""
+        trail, url = (
+            trail_of(response.request),
+            asked_url(response.request) if response.request else response.url,
+        )
+        tries = max(self._kinds[name].fetched for name in _counted(trail))
+        return (url, trail.group, trail.views, tries), *trail.ancestors[:_CREDITED_STEPS]
 
-    def note_new_item(self, url: str, trail: Trail) -> None:
+    def note_new_item(self, response: Response) -> None:
         """Credit the page that had it, and those on the way there."""
         self._has_items = True
-        for address, group, views, number in [
-            (url, trail.group, trail.views, self.tries(trail)),
-            *trail.ancestors,
-        ]:
+        for address, group, views, number in self.ancestors_from(response):
             is_first = self._led.add(address)
             if is_first:
                 self._addresses.add("led", address)

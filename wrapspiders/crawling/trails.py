@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from scrapy import Request
 
 _TRAIL = "_wrap_trail"
+Ancestor = tuple[str, str, tuple[str, ...], int]  # address, group, views, and how many like it came before
 
 
 class Trail(NamedTuple):
@@ -17,8 +18,8 @@ class Trail(NamedTuple):
     """The parameters by which it differs from the page that links to it, such as a sort order."""
     patience: int = 0
     """How many pages like it may bring nothing before it is left out; 0 if it never is."""
-    ancestors: tuple[tuple[str, str, tuple[str, ...], int], ...] = ()
-    """Of the last few pages on the way to it: address, group, views, and how many like it came before."""
+    ancestors: tuple[Ancestor, ...] = ()
+    """The last few pages on the way to it."""
     series: str = ""
     """For a later page of a list, the address of the first."""
     first_content: int = 0

@@ -16,25 +16,25 @@ from wrappers.pages import as_page
 from wrappers.urls import site_of
 from wrapspiders.addon import Addon
 from wrapspiders.crawling.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
-from wrapspiders.crawling.following import ITEM_PRIORITY, Follower, Yield
+from wrapspiders.crawling.following import Follower
 from wrapspiders.crawling.harvest import Harvest
-from wrapspiders.crawling.links import Links, page_url
+from wrapspiders.crawling.links import page_url
 from wrapspiders.crawling.losses import Losses
 from wrapspiders.crawling.plan import Plan
 from wrapspiders.crawling.pruning import Pruner, PruningMiddleware
 from wrapspiders.crawling.scope import Scope, compiled
 from wrapspiders.crawling.sitemaps import SITEMAP_ADDRESS, SITEMAP_BYTES, read_sitemap
+from wrapspiders.crawling.source import ITEM_PRIORITY, Source
 from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.refusals import OverBudget
 from wrapspiders.watching.middleware import middleware_of
-from wrapspiders.watching.visits import PLACE, SITEMAP, START, asked_url
+from wrapspiders.watching.visits import PLACE, SITEMAP, START
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
 
-    from wrappers import Page
 
 # The site that a start URL redirected to. Requests carry it to other workers and into a resumed crawl.
 _MOVED_TO = "_wrap_site"
@@ -102,8 +102,8 @@ class WrapperSpider(SafeSpider):
         self._monitors = list(monitors.values())
         self._harvest = Harvest(self.crawler, self._plan, monitors, keeps_repeats=self.repeats == "keep")
         self.pruner = self._pruner = Pruner(self.crawler, self._monitors[0].addresses, self.follow != "all")
-        self._follower = Follower(self._plan, self._scope, self._pruner)
-        self._lost = Losses(self, self._plan, self._monitors, self._follower, self._pruner)
+        self._lost = Losses(self, self._plan, self._monitors, self._pruner)
+        self._follower = Follower(self._plan, self._scope, self._pruner, self._lost.lists)
         self.crawler.signals.connect(self._note_dropped, signals.request_dropped)
         self.crawler.signals.connect(self._pruner.close, signals.spider_closed)
         watcher.before_judging(self._finish)
@@ -131,21 +131,16 @@ class WrapperSpider(SafeSpider):
         except LimitError as error:
             self._lost.note_failure(request, error)
             return
-        links, given, merging = Links.of(page), Yield([]), set[str]()
+        source, merging = Source(response, page), set[str]()
         is_wanted = not self._extracted or self._extracted.search(response.url)
-        for name, record, url in self._harvest.new_records(response, page, links, given) if is_wanted else ():
+        for name, record, url in self._harvest.new_records(source) if is_wanted else ():
             if link := self._detail_link(response, record):
                 merging.add(link)
                 yield self._detail_request(response, link, name, record)
             else:
                 yield from self._harvest.item(name, record, url)
-        if "replayed" not in response.flags:
-            self._pruner.note_fetched(trail, is_page=links.is_html or given.has_new or bool(given.listed))
-        if given.is_item or given.listed:
-            self._lost.note_records(response.url)
-        if given.has_new:
-            self._pruner.note_new_item(asked_url(request), trail)
-        yield from self._follow_links(response, page, links, given, merging)
+        self._note_yield(source)
+        yield from self._follow_links(source, merging)
 
     def parse_detail(self, response: Response, name: str, record: Record, url: str) -> Iterator[Record]:
         """Join a linked page's values to the record that was found at `url`."""
@@ -206,11 +201,19 @@ class WrapperSpider(SafeSpider):
             self.own_sites.sites.add(site)
             self._moved_to.add(site)
 
-    def _follow_links(
-        self, response: TextResponse, page: Page, links: Links, given: Yield, merging: set[str]
-    ) -> Iterator[Request]:
+    def _note_yield(self, source: Source) -> None:
+        has_records = source.is_item or bool(source.listed)
+        if "replayed" not in source.response.flags:
+            self._pruner.note_fetched(source.trail, is_page=source.links.is_html or has_records)
+        if has_records:
+            self._lost.note_records(source.url)
+        if source.has_new:
+            self._pruner.note_new_item(source.response)
+
+    def _follow_links(self, source: Source, merging: set[str]) -> Iterator[Request]:
+        response = source.response
         is_deepest = self._depth_limit is not None and response.meta.get("depth", 0) >= self._depth_limit
-        for link in self._follower.links(response, page, links, given, remember=not is_deepest):
+        for link in self._follower.links(source, remember=not is_deepest):
             if link.url in merging:
                 continue
             if is_deepest:
@@ -218,8 +221,6 @@ class WrapperSpider(SafeSpider):
                 break
             meta = {PLACE: link.place, **link.trail.as_meta()}
             yield self._request(response, link.url, meta=meta, priority=link.priority)
-        while self._follower.losses:
-            self._lost.note_cut(self._follower.losses.pop())
 
     def _sitemap_request(self, url: str) -> Request:
         meta = {PLACE: START, "download_maxsize": SITEMAP_BYTES, "download_warnsize": 0}

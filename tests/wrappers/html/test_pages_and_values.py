@@ -10,7 +10,7 @@ from wrappers.html.scripts import script_text
 from wrappers.html.text import attribute_text, decode_all, visible_text
 from wrappers.limits import PAGE_CHARACTERS
 from wrappers.pages import as_page
-from wrappers.urls import generalise, matches
+from wrappers.urls import generalise, matches, paging_of, site_of, with_position
 
 RUSSIAN = '<meta charset="windows-1251"><p>Паром</p>'
 
@@ -112,3 +112,22 @@ def test_a_url_pattern_covers_siblings(seen, sibling, stranger):
     assert matches(patterns, f"http://www.x.test{sibling}")
     assert not matches(patterns, f"https://x.test{stranger}")
     assert not matches(patterns, f"https://y.test{sibling}")
+
+
+@pytest.mark.parametrize(
+    ("url", "later"),
+    [
+        ("http://a.example/api?per_page=9", "http://a.example/api?per_page=9&page=3"),
+        ("http://a.example/api?per_page=9&page=2", "http://a.example/api?per_page=9&page=3"),
+        ("http://a.example/books/page/2/?sort=a", "http://a.example/books/page/3/?sort=a"),
+        ("http://a.example/index2.html", "http://a.example/index3.html"),
+    ],
+)
+def test_the_pages_of_a_list_are_one_series(url, later):
+    assert with_position(url, 3, "page") == later
+    assert (paging_of(later).series, paging_of(later).number) == (paging_of(url).series, 3)
+
+
+def test_a_site_is_the_same_under_all_its_names():
+    names = ("http://a.example:80/x", "https://me:pw@WWW.a.example:443", "http://a.example.?x")
+    assert {site_of(name) for name in names} == {"a.example"} != {site_of("http://a.example:8080/")}

@@ -1,0 +1,95 @@
+"""A page whose links are being followed, and a link that is chosen from it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
+
+from scrapy.http import HtmlResponse
+
+from wrappers.urls import paging_of
+from wrapspiders.crawling.links import Links, page_url
+from wrapspiders.crawling.trails import Trail, trail_of
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+    from scrapy.http import TextResponse
+
+    from wrappers import Page
+
+_PLACE_DEPTH = 5
+# Items go first, which keeps the queue short, makes the most of `max_pages`, and shows early what is new.
+ITEM_PRIORITY, PAGER_PRIORITY, TRIAL_PRIORITY, VIEW_PRIORITY, WAITING_PRIORITY = 3, 2, 1, -1, -2
+
+
+class Link(NamedTuple):
+    url: str
+    place: str
+    trail: Trail
+    priority: int
+
+
+@dataclass
+class Source:
+    response: TextResponse
+    page: Page
+    listed: list[str] = field(default_factory=list)  # the records of its lists, as text
+    is_item: bool = False  # it has given a record of its own
+    has_new: bool = False  # the crawl had not had one of its records
+    is_held: bool = False
+
+    def __post_init__(self) -> None:
+        self.url, self.trail, self.links = (
+            self.response.url,
+            trail_of(self.response.request),
+            Links.of(self.page),
+        )
+        self.series = self.trail.series or self.url
+
+    @property
+    def may_be_list(self) -> bool:
+        return bool(self.listed) or not self.is_item
+
+    @cached_property
+    def root(self) -> HtmlElement | None:
+        """Parsed only for a page that has new links, which most pages of a crawl have not."""
+        is_html = isinstance(self.response, HtmlResponse) and self.links.is_html
+        return self.response.selector.root if is_html else None
+
+    @cached_property
+    def elements(self) -> dict[str, HtmlElement]:
+        """The first element that has each link."""
+        found = [] if self.root is None else list(self.root.iter("link", "a", "area"))
+        return {element.get("href"): element for element in reversed(found)}
+
+    @cached_property
+    def content(self) -> list[str]:
+        """Its records, or else its links."""
+        return self.listed or [url for href in self.links.hrefs if (url := page_url(self.links.base, href))]
+
+    def digest(self, later_page: str) -> int:
+        """A number for its content, without the links to its list's own pages and their views."""
+        own = {_list_path(self.series), _list_path(later_page)}
+        is_paged = paging_of(later_page).is_named
+        others = (url for url in self.content if _list_path(url) not in own or (is_paged and _is_under(url)))
+        return crc32("\n".join(self.listed or others).encode(errors="replace"))
+
+    def place_of(self, href: str) -> int:
+        """A number for the elements around a link."""
+        element = self.elements.get(href)
+        around = [] if element is None else [element, *element.iterancestors()][:_PLACE_DEPTH]
+        names = " ".join(f"{one.tag}.{''.join(one.get('class', '').split()[:1])}" for one in around)
+        return crc32(re.sub(r"\d\d+", "", names).encode(errors="replace"))
+
+
+def _list_path(url: str) -> str:
+    return paging_of(url).series.partition("?")[0]
+
+
+def _is_under(url: str) -> bool:
+    """True of /books/17, which beside /books?page=2 is an item and no page of the list."""
+    paging = paging_of(url)
+    return paging.number is not None and not paging.is_named
