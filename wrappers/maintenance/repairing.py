@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from wrappers.editing import drop_fields
 from wrappers.errors import RepairError
+from wrappers.maintenance.hosting import Hosts, check_hosted, hosts_of, with_hosted
 from wrappers.maintenance.inspection import inspect_page, profile_of
 from wrappers.maintenance.layouts import combine, inherit
 from wrappers.maintenance.obstacles import name_obstacle
@@ -19,8 +20,6 @@ from wrappers.maintenance.relearning import Inspected, relearn
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
-from wrappers.profile.observing import values_of
-from wrappers.rules.catalog import Group, Layout, Listing, Value
 from wrappers.rules.wrapper import Wrapper
 
 _MOST_PAGES = 40
@@ -36,7 +35,7 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
     inspected = _usable(wrapper, pages)
     if _passes(wrapper, inspected) and not any(seen.suspect for _, seen in inspected):
         return wrapper
-    if hosts := _hosts(wrapper):
+    if hosts := hosts_of(wrapper):
         return _by_hosts(wrapper, hosts, [page for page, _ in inspected])
     changed, rest = _by_layout(wrapper, inspected)
     if not (changed and rest):
@@ -51,43 +50,15 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
         raise refusal
 
 
-def _hosts(wrapper: Wrapper) -> dict[str, str]:
-    """For each field that text rules read from another field's text, that other field."""
-    values = [(name, node) for name, node in wrapper.layouts[0].record.fields if not isinstance(node, Group)]
-    plain = {node.rules: name for name, node in values if isinstance(node, Value) and not node.whisk}
-    return {name: plain[node.rules] for name, node in values if node.whisk and node.rules in plain}
-
-
-def _by_hosts(wrapper: Wrapper, hosts: dict[str, str], pages: list[Page]) -> Wrapper:
+def _by_hosts(wrapper: Wrapper, hosts: Hosts, pages: list[Page]) -> Wrapper:
     """Repair the other fields, and let those of text rules follow them. Text rules are not relearned."""
-    others = drop_fields(wrapper, hosts)
-    repaired = repair(others, pages)
-    whole = replace(
-        repaired, layouts=tuple(_with_hosted(layout, wrapper, hosts) for layout in repaired.layouts)
-    )
-    records = [record for page in pages for record in whole.extract(page)]
-    for field in profile_of(wrapper).fields:
-        if field.path[0] in hosts:
-            found = values_of(records, field.path)
-            usual = sum(not field.values.is_odd(value) for value in found)
-            if repaired is others or usual < 0.7 * max(len(found), field.presence * len(records)):
-                raise RepairError(f"{field.name}: its text rules no longer fit {hosts[field.path[0]]}")
+    names = list(map(".".join, hosts))
+    others = drop_fields(wrapper, names)
+    if (repaired := repair(others, pages)) is others:
+        raise RepairError(f"{', '.join(names)}: the text rules no longer fit the text")
+    whole = with_hosted(repaired, wrapper, hosts)
+    check_hosted(whole, wrapper, hosts, pages)
     return inherit(with_profile(whole, pages), wrapper)
-
-
-def _with_hosted(layout: Layout, old: Wrapper, hosts: dict[str, str]) -> Layout:
-    """The layout with those fields again, each following its host."""
-    nodes, old_nodes = dict(layout.record.fields), dict(old.layouts[0].record.fields)
-    for name, host in hosts.items():
-        hosted, moved = old_nodes[name], nodes[host]
-        assert not isinstance(hosted, Group) and not isinstance(moved, Group)
-        nodes[name] = replace(hosted, rules=moved.rules, second=None)
-    record = replace(
-        layout.record, fields=tuple((name, nodes[name]) for name in old.field_names if name in nodes)
-    )
-    return replace(
-        layout, root=replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
-    )
 
 
 def _by_layout(wrapper: Wrapper, inspected: Inspected) -> tuple[Inspected, Inspected]:
