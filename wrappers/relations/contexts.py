@@ -16,12 +16,13 @@ from wrappers.relations.outlines import text_of
 from wrappers.relations.patterns import ANY_NUMBER, ANY_TEXT, LONGEST_VALUE, Template
 from wrappers.relations.shapes import Shape
 from wrappers.relations.tuples import row_of
+from wrappers.text.formats import NUMBER
 
 _SYMBOLS = r"[^\w<>]{0,6}"
 _LABEL = r"(?<![^\W\d_])[^\W\d_]++ ?[:：] ?(?:<[^>]*> ?){0,3}"
 _PREFIX = re.compile(rf"(?:(?:<[^/>][^>]*> ?){{1,3}}|</[^>]*>|{_LABEL}){_SYMBOLS}$")
 _SUFFIX = re.compile(r" ?(<[^>]*>|[^\w\s<])")
-_NUMBER = re.compile(r"(?<!\w)\d+(?:[.,]\d+)*(?!\w)")
+_NUMBER = re.compile(rf"(?<!\w){NUMBER}(?!\w)")
 _NOTE = re.compile(r"^ ?\([^()<]*\)")
 # Text between two tags, unless it is a label.
 _INNER_TEXT = re.compile(r"(?<=>)[^<]*[^<: ] ?(?=<)")

@@ -1,13 +1,13 @@
 """Which columns are keys, and which tuple wins where several claim one key."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from wrappers.html.syntax import Span
 from wrappers.relations.evidence import TRUSTED, Belief, Ledger, Rule
 from wrappers.relations.tuples import Row, are_variants
+from wrappers.text.words import terms_of
 from wrappers.urls import site_of
 
 _MOST_REPEATS, _MOST_REPEATS_IN_PROSE = 0.08, 0.33
@@ -121,7 +121,5 @@ def _are_one_fact(one: Belief, other: Belief) -> bool:
     """Whether the words of each value are among those of the other: "Korea, South" and "South Korea"."""
     if not (one.witnesses and other.witnesses):
         return False
-    words = (
-        [set(re.findall(r"\w+", value.casefold())) for value in belief.values] for belief in (one, other)
-    )
+    words = ([set(terms_of(value)) for value in belief.values] for belief in (one, other))
     return all(a <= b or b <= a for a, b in zip(*words, strict=True))

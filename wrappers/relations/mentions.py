@@ -1,7 +1,7 @@
 """Read running text for entities that stand in one sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
@@ -18,6 +18,8 @@ from wrappers.urls import site_of
 
 _MOST_WORDS, _MOST_ENTITIES = 20, 4  # between two values
 _NEARBY = 60  # characters
+# A long paragraph is read in parts, which end with a sentence if they can.
+_LONG_LINE = re.compile(r"(?m)(?:^|(?<= ))(?=.{2000})(.{500,1998}[.!?]|.{500,1999}) ")
 _ASIDE = re.compile(r"\([^()]*\)")
 _BREAK = re.compile(rf"""["“”]|''|``|(?<!\b[a-z])[.!?] ?(?![ a-z,){NUMBER}{YEAR}]|$)|(?<=\w\w)\. $""")
 _TIED_TO_LEFT = re.compile(r"(?:^ (?:of|at|for|on) (?:the )?| in | an? (?:[a-z]+ ){0,2})$")
@@ -97,12 +99,13 @@ class Reader:
                 start, end = min(one.start for one in (known, *over)), max(one.end for one in (known, *over))
                 joined = _Entity(start, end, [*over, known][0].label, known.value)
                 entities = sorted([joined, *(entity for entity in entities if entity not in over)])
-        return (one for one in self._in_line(line, offset, entities) if set(one.values) == set(values))
+        return self._in_line(line, offset, entities, set(values))
 
     def _lines(self, page: int, wanted: str) -> Iterator[tuple[int, str]]:
         if page != self._page:
             document = self._corpus.document(page)
-            self._page, self._site, self._text = page, site_of(document.url), f"{document.text}\n"
+            self._page, self._site = page, site_of(document.url)
+            self._text = _LONG_LINE.sub("\\1\n", f"{document.text}\n")
         text, search, end = self._text, re.compile(f"(?i){re.escape(wanted)}").search, 0
         while end < len(text) and (found := search(text, end)):
             start, end = text.rfind("\n", 0, found.start()) + 1, text.index("\n", found.start()) + 1
@@ -120,15 +123,18 @@ class Reader:
             self._tagged[self._page, offset] = self._tag(line)
         return self._tagged[self._page, offset]
 
-    def _in_line(self, line: str, offset: int, entities: Sequence[_Entity]) -> Iterator[Mention]:
+    def _in_line(
+        self, line: str, offset: int, entities: Sequence[_Entity], only: Collection[str] = ()
+    ) -> Iterator[Mention]:
         edges = [0, *(edge for entity in entities for edge in entity[:2]), len(line)]
         gaps = [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         sorted_gaps = [sort_of(entity.value) + gap for entity, gap in zip(entities, gaps[1:], strict=True)]
-        for first in range(len(entities)):
+        for first in (at for at, entity in enumerate(entities) if not only or entity.value in only):
             later = range(first + 1, min(len(entities), first + self._width + _MOST_ENTITIES))
             for rest in combinations(later, self._width - 1):
                 run = [entities[at] for at in (first, *rest)]
-                if _sorts_of([entity.value for entity in run]) in self._sorts:
+                values = [entity.value for entity in run]
+                if _sorts_of(values) in self._sorts and (not only or set(values) == only):
                     between = ["".join(sorted_gaps[a:b])[1:] for a, b in pairwise((first, *rest))]
                     around = gaps[first][-_NEARBY:], gaps[rest[-1] + 1][:_NEARBY]
                     yield from self._mention(line, offset, run, between, *around)

@@ -16,9 +16,8 @@ from wrappers.html.syntax import RAW_TEXT_TAGS
 from wrappers.html.tags import COMMENT_NAME, closes_itself, is_xml, read_tags
 from wrappers.html.text import is_inline
 from wrappers.pages import Page
-from wrappers.text.tokens import UNSPACED
+from wrappers.text.words import WORD_CHARACTER
 
-WORD_CHARACTER = rf"[^\W_{UNSPACED}]"
 TOKEN = re.compile(rf"<[^>]*+>|{WORD_CHARACTER}++|\S")
 
 # The text's own angle brackets are kept as these control characters, so that `<` always opens a tag.

@@ -12,16 +12,18 @@ from wrappers.html.syntax import Span
 from wrappers.limits import RULE_CHARACTERS
 from wrappers.pages import Page
 from wrappers.relations.occurrences import LONGEST_MIDDLE
-from wrappers.relations.outlines import TOKEN, WORD_CHARACTER, outline_of, text_of
+from wrappers.relations.outlines import TOKEN, outline_of, text_of
 from wrappers.relations.shapes import Shape
 from wrappers.relations.tuples import Values
+from wrappers.text.formats import NUMBER
+from wrappers.text.words import WORD_CHARACTER
 
 # No outline holds these characters.
 ANY_TEXT, ANY_NUMBER = "\x02", "\x03"
 LONGEST_VALUE = 150
 
 _NOTATION = {ANY_TEXT: "{*}", ANY_NUMBER: "{#}", "\x0e": "&lt;", "\x0f": "&gt;"}
-_WILDCARDS = {ANY_TEXT: rf"[^<]{{0,{LONGEST_MIDDLE}}}+", ANY_NUMBER: r"\d++(?>[.,]\d++)*+"}
+_WILDCARDS = {ANY_TEXT: rf"[^<]{{0,{LONGEST_MIDDLE}}}+", ANY_NUMBER: NUMBER}
 _WORD = re.compile(WORD_CHARACTER)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from wrappers.relations.tuples import identity
+from wrappers.text.shapes import features_of
 
 # How much doubt a trait casts on a value when no known value has it. Any other symbol is _RARE_SYMBOL.
 _DOUBTS = {
@@ -32,10 +33,6 @@ _DOUBTS = {
 _RARE_SYMBOL = 0.5
 _OTHER_LENGTH = 0.6
 _EXTRA_WORD = 0.92
-_SYMBOL = re.compile(r"[^\w\s\u0300-\u036f\u0900-\u0eff]|_")
-_LOWER_WORD = re.compile(r" [a-z]{4}")
-_FRACTION = re.compile(r"\d+\.\d{1,2}")
-_TWO_NAMES = re.compile(r"\S [A-Z]\w+(?:,| &| and) [A-Z][\w.]* [A-Z]|\w / \w")
 _NOTE = re.compile(r"(?<=.)(?: ?(?:\([^()]*\)?|\[[^\[\]]*\]?|[*†‡]))+$")
 _QUOTED = re.compile(r"[\"“‘'«](.+)[\"”’'»]")
 _PLACEHOLDERS = frozenset({"none", "n/a", "unknown", "null", "tbd", "tba"})
@@ -49,7 +46,7 @@ class Shape:
         self._given = set(map(identity, seeds))
         self._valid = None if valid is None else {*map(identity, valid), *self._given}
         self._never = _PLACEHOLDERS | {identity(name)}
-        self._traits = {trait for seed in seeds for trait in _traits(seed)}
+        self._traits = {trait for seed in seeds for trait in features_of(seed)}
         self._most_words = max(len(seed.split()) for seed in seeds)
         self._longest = max(map(len, seeds))
         # Codes have one length; that a few names have is chance.
@@ -79,7 +76,9 @@ class Shape:
             return key in self._valid
         if key in self._never or not any(map(str.isalnum, value)):
             return 0
-        fit = math.prod(_DOUBTS.get(trait, _RARE_SYMBOL) for trait in sorted(_traits(value) - self._traits))
+        fit = math.prod(
+            _DOUBTS.get(trait, _RARE_SYMBOL) for trait in sorted(features_of(value) - self._traits)
+        )
         if self._is_code and len(value) != self._longest and f"length {len(value)}" not in self._seen:
             fit *= _OTHER_LENGTH
         if self._longest <= 4:
@@ -88,7 +87,7 @@ class Shape:
 
     def learn(self, value: str) -> bool:
         """Take in a value that independent sites agree on, and tell whether the shape has widened."""
-        new = _traits(value) - self._traits
+        new = features_of(value) - self._traits
         if self._is_code and len(value) != self._longest:
             self._seen[f"length {len(value)}"] += 1
         self._seen.update(new)
@@ -97,24 +96,3 @@ class Shape:
         if shared or self._is_code:
             self.fit.cache_clear()
         return bool(shared)
-
-
-def _traits(value: str) -> set[str]:
-    first, words = value[0], value.split()
-    lower_words = len(_LOWER_WORD.findall(value))
-    traits = {
-        "letters" if any(map(str.isalpha, value)) else "no letters": True,
-        "digits" if any(map(str.isdigit, value)) else "no digits": True,
-        "opens in lower case": first.islower(),
-        "opens with a capital": first.isupper(),
-        "opens with a symbol": not first.isalnum(),
-        "a word in lower case": lower_words > 0,
-        "a long word in lower case": any(len(word) > 6 and word.islower() for word in words[1:]),
-        "two names": _TWO_NAMES.search(value) is not None,
-        "ends in lower case": len(words) > 1 and words[-1].islower(),
-        "a sentence": lower_words > 2,
-        "a fraction": _FRACTION.fullmatch(value) is not None,
-        "one word": len(words) == 1,
-        "one character": len(value) == 1,
-    }
-    return {trait for trait, present in traits.items() if present}.union(_SYMBOL.findall(value))

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from wrappers.text.formats import CURRENCY_SIGN, dates_in
 from wrappers.text.tokens import LETTER
+from wrappers.text.words import has_digits, has_letters
 
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
@@ -18,6 +19,10 @@ MONEY_IN_TEXT = re.compile(
 )
 _MONEY = re.compile(rf"{_UNIT}\s?{_FIGURE}(?:\s?{_UNIT})?|{_FIGURE}(?:,-)?\s?{_UNIT}|{_WITH_CENTS}")
 _NAMED_DATE = re.compile(rf"\d\d?\.? (?:de )?{LETTER}{{3,10}}\.? (?:de )?\d{{4}}")
+_SYMBOL = re.compile(r"[^\w\s\u0300-\u036f\u0900-\u0eff]|_")
+_LOWER_WORD = re.compile(r" [a-z]{4}")
+_FRACTION = re.compile(r"\d+\.\d{1,2}")
+_TWO_NAMES = re.compile(r"\S [A-Z]\w+(?:,| &| and) [A-Z][\w.]* [A-Z]|\w / \w")
 
 
 @lru_cache(maxsize=4096)
@@ -65,3 +70,25 @@ def _token_class(token: str) -> str:
     if not token.isalpha():
         return token
     return "A" if token.isupper() else "Aa" if token[0].isupper() else "a"
+
+
+def features_of(value: str) -> set[str]:
+    """What strikes the eye in a name or a title: its symbols, and such things as "opens in lower case"."""
+    first, words = value[0], value.split()
+    lower_words = len(_LOWER_WORD.findall(value))
+    features = {
+        "letters" if has_letters(value) else "no letters": True,
+        "digits" if has_digits(value) else "no digits": True,
+        "opens in lower case": first.islower(),
+        "opens with a capital": first.isupper(),
+        "opens with a symbol": not first.isalnum(),
+        "a word in lower case": lower_words > 0,
+        "a long word in lower case": any(len(word) > 6 and word.islower() for word in words[1:]),
+        "two names": _TWO_NAMES.search(value) is not None,
+        "ends in lower case": len(words) > 1 and words[-1].islower(),
+        "a sentence": lower_words > 2,
+        "a fraction": _FRACTION.fullmatch(value) is not None,
+        "one word": len(words) == 1,
+        "one character": len(value) == 1,
+    }
+    return {trait for trait, present in features.items() if present}.union(_SYMBOL.findall(value))

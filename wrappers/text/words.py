@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from wrappers.text.tokens import UNSPACED
+
+WORD_CHARACTER = rf"[^\W_{UNSPACED}]"  # in a script without spaces, each character is a word
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[A-Z]+(?=[A-Z][a-z]{2})|[^\W\d_]+")
 _TERM = re.compile(r"[^\W_]+")
 _PROSE_WORD = re.compile(
