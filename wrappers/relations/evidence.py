@@ -171,8 +171,12 @@ class Ledger:
         return dict.fromkeys(section.rule for section in changed)
 
     def has_value(self, column: int, value: str) -> bool:
-        """Whether a trusted tuple has this `identity` in the column."""
-        return value in self._trusted[column]
+        """Whether a tuple that rests on no borrowed rule alone is trusted, and has this `identity` there."""
+        beliefs = (self.beliefs[row] for row in self._trusted[column].get(value, ())[:_MOST_RIVALS])
+        return any(
+            not belief.round or not all(match.section.rule.borrowed for match, _ in belief.witnesses)
+            for belief in beliefs
+        )
 
     def rivals(self, row: Row, columns: Iterable[int]) -> list[Row]:
         """Other trusted tuples that have this one's value in one of the columns."""

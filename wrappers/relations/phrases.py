@@ -152,7 +152,10 @@ class Phrases:
                 self._adopt(members, order, round_number, borrowed=True)
 
     def _by_known_value(self, mentions: Iterable[Mention], order: Order) -> list[list[Mention]]:
-        """The mentions of each value that a trusted tuple has and others may share, such as an employer."""
+        """The mentions of each value that a trusted tuple has and others may share, such as an employer.
+
+        What was itself found by borrowing does not count, or each loan would lead further astray.
+        """
         groups = defaultdict(list)
         for mention in mentions:
             for column, value in zip(order, map(identity, mention.values), strict=True):
