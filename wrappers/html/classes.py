@@ -48,6 +48,11 @@ def lasting_name(name: str) -> str:
     return "" if _COMES_AND_GOES.fullmatch(shared) else shared
 
 
+def is_passing(name: str) -> bool:
+    """Whether a class comes and goes with an element's place or state, as `field-odd` and `active` do."""
+    return len(name) > 1 and _COMES_AND_GOES.fullmatch(name) is not None
+
+
 def is_styling(name: str) -> bool:
     """Whether a class sets a look or a state, as `mt-4`, `md:flex` and `active` do."""
     return _STYLING.search(name) is not None

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from wrappers.html.syntax import attribute_spans
+from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.tags import COMMENT_NAME as COMMENT_NAME
 from wrappers.html.tree import Tree
 from wrappers.pages import Page
-from wrappers.rules.landmarks import GAP
+from wrappers.rules.landmarks import GAP, Landmark
+from wrappers.rules.runtime.finding import finder
 from wrappers.text.tokens import Comment, Tag, Token, text_tokens
 
 _GAP = re.compile(GAP)
@@ -38,6 +39,26 @@ class Document(Tree):
         if self.names[tag] == COMMENT_NAME:
             return Comment(" ".join(self.text[self.starts[tag] + 4 : self.ends[tag] - 3].split()))
         return Tag(self.names[tag], closing=self.closing[tag])
+
+    def is_like(self, tag: int, landmark: Landmark) -> bool:
+        first = landmark[0]
+        if not isinstance(first, Tag) or first.name != self.names[tag]:
+            return False
+        return not first.attributes or finder(landmark).pattern.match(self.text, self.starts[tag]) is not None
+
+    def content(self, element: int) -> Span:
+        return self.ends[element], self.content_end(element)
+
+    def outermost(self, low: int, high: int) -> list[int]:
+        """The elements of a stretch that no other element in it holds."""
+        found, tag = [], self.tag_after(low)
+        while tag < len(self.starts) and self.ends[tag] <= high:
+            if self.closing[tag] or self.names[tag] == COMMENT_NAME:
+                tag += 1
+            else:
+                found.append(tag)
+                tag = max(tag + 1, self.tag_after(self.content_end(tag)))
+        return found
 
     def is_blank(self, start: int, end: int) -> bool:
         return _GAP.fullmatch(self.text, start, end) is not None

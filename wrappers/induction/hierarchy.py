@@ -35,7 +35,7 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
         child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
-        learned = _learn_heading(context, task, child) or learn_node(context, child)
+        learned = _learn_field(context, task, child)
         if learned and records[0].low:
             learned = _with_absences(
                 context, child, learned, [case for case in records if name not in case.label]
@@ -48,6 +48,19 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     if not fields:
         return None
     return Learned(Group(tuple(fields), _least(fields, records)), score / len(fields), problems)
+
+
+def _learn_field(context: Context, records: Task, field: Task) -> Learned[Node] | None:
+    """By rules within the record, which reach a cell that spans rows too, or else as a heading above it."""
+    heading = _learn_heading(context, records, field)
+    if heading and not heading.problems and not any(_spans_rows(case) for case in field.cases[:3]):
+        return heading
+    options: list[Learned[Node] | None] = [learn_node(context, field), heading]
+    return min(filter(None, options), key=lambda option: len(option.problems), default=None)
+
+
+def _spans_rows(case: Case[Any]) -> bool:
+    return "rowspan" in case.document.text[case.low : case.high].lower()
 
 
 def _least(fields: list[tuple[str, Node]], records: list[Case[Any]]) -> int:

@@ -1,15 +1,19 @@
 """Learn a wrapper from examples."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from wrappers.errors import LabelWarning, LearningError, LimitError
 from wrappers.examples import Example, LabelProblem
+from wrappers.html.layers import LAYERS, Layer
 from wrappers.induction.document import Document
+from wrappers.induction.faithfulness import lost_labels
 from wrappers.induction.hierarchy import learn_node
+from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.locating import Locator
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.lr import learn_delimiters
@@ -29,6 +33,8 @@ from wrappers.rules.wrapper import Wrapper
 from wrappers.text.tokens import Wildcard
 from wrappers.urls import generalise
 
+_Named: TypeAlias = Sequence[tuple[str, Example]]
+
 METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
 _VOTING_PAGES = 60
 _LISTS_READ = 2_000_000  # characters
@@ -45,7 +51,8 @@ def learn(
 
     `unlabelled` pages choose between the rules that fit. `classes` names lists of terms that rules may use
     as wildcards. A label that is not found, or that contradicts the rest, is set aside: it is warned of and
-    listed in the wrapper's `problems`. If none of a field's labels is found, LearningError is raised.
+    listed in the wrapper's `problems`. A field that is on no page is left out if it has several labels; else
+    LearningError is raised.
     """
     wrapper = induce(examples, unlabelled, method, classes)
     for problem in wrapper.problems[:10]:
@@ -66,6 +73,65 @@ def induce(
     terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
     pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
 
+    attempt = partial(_induce, method=method, terms=terms)
+    try:
+        wrapper = attempt(named, pages)
+    except LearningError:
+        if not (layered := _by_layers(attempt, named, pages)):
+            raise
+        return layered
+    layered = _by_layers(attempt, named, pages) if wrapper.problems else None
+    return layered if layered and len(layered.problems) < len(wrapper.problems) else wrapper
+
+
+def _by_layers(
+    attempt: Callable[[_Named, list[Page]], Wrapper], named: _Named, pages: list[Page]
+) -> Wrapper | None:
+    """The best wrapper that reads a second layer of the pages, such as the markup in their JSON."""
+    wrappers = []
+    for name in () if any(example.page.plain for _, example in named) else LAYERS:
+        opened = [(key, Example(_layer(name, example.page), example.labels)) for key, example in named]
+        if _finds_more(opened, named):
+            with suppress(LearningError):
+                wrapper = attempt(opened, [_layer(name, page) for page in pages])
+                wrappers.append(replace(wrapper, layouts=(replace(wrapper.layouts[0], layer=name),)))
+    if not wrappers:
+        return None
+    best = min(wrappers, key=lambda wrapper: len(wrapper.problems))
+    known = [page for page in [*(example.page for _, example in named), *pages] if best.extract(page)]
+    return replace(with_profile(replace(best, profile={}), known), problems=best.problems)
+
+
+def _layer(name: str, page: Page) -> Page:
+    return Page(Layer(name, page.text).text, page.url)
+
+
+def _finds_more(opened: _Named, named: _Named) -> bool:
+    """Whether a layer shows a label that the pages do not, or has one in more places."""
+
+    def places(examples: _Named) -> list[int]:
+        shape = _shape(examples)
+        cases = [_case(name, example, shape, []) for name, example in examples[:3]]
+        return [
+            len(
+                {
+                    (place.medium, place.start)
+                    for place in leaf.occurrences
+                    if place.medium is not Medium.QUOTED
+                }
+            )
+            for case in cases
+            for leaf in leaves(case.label)
+        ]
+
+    if not any(
+        layer.page.text not in ("", own.page.text) for (_, layer), (_, own) in zip(opened, named, strict=True)
+    ):
+        return False
+    return any(new and new != old for new, old in zip(places(opened), places(named), strict=False))
+
+
+def _induce(named: _Named, pages: list[Page], method: str, terms: Classes) -> Wrapper:
     shape = _shape(named)
     problems: list[LabelProblem] = []
     cases = [_case(name, example, shape, problems) for name, example in named]
@@ -81,12 +147,20 @@ def induce(
         alike, problems = [page for page in alike if page not in strays], first_problems
         layout = _layout(method, shape, cases, terms, alike, problems)
     _require_rules(shape, layout, problems)
+    wrapper = _finished(layout, cases, kin, terms)
+    return replace(
+        wrapper, problems=tuple(dict.fromkeys([*problems, *lost_labels(wrapper, cases, problems)]))
+    )
 
-    others = [case.document.page for case in cases if case.document not in documents]
-    others += [page for page in pages if kin[page] < _OTHER_KIND]
+
+def _finished(
+    layout: Layout, cases: Sequence[Case[Labelled]], kin: dict[Page, float], terms: Classes
+) -> Wrapper:
+    documents = [case.document for case in cases if any(leaves(case.label))]
+    others = [case.document.page for case in cases if not any(leaves(case.label))]
+    others += [page for page in kin if kin[page] < _OTHER_KIND]
     sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
-    wrapper = finish(layout, sampled, [page for page in alike if kin[page] >= _SAME_KIND], others, terms)
-    return replace(wrapper, problems=tuple(dict.fromkeys(problems)))
+    return finish(layout, sampled, [page for page in kin if kin[page] >= _SAME_KIND], others, terms)
 
 
 def _layout(
@@ -180,22 +254,34 @@ def _case(name: str, example: Example, shape: Shape, problems: list[LabelProblem
 
 
 def _require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem]) -> None:
-    """A wrapper that lacks a field which was asked for would lose data on every page."""
+    """Leave out, with a problem, each field that no label shows. Refuse where one label alone is at fault."""
     if shape.is_list:
         labels = [item for label in labels for item in label or ()]
     for name, child in list(shape.fields.items()):
         own = [label[name] for label in labels if label and name in label]
-        if child.is_empty:
+        given = [leaf for label in own for leaf in leaves(label)]
+        if not any(leaf.occurrences for leaf in given):
+            names = {name, *(path[-1] for path in _paths(child))}
+            missing = [problem for problem in problems if problem.field in names]
+            is_alone = not any(leaf.occurrences for label in labels for leaf in leaves(label))
+            if given and (len(given) < 2 or is_alone):  # most likely a slip of the pen
+                raise LearningError(str(missing[0]))
             del shape.fields[name]
             for label in filter(None, labels):
                 label.pop(name, None)
-            reason = "on every page, so the wrapper lacks the field; label a page that has it"
-            problems.append(LabelProblem("the examples", name, "absent", reason))
+            problems[:] = [problem for problem in problems if problem not in missing]
+            problems.append(_left_out(name, missing))
             continue
-        if not any(leaf.occurrences for label in own for leaf in leaves(label)):
-            names = {name, *(path[-1] for path in _paths(child))}
-            raise LearningError(str(next(problem for problem in problems if problem.field in names)))
         _require_labels(child, own, problems)
+
+
+def _left_out(field: str, missing: list[LabelProblem]) -> LabelProblem:
+    if missing:
+        return replace(
+            missing[0], reason=f"{missing[0].reason}; none of its labels is, so the wrapper lacks the field"
+        )
+    reason = "on every page, so the wrapper lacks the field; label a page that has it"
+    return LabelProblem("the examples", field, "absent", reason)
 
 
 def _require_rules(shape: Shape, layout: Layout, problems: list[LabelProblem]) -> None:

@@ -17,7 +17,8 @@ from wrappers.profile.observing import Observer
 from wrappers.profile.teasers import is_teaser
 from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.wrapper import Wrapper
 from wrappers.text.tokens import Text
@@ -88,7 +89,7 @@ def with_marks(
         if any(search.literal == other.literal for other in chosen) or (len(chosen) == _MARKS and start):
             continue
         found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
-        if all(found[: len(values)]) and sum(map(bool, found)) >= 0.85 * len(pages):
+        if _is_template(layout, document, positions, found, len(values)):
             comes_first = found[0] and found[0].start() < min(positions)
             if not start and comes_first and _may_resume(layout, search.landmark, records):
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
@@ -99,6 +100,26 @@ def with_marks(
     at = text.find(start.literal) if start else 0
     chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _is_template(
+    layout: Layout, document: Document, positions: Sequence[int], found: Sequence[Match | None], labelled: int
+) -> bool:
+    """Whether a landmark is on every page. A few may lack one that holds a value, as they may be strays."""
+    if found[0] is None or not all(found[:labelled]):
+        return False
+    tag = document.tag_after(found[0].start())
+    if isinstance(layout.root, Listing) and layout.root.unless:
+        cutter = Cutter(replace(layout.root, unless=()))
+        left_out = (
+            span
+            for span in cutter.spans(document.text, 0, len(document.text))
+            if Cutter(layout.root).leaves_out(document.text, span)
+        )
+        if any(start <= found[0].end() <= end for start, end in islice(left_out, 1)):
+            return False
+    holds_value = any(tag in document.ancestors(position) for position in positions[:1])
+    return sum(map(bool, found)) >= (0.85 if holds_value else 1) * len(found)
 
 
 def _may_resume(layout: Layout, mark: Landmark, records: Mapping[Page, list[Record]]) -> bool:

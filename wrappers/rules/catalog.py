@@ -68,6 +68,12 @@ class Value:
     heading: bool = False  # stands above its record, and holds until the next one is found
     whisk: tuple[TextRule, ...] = ()  # pick the value from the text that `rules` find
     without: tuple[Landmark, ...] = ()  # the elements whose text is no part of it
+    hidden: bool = False  # whether it takes in the text that `hidden` or a style hides
+    cents: str = ""  # the decimal mark that goes before cents in an element of their own
+
+    @property
+    def is_retouched(self) -> bool:
+        return bool(self.without or self.hidden or self.cents)
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,8 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
         return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
         lines += [f"without: {write_landmark(landmark)}" for landmark in node.without]
+        lines += ["with its hidden text"] if node.hidden else []
+        lines += [f"with {node.cents!r} before raised cents"] if node.cents else []
         return [f"above the record: {line}" for line in lines] if node.heading else lines
     if node.repeats:
         lines = [f"in every: {line}" for line in lines]

@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from wrappers.errors import FormatError
@@ -141,7 +142,9 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
 
 
 def _value(entry: Entry, classes: Classes) -> Value:
-    entry.allow(_RULE_KEYS | {"second", "link", "heading", "whisk", "without", "each", "fields"})
+    entry.allow(
+        _RULE_KEYS | {"second", "link", "heading", "whisk", "without", "hidden", "cents", "each", "fields"}
+    )
     second = None
     if "second" in entry.data:
         entry.child("second").allow({"start", "end"})
@@ -152,12 +155,19 @@ def _value(entry: Entry, classes: Classes) -> Value:
     whisk = _text_rules(entry, classes) if "whisk" in entry.data else ()
     if any(rule.output for rule in whisk):
         raise entry.error('rules with an output make a list; expected them in "each": {"whisk": [...]}')
-    without = _landmarks(entry, "without", classes)
+    value = _retouched(Value(_rules(entry, classes), second, link, heading, whisk), entry, classes)
+    if whisk and (link or heading or value.is_retouched):
+        raise entry.error('"whisk" does not go with "link", "heading", "without", "hidden" or "cents"')
+    return value
+
+
+def _retouched(value: Value, entry: Entry, classes: Classes) -> Value:
+    without, cents = _landmarks(entry, "without", classes), entry.get("cents", str, "")
     if not all(isinstance(token, Tag) and not token.closing for landmark in without for token in landmark):
         raise entry.error('expected only opening tags in "without"')
-    if whisk and (link or heading or without):
-        raise entry.error('"whisk" does not go with "link", "heading" or "without"')
-    return Value(_rules(entry, classes), second, link, heading, whisk, without)
+    if cents not in ("", ".", ","):
+        raise entry.error('expected "." or "," for "cents"')
+    return replace(value, without=without, hidden=entry.get("hidden", bool, False), cents=cents)
 
 
 def _text_rules(entry: Entry, classes: Classes) -> tuple[TextRule, ...]:

@@ -46,13 +46,16 @@ def test_a_file_of_format_2_opens_whole():
     page = (
         '<div class="book"><div><h2>Not this</h2></div><h2>Wren <i class="badge">New</i></h2>'
         "<p>1999 Cloth 2nd</p><ul><li>birds<ul><li>small</ul><li>maps</ul>"
+        "<output>19<sup>50</sup> <i hidden>net</i></output>"
         "<select><option>A<option selected>B</select></div><!--<table>"
         "<tr><th>Shop<th>Price<tr><td rowspan=2>Leeds<td>$9<tr><td>$7<tr><td>Total<td>$16</table>-->"
         '<script>[{"size": [20, null, 3], "by": {"@id": "a"}}, {"@id": "a", "name": "Ada"}]</script>'
     )
     offers = [{"shop": "Leeds", "price": "$9"}, {"shop": "Leeds", "price": "$7"}]
     book = {"title": "Wren", "binding": "Cloth 2nd", "tags": ["birds small", "maps"], "grade": "B"}
-    assert wrapper.extract(page) == [{**book, "depth": "3", "author": "Ada", "offers": offers}]
+    assert wrapper.extract(page) == [
+        {**book, "cost": "19.50 net", "depth": "3", "author": "Ada", "offers": offers}
+    ]
     price = wrapper.locate(page)[0]["offers"][1]["price"]
     assert page[price.start : price.end] == "$7"
 

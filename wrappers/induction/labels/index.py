@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice, pairwise
 
 from wrappers.html.syntax import ENTITY, TAG, Span
 from wrappers.html.text import Decoder, fold, plain_text
@@ -14,6 +14,7 @@ from wrappers.induction.costs import FAIR, GRAVE, HEAVY, LARGE
 from wrappers.text.tokens import is_unspaced
 
 _MOST_HITS = 100_000  # of one label on one page
+_MOST_BEGINNINGS, _LONGEST_GAP = 50, 60  # pieces
 _UNIT = re.compile(rf"(?:\\u[dD][89abAB]..)?\\u....|\\.|{ENTITY}|{TAG}|<!\[CDATA\[|]]>|.", re.DOTALL)
 _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _FINAL_SIGNS = tuple(":;,.|")
@@ -40,6 +41,9 @@ class Occurrence:
     cost: float = 0.0  # of believing that the user meant this place
     is_link: bool = False
     loosest: int = 0  # `latest`, were a final colon or the like taken for part of the value
+    is_respelled: bool = False  # the page writes this number or date otherwise than the label
+    gaps: tuple[int, ...] = ()  # the elements within it whose text the label leaves out
+    cents: str = ""  # the decimal mark that the label has where the page only raises the cents
 
     def admits(self, end: int) -> bool:
         return self.end <= end <= max(self.latest, self.loosest)
@@ -76,6 +80,28 @@ class Index:
             closes = after == self._offsets[last + 1] - (self._medium is not Medium.TEXT)
             if (opens and closes) or not whole_only:
                 yield from self._occurrence(value, at, after, first, last, opens, closes)
+
+    def find_with_gaps(self, value: str) -> Iterator[tuple[Occurrence, list[int], list[int]]]:
+        """Where whole pieces spell a value if others between them are left out; with the starts of both."""
+        needle, offsets = fold(value), self._offsets
+        pieces = [self._folded[start:end] for start, end in pairwise(offsets)]
+        firsts = (
+            n for n, piece in enumerate(pieces) if len(piece) < len(needle) and needle.startswith(piece)
+        )
+        for first in islice(firsts, _MOST_BEGINNINGS):
+            taken, at = [first], len(pieces[first])
+            for number in range(first + 1, len(pieces)):
+                if at == len(needle) or number - taken[-1] > _LONGEST_GAP:
+                    break
+                if needle.startswith(pieces[number], at):
+                    taken.append(number)
+                    at += len(pieces[number])
+            if at == len(needle):
+                last, skipped = taken[-1], sorted({*range(first, taken[-1])} - {*taken})
+                for place in self._occurrence(
+                    value, offsets[first], offsets[last + 1], first, last, True, True
+                ):
+                    yield place, [self.spans[n][0] for n in taken], [self.spans[n][0] for n in skipped]
 
     def _occurrence(
         self, value: str, at: int, after: int, first: int, last: int, opens: bool, closes: bool

@@ -1,8 +1,9 @@
 """Find every place where a label stands on its page: in text, in an attribute, or in a script."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from html import unescape
 from urllib.parse import unquote
@@ -13,13 +14,14 @@ from wrappers.html.links import absolute_links, base_url
 from wrappers.html.scripts import scalars, script_text, script_text_in_attribute, script_text_in_string
 from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import attribute_text, plain_text
-from wrappers.induction.costs import FAIR, HEAVY, SMALL
+from wrappers.induction.costs import FAIR, GRAVE, HEAVY, SMALL, TIE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Index, Medium, Occurrence
 from wrappers.induction.labels.quoted import quoted_strings
 from wrappers.induction.labels.spellings import Spellings, is_rewritable
 
 _CHUNK = re.compile(r"(?s:.{1,300})\S*")
+_PRICE = re.compile(r"(.{0,20}\d)([.,])(\d\d\D{0,5})")
 _CDATA_SIGN = re.compile(r"<!\[CDATA\[|]]>")
 _LINK_ATTRIBUTE = re.compile(r"href|src|action|poster|url|link|original|lazy")
 _LINK = re.compile(r"https?://|\.{0,2}/|\?")
@@ -54,7 +56,14 @@ class Locator:
                 respelled = [
                     place for spelling in self._spellings.of(value) for place in self._find(spelling)
                 ]
-                found += [replace(place, cost=place.cost + HEAVY * bool(found)) for place in respelled]
+                found += [
+                    replace(place, cost=place.cost + HEAVY * bool(found), is_respelled=True)
+                    for place in respelled
+                ]
+            if not any(place.medium is Medium.TEXT for place in found):
+                found += self._with_raised_cents(value)
+            if not found and isinstance(value, str):
+                found = list(self._with_gaps(value))
             self.document.data.update(
                 p.holder[0]
                 for p in found
@@ -88,6 +97,9 @@ class Locator:
         whole_only = bool(found) and len(value) < 8
         found += self._scripts.find(value, whole_only)
         links = self._find_link(value) if " " not in value or _LINK.match(value) else []
+        if not value.startswith("http") and any(place.cost < FAIR for place in found):
+            # A link comes out absolute, so it is the link's text that gives such a label back.
+            links = [replace(link, cost=link.cost + GRAVE) for link in links]
         taken = {link.holder for link in links}
         in_attributes = [
             place for place in self._attributes.find(value, whole_only) if place.holder not in taken
@@ -96,6 +108,30 @@ class Locator:
         nested = [place for index in self._quoted for place in index.find(value, whole_only=True)]
         starts = {place.start for place in nested}
         return nested + [place for place in found if place.start not in starts]
+
+    def _with_raised_cents(self, value: object) -> list[Occurrence]:
+        """Where 19.50 is written `19<sup>50</sup>`."""
+        price = _PRICE.fullmatch(f"{value:.2f}" if isinstance(value, float | Decimal) else str(value))
+        if price is None:
+            return []
+        whole, mark, cents = price.groups()
+        return [
+            replace(place, cents=mark, is_respelled=not isinstance(value, str))
+            for place in self._texts.find(whole + cents)
+            if re.search(
+                rf"\d\s*<.*>\s*{cents[:2]}(?!\d)", self.document.text[place.start : place.end], re.DOTALL
+            )
+        ]
+
+    def _with_gaps(self, value: str) -> Iterator[Occurrence]:
+        """Where the label is the text of a stretch without some elements in it, such as adverts."""
+        document = self.document
+        for place, taken, skipped in self._texts.find_with_gaps(value):
+            kept = {tag for start in taken for tag in document.ancestors(start)}
+            gaps = [[tag for tag in document.ancestors(start) if tag not in kept][-1:] for start in skipped]
+            if all(gaps):
+                elements = tuple(dict.fromkeys(gap[0] for gap in gaps))
+                yield replace(place, gaps=elements, cost=place.cost + TIE * len(elements))
 
     def _weighed(self, place: Occurrence) -> Occurrence:
         """Of the places where a value shows, the heading is the likeliest to be meant, a menu the least."""
@@ -106,6 +142,8 @@ class Locator:
             and "selected" not in self.document.attributes(tag)
         ):
             return replace(place, cost=place.cost + HEAVY)
+        if any(start <= place.start < end for start, end in self._menus):
+            return replace(place, cost=place.cost + FAIR)
         is_heading = any(start <= place.start < end for start, end in self._headings)
         return replace(place, cost=place.cost - FAIR) if is_heading else place
 
@@ -114,6 +152,15 @@ class Locator:
         document = self.document
         tags = [tag for tag, name in enumerate(document.names) if name == "h1" and not document.closing[tag]]
         return [(document.ends[tag], document.content_end(tag)) for tag in tags[:2]]
+
+    @cached_property
+    def _menus(self) -> list[Span]:
+        document = self.document
+        return [
+            document.content(tag)
+            for tag, name in enumerate(document.names)
+            if name == "nav" and not document.closing[tag]
+        ][:8]
 
     def _find_link(self, value: str) -> list[Occurrence]:
         if not re.search(r"[/.?]", value):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from wrappers.errors import LearningError, LimitError
@@ -111,8 +111,9 @@ def locate(label: Any, shape: Shape, name: str, locator: Locator, problems: list
         items = label if isinstance(label, list | tuple) else [label]
         located = (locate(item, shape.item, name, locator, problems) for item in items)
         kept = [item for item in located if any(leaves(item))]
+        records = [item for item in kept if isinstance(item, dict)]
         for field_name in shape.fields:
-            _mark_shared([item.get(field_name) for item in kept if isinstance(item, dict)])
+            _mark_shared(records, field_name)
         return kept
     if _is_absent(label):
         return None
@@ -135,12 +136,27 @@ def leaves(label: Labelled) -> Iterator[Label]:
             yield from leaves(child)
 
 
-def _mark_shared(column: list[Labelled]) -> None:
-    labels = [label for label in column if isinstance(label, Label) and label.occurrences]
-    uses = Counter(label.value for label in labels)
-    if any(len(label.occurrences) < uses[label.value] for label in labels):
-        for label in labels:
+def _mark_shared(records: list[dict[str, Labelled]], field: str) -> None:
+    own = [
+        (label, record)
+        for record in records
+        if isinstance(label := record.get(field), Label) and label.occurrences
+    ]
+    uses = Counter(label.value for label, _ in own)
+    is_scarce = any(len(label.occurrences) < uses[label.value] for label, _ in own)
+    if is_scarce or any(
+        a.value == b.value and _only_heads(a, record) for (a, record), (b, _) in pairwise(own)
+    ):
+        for label, _ in own:
             label.is_shared = True
+
+
+def _only_heads(label: Label, record: dict[str, Labelled]) -> bool:
+    """Whether a value of two records stands nowhere after the first of them, so not in the second."""
+    others = [
+        one for one in record.values() if isinstance(one, Label) and one.occurrences and one is not label
+    ]
+    return bool(others) and label.occurrences[-1].start < max(one.occurrences[0].start for one in others)
 
 
 def _is_absent(label: object) -> bool:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 from wrappers.html.classes import is_plain
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import BARE, FAIR, GOOD, GRAVE, HEAVY, LARGE, SMALL
+from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label, Labelled, leaves
@@ -133,21 +133,6 @@ def _holder_classes(case: ListCase, item: Labelled) -> set[tuple[str, str]]:
     }
 
 
-def parted_listings(cases: Sequence[ListCase], field: str) -> list[tuple[Listing, float]]:
-    """Lists whose items stand in several containers of one name, as ingredients do under their headings."""
-    case, found = cases[0], dict[Listing, float]()
-    for place in places_of(case.label[0], case.low, case.high)[:3]:
-        elements = list(islice(case.document.ancestors(place.start, case.low), 4))
-        for item, container in pairwise(elements):
-            each = _rule(Verb.ENTER, (case.document.token(item),))
-            for landmark, cost in tag_landmarks(case.document, container, field)[:1]:
-                if cost < GOOD:
-                    found.setdefault(
-                        Listing(Value(), (_rule(Verb.ENTER, landmark),), (each,), repeats=True), cost
-                    )
-    return list(found.items())[:4]
-
-
 def _suggestions(
     document: Document, place: Occurrence, low: int, field: str, is_record: bool
 ) -> Iterator[tuple[Rule, float]]:
@@ -248,7 +233,9 @@ def align(context: Context, rule: Rule, case: ListCase) -> Alignment | None:
     return best
 
 
-def line_up(cut: Iterator[Span], items: Sequence[Labelled], opening: int) -> Alignment | None:
+def line_up(
+    cut: Iterator[Span], items: Sequence[Labelled], opening: int, look_ahead: int = _LOOK_AHEAD
+) -> Alignment | None:
     """Give each item the first coming span that holds most of its labels. None if many find no span."""
     spans: list[Span] = []
     labels: dict[int, Labelled] = {}
@@ -258,7 +245,7 @@ def line_up(cut: Iterator[Span], items: Sequence[Labelled], opening: int) -> Ali
         if not wanted and not labels:
             continue
         best, most = at, -1
-        for number in range(at, at + (_LOOK_AHEAD if labels else 1)):
+        for number in range(at, at + (look_ahead if labels else 1)):
             spans += islice(cut, number + 1 - len(spans)) if number >= len(spans) else ()
             if number == len(spans):
                 break

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from math import log2
 
 from wrappers.html.classes import is_plain
-from wrappers.induction.costs import GRAVE, HEAVY, SMALL, WRONG
+from wrappers.induction.costs import GRAVE, HEAVY, LARGE, SMALL, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.lists.iteration import Alignment, ListCase, align, iteration_rules
 from wrappers.induction.lists.regions import ALIKE, Iteration
@@ -73,12 +74,24 @@ def _rated_rules(
                 aligned.append((case, alignment))
                 faults += WRONG * alignment.lost / len(case.label) + GRAVE * min(1, alignment.lost * 2)
                 faults += min(HEAVY, SMALL * alignment.skipped) + alignment.is_shifted
+                faults += LARGE * _begins_midway(rule, case, alignment) / len(cases)
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break
         else:
             if aligned:
                 rated.append((cost + faults + WRONG * failed, rule, cost, aligned))
     return sorted(rated, key=lambda entry: entry[0])
+
+
+def _begins_midway(rule: Rule, case: ListCase, alignment: Alignment) -> bool:
+    """Whether each item has a row or the like of its own, and the rule cuts from within that to the next."""
+    if rule.start[0].verb is Verb.ENTER or not isinstance(rule.start[0].landmark[0], Tag):
+        return False
+    document, rows = case.document, []
+    for start, _ in alignment.spans[: alignment.last + 2][:4]:
+        around = islice(document.ancestors(document.text.find(">", start) + 1, case.low), 4)
+        rows.append(next((tag for tag in around if document.names[tag] in ("tr", "li", "article")), None))
+    return len(set(rows) - {None}) == len(rows) > 1
 
 
 def _looseness(iteration: Iteration, samples: Sequence[Sample]) -> float:

@@ -1,7 +1,7 @@
 """Learn where a list begins and ends, given the rule that cuts it into items."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
 
@@ -14,6 +14,7 @@ from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample, leaves
 from wrappers.induction.lists.iteration import Alignment, ListCase
+from wrappers.induction.lists.strays import recurs, signs_of
 from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
@@ -22,6 +23,7 @@ from wrappers.induction.stalker.starts import region_starts
 from wrappers.induction.stalker.voting import Outcome
 from wrappers.profile.surroundings import skeleton
 from wrappers.rules.catalog import Listing, Rule, Value, Verb
+from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.text.tokens import Tag
@@ -39,9 +41,10 @@ class Iteration:
     rule: Rule
     cost: float
     aligned: list[tuple[ListCase, Alignment]]
+    unless: tuple[Landmark, ...] = ()
 
     def __post_init__(self) -> None:
-        self.cutter = Cutter(Listing(Value(), each=(self.rule,)), self.context.finder)
+        self.cutter = Cutter(Listing(Value(), each=(self.rule,), unless=self.unless), self.context.finder)
         self._cuts: dict[tuple[int, int, int], tuple[Span, ...]] = {}
         inner = [
             (case.document.text, *alignment.spans[number])
@@ -74,8 +77,36 @@ class Iteration:
     def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
         key = (id(text), low, high)
         if key not in self._cuts:
-            self._cuts[key] = tuple(islice(self.cutter.iterate(text, low, high), 250))
+            spans = islice(self.cutter.iterate(text, low, high), 250)
+            self._cuts[key] = tuple(span for span in spans if not self.cutter.leaves_out(text, span))
         return self._cuts[key]
+
+    def without_leaders(self, samples: Sequence[Sample]) -> "Iteration":
+        """The iteration without the row, like its items, that stands before them on some pages but not all.
+
+        A list that began after such a row would lose its first item wherever the row is missing.
+        """
+        leaders, own = [], list[Sample]()
+        for (case, alignment), more in zip(self.aligned, self.continued, strict=True):
+            text, page = case.document.text, case.document.page
+            own += [
+                Sample(page, *span) for span in [*(alignment.spans[n] for n in alignment.labels), *more][:40]
+            ]
+            found = self.context.finder(self.rule.start[0].landmark).last(text, case.low, alignment.opening)
+            span = found and next(self.cutter.iterate(text, found.start(), case.high), None)
+            is_alike = span and span[1] <= alignment.opening and self.likeness(text, span) >= ALIKE
+            if (
+                span
+                and is_alike
+                and len({_path(case.document, one[0]) for one in (span, alignment.spans[0])}) == 1
+            ):
+                leaders.append(Case(case.document, *span, None))
+        signs = signs_of(self.context, leaders, own)
+        pages = [*(case.stretch for case, _ in self.aligned), *samples]
+        is_optional = signs and not all(
+            self.context.finder(signs[0]).first(page.text, a, b) for page, a, b in pages
+        )
+        return replace(self, unless=signs) if is_optional and recurs(self.context, signs, pages) else self
 
     def continue_loosely(self) -> bool:
         """Take any items that look like the labelled for more of the list. False if there are none."""
@@ -142,6 +173,9 @@ class Iteration:
 
     def _usual_end(self, document: Document, span: Span) -> int:
         tag = document.tag_after(span[0]) + max(min(map(len, self._skeletons)) - 2, 0)
+        element = self._element(document, span)
+        if element >= 0 and not document.closing[element]:
+            tag = max(tag, document.tag_before(document.content_end(element)))
         return (
             min(span[1], document.starts[min(tag, len(document.starts) - 1)]) if document.starts else span[0]
         )
@@ -155,6 +189,8 @@ class Iteration:
                 return case.low
             edge = found.start()
             span = next(self.cutter.iterate(text, edge, case.high), None)
+            if span and self.cutter.leaves_out(text, span):
+                continue
             if strictly or (span and (span[1] > opening or self.likeness(text, span) >= ALIKE)):
                 break
         return edge + 1

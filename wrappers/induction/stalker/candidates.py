@@ -1,6 +1,5 @@
 """The candidate disjuncts for one node: start rules, completed with end rules and tried on the labels."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +9,13 @@ from typing import NamedTuple
 from wrappers.html.syntax import Span
 from wrappers.induction.costs import GOOD, MISSED, SLIGHT, SMALL, WRONG
 from wrappers.induction.document import Document
-from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample
 from wrappers.induction.stalker.context import Context, SiteTemplate
 from wrappers.induction.stalker.diversity import diversified
+from wrappers.induction.stalker.places import agreed_places, likeliest, setting
 from wrappers.induction.stalker.refining import Refiner, Route
+from wrappers.induction.stalker.structure import structural_starts
 from wrappers.induction.stalker.voting import Outcome, Voter
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.runtime.automata import Automaton
@@ -25,7 +26,7 @@ LabelCase = Case[Label | None]
 
 _WITNESSES = 3  # places whose rules are enough for a vote
 _MANY_LABELS = 5
-_PLACES, _ENDS_KEPT = 7, 4
+_ENDS_KEPT = 4
 
 
 @dataclass(eq=False)
@@ -95,7 +96,7 @@ class Pool:
         assert case.label
         refiner = Refiner(self._context, self._template, case, self._target.name, thorough)
         everywhere, good_places = range(len(self._cases)), 0
-        for place in _likeliest(case):
+        for place in likeliest(case):
             if not thorough and good_places >= _WITNESSES:
                 break
             if not thorough and not self._recurs(case, place):
@@ -110,6 +111,21 @@ class Pool:
                     break  # a first rule and a second
             self.candidates += added
             good_places += any(c.cost + c.label_cost(everywhere) < 2 * self._target.good for c in added)
+
+    def seed_by_structure(self, number: int) -> None:
+        """Add the candidates of the complete search, which finds a rule wherever the labels share a path."""
+        case = self._cases[number]
+        refiner = Refiner(self._context, self._template, case, self._target.name, False)
+        for place in agreed_places(case, self._cases):
+            added = [
+                candidate
+                for steps, cost in structural_starts(refiner, place, self._cases)
+                if steps not in self._tried
+                for candidate in self._complete(steps, cost)
+            ]
+            self.candidates += added
+            if any(not candidate.label_cost(range(len(self._cases))) for candidate in added):
+                break
 
     def is_proven(self, candidate: Candidate) -> bool:
         """Whether a rule needs no rivals: it fits many labels, and there is no unlabelled page to vote."""
@@ -131,19 +147,21 @@ class Pool:
     def _recurs(self, case: LabelCase, place: Occurrence) -> bool:
         """Whether most of the other labels stand among the same tags as this occurrence does."""
         others = [settings for other, settings in self._settings if other is not case]
-        alike = sum(_setting(case.document, place) in settings for settings in others)
+        alike = sum(setting(case.document, place) in settings for settings in others)
         return not self._target.reads_values or alike * 2 >= len(others)
 
     @cached_property
     def _settings(self) -> list[tuple[LabelCase, set[Hashable]]]:
         return [
-            (case, {_setting(case.document, place) for place in case.label.within(case.low, case.high)})
+            (case, {setting(case.document, place) for place in case.label.within(case.low, case.high)})
             for case in self._cases[:6]
             if case.label
         ]
 
     def _complete(self, start: Steps, cost: float) -> Iterator[Candidate]:
         """A start rule with each of the best end rules that go with it."""
+        if self._goes_by_data(start):
+            return
         automaton, cases = self._context.automaton(Rule(start)), self._cases
         stops = [automaton.run(case.document.text, case.low, case.high) for case in cases]
         landed = list(map(_landed, cases, stops))
@@ -171,6 +189,9 @@ class Pool:
             candidate.outcomes = [self._outcome(candidate, *pair) for pair in zip(cases, landed, strict=True)]
             yield candidate
 
+    def _goes_by_data(self, steps: Steps) -> bool:
+        return any(self._template.is_data(step.landmark) for step in steps)
+
     def _slowness(self, start: Steps, landing: _Landing) -> float:
         """A small cost for the scanner's work: false hits of the first literal, and tags on the way."""
         case, (_, _, opening), place = landing
@@ -191,7 +212,8 @@ class Pool:
             for steps, cost in self._target.ends(
                 self._context, self._template, case.document, place, *stop[:2]
             ):
-                routes.setdefault(steps, cost)
+                if not self._goes_by_data(steps):
+                    routes.setdefault(steps, cost)
         rated: list[_Ending] = []
         for steps, cost in sorted(routes.items(), key=lambda route: route[1]):
             rated += (
@@ -250,24 +272,3 @@ def _telling(landings: list[_Landing]) -> list[_Landing]:
     asked = {*sequels[:1], *sequels[-2:]}
     others = [landing for landing, sequel in zip(landings, sequels, strict=True) if sequel not in asked]
     return landings[:1] + landings[1:][-2:] + others[:1]
-
-
-def _setting(document: Document, place: Occurrence) -> Hashable:
-    tag = document.tag_before(place.start) + (place.medium is Medium.ATTRIBUTE)
-    return place.medium, *document.names[max(0, tag - 1) : tag + 1]
-
-
-def _likeliest(case: LabelCase) -> list[Occurrence]:
-    """The occurrences worth making rules for. Of many that are as likely, those in unlike markup go first."""
-    assert case.label
-    document, seen, rated = case.document, Counter[Hashable](), []
-    for place in case.label.within(case.low, case.high):
-        tag = document.tag_before(place.start)
-        markup = (
-            place.medium,
-            document.text[document.starts[tag] : document.ends[tag]][:30] if tag >= 0 else "",
-        )
-        rated.append((place.cost + SMALL * seen[markup], place))
-        seen[markup] += 1
-    rated.sort(key=lambda pair: pair[0])
-    return [place for cost, place in rated[:_PLACES] if cost < rated[0][0] + 1.6]

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from wrappers.html.captions import CAPTION_TAGS, COLONS
+from wrappers.html.classes import is_plain
 from wrappers.html.searching import holds
 from wrappers.induction.labels.tree import Sample
 from wrappers.rules.catalog import Rule
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.finding import Finder, Match, finder
-from wrappers.text.tokens import Text, Wildcard
+from wrappers.rules.runtime.grids import Grid, grid_around
+from wrappers.text.tokens import Tag, Text, Wildcard
 
 _ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others
 
@@ -62,7 +65,7 @@ class SiteTemplate:
     def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
         self._labelled, self._unlabelled = labelled[:4], unlabelled[:12]
         self._stretches = [*labelled[:6], *unlabelled[:24]]
-        self._shares: dict[str, float] = {}
+        self._shares: dict[str | Landmark, float] = {}
 
     def failures(self, automaton: Automaton) -> float:
         """From 0 to 1, how often a rule finds nothing. An unlabelled stretch may rightly lack the value."""
@@ -73,9 +76,37 @@ class SiteTemplate:
         return 0.7 * failed / len(self._labelled) + 0.3 * (not is_seen)
 
     def rarity(self, landmark: Landmark) -> float:
-        """0 for a landmark whose literal is in every stretch, up to 1 for one that is in only one."""
+        """0 for a landmark that is in every stretch, up to 1 for one that is in only one."""
+        if any(isinstance(token, Text) for token in landmark) and len(self._stretches) > 1:
+            if landmark not in self._shares:
+                search = finder(landmark).anywhere
+                lacking = sum(not search(page.text, low, high) for page, low, high in self._stretches)
+                self._shares[landmark] = min(1.0, lacking / (len(self._stretches) - 1))
+            return self._shares[landmark]
+        tags = [token for token in landmark if isinstance(token, Tag)]
+        classes = [
+            word for tag in tags for word in dict(tag.attributes).get("class", "").split() if is_plain(word)
+        ]
+        return max(map(self._lack, [finder(landmark).literal, *classes]))
+
+    def is_data(self, landmark: Landmark) -> bool:
+        """Whether it has a number that some stretches lack, or words that only one has and are no caption."""
         words = [token.text for token in landmark if isinstance(token, Text)]
-        literal = max([finder(landmark).literal, *words], key=len)
+        if any(word.isdecimal() and self._lack(word) > 0 for word in words):
+            return True
+        is_caption = any(word in COLONS for word in words) or any(
+            isinstance(token, Tag) and token.name in CAPTION_TAGS for token in landmark
+        )
+        is_known = len(self._stretches) > 2 and not is_caption
+        return is_known and any(word.isalpha() and self._lack(word) == 1 for word in words)
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        """The tables that the stretches are rows of."""
+        around = (grid_around(page.text, low) for page, low, _ in self._stretches)
+        return list({(id(grid.text), grid.start): grid for grid in around if grid}.values())
+
+    def _lack(self, literal: str) -> float:
         if len(self._stretches) < 2 or not literal:
             return 0.0
         if literal not in self._shares:

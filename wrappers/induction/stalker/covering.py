@@ -7,11 +7,11 @@ instead.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wrappers.induction.costs import FAIR, FAR_FETCHED
+from wrappers.induction.costs import FAIR, FAR_FETCHED, GRAVE, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.stalker.context import Context
@@ -20,8 +20,7 @@ from wrappers.induction.stalker.voting import Outcome, vote
 from wrappers.rules.catalog import Rule, Verb
 
 _SEEDINGS, _VOTERS = 4, 24
-_MOST_DISJUNCTS, _MOST_RESERVES = 6, 2
-_LIKELY = 0.12  # the likeness to the labels that the answer of a reserve needs
+_MOST_DISJUNCTS = 6
 
 
 @dataclass
@@ -65,15 +64,19 @@ class Coverer:
             cases = [case for case in cases if best.outcomes[case] in (Outcome.MISSED, Outcome.SILENT)]
             samples = [sample for sample in samples if not best.answers[sample]]
         cover.failed += [case for case in cases if self._cases[case].label]
-        if cover.chosen:
-            cover.chosen += self._reserves(cover.chosen, samples)
         return cover
 
     def _elected(
         self, voters: list[Candidate], cases: list[int], uncovered: int, is_first: bool
     ) -> Candidate | None:
         """The next disjunct. None if the best is far-fetched, or if a later one does more harm than good."""
-        for voter in sorted(voters, key=lambda voter: voter.score):
+        ranked = sorted(voters, key=lambda voter: voter.score)
+        # However the pages vote, no label is contradicted while a rule fits them all.
+        if ranked[0].label_cost(cases) >= WRONG and (
+            faithful := [v for v in ranked if not v.label_cost(cases)]
+        ):
+            return faithful[0]
+        for voter in ranked:
             outcomes = Counter(voter.outcomes[case] for case in cases)
             right = outcomes[Outcome.RIGHT]
             is_far_fetched = (
@@ -86,27 +89,6 @@ class Coverer:
             if not is_far_fetched:
                 return voter
         return None
-
-    def _reserves(self, chosen: list[Candidate], unanswered: list[int]) -> Iterator[Candidate]:
-        """Good rules that never contradict the chosen ones, and find likely values where those find none."""
-        if not unanswered:
-            return
-        answers = [
-            next(filter(None, column), None) for column in zip(*(c.answers for c in chosen), strict=True)
-        ]
-        added = 0
-        for candidate in sorted(self._pool.candidates, key=lambda candidate: candidate.cost):
-            if (
-                not candidate.answers
-                or candidate.cost > max(1.6, chosen[0].cost + 0.5)
-                or Outcome.WRONG in candidate.outcomes
-            ):
-                continue
-            gains = [sample for sample in unanswered if candidate.answers[sample]]
-            is_likely = gains and all(candidate.likeness[sample] > _LIKELY for sample in gains)
-            if added < _MOST_RESERVES and is_likely and _agrees(candidate.answers, answers):
-                unanswered, added = [sample for sample in unanswered if sample not in gains], added + 1
-                yield candidate
 
     def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         """The best candidates by the labels alone, from several places, with their answers."""
@@ -125,11 +107,26 @@ class Coverer:
             self._seeded.add(attempt)
             self._pool.seed(*attempt)
             useful = self._useful(cases, uncovered)
+        if self._target.reads_values and len(cases) == len(self._cases):
+            for seed in dict.fromkeys([uncovered[0], uncovered[-1]]):
+                if not useful or useful[0].label_cost(cases) or useful[0].cost > GRAVE:
+                    self._pool.seed_by_structure(seed)
+                    useful = self._useful(cases, uncovered)
         ranked = diversified(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
         voters = list(islice(ranked, _VOTERS))
         for candidate in voters:
             self._answer(candidate)
+        attempt = uncovered[0], True
+        if voters and attempt not in self._seeded and self._is_often_silent(voters[0]):
+            self._seeded.add(attempt)
+            self._pool.seed(*attempt)
+            return self._voters(cases, uncovered)
         return voters
+
+    def _is_often_silent(self, best: Candidate) -> bool:
+        """Whether a rule may have learned the examples and not the site, so that more rivals are wanted."""
+        is_always_labelled = self._target.reads_values and all(case.label for case in self._cases)
+        return is_always_labelled and sum(not answer for answer in best.answers) * 12 > len(best.answers)
 
     def _useful(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         useful = [
@@ -145,12 +142,6 @@ class Coverer:
                 for span, sample in zip(found, self._samples, strict=True)
             ]
             candidate.likeness = self._target.judge(candidate, found, self._samples)
-
-
-def _agrees(own: Sequence[Hashable], others: Sequence[Hashable]) -> bool:
-    """Whether a rule gives most of another's answers, and contradicts none."""
-    both = list(filter(all, zip(own, others, strict=True)))
-    return all(one == other for one, other in both) and len(both) * 2 > sum(map(bool, others))
 
 
 def _traits(candidate: Candidate) -> tuple[Hashable, ...]:

@@ -8,10 +8,12 @@ from wrappers.html.captions import caption_of, same_caption
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
 from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.boxes import boxed
 from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
+from wrappers.induction.stalker.retouching import Reading, with_retouches
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
 from wrappers.pages import Page
@@ -19,10 +21,11 @@ from wrappers.profile.patterns import likeness_to
 from wrappers.profile.surroundings import goes_on, skeleton
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
+from wrappers.text.tokens import tokens_of
 
 _MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
-_LONGEST_READ = 20_000
+_LONGEST_READ, _MOST_READINGS = 20_000, 200
 
 
 def learn_value(
@@ -43,7 +46,22 @@ def learn_value(
     is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
     problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
     lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
-    return Learned(Value(lazy + cover.rules, None if lazy else cover.second, is_link), cover.score, problems)
+    rules = cover.rules
+    if len(rules) == 1 and not cases[0].low and not lazy and not failures:
+        rules = (boxed(context, rules[0], [(c.document, c.stretch) for c in cases if c.label], samples),)
+    value = Value(lazy + rules, None if lazy else cover.second, is_link)
+    return Learned(with_retouches(value, list(_readings(cover, cases))), cover.score, problems)
+
+
+def _readings(cover: Cover, cases: Sequence[LabelCase]) -> Iterator[Reading]:
+    for case in cases[:_MOST_READINGS]:
+        spans = (candidate.run(case.document.text, case.low, case.high) for candidate in cover.chosen)
+        if (
+            case.label
+            and (span := next(filter(None, spans), None))
+            and (place := case.label.first_in(*span[:2]))
+        ):
+            yield Reading(case.document, place, case.label.value)
 
 
 def _cover(
@@ -52,15 +70,17 @@ def _cover(
     """Rules and their failures, learned from a few unlike cases, then with those that prove them wrong."""
     stretches = [case.stretch for case in cases]
     taught = unlike(stretches, _MOST_CASES, [case.label is None for case in cases])
+    rounds = []
     for _ in range(_ROUNDS):
         cover = Coverer(context, target, [cases[index] for index in taught], samples).cover()
         failures = {
             index: found for index, case in enumerate(cases) if (found := _failure(cover, case)) is not None
         }
+        rounds.append((cover, failures))
         if not (unseen := [index for index in failures if index not in taught]):
             break
         taught = sorted({*taught, *(unseen[n] for n in unlike([stretches[index] for index in unseen], 4))})
-    return cover, failures
+    return min(reversed(rounds), key=lambda tried: len(tried[1]))
 
 
 def _lazy_rules(
@@ -114,7 +134,7 @@ class _AnswerRater:
                 like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
-        return self._by_captions(candidate, likeness, found, samples)
+        return self._by_captions(candidate, _by_cuts(candidate, likeness, found, samples), found, samples)
 
     def _by_captions(
         self, candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
@@ -143,6 +163,37 @@ class _AnswerRater:
         if key not in self._captions:
             self._captions[key] = caption_of(page, position, low=low)[0]
         return self._captions[key]
+
+
+def _by_cuts(
+    candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
+) -> list[float]:
+    """The likenesses, lowered where an answer is cut from its text between other tokens than every label."""
+    landings = zip(candidate.cases, candidate.landed, strict=True)
+    known = [_beside(case.document.text, place.start, place.end) for case, place in landings if place]
+    usual = {side: kinds.pop() for side in (0, 1) if len(kinds := {one[side] for one in known}) == 1}
+    usual = {side: kinds for side, kinds in usual.items() if kinds and len(known) > 1}
+    besides = (
+        span and usual and _beside(sample.page.text, *span[:2])
+        for span, sample in zip(found, samples, strict=True)
+    )
+    return [
+        like * (0.05 if beside and any(beside[side] != kinds for side, kinds in usual.items()) else 1)
+        for like, beside in zip(likeness, besides, strict=True)
+    ]
+
+
+def _beside(text: str, start: int, end: int) -> tuple[tuple[str, ...], ...]:
+    """The sign before a value in its own text, and the sorts of the two tokens after it."""
+    before = text[max(0, start - 40) : start].rpartition(">")[2]
+    after = text[end : end + 40].partition("<")[0]
+    sides = tokens_of(before)[-1:], tokens_of(after)[:2]
+    return tuple(
+        tuple(
+            "0" if token.text.isdecimal() else "a" if token.text.isalnum() else token.text for token in side
+        )
+        for side in sides
+    )
 
 
 def _failure(cover: Cover, case: LabelCase) -> str | None:

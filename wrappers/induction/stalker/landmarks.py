@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wrappers.html.captions import CAPTION_TAGS, COLONS
-from wrappers.html.classes import is_generated, is_styling, stem_of
+from wrappers.html.classes import is_generated, is_passing, is_styling, stem_of
 from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
 from wrappers.induction.costs import ATTRIBUTES, BARE, FAIR, HEAVY, LARGE, SLIGHT, SMALL, TAGS, TIE
 from wrappers.induction.document import COMMENT_NAME, Document
-from wrappers.rules.landmarks import Landmark
+from wrappers.rules.landmarks import FLAGS, Landmark
 from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
 from wrappers.text.words import words_of
 
@@ -44,7 +44,7 @@ def _variants(name: str, attributes: tuple[tuple[str, str], ...], field: str) ->
     bare = TAGS.get(name, BARE if name in _ORDINARY_TAGS else FAIR - names_field(name, field) * FAIR)
     found = [Costed((Tag(name),), bare)]
     for key, value, cost in _conditions(attributes):
-        cost = min(cost, bare + SLIGHT)
+        cost = min(cost, bare + (FAIR if is_passing(value) else SLIGHT))
         cost -= min(FAIR, cost - TIE) * names_field(value if value != "*" else key, field)
         found.append(Costed((Tag(name, ((key, value),)),), cost + 0.02 * (len(value) < 5)))
     return sorted(found, key=lambda variant: variant.cost)
@@ -61,7 +61,10 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
             )
             yield from ((key, form, cost) for cost, form in costs[:4])
             if 1 < len(words) <= 6:
-                yield key, " ".join(words), costs[0][0] + SLIGHT
+                lasting = [word for word in words if not is_passing(word)]
+                yield key, " ".join(lasting or words), costs[-1][0] + SLIGHT
+        elif key in FLAGS:
+            yield key, "*", SMALL
         elif key in ("href", "src"):
             if (
                 folder := re.match(r"[a-z]+:(?!/)|(?!\.)[^?#\d]*?[^/?#\d:]{3}[/?]", value)
@@ -85,7 +88,7 @@ def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
     if stem := stem_of(value):
         yield stem + "*", cost + SMALL
     is_look = cost > 0.5 if ":" in value[:8] else is_styling(value)  # og:title is no look; md:flex is
-    yield value, cost + HEAVY * is_generated(value) + LARGE * is_look
+    yield value, cost + HEAVY * (is_generated(value) or is_passing(value)) + LARGE * is_look
 
 
 @lru_cache(maxsize=8192)
@@ -122,6 +125,8 @@ def _caption_cost(words: list[str], next_tag: str, field: str) -> float:
     cost += LARGE * (max(map(len, words)) < 3 and "".join(words).isascii())
     if words[-1] in COLONS:
         return cost - SLIGHT
+    if next_tag in ("h1", "title") or any(word in COLONS for word in words):
+        return cost + HEAVY  # the page's own name, or a caption together with its value
     return cost if next_tag in CAPTION_TAGS else cost + (FAIR if next_tag in ("a", "button") else SMALL)
 
 

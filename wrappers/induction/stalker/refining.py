@@ -145,9 +145,10 @@ class Refiner(AnchorFinder):
                 placed = document.tokens_after(document.starts[tag], end, later - tag + 5)
                 tokens = tuple(token for token, _, _ in placed)
                 colon = next((n for n, token in enumerate(tokens) if token in _COLONS), None)
-                if colon and not any(isinstance(token, Comment) for token in tokens):
+                if colon and _has_words(tokens[:colon]) and not any(map(_is_no_caption, tokens[:colon])):
                     landmark = tokens[: colon + 1]
-                    if self.passes(landmark, self.low, placed[colon].end, 1):
+                    is_address = document.text.startswith("//", placed[colon].end)
+                    if not is_address and self.passes(landmark, self.low, placed[colon].end, 1):
                         steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
                         yield Route(steps, self.rarity_cost(landmark) + SMALL)
                 return
@@ -182,9 +183,12 @@ class Refiner(AnchorFinder):
             step, cost = Step(Verb.SKIP_TO, landmark), SLIGHT + cost * (0.8 if _has_words(landmark) else 0.4)
             if count := self.passes(landmark, low, point):
                 yield Route((step,) * count, cost + 0.6 * repeating(count))
-            last = self.context.finder(landmark).last(self.document.text, low, high) if count != 1 else None
+            is_sign = len(landmark) == 1 and isinstance(landmark[0], Text) and not is_word(landmark[0])
+            last = (count != 1 or is_sign) and self.context.finder(landmark).last(
+                self.document.text, low, high
+            )
             if last and last.end() == point:
-                yield Route((Step(Verb.BACK_TO, landmark),), cost + FAIR)
+                yield Route((Step(Verb.BACK_TO, landmark),), cost + (SLIGHT if is_sign else FAIR))
             if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
                 yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + SMALL)
 
@@ -217,9 +221,19 @@ class Refiner(AnchorFinder):
                     slides = again is not None and again.end() <= anchor.bound
                     gap = tag - document.tag_before(anchor.at)
                     total = _anchored(anchor, cost, slides, gap) + repeating(count)
+                    if anchor.is_caption and not anchor.texts_between and self._is_next(anchor, tag):
+                        total += -SLIGHT if is_bare(landmark) else 0  # whatever its class, it is the value
                     if landmark == _CELL and self.low:  # a table's columns keep their places
                         total = min(total, _COLUMN + anchor.cost / 3 + count / 100)
                     yield Route(anchor.steps + repeated(landmark, count, verb), total)
+
+    def _is_next(self, caption: Anchor, tag: int) -> bool:
+        """Whether the tag is the next sibling of the caption's element."""
+        document = self.document
+        before = document.outermost(
+            document.ends[parent] if (parent := document.parent(tag)) >= 0 else 0, document.starts[tag]
+        )
+        return bool(before) and document.starts[before[-1]] <= caption.at <= document.starts[tag]
 
     def _from_behind(self, tag: int, variant: Costed, verb: Verb) -> Iterator[Route]:
         """Backward rules: find a caption or a named tag after the element, and go back to it."""
@@ -311,6 +325,10 @@ def _anchored(anchor: Anchor, target: float, slides: bool, tags_between: int) ->
     if anchor.encloses:
         return 0.7 * min(anchor.cost, target) + 0.3 * max(anchor.cost, target) + drift + SMALL * slides
     return 0.4 * anchor.cost + 0.4 * target + FAIR + drift + FAIR * slides
+
+
+def _is_no_caption(token: Token) -> bool:
+    return isinstance(token, Comment) or (isinstance(token, Text) and token.text.isdecimal())
 
 
 def _has_words(landmark: Landmark) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
-from wrappers.html.scripts import Walker, content, script_text
+from wrappers.html.scripts import Walker, content, referent, scalars, script_text
 from wrappers.html.syntax import Span, attribute_spans
-from wrappers.induction.costs import FAIR, HEAVY, SMALL, TIE
+from wrappers.induction.costs import FAIR, HEAVY, LARGE, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.quoted import ways_to_key
 from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.refining import Refiner, Route, join
+from wrappers.induction.stalker.structure import column_starts, word_starts
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.text.tokens import tokens_of
@@ -23,8 +24,10 @@ _TELLING_KEYS = ("@type", "__typename", "type", "name", "key", "label", "code")
 
 
 def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
+    yield from column_starts(refiner, place)
     if place.medium is Medium.TEXT:
         yield from refiner.to_text(place)
+        yield from word_starts(refiner, place)
         if "\n" in refiner.document.text[place.earliest : place.start] and refiner.document.page.plain:
             lines = refiner.document.text.count("\n", refiner.low, place.start)
             if lines < 9:
@@ -123,8 +126,8 @@ def _to_script(refiner: Refiner, start: int, end: int) -> Iterator[Route]:
         yield Route((), 0.0)
         return
     path = json_path(text, low, high, (start, end))
-    if path:
-        yield from join(entries, [Route(path, _path_cost(path, refiner.field))])
+    paths = [path, *_by_reference(text, low, high, (start, end))] if path else []
+    yield from join(entries, [Route(steps, _path_cost(steps, refiner.field)) for steps in paths])
     for assignment in () if path else list(_ASSIGNMENT.finditer(text, low, start))[-30:]:
         if path := json_path(text, assignment.end(), high, (start, end)):
             yield Route((_skip(assignment[0]), *path), FAIR + _path_cost(path, refiner.field))
@@ -138,6 +141,18 @@ def _to_script(refiner: Refiner, start: int, end: int) -> Iterator[Route]:
     routes = [Route(tail, HEAVY - FAIR * names_field(keys[-1], refiner.field)) for tail in tails]
     yield from routes
     yield from join(entries[:1], routes)
+
+
+def _by_reference(text: str, low: int, high: int, target: Span) -> Iterator[Steps]:
+    """The ways to a value of JSON-LD through the objects that refer to the one that holds it."""
+    if text.find('"@id"', low, high) < 0:
+        return
+    holders = {span[0] for span, _ in _way_down(text, low, high, target)}
+    names = (scalar for scalar in scalars(text, low, high) if scalar.keys[-1:] == ("@id",))
+    for span, _, brackets in islice(names, 60):
+        if brackets[-1] not in holders and (holder := referent(text, brackets[-1], low, high)) in holders:
+            way = json_path(text, low, high, span)[:-1]
+            yield *way, Step(Verb.FOLLOW), *json_path(text, holder, high, target)
 
 
 def arrays_around(document: Document, low: int, high: int, value: Span) -> list[Span]:
@@ -155,7 +170,7 @@ def arrays_around(document: Document, low: int, high: int, value: Span) -> list[
 
 
 def json_path(text: str, at: int, high: int, target: Span) -> Steps:
-    """The steps from the JSON value at `at` to the one at `target`; none if no rule can take that way."""
+    """The steps from the JSON value at `at` to the one at `target`; none if it is not in there."""
     steps: list[Step] = []
     way = _way_down(text, at, high, target)
     for ((parent, _), _), ((child, _), key) in pairwise(way):
@@ -164,7 +179,8 @@ def json_path(text: str, at: int, high: int, target: Span) -> Steps:
         elif choice := _choosing_step(Walker(text, high), text, parent, child, target):
             steps += choice
         elif text[parent + 1 : child].strip() or text[child] != "{":
-            return ()
+            before = takewhile(lambda item: item[0] <= child, Walker(text, high).items(parent))  # noqa: B023
+            steps.append(Step(Verb.ITEM, numbers=(len(list(before)),)))
     return tuple(steps) or (Step(Verb.JSON),) * len(way)
 
 
@@ -205,7 +221,16 @@ def _choosing_step(walker: Walker, text: str, array: int, item: int, target: Spa
 
 def _path_cost(path: Steps, field: str) -> float:
     has_number = any(re.search(r"\d\d", name) for step in path for name in step.names)
-    return SMALL + 0.04 * len(path) + 2 * has_number - SMALL * names_field(" ".join(path[-1].names), field)
+    is_followed = Step(Verb.FOLLOW) in path
+    keys = " ".join(name for step in path[0 if is_followed else -1 :] for name in step.names)
+    counted = sum(step.verb is Verb.ITEM for step in path)
+    return (
+        SMALL
+        + 0.04 * len(path)
+        + 2 * has_number
+        + LARGE * counted
+        - (SMALL + SMALL * is_followed) * names_field(keys, field)
+    )
 
 
 def _skip(source: str) -> Step:

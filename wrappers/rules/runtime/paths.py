@@ -92,15 +92,3 @@ def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None
 
 def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
     return (found.span() for found in _WORD.finditer(text, low, high) if found[1])
-
-
-def without(landmarks: Sequence[Landmark], markup: str) -> str:
-    """The markup with the content of the elements that are like any of these tags left out."""
-    for landmark in landmarks:
-        edges = [
-            0,
-            *(edge for e in path_ends(landmark, markup, 0, len(markup)) for edge in e[1:3]),
-            len(markup),
-        ]
-        markup = "".join(map(markup.__getitem__, map(slice, edges[::2], edges[1::2])))
-    return markup

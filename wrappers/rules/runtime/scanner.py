@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, Protocol
 
@@ -10,16 +10,15 @@ from wrappers.examples import Record
 from wrappers.html.covers import is_inert
 from wrappers.html.links import absolute_links
 from wrappers.html.syntax import Span
-from wrappers.html.text import Decoder, attribute_text, decode_all, link_text, plain_text
+from wrappers.html.text import attribute_text, decode_all, link_text, plain_text
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
-from wrappers.rules.landmarks import Landmark
 from wrappers.rules.located import Located as Located
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.finding import Match, finder
-from wrappers.rules.runtime.paths import without
 from wrappers.rules.runtime.prose_scanner import TextScanner
+from wrappers.rules.runtime.retouching import retouched
 from wrappers.rules.runtime.shortcuts import shortcut
 from wrappers.rules.runtime.stencils import Stencils, goes_by_tags
 
@@ -57,8 +56,7 @@ class ValueScanner:
         for automaton in self._automata:
             if value.link and automaton.decode is attribute_text:
                 automaton.decode = link_text
-            elif value.without:
-                automaton.decode = partial(_text_without, value.without, automaton.decode)
+            automaton.decode = retouched(value, automaton.decode)
         self._decode = self._automata[0].decode
         self._is_whole = value.rules[0] == Rule()
         self._ways: list[_Way] = [(None, None, automaton) for automaton in self._automata]
@@ -82,7 +80,7 @@ class ValueScanner:
     def by_tags(self) -> Automaton | None:
         """The first rule, if a stencil can stand in for it."""
         is_plain = not self._locates and not self._value.heading and goes_by_tags(self._value.rules[0])
-        return self._automata[0] if is_plain and not self._value.without else None
+        return self._automata[0] if is_plain and not self._value.is_retouched else None
 
     def one(self, page: Page, low: int, high: int, resolves: bool = True) -> str:
         if self._wait:
@@ -132,10 +130,6 @@ class ValueScanner:
                 for value, start, end in zip(values, starts, ends, strict=True)
             ]
         return absolute_links(values, page) if self._value.link else values
-
-
-def _text_without(landmarks: Sequence[Landmark], decode: Decoder, markup: str) -> str:
-    return decode(without(landmarks, markup))
 
 
 def _latest(earlier: str, heading: str) -> str:

@@ -42,7 +42,10 @@ def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Itera
     from wrappers.induction.suggestion import review
 
     reviews = review(wrapper, list(pages.values()), list(labelled))
-    if not reviews:
+    if fields := ", ".join(dict.fromkeys(problem.field for problem in wrapper.problems)):
+        count = counted(len(wrapper.problems), "label")
+        say(f"\nThe wrapper does not give back {count} of {fields}. Check them, and learn again.", "yellow")
+    elif not reviews:
         say("\nNo other page of this kind was found to try the rules on; name some with --unlabelled.")
     elif reviews[0].doubts:
         say(f"\nLabel this page next: {list(pages)[reviews[0].number]}\n  {reviews[0].doubts[0]}", "yellow")

@@ -1,0 +1,215 @@
+"""The complete search beneath the cheap rules: child steps from a stable ancestor, a column, a run of words.
+
+Wherever the labels stand at the end of one path of elements, one of these routes leads to them all.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from wrappers.html.syntax import Span
+from wrappers.html.text import fold
+from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, LARGE, SLIGHT, SMALL, TIE
+from wrappers.induction.document import Document
+from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Case, Label
+from wrappers.induction.stalker.landmarks import Costed, names_field, tag_landmarks
+from wrappers.induction.stalker.refining import Refiner, Route, cheapest, join
+from wrappers.rules.catalog import Rule, Step, Verb
+from wrappers.rules.runtime.grids import Grid, grid_around
+from wrappers.rules.runtime.paths import nth, word_spans
+
+_BEAM, _ANCHORS, _DEEPEST, _MOST_WORDS = 4, 4, 40, 60
+
+
+class _Descent(NamedTuple):
+    route: Route
+    spans: tuple[Span | None, ...]  # where it has got to in each case
+
+
+def structural_starts(
+    refiner: Refiner, place: Occurrence, cases: Sequence[Case[Label | None]]
+) -> Iterator[Route]:
+    """Routes by children to one occurrence, that also lead to as many of the other labels as any does."""
+    document = refiner.document
+    if place.medium is Medium.ATTRIBUTE:
+        tag = document.tag_before(place.start) + 1
+        if document.starts[tag] >= refiner.low:
+            step = Step(Verb.ATTRIBUTE, names=(document.attribute_at(place.holder[0]),))
+            routes = list(join(_Search(refiner, cases).routes(tag), [Route((step,), 0.0)]))
+            yield from _with_cuts(refiner, place, routes, place.holder)
+    elif place.medium is Medium.TEXT:
+        for holder in islice(refiner.holders(place.start, place.end), 3):
+            content = document.ends[holder], min(refiner.high, document.content_end(holder))
+            yield from _with_cuts(refiner, place, _Search(refiner, cases).routes(holder), content)
+
+
+def _with_cuts(refiner: Refiner, place: Occurrence, routes: list[Route], holder: Span) -> Iterator[Route]:
+    if holder[0] >= place.earliest:
+        yield from routes
+    else:
+        yield from join(routes[:3], refiner.inside(place, *holder)[:4])
+    yield from join(routes[:3], word_routes(refiner.document, place, *holder))
+
+
+class _Search:
+    def __init__(self, refiner: Refiner, cases: Sequence[Case[Label | None]]) -> None:
+        self._refiner, self._document, self._cases = refiner, refiner.document, cases
+
+    def routes(self, element: int) -> list[Route]:
+        document, low = self._document, self._refiner.low
+        chain = [element, *islice(document.ancestors(document.starts[element], low), _DEEPEST)]
+        named = [depth for depth in range(1, len(chain)) if self._names(chain[depth])[0].cost < GOOD]
+        found = self._descend([self._begin(Route((), BARE if low else BARE + FAIR))], chain[::-1])
+        for depth in named[:_ANCHORS]:
+            names = self._names(chain[depth])[:2]
+            entries = [Route((Step(Verb.ENTER, name),), cost) for name, cost in names]
+            entries += self._refiner.to_tag(chain[depth], Verb.ENTER)[:1]
+            beam = [self._begin(Route(steps, HEAVY + cost / 2)) for steps, cost in entries]
+            found += self._descend(beam, chain[depth - 1 :: -1])
+            if depth < 5:  # the ancestor may be one of many, of which only one has such children
+                below = [self._names(tag) for tag in chain[depth - 1 :: -1]]
+                for top, rank in product(names, (0, -1)):
+                    path = (*top.landmark, *(variants[rank].landmark[0] for variants in below))
+                    found.append(self._begin(Route((Step(Verb.PATH, path),), BARE + top.cost / 2)))
+        return [descent.route for descent in self._best(found, 2 * _BEAM, is_final=True)]
+
+    def _names(self, tag: int) -> list[Costed]:
+        *named, bare = path_names(self._document, tag, self._refiner.field)
+        return [*(name for name in named if self._refiner.template.rarity(name.landmark) < 1), bare]
+
+    def _begin(self, route: Route) -> _Descent:
+        run = self._refiner.context.automaton(Rule(route.steps)).run
+        found = (run(case.document.text, case.low, case.high) for case in self._cases)
+        return _Descent(route, tuple(span and span[:2] for span in found))
+
+    def _descend(self, beam: list[_Descent], chain: Sequence[int]) -> list[_Descent]:
+        for tag in chain:
+            beam = self._best([longer for one in beam for longer in self._extended(one, tag)], _BEAM)
+        return beam
+
+    def _extended(self, descent: _Descent, tag: int) -> Iterator[_Descent]:
+        """The descent with each step that goes on into the tag: by a name, and counting from either end."""
+        own = descent.spans[self._cases.index(self._refiner.case)]
+        for name, cost in self._names(tag) if own else ():
+            siblings = [
+                [child for child in case.document.outermost(*span) if case.document.is_like(child, name)]
+                if span
+                else []
+                for case, span in zip(self._cases, descent.spans, strict=True)
+            ]
+            alike = siblings[self._cases.index(self._refiner.case)]
+            for number in (alike.index(tag) + 1, alike.index(tag) - len(alike)) if tag in alike else ():
+                step = Step(Verb.CHILD, name, numbers=() if number == 1 else (number,))
+                extra = TIE + TIE * cost + SLIGHT * (len(alike) > 1) + SLIGHT * (number < 0)
+                spans = tuple(
+                    None if (child := nth(iter(children), number)) is None else case.document.content(child)
+                    for case, children in zip(self._cases, siblings, strict=True)
+                )
+                yield _Descent(Route((*descent.route.steps, step), descent.route.cost + extra), spans)
+
+    def _best(self, descents: list[_Descent], count: int, is_final: bool = False) -> list[_Descent]:
+        """Those that keep most labels in reach. On the way, one of each lot that get to the same places."""
+
+        def lost(descent: _Descent) -> int:
+            return sum(
+                not (span and any(case.label.within(_opening(case.document, span), span[1])))
+                if case.label
+                else is_final and bool(span)
+                for case, span in zip(self._cases, descent.spans, strict=True)
+            )
+
+        distinct: dict[object, _Descent] = {}
+        for descent in sorted(descents, key=lambda descent: (lost(descent), descent.route.cost)):
+            distinct.setdefault(descent.route.steps if is_final else descent.spans, descent)
+        return list(distinct.values())[:count]
+
+
+def _opening(document: Document, content: Span) -> int:
+    """Where the tag before some content begins, as a label may stand in its attributes."""
+    tag = document.tag_before(content[0])
+    return document.starts[tag] if tag >= 0 else content[0]
+
+
+def path_names(document: Document, tag: int, field: str) -> list[Costed]:
+    """The ways to name an element in a path, best first, and last by its tag alone."""
+    variants = tag_landmarks(document, tag, field)
+    bare = next(variant for variant in variants if variant.landmark == (document.token(tag),))
+    return [*[variant for variant in variants if variant is not bare][:4], bare]
+
+
+def word_routes(document: Document, place: Occurrence, low: int, high: int) -> list[Route]:
+    """Routes to a value that is a run of whole words in a stretch, by their count from either end."""
+    spans = list(islice(word_spans(document.text, low, high), _MOST_WORDS + 1))
+    starts, ends = [start for start, _ in spans], [end for _, end in spans]
+    if place.start not in starts or place.end not in ends:
+        return []
+    first, last = starts.index(place.start) + 1, ends.index(place.end) + 1
+    back = len(spans) + 1
+    # A name may have any number of words. A date has always as many.
+    is_worded = document.text[place.start : place.end].replace(" ", "").isalpha()
+    options = {(first, last): FAIR * is_worded + TIE * first}
+    if len(spans) <= _MOST_WORDS and (first, last) != (1, len(spans)):
+        options[first, last - back] = SMALL + TIE * (first + back - last)
+        options[first - back, last - back] = FAIR * is_worded + SMALL + TIE * (back - last)
+    return [
+        Route((Step(Verb.WORDS, numbers=tuple(dict.fromkeys(numbers))),), LARGE + cost)
+        for numbers, cost in options.items()
+    ]
+
+
+def word_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
+    """Routes to a value by its words: in the element that holds it or, in a record, after the last tag."""
+    document = refiner.document
+    holder = next(refiner.holders(place.start, place.end), None)
+    tag = document.tag_before(place.start)
+    if holder is not None:
+        if cuts := word_routes(document, place, *document.content(holder)):
+            is_whole = document.ends[holder] >= place.earliest and place.admits(document.content_end(holder))
+            yield from () if is_whole else join(refiner.to_tag(holder, Verb.ENTER)[:2], cuts)
+    elif refiner.low and tag >= 0 and document.starts[tag] >= refiner.low:
+        cuts = word_routes(document, place, document.ends[tag], refiner.high)[:1]
+        yield from join(refiner.to_tag(tag, Verb.SKIP_TO)[:1], cuts)
+    elif refiner.low:
+        yield from word_routes(document, place, refiner.low, refiner.high)
+
+
+def column_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
+    """Routes by the grid, for a record that is a row. They are cheap where a count of cells would slip."""
+    document, low = refiner.document, refiner.low
+    row = document.tag_before(low)
+    if row < 0 or document.names[row] != "tr" or document.closing[row] or document.ends[row] != low:
+        return
+    grid = grid_around(document.text, low)
+    for column, cell in grid.row_at(low).items() if grid else ():
+        if grid and cell.start <= place.start <= cell.end:
+            inner = _within_cell(refiner, place, (cell.start, cell.end))
+            yield from join(list(_to_column(refiner, grid, column)), inner)
+
+
+def _to_column(refiner: Refiner, grid: Grid, column: int) -> Iterator[Route]:
+    grids = refiner.template.grids
+    yield Route((Step(Verb.COLUMN, numbers=(column,)),), SMALL if any(g.is_ragged for g in grids) else BARE)
+    head = grid.cells[0].get(column)
+    if head and head.end < refiner.low and 0 < len(heading := grid.shown(head)) < 60:
+        columns = [other.headings.get(fold(heading)) for other in grids]
+        if grid.headings[fold(heading)] == column and columns.count(None) * 2 < len(columns):
+            cost = SLIGHT if set(columns) != {column} else BARE + SLIGHT
+            yield Route(
+                (Step(Verb.COLUMN, names=(heading,)),), cost - TIE * names_field(heading, refiner.field)
+            )
+
+
+def _within_cell(refiner: Refiner, place: Occurrence, cell: Span) -> list[Route]:
+    document = refiner.document
+    if place.medium is Medium.ATTRIBUTE:
+        tag = document.token(document.tag_before(place.start) + 1)
+        name = document.attribute_at(place.holder[0])
+        return [Route((Step(Verb.SKIP_TO, (tag,)), Step(Verb.ATTRIBUTE, names=(name,))), SLIGHT)]
+    if place.medium is not Medium.TEXT:
+        return []
+    routes = [Route((), 0.0)] if cell[0] >= place.earliest else refiner.inside(place, *cell)[:3]
+    for holder in islice(document.ancestors(place.start, cell[0]), 1):
+        landmark, _ = tag_landmarks(document, holder, refiner.field)[0]
+        routes.append(Route((Step(Verb.ENTER, landmark),), SMALL))
+    return cheapest(routes, 4)
