@@ -33,6 +33,7 @@ _SENTENCE_END = re.compile(
 )
 _RELATED = 0.7  # of a term's weight, for a word that states the same
 _IN_HEADING = 0.7  # for a term that the sentence lacks, but that stands in its heading or its page's title
+_IN_OPENING = 0.5  # for one in the sentence that a page without a title opens with
 _AS_HEADING = 1.3  # for a term that is the whole heading: what follows is about just that
 _HEADING_LENGTH, _HEADING_WORDS = 150, 6
 _WITHOUT_NAMES = 0.5  # of the coverage, for a sentence about none of the question's names
@@ -119,7 +120,9 @@ def _sentences_with_terms(corpus: Corpus, terms: list[Term]) -> Iterator[tuple[f
         for sentence, heading, title in dict.fromkeys(_headed_sentences(document.outline)):
             if held := held_by(sentence):
                 copies[sentence, heading] += 1
-                headed = dict.fromkeys(held_by(heading) | held_by(title), _IN_HEADING)
+                is_title = len(title) < _HEADING_LENGTH and not title.endswith(".")
+                headed = dict.fromkeys(held_by(title), _IN_HEADING if is_title else _IN_OPENING)
+                headed |= dict.fromkeys(held_by(heading), _IN_HEADING)
                 subject = heading.partition(" (")[0]
                 if " " not in subject:
                     headed |= dict.fromkeys(held_by(subject), _AS_HEADING)
