@@ -14,7 +14,7 @@ from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of, stands_in
 from wrappers.profile.building import usual_echoes
 from wrappers.profile.observing import Observer
-from wrappers.profile.teasers import is_teaser
+from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.cutting import Cutter
@@ -65,8 +65,12 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
     )
     paths: list[tuple[str, ...]] = [(name,) for name, node in layout.record.fields if isinstance(node, Value)]
     places = {path: [(seen, place) for seen in own if (place := seen.place(path))] for path in paths}
-    echoes = {path: found for path in paths if (found := usual_echoes(places[path]))}
-    teasers = {seen.page for seen in others if is_teaser(seen, echoes)}
+    echoes = {
+        path: found
+        for path in paths
+        if len(places[path]) == len(own) and (found := usual_echoes(places[path]))
+    }
+    teasers = {seen.page for seen in others if is_teaser(seen, echoes) or lacks_name(seen, echoes)}
     forms = {address_shape(page.url or "").form for page in labelled}
     strangers = [seen for seen in others if address_shape(seen.page.url or "").form not in forms]
     left_out = teasers | {seen.page for seen in strangers}

@@ -10,7 +10,7 @@ from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer
-from wrappers.profile.teasers import is_teaser
+from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.wrapper import Wrapper
 
 _VARIED = 0.8
@@ -62,6 +62,7 @@ class _Inspector:
                 gaps += fault.kind is Kind.MISSING
         is_intact = not faults or self._checker.is_intact(page)
         is_in_place = not seen.records or stands_in(self.profile.ancestry, seen)
+        is_in_place &= not (gaps and lacks_name(seen, self._echoes))
         teases = is_teaser(seen, self._echoes if self._echoes or is_in_place else self._naming)
         unusual = None if suspect else unusual
         return Inspection(

@@ -29,3 +29,8 @@ def is_teaser(seen: Observation, echoes: Mapping[Path, Sequence[str]]) -> bool:
             if is_elsewhere and not any(as_echo(value) in echoes_of(page)[place] for place in places):
                 return True
     return False
+
+
+def lacks_name(seen: Observation, echoes: Mapping[Path, Sequence[str]]) -> bool:
+    """Whether a record has none of the values that name the wrapper's pages, as on an archive's."""
+    return bool(echoes) and not seen.is_list and not any(map(seen.place, echoes))

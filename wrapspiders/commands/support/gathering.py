@@ -12,7 +12,7 @@ from zlib import crc32
 
 from wrappers.errors import WrapperError
 from wrappers.pages import Page
-from wrappers.urls import AddressShape, address_shape, site_of
+from wrappers.urls import AddressShape, address_shape, origin_of, site_of
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
@@ -71,7 +71,7 @@ def _skeleton(page: Page) -> set[object]:
 
 def _scattered(name: str) -> int:
     """An order that is the same on each run, but does not take all pages from one corner of a site."""
-    return crc32(name.encode(errors="replace"))
+    return crc32(name.removeprefix(origin_of(name)).encode(errors="replace"))
 
 
 def _in_folders(like: Mapping[str, Page], kind: _Kind, count: int) -> Iterator[tuple[str, Page]]:
