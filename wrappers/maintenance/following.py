@@ -7,9 +7,12 @@ from msgspec import structs
 
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
+from wrappers.pages import Page
 from wrappers.profile.building import fault_shares, measure, storable_url, with_known
+from wrappers.profile.checking import Checker
 from wrappers.profile.model import Field
-from wrappers.profile.observing import values_of
+from wrappers.profile.novelty import surveyed
+from wrappers.profile.observing import Observer, values_of
 from wrappers.profile.patterns import MEMORY, mix, mixed_shares
 from wrappers.rules.wrapper import Wrapper
 
@@ -33,6 +36,20 @@ def absorb(
     )
     pages = min(profile.pages + len(healthy), MEMORY)
     return structs.replace(profile, pages=pages, known=known, fields=fields).attached_to(wrapper)
+
+
+def is_surveyed(wrapper: Wrapper) -> bool:
+    """Whether its profile knows every field's neighbourhood. An older or an edited one does not."""
+    return all(field.familiar is not None for field in profile_of(wrapper).fields)
+
+
+def with_neighbourhoods(wrapper: Wrapper, healthy: Sequence[Page]) -> Wrapper:
+    """The wrapper, whose fields that knew no neighbourhood now know those of these pages."""
+    if not healthy or is_surveyed(wrapper):
+        return wrapper
+    profile = profile_of(wrapper)
+    seen = [found for found in map(Observer(wrapper).observe, healthy) if found.records]
+    return surveyed(profile, seen, Checker(profile).is_odd).attached_to(wrapper)
 
 
 def summarize(wrapper: Wrapper, inspections: Sequence[Inspection]) -> dict[str, dict[str, float]]:

@@ -54,7 +54,7 @@ def _either(new: Field, old: Field) -> Field:
         values=new.values.towards(old.values),
         captions=tuple(dict.fromkeys(new.captions + old.captions)) if new.captions and old.captions else (),
         holders=tuple(dict.fromkeys(new.holders + old.holders)),
-        struck=new.struck or old.struck,
+        familiar=None if old.familiar is None else tuple(dict.fromkeys((new.familiar or ()) + old.familiar)),
         tallies={tag: extra for tag, extra in new.tallies.items() if tag in old.tallies},
         faults={
             kind: max(new.faults.get(kind, 0), old.faults.get(kind, 0)) for kind in new.faults | old.faults

@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.text import visible_text
+from wrappers.maintenance.amending import amended, persists, signs_against
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
-from wrappers.matching.recognition.candidates import Scene, gather, slots_of
+from wrappers.matching.recognition.candidates import Contender, Scene, gather, slots_of
 from wrappers.matching.recognition.evidence import Rating, SlotRater, agreement
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.matching.recognition.signs import Signs
 from wrappers.pages import Page, without_credentials
-from wrappers.profile.checking import expected_values
+from wrappers.profile.checking import Checker, Kind, expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
-from wrappers.profile.observing import repeated_paths, values_of
+from wrappers.profile.neighbourhood import Topic
+from wrappers.profile.observing import Observer, repeated_paths, values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
+
+_NO_SIGNS, _SURE = Signs(0, 0, 0, 0, 0), 9.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Relabelling:
     columns: Mapping[Path, Slot]  # a field that the site no longer shows has none
     unharmed: frozenset[Path]  # the fields whose rules still work
     known: Mapping[int, int]  # for the number of a page, its number among the known pages
+    exact: frozenset[Path]  # the fields that were in doubt, whose new rules may not differ in any value
     is_certain: bool  # whether the markup alone leaves no doubt of any field
 
 
@@ -47,8 +54,13 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
     is_certain = all(
         rating.proof + rating.signs.tags / 2 + min(rating.fit, 0) >= 3 for rating in search.chosen.values()
     )
+    exact = frozenset(
+        field.path
+        for field in fields
+        if field.sort == "money" or any(signs_against(field, one) for one in inspections)
+    )
     return Relabelling(
-        search.scene.outlines, columns, frozenset(search.unharmed), search.scene.known, is_certain
+        search.scene.outlines, columns, frozenset(search.unharmed), search.scene.known, exact, is_certain
     )
 
 
@@ -64,6 +76,7 @@ class _Search:
         self._located = {
             name: list(map(rules.locate, pages)) for name, rules in _surviving_rules(wrapper).items()
         }
+        self._inspections, self._seen = inspections, list(map(Observer(wrapper).observe, pages))
         self.chosen: dict[Path, Rating] = {}
         self.unharmed: set[Path] = set()
 
@@ -75,18 +88,59 @@ class _Search:
             return
         if is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
+        if column := self._amended(field):
+            values = tuple(tuple(piece.text for piece in cell) for cell in column)
+            self.chosen[field.path] = Rating(
+                Contender(values, [column]), column, 0, None, _NO_SIGNS, _SURE, _SURE
+            )
+            return
         known, weigher = self.scene.known_for(field), SlotRater(field, is_repeated, self.scene)
         taken = (
             {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
         )
         gathered = gather(field, is_repeated, self._slots, by_rules, known)
         candidates = [candidate for candidate in gathered if candidate.values not in taken]
+        candidates = [one for one in candidates if not self._is_unproven(field, one.values)]
+        if any(map(_skips_records, self._inspections)):
+            candidates = _with_skipped(candidates, by_rules)
         if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
-            self.chosen[field.path] = rating
+            self.chosen[field.path] = replace(rating, place=self._without_strangers(field, rating.place))
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, known):
             raise RepairError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
+
+    def _amended(self, field: Field) -> Slot | None:
+        """The old rules' values, if they are wrong only where a sign says what is right."""
+        signs = [signs_against(field, found) for found in self._inspections]
+        cells = [record.get(field.path[0], "") for seen in self._seen for record in seen.records]
+        is_simple = all(seen.records for seen in self._seen) and all(isinstance(cell, str) for cell in cells)
+        if not (is_simple and any(signs)) or any(map(_skips_records, self._inspections)):
+            return None
+        pages = zip(self._seen, self._inspections, self.scene.outlines, strict=True)
+        column = [list(amended(field, self._profile.fields, *page[:2], page[2].document)) for page in pages]
+        values = [[piece.text for piece in cell] for cell in column]
+        return column if any(column) and not self._is_unproven(field, values) else None
+
+    def _is_unproven(self, field: Field, values: Sequence[Sequence[str]]) -> bool:
+        """Whether a column has a value that is in doubt, or lacks one that the page seems to have."""
+        for cell, found in zip(values, self._inspections, strict=True):
+            was = values_of(found.records, field.path)
+            if any(persists(sign, was, cell) for sign in signs_against(field, found)):
+                return True
+        return False
+
+    def _without_strangers(self, field: Field, column: Slot) -> Slot:
+        """Where a page lacks the field, a loose slot takes in something else that stands there."""
+        is_odd = partial(Checker(self._profile).is_odd, field)
+        sound = [piece for cell in column for piece in cell if not is_odd(piece.text)]
+        kinds, captions = {piece.kind for piece in sound}, {piece.caption for piece in sound}
+
+        def belongs(piece: Piece) -> bool:
+            is_in_place = piece.kind in kinds and (len(captions) > 1 or piece.caption in captions)
+            return is_in_place or not sound or not is_odd(piece.text)
+
+        return [list(filter(belongs, cell)) for cell in column]
 
     def _unlike(self, field: Field) -> list[Field]:
         """The fields that are found already, and did not have this one's values."""
@@ -115,13 +169,36 @@ class _Search:
         return ()
 
 
+def _skips_records(inspection: Inspection) -> bool:
+    return any(
+        fault.sign.topic is Topic.SKIPPED if fault.sign else fault.kind is Kind.SKIPPED
+        for fault in inspection.faults
+    )
+
+
+def _with_skipped(candidates: Sequence[Contender], by_rules: Mapping[str, Slot]) -> list[Contender]:
+    """The old rules pass over records, so they speak for the columns that have their values and more."""
+    old = [{piece.text for piece in cell} for cell in by_rules.get("first", ())]
+    fuller = [
+        one
+        for one in candidates
+        if old and not one.rules and all(map(set.issubset, old, one.values)) and not one.is_trimmed
+    ]
+    if not fuller:
+        return list(candidates)
+    for candidate in fuller:
+        candidate.rules.add("second")
+    return [one for one in candidates if "first" not in one.rules]
+
+
 def _accused(wrapper: Wrapper, inspections: Sequence[Inspection]) -> set[str]:
-    if 4 * sum(not inspection.records for inspection in inspections) > len(inspections):
+    is_lost = 4 * sum(not inspection.records for inspection in inspections) > len(inspections)
+    if is_lost or any(map(_skips_records, inspections)):
         return {field.name for field in profile_of(wrapper).fields}
     condemned = {change.field for change in judge(wrapper, inspections).changes}
     reasons = [inspection.suspect for inspection in inspections if inspection.suspect]
     faults = (fault for inspection in inspections for fault in inspection.faults)
-    return condemned | {fault.field for fault in faults if str(fault) in reasons}
+    return condemned | {fault.field for fault in faults if fault.sign or str(fault) in reasons}
 
 
 def _surviving_rules(wrapper: Wrapper) -> dict[str, Wrapper]:

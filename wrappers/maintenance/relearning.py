@@ -142,11 +142,15 @@ def _failures(
 ) -> tuple[list[Path], list[int]]:
     """The fields whose rules do not give the values that were found, and the pages on which any does not."""
     extracted = {number: repaired.extract(pages[number]) for number in complete}
+    usual = {field.path: field.values for field in profile_of(repaired).fields}
     unproven, failures = [], dict[int, None]()
     for path, column in found.columns.items():
         wanted = [[piece.text for piece in column[number]] for number in complete]
         got = [values_of(extracted[number], path) for number in complete]
-        if agreement(wanted, got) < _AGREEMENT:
+        unasked = (value for own, asked in zip(got, wanted, strict=True) for value in set(own) - set(asked))
+        if agreement(wanted, got) < (1 if path in found.exact else _AGREEMENT) or any(
+            map(usual[path].is_odd, unasked)
+        ):
             unproven.append(path)
         for number in complete:
             own = [cell or None for cell in cells(_as_records(labels[number]), path)]

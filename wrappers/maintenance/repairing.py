@@ -6,8 +6,7 @@ slot; known pages, captions and surviving rules count besides the values' patter
 no result.
 """
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from wrappers.editing import drop_fields
@@ -16,6 +15,7 @@ from wrappers.maintenance.hosting import Hosts, check_hosted, hosts_of, with_hos
 from wrappers.maintenance.inspection import inspect_page, profile_of
 from wrappers.maintenance.layouts import combine, inherit
 from wrappers.maintenance.obstacles import name_obstacle
+from wrappers.maintenance.proof import require_proof, with_acquittals
 from wrappers.maintenance.relearning import Inspected, relearn
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
@@ -33,21 +33,30 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
     the result serves both. A wrapper that works is returned as it is. Raises RepairError for want of proof.
     """
     inspected = _usable(wrapper, pages)
+    if (eased := with_acquittals(wrapper, [seen for _, seen in inspected])) is not wrapper:
+        wrapper, inspected = eased, [(page, inspect_page(eased, page)) for page, _ in inspected]
     if _passes(wrapper, inspected) and not any(seen.suspect for _, seen in inspected):
         return wrapper
+    refusals = []
+    for attempt in _attempts(wrapper, inspected):
+        try:
+            require_proof(wrapper, repaired := attempt(), inspected)
+        except RepairError as refusal:
+            refusals.append(refusal)
+        else:
+            return repaired
+    raise refusals[0]
+
+
+def _attempts(wrapper: Wrapper, inspected: Inspected) -> Iterator[Callable[[], Wrapper]]:
     if hosts := hosts_of(wrapper):
-        return _by_hosts(wrapper, hosts, [page for page, _ in inspected])
+        yield lambda: _by_hosts(wrapper, hosts, [page for page, _ in inspected])
+        return
     changed, rest = _by_layout(wrapper, inspected)
-    if not (changed and rest):
-        return relearn(wrapper, inspected)
-    if not profile_of(wrapper).pages:
-        wrapper = with_profile(wrapper, [page for page, _ in rest])
-    try:
-        return _for_both(relearn(wrapper, changed), wrapper, changed, rest)
-    except RepairError as refusal:
-        with suppress(RepairError):  # the pages that look unharmed may have the new layout too
-            return relearn(wrapper, inspected)
-        raise refusal
+    if changed and rest:
+        old = wrapper if profile_of(wrapper).pages else with_profile(wrapper, [page for page, _ in rest])
+        yield lambda: _for_both(relearn(old, changed), old, changed, rest)
+    yield lambda: relearn(wrapper, inspected)  # the pages that look unharmed may have the new layout too
 
 
 def _by_hosts(wrapper: Wrapper, hosts: Hosts, pages: list[Page]) -> Wrapper:

@@ -16,8 +16,9 @@ from typing import NamedTuple, cast
 from wrappers.errors import WrapperError
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.pages import Page, PageLike, as_page
-from wrappers.profile.checking import GRAVE, Fault, Kind, expected_values, quote
+from wrappers.profile.checking import GRAVE, Fault, Kind, expected_values
 from wrappers.profile.model import Field, Profile
+from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import values_of
 from wrappers.rules.wrapper import Wrapper
 

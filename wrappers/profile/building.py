@@ -14,6 +14,7 @@ from wrappers.pages import Page, without_credentials
 from wrappers.profile.ancestry import ancestry_of, stands_in
 from wrappers.profile.checking import Checker, Fault
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
+from wrappers.profile.novelty import surveyed
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.surroundings import (
@@ -57,8 +58,9 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     addresses = tuple(storable_url(found.page.url) for found in known)
     profile = Profile(len(seen), _template(seen, fields), _frame(wrapper, seen), addresses, tuple(fields))
     checker = Checker(profile)
-    faults = list(map(checker.faults, seen))
-    calibrated = tuple(structs.replace(field, faults=fault_shares(field, faults)) for field in fields)
+    faults = list(map(checker.usual_faults, seen))
+    profile = surveyed(profile, seen, checker.is_odd)
+    calibrated = tuple(structs.replace(field, faults=fault_shares(field, faults)) for field in profile.fields)
     return structs.replace(profile, fields=calibrated, ancestry=ancestry).attached_to(wrapper)
 
 
@@ -94,7 +96,9 @@ def with_known(field: Field, pages: dict[int, list[Record]], page_count: int) ->
 
 def fault_shares(field: Field, pages: Sequence[Sequence[Fault]]) -> dict[str, float]:
     """On which share of healthy pages each check fails, so that it is not trusted beyond its worth."""
-    kinds = Counter(kind for faults in pages for kind in {f.kind for f in faults if f.field == field.name})
+    kinds = Counter(
+        kind for faults in pages for kind in {f.kind for f in faults if f.field == field.name and not f.sign}
+    )
     return {str(kind): round(count / len(pages), 3) for kind, count in sorted(kinds.items())}
 
 

@@ -11,13 +11,15 @@ from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
+from wrappers.profile.neighbourhood import Sign, quote
+from wrappers.profile.novelty import NoveltyReader
 from wrappers.profile.observing import Observation, cells, flatten
 from wrappers.profile.patterns import Patterns
-from wrappers.profile.surroundings import holder_of, is_struck
+from wrappers.profile.surroundings import holder_of
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount, sort_of
+from wrappers.text.words import has_letters
 
-_QUOTED = 60
 _SAMPLED = 3
 _OPENING_TAGS = re.compile(r"(?:\s*<[^<>]{1,200}>){0,4}")
 _LEAD, _REMEMBERED_LEADS = 100, 512
@@ -28,6 +30,7 @@ class Kind(StrEnum):
     DISAGREEMENT = "rules disagree"
     MISPLACED = "misplaced"
     SKIPPED = "records skipped"
+    UNPROVEN = "new neighbourhood"
     EMPTY = "empty list"
     MISSING = model.MISSING
     ODD = "odd value"
@@ -35,7 +38,7 @@ class Kind(StrEnum):
     FORGOTTEN = "known value passed over"
 
 
-GRAVE = frozenset({Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED})
+GRAVE = frozenset({Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED, Kind.UNPROVEN})
 
 
 class Fault(NamedTuple):
@@ -43,13 +46,10 @@ class Fault(NamedTuple):
     field: str
     expected: str
     seen: str
+    sign: Sign | None = None
 
     def __str__(self) -> str:
         return f"{self.field}: expected {self.expected}, saw {self.seen}"
-
-
-def quote(value: str) -> str:
-    return repr(value[:_QUOTED] + ("…" if len(value) > _QUOTED else ""))
 
 
 def expected_values(field: Field) -> str:
@@ -62,9 +62,18 @@ class Checker:
         self.profile = profile
         self._captions = {caption for field in profile.fields for caption in field.captions}
         self._sound: set[tuple[Path, str]] = set()
+        self._novelty = NoveltyReader(profile, self.is_odd)
         self._known = {url: number for number, url in enumerate(profile.known) if url}
 
     def faults(self, seen: Observation) -> list[Fault]:
+        doubts = self._novelty.doubts(seen) if seen.records else []
+        unproven = [
+            Fault(Kind.UNPROVEN, one.field.name, expected_values(one.field), one.doubt, one) for one in doubts
+        ]
+        return unproven + self.usual_faults(seen)
+
+    def usual_faults(self, seen: Observation) -> list[Fault]:
+        """Those that healthy pages may have too, at a rate that the profile keeps."""
         fields = self.profile.fields
         if not seen.records:
             names = ", ".join(field.name for field in fields)
@@ -123,7 +132,8 @@ class Checker:
         self, field: Field, seen: Observation, found: list[Any], place: Located | None
     ) -> Iterator[Fault]:
         values, absent = flatten(found), found.count(None)
-        if absent and (not values or (absent >= (1.35 - field.presence) * len(found) and absent > 1)):
+        is_gone = not values and (absent or not found)  # there is no cell if the list around it is gone
+        if is_gone or (absent and (absent >= (1.35 - field.presence) * len(found) and absent > 1)):
             where = "none" if not values else f"none in {absent} of {len(found)} records"
             yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
         is_vouched = False
@@ -134,8 +144,6 @@ class Checker:
                 yield from self._caption_faults(field, seen.page, place, caption, len(found))
         yield from self._disagreements(field, seen, found, is_vouched)
         if values:
-            if place and field.values.seen and not field.struck and is_struck(seen.page.text, place.start):
-                yield Fault(Kind.MISPLACED, field.name, "a current value", f"{quote(place)} crossed out")
             if not seen.is_list and seen.page.url in self._known:
                 yield from self._known_page_faults(field, values[0], seen.page)
             yield from _skipped(field, seen.page, len(values) + absent)
@@ -159,7 +167,8 @@ class Checker:
         """A caption may be reworded while the value stays in a tag that nothing else has."""
         holder = holder_of(page.text, place.start)
         is_in_own_tag = holder in field.holders and page.text.count(holder) <= count + 1 * (count > 1)
-        if is_in_own_tag and caption not in self._captions:
+        is_adorned = any(_is_adorned(caption, own) for own in field.captions)
+        if (is_in_own_tag or is_adorned) and caption not in self._captions:
             return
         has_moved = caption in self._captions or any(has_caption(page, own) for own in field.captions)
         yield Fault(
@@ -205,6 +214,12 @@ class Checker:
             yield Fault(Kind.MISPLACED, field.name, quote(own), f"{quote(value)}, the page's {owner.name}")
         elif owner or not is_amount(own):  # a former price stays on the page, too
             yield Fault(Kind.FORGOTTEN, field.name, quote(own), quote(value))
+
+
+def _is_adorned(caption: str, own: str) -> bool:
+    """Whether a caption is the old one with the sign or the ligature of an icon, as a sorted column's is."""
+    rest = caption.replace(own, "", 1).strip()
+    return own in caption and (not has_letters(rest) or ("_" in rest and " " not in rest))
 
 
 def _is_credible(usual: Patterns, second: Sequence[str], first: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 from typing import TypeAlias
 
 import msgspec
@@ -25,7 +25,7 @@ MISSING = "missing"  # the key in `faults` for pages without the field
 KNOWN_CHARACTERS = 70  # of each value of a known page
 
 
-class Field(Struct, frozen=True, omit_defaults=True):
+class Field(Struct, frozen=True, omit_defaults=True, dict=True):
     """What is known of one field that holds text. Each key is described in docs/verification.md."""
 
     path: Path
@@ -46,21 +46,17 @@ class Field(Struct, frozen=True, omit_defaults=True):
     faults: dict[str, Share] = {}
     known: tuple[tuple[str, ...], ...] = ()
     known_counts: tuple[Count, ...] = ()
+    familiar: tuple[str, ...] | None = None  # None if no page has been surveyed
 
     @property
     def name(self) -> str:
         return ".".join(self.path)
 
-    @property
+    @cached_property
     def sort(self) -> str:
         """What most of its known values are, in whatever format: "money", "date", or nothing."""
-        return _usual_sort(self.known)
-
-
-@lru_cache(maxsize=256)
-def _usual_sort(known: tuple[tuple[str, ...], ...]) -> str:
-    sorts = [sort_of(value) for values in known for value in values]
-    return next((sort for sort in ("money", "date") if 2 * sorts.count(sort) > len(sorts)), "")
+        sorts = [sort_of(value) for values in self.known for value in values]
+        return next((sort for sort in ("money", "date") if 2 * sorts.count(sort) > len(sorts)), "")
 
 
 class Profile(Struct, frozen=True, omit_defaults=True):

@@ -7,12 +7,13 @@ from typing import Any
 
 from wrappers.examples import Record
 from wrappers.html.captions import caption_of
+from wrappers.html.syntax import Span
 from wrappers.pages import Page
 from wrappers.profile.model import Path, leaf_nodes
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.scanner import scanner_for
+from wrappers.rules.runtime.scanner import Scanner, scanner_for
 from wrappers.rules.wrapper import Wrapper
 
 
@@ -23,7 +24,12 @@ class Observation:
     first: Record  # the first record, with located values
     seconds: Mapping[str, Wrapper]  # for each field that has a second rule or, under "", for a whole list
     is_list: bool = False
-    start: int = 0  # of the first record
+    listed: frozenset[str] = frozenset()  # the top-level fields that are lists
+    spans: Sequence[Span] = ()  # of a list's records, where they are stretches of the page
+    scanner: Scanner | None = None  # locates the record in one of them
+
+    def locate(self, span: Span) -> Record:
+        return (self.scanner.one(self.page, *span) or {}) if self.scanner else self.first
 
     def by_second_rules(self, name: str) -> list[Record]:
         """Records that have at least this top-level field; located, unless the page is a list."""
@@ -36,7 +42,7 @@ class Observation:
         return self.seconds[""].extract(self.page) if self.seconds else []
 
     def caption(self, place: Located) -> tuple[str, bool]:
-        return caption_of(self.page, place.start, self.is_list, self.start)
+        return caption_of(self.page, place.start, self.is_list, self.spans[0][0] if self.spans else 0)
 
     def place(self, path: Path) -> Located | None:
         return first_located(self.first, path)
@@ -69,7 +75,10 @@ class _LayoutObserver:
         root = layout.root
         self._wrapper = Wrapper((layout,))
         self._is_list = isinstance(root, Listing)
-        self._cutter = Cutter(root) if isinstance(root, Listing) and not root.whisk else None
+        self._listed = frozenset(name for name, node in layout.record.fields if isinstance(node, Listing))
+        self._cutter = (
+            Cutter(root) if isinstance(root, Listing) and not (root.whisk or layout.layer) else None
+        )
         self._record = self._cutter and scanner_for(layout.record, True, self._cutter.yields_script)
         if isinstance(root, Group):
             parts = {name: Layout(Group(((name, node),))) for name, node in root.fields}
@@ -83,17 +92,17 @@ class _LayoutObserver:
         if not (self._cutter and self._record):
             located = self._wrapper.locate(page)
             return (
-                Observation(page, _plain(located), located[0], self._seconds, self._is_list)
+                Observation(page, _plain(located), located[0], self._seconds, self._is_list, self._listed)
                 if located
                 else None
             )
         if not (records := self._wrapper.extract(page)):
             return None
         # Locating all the records of a list would cost several times more.
-        for low, high in self._cutter.spans(page.text, 0, len(page.text)):
-            if first := self._record.one(page, low, high):
-                return Observation(page, records, first, self._seconds, True, low)
-        return Observation(page, records, {}, self._seconds, True)
+        spans = self._cutter.spans(page.text, 0, len(page.text))
+        spans = spans if len(spans) == len(records) else self._wrapper.record_spans(page)
+        first = self._record.one(page, *spans[0]) if spans else {}
+        return Observation(page, records, first, self._seconds, True, self._listed, spans, self._record)
 
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:

@@ -22,6 +22,9 @@ _NAMING_ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _TAG_NAME = re.compile(r"<(/?[A-Za-z][\w:-]*)")
+_TAG_START = re.compile(
+    r"""<(/?\w*+)(?:[^<>]{0,300}?\b((?:class|style)=["']?[^"'<>\d]*+["']?(?: style)?)|)"""
+)
 _OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
 _OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
 _OPENED_BEFORE = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
@@ -126,6 +129,11 @@ def opening_tags(text: str, start: int, end: int) -> list[str]:
 def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:
     """The names of the first tags of a stretch."""
     return tuple(_TAG_NAME.findall(text, start, min(end, start + 6000))[:60])
+
+
+def skeleton_of(text: str, start: int, end: int) -> list[tuple[str, str]]:
+    """The tags of a stretch, each with its class up to a digit: a quick key for its markup."""
+    return _TAG_START.findall(text, start, end)
 
 
 def like_follower(text: str, start: int, end: int) -> range:

@@ -94,6 +94,7 @@ def _keep(wrapper: Wrapper, reference: str, settings: Settings) -> None:
 
     source = Registry.from_settings(settings).get(reference)
     with Store.from_settings(settings) as store:
-        number = Lineage.open(store, source).add(wrapper, "repaired by scrapy wrap repair", overrule_pin=True)
+        lineage = Lineage.open(store, source)
+        lineage.promote(number := lineage.add(wrapper, "repaired by scrapy wrap repair"), overrule_pin=True)
     say(f"\nKept as version {number} in {store}; crawls use it from now on.")
     say(f"To write it to a file: scrapy wrap status {source.name} -o FILE")

@@ -101,8 +101,8 @@ class Lineage:
             raise WrapperError(f"there is no version {number}; the latest is {len(versions)}")
         return versions[number - 1]
 
-    def add(self, wrapper: Wrapper, note: str, overrule_pin: bool = False) -> int:
-        """Keep a new version, and make it the current one unless another is pinned."""
+    def add(self, wrapper: Wrapper, note: str) -> int:
+        """Keep a new version. Only `promote` makes it the current one."""
         latest = sa.select(sa.func.max(_versions.c.number)).filter_by(lineage=self.key)
         with self._store.write(lock=self.key) as connection:
             number = (connection.scalar(latest) or 0) + 1
@@ -111,9 +111,12 @@ class Lineage:
                     lineage=self.key, number=number, text=wrapper.dumps(), note=note, created=time.time()
                 )
             )
-            promote = self._update(number=number, pinned=False)
-            connection.execute(promote if overrule_pin else promote.filter_by(pinned=False))
         return number
+
+    def promote(self, number: int, overrule_pin: bool = False) -> None:
+        """Let crawls start from this version, unless another is pinned."""
+        update = self._update(number=number, pinned=False)
+        self._run(update if overrule_pin else update.filter_by(pinned=False))
 
     def follow(self, number: int, wrapper: Wrapper) -> None:
         """Replace a version by one with the same rules and a fresher profile."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Sequence
+from random import Random
 from typing import TYPE_CHECKING
 
 from scrapy.utils.defer import deferred_from_coro
 
 from wrappers.errors import LimitError, RepairError, WrapperError
-from wrappers.maintenance.following import absorb
+from wrappers.maintenance.following import absorb, is_surveyed
 from wrappers.maintenance.inspection import Inspection, inspect_page
 from wrappers.maintenance.kinds import with_ancestry
 from wrappers.pages import Page, as_page
@@ -40,7 +41,7 @@ _LARGEST_BATCH = 320
 _UNKNOWN_PER_BATCH = 5  # it takes this many times more pages of unknown kind
 _CALM = 8  # ordinary pages in a row, after which an unusual one before them was just unusual
 _AUDIT_EVERY = 200
-_HEALTHY_PAGES = 10
+_HEALTHY_PAGES, _SURVEYED_PAGES = 10, 60
 
 
 class Monitor:
@@ -55,6 +56,8 @@ class Monitor:
         self._replayed: list[WatchedPage] = []
         self._healthy: deque[Page] = deque(maxlen=_HEALTHY_PAGES)  # that came among the held ones
         self._displaced: list[Page] = []  # pages in a row whose records stand in other elements
+        self._surveyed: list[Page] = []  # for a profile that knows no neighbourhoods yet
+        self._needs_survey = not is_surveyed(self.wrapper)
         self._last_request: Request | None = None
         self._batch, self._next_audit = _BATCH, _BATCH
         self._is_deciding = self._is_done = False
@@ -146,7 +149,8 @@ class Monitor:
             report.list_page(page.url, "withheld", f"{page.reason}; {fate}")
         report.close(self.wrapper, is_finished)
         is_good = report.run.cause in (None, "lost")
-        self._repairer.close(healthy=report.sample if is_good else ())
+        has_ended_well = is_good and not (report.run.cause and report.counts["withheld"])
+        self._repairer.close(report.sample if is_good else (), self._surveyed, has_ended_well)
         if is_good and report.counts["from_site"]:
             self.addresses.save(is_whole=report.run.complete and not report.run.cause)
 
@@ -170,6 +174,8 @@ class Monitor:
         if len(self._displaced) > FEW_PAGES:
             self._repairer.wrapper = with_ancestry(self.wrapper, self._displaced)
             self._displaced = []
+        if self._needs_survey:
+            self._survey(content)
         if evidence.is_ordinary(inspection):
             evidence.is_proven = True
             if self._held:
@@ -181,6 +187,13 @@ class Monitor:
         if evidence.pages >= self._next_audit and self._context.mode != "watch":
             self._next_audit = evidence.pages + _AUDIT_EVERY
             evidence.is_in_doubt = bool(self._drift())
+
+    def _survey(self, content: Page) -> None:
+        """Keep an even sample of the pages."""
+        if len(self._surveyed) < _SURVEYED_PAGES:
+            self._surveyed.append(content)
+        elif (place := Random(self._evidence.pages).randrange(self._evidence.pages)) < _SURVEYED_PAGES:
+            self._surveyed[place] = content
 
     def _settle(self, page: WatchedPage, is_expected: bool) -> None:
         if not is_expected:
@@ -293,4 +306,5 @@ class Monitor:
             self.report.fail(Failure("layout", ["pages exported before the repair may be wrong", *drift]))
         self._release(self._held, anew=True)
         self.expectations.use(self.wrapper)
+        self._surveyed = []
         self._evidence, self._batch, self._next_audit = Evidence(is_proven=True), _BATCH, _BATCH

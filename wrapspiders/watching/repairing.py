@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -15,11 +16,11 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 
 import wrappers
 from wrappers.errors import RepairError
-from wrappers.maintenance.following import absorb, known_urls, summarize
+from wrappers.maintenance.following import absorb, known_urls, with_neighbourhoods
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
-from wrappers.maintenance.verification import judge
+from wrappers.maintenance.proof import require_proof
 from wrappers.pages import Page, as_page
 from wrapspiders.store.versions import Lineage
 
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from wrapspiders.watching.context import Context
 
 _MOST_REPAIRS = 5
-_ALWAYS = 0.95
 _POLL_SECONDS = 0.25
 # What belongs to one download, as opposed to how the spider downloads.
 _PASSING_META = (
@@ -55,7 +55,7 @@ class Repairer:
         self.version, self.wrapper = current.number, current.wrapper
         self.lineage_key = self._lineage.key
         self._earlier = [source.wrapper] if self.version > 1 else []
-        self._holder = uuid4().hex
+        self._holder, self._started = uuid4().hex, time.time()
         self._repairs = 0
         self._has_turn = False
         self._is_kept = True
@@ -81,22 +81,33 @@ class Repairer:
         if self._has_turn:
             self._lineage.claim_repair(self._holder)
 
-    def close(self, healthy: Sequence[Inspection]) -> None:
-        """Let the stored profile follow a healthy run."""
+    def close(self, healthy: Sequence[Inspection], pages: Sequence[Page], has_ended_well: bool) -> None:
+        """Keep the version that a good run has moved to, and let its stored profile follow the site."""
         self._end_turn()
+        if self._is_kept and self._repairs and has_ended_well:
+            self._lineage.promote(self.version)
         if healthy and self._is_kept:
             stored = self._lineage.version(self.version).wrapper
             moved = structs.replace(profile_of(stored), ancestry=profile_of(self.wrapper).ancestry)
-            self._lineage.follow(self.version, absorb(moved.attached_to(stored), healthy))
+            followed = absorb(moved.attached_to(stored), healthy)
+            self._lineage.follow(self.version, with_neighbourhoods(followed, pages))
 
     async def _repair_in_turn(self, pages: list[Page], others: list[Page], keep: bool) -> str:
-        current = self._lineage.current()
-        if current.pinned:
-            raise RepairError(f"version {current.number} is pinned; see scrapy wrap status --help")
-        if current.number != self.version and self._fits(current.wrapper, pages):
-            self._move_to(current.wrapper, current.number, is_kept=True)
-            return "repaired by another job"
-        wrapper, note = await run_in_thread(self._relearn, pages, others)
+        versions = self._lineage.versions()
+        if pinned := next((version for version in versions if version.pinned), None):
+            raise RepairError(f"version {pinned.number} is pinned; see scrapy wrap status --help")
+        distinct = list({page.text: page for page in pages + others}.values())
+        for version in reversed(versions):
+            is_anothers = version.current or version.created > self._started
+            if version.number > self.version and is_anothers and self._fits(version.wrapper, pages):
+                self._move_to(version.wrapper, version.number, is_kept=True)
+                return "repaired by another job"
+        earlier = [version for version in versions if version.number < self.version]
+        for version in earlier[:1] + earlier[1:][-_MOST_REPAIRS:]:
+            if not self._repairs and self._fits(version.wrapper, distinct, is_alone=True):
+                self._move_to(version.wrapper, version.number, is_kept=keep)
+                return "the site has gone back to this version's layout"
+        wrapper, note = await run_in_thread(self._relearn, pages, distinct)
         self._check_running()
         if keep and self._is_kept:
             self._move_to(wrapper, self._lineage.add(wrapper, note), is_kept=True)
@@ -104,23 +115,25 @@ class Repairer:
         self._move_to(wrapper, self.version, is_kept=False)
         return f"{note}, for this run only"
 
-    def _relearn(self, pages: list[Page], others: list[Page]) -> tuple[Wrapper, str]:
+    def _relearn(self, suspect: list[Page], pages: list[Page]) -> tuple[Wrapper, str]:
         for earlier in reversed(self._earlier):
-            if self._fits(earlier, pages) and self._fits(both := combine(self.wrapper, earlier), pages):
+            if self._fits(earlier, suspect) and self._fits(both := combine(self.wrapper, earlier), suspect):
                 return both, "joined with an earlier layout that the site still serves"
-        repaired = wrappers.repair(self.wrapper, list({page.text: page for page in pages + others}.values()))
-        if not self._fits(repaired, pages):
-            raise RepairError("the relearned wrapper does not find every field on the suspect pages")
+        repaired = wrappers.repair(self.wrapper, pages)
+        passed = sum(not inspect_page(repaired, page).suspect for page in suspect)
+        if repaired is self.wrapper or 2 * passed <= len(suspect):
+            raise RepairError("nothing that can be learned fits the suspect pages better")
         return repaired, f"repaired in a crawl of spider {self._context.job.spider}"
 
-    def _fits(self, wrapper: Wrapper, pages: list[Page]) -> bool:
-        """A version's own profile may have come to excuse a missing field, so the one in use is asked too."""
-        passed = [found for page in pages if not (found := inspect_page(wrapper, page)).suspect]
-        if 2 * len(passed) <= len(pages) or not judge(wrapper, passed).ok:
+    def _fits(self, wrapper: Wrapper, pages: list[Page], is_alone: bool = False) -> bool:
+        """Whether another version meets the standard of a repair; with `is_alone`, on every page."""
+        if is_alone and any(inspect_page(wrapper, page).suspect for page in pages):
             return False
-        seen = summarize(self.wrapper, passed)
-        fields = profile_of(self.wrapper).fields
-        return all(seen[field.name]["presence"] for field in fields if field.presence >= _ALWAYS)
+        try:
+            require_proof(self.wrapper, wrapper, [(page, inspect_page(self.wrapper, page)) for page in pages])
+        except RepairError:
+            return False
+        return True
 
     def _move_to(self, wrapper: Wrapper, version: int, is_kept: bool) -> None:
         self._earlier.append(self.wrapper)

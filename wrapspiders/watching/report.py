@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 _SAMPLED_PAGES = 100
 _LISTED_PAGES = 200  # of each fate; the log names them all
 _LEVELS = {"unusual": logging.INFO, "unclaimed": logging.DEBUG}
+_WARNINGS = 5  # of each fate; more, and those of a run that has failed, would bury the reason
 _REFUSALS = (403, 429, 503)
 _COLLAPSED_SHARE = 0.5
 _REMEMBERED_SUSPECTS = 200
@@ -111,7 +112,9 @@ class Report:
 
     def list_page(self, url: str, fate: str, reason: str) -> None:
         self.count(fate)
-        self.log(_LEVELS.get(fate, logging.WARNING), f"{fate}: {url}: {reason}")
+        is_news = self.counts[fate] <= _WARNINGS and self.run.cause in (None, "lost")
+        level = _LEVELS.get(fate, logging.WARNING if is_news else logging.INFO)
+        self.log(level, f"{fate}: {url}: {reason}")
         if self.counts[fate] <= _LISTED_PAGES:
             self.run.listed.append({"url": one_line(url), "fate": fate, "reason": one_line(reason)})
 

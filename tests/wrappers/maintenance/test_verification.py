@@ -155,6 +155,16 @@ def test_a_list_without_results_is_unusual_and_one_in_new_markup_suspect():
     assert inspect_page(learned(SHELF), replace(SHELF, rows="columns", classes="new").page(20)).suspect
 
 
+def test_a_list_of_records_within_a_record_is_missed():
+    def page(number, tag="p"):
+        rows = "".join(f"<{tag} class=ad>{book(3 * number + n)['title']}</{tag}>" for n in range(3))
+        return wrappers.Page(f"<h1>{book(number)['author']}</h1>{rows}", f"https://books.test/{number}")
+
+    shelf = {"each": {"start": "SkipUntil(<p>)"}, "fields": {"title": nth("p", 0)}}
+    wrapper = by_hand({"fields": {"author": nth("h1", 0), "books": shelf}}, map(page, range(12)))
+    assert blamed(wrapper, [page(number, "div") for number in LATER]) == {"books.title"}
+
+
 def test_a_removed_field_is_missed():
     assert blamed(
         learned(TABLE), replace(TABLE, order=("author", "editor", "price", "pages")).pages(LATER)

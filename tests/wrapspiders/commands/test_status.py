@@ -19,7 +19,8 @@ SCRAPED = "<script>alert(1)</script>\x1b[2J"
 def status(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Store(tmp_path / "store.db", "wrapspiders") as store:
-        Lineage.open(store, Source.of("books", book_wrapper())).add(row_wrapper(), "repaired")
+        lineage = Lineage.open(store, Source.of("books", book_wrapper()))
+        lineage.promote(lineage.add(row_wrapper(), "repaired"))
         Lineage.open(store, Source.of("rows", row_wrapper()))
         runs = Runs(store)
         for name, outcome in (

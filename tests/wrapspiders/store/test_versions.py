@@ -32,6 +32,8 @@ def wait(monkeypatch):
 
 def test_versions_belong_to_a_project_a_name_and_a_content(store_address, store, lineage):
     assert lineage.add(row_wrapper(), "repaired") == 2
+    assert lineage.current().number == 1
+    lineage.promote(2)
     assert Lineage.open(store, Source.of("books", book_wrapper())).current().wrapper.is_list
     assert Lineage.open(store, Source.of("novels", book_wrapper())).current().number == 1
     assert Lineage.open(store, Source.of("books", row_wrapper())).current().number == 1
@@ -41,9 +43,9 @@ def test_versions_belong_to_a_project_a_name_and_a_content(store_address, store,
 
 def test_a_pin_holds_against_crawls_but_not_against_the_user(lineage):
     lineage.pin(1)
-    lineage.add(row_wrapper(), "by a crawl that began before the pin")
+    lineage.promote(lineage.add(row_wrapper(), "by a crawl that began before the pin"))
     assert (lineage.current().number, lineage.current().pinned) == (1, True)
-    lineage.add(row_wrapper(), "by the user", overrule_pin=True)
+    lineage.promote(lineage.add(row_wrapper(), "by the user"), overrule_pin=True)
     assert (lineage.current().number, lineage.current().pinned) == (3, False)
     with pytest.raises(WrapperError, match="no version 4"):
         lineage.pin(4)

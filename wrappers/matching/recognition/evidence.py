@@ -11,8 +11,10 @@ from wrappers.html.text import fold
 from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import SignReader, Signs
-from wrappers.profile.checking import quote
+from wrappers.pages import without_credentials
 from wrappers.profile.model import Field
+from wrappers.profile.neighbourhood import quote
+from wrappers.profile.surroundings import holder_of
 from wrappers.text.shapes import is_amount
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8
@@ -68,9 +70,22 @@ class SlotRater:
                 or (is_in_doubt and rival.fit > best.fit - 0.5)
                 or self._may_be_new_amount(rival, best)
             ):
-                both = f"{best.example} and {rival.example}"
-                raise RepairError(f"{self._field.name}: nothing tells apart {both}, which could both be it")
+                raise RepairError(f"{self._field.name}: nothing tells apart {self._contrast(best, rival)}")
         return best
+
+    def _contrast(self, *ratings: Rating) -> str:
+        """Where two columns first differ, with the markup that each value stands in."""
+        cells = zip(self._scene.outlines, *(rating.place for rating in ratings), strict=True)
+        for outline, one, other in cells:
+            for pair in zip(one, other, strict=False):
+                if pair[0].text != pair[1].text:
+                    named = (
+                        f"{quote(own.text)} in {holder_of(outline.page.text, own.start)[:60]}" for own in pair
+                    )
+                    return " and ".join(named) + (
+                        f" at {without_credentials(outline.page.url)}" if outline.page.url else ""
+                    )
+        return " and ".join(rating.example for rating in ratings)
 
     def _rank(
         self, candidates: Sequence[Contender], is_accused: bool, record_counts: Sequence[int]

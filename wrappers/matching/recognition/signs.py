@@ -9,6 +9,7 @@ from wrappers.html.captions import as_caption, caption_of, column_heading
 from wrappers.html.slots import Piece, Slot
 from wrappers.matching.recognition.candidates import Scene
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.profile.amounts import OTHER_AMOUNTS
 from wrappers.profile.model import Field
 from wrappers.profile.surroundings import (
     goes_on,
@@ -24,13 +25,7 @@ _SORTS_READ = 4
 _CROWD = 3  # of so many alike on one page, each is some other record's
 # Words with which a site marks an amount as the other one of its sort.
 _FORMER = "old was previous previousprice former original before rrp msrp compare"
-_QUALIFIERS = (
-    _FORMER,
-    "member members club trade",
-    "shipping delivery postage",
-    "saving savings save discount",
-    "related similar recommended upsell",
-)
+_QUALIFIERS = (_FORMER, *OTHER_AMOUNTS)
 
 
 class Signs(NamedTuple):

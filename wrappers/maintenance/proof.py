@@ -1,0 +1,105 @@
+"""The one standard of proof: for a doubt to be dropped, and for a new version to replace the old one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import structs
+
+from wrappers.errors import RepairError
+from wrappers.maintenance.amending import persists
+from wrappers.maintenance.following import summarize
+from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
+from wrappers.maintenance.verification import judge
+from wrappers.pages import Page
+from wrappers.profile.checking import Checker
+from wrappers.profile.model import KNOWN_CHARACTERS, Profile
+from wrappers.profile.neighbourhood import Sign, Topic
+from wrappers.profile.novelty import LATER_IN_TITLE, NoveltyReader, with_familiar
+from wrappers.profile.observing import Observer, values_of
+from wrappers.rules.wrapper import Wrapper
+
+_ALWAYS = 0.95
+_LEAST_ALIKE = 3
+# What is as wrong in a new layout as in the old one. The other signs only say that something is new.
+_FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.TRACE}
+_LASTING = (f"{Topic.PLACE} ", Topic.DATA)
+
+
+def with_acquittals(wrapper: Wrapper, inspections: Sequence[Inspection]) -> Wrapper:
+    """The wrapper, familiar with the new neighbourhoods that witnesses show to be harmless."""
+    profile = profile_of(wrapper)
+    signs = [(found, fault.sign) for found in inspections for fault in found.faults if fault.sign]
+    harmless = _of_the_template(sign for _, sign in signs)
+    harmless += [sign for found, sign in signs if _is_remembered(sign, found, profile)]
+    return with_familiar(profile, harmless).attached_to(wrapper) if harmless else wrapper
+
+
+def _of_the_template(signs: Iterable[Sign]) -> list[Sign]:
+    """A rival that is the same beside all values, as the cost of postage is, is not one of them."""
+    rivals = defaultdict(list)
+    for sign in signs:
+        if sign.topic is Topic.RIVAL and sign.other:
+            rivals[sign.field.path, sign.signature].append(sign)
+    return [
+        like[0]
+        for like in rivals.values()
+        if len({sign.other for sign in like}) == 1 and len({sign.value for sign in like}) >= _LEAST_ALIKE
+    ]
+
+
+def _is_remembered(sign: Sign, found: Inspection, profile: Profile) -> bool:
+    """A known page's value in a new place is still its own. Beside a rival it may be only the former one."""
+    if sign.topic not in (Topic.FOREIGN, Topic.ADDITION) or not found.url or found.url not in profile.known:
+        return False
+    return any(
+        sign.value[:KNOWN_CHARACTERS] in one for one in sign.field.known[profile.known.index(found.url) :][:1]
+    )
+
+
+def require_proof(old: Wrapper, new: Wrapper, inspected: Sequence[tuple[Page, Inspection]]) -> None:
+    """Raises RepairError unless `new` has mended what was wrong with `old` on these pages, and harms nothing.
+
+    Its own profile has come to accept whatever it was learned from, so that is not asked.
+    """
+    now = [inspect_page(new, page) for page, _ in inspected]
+    pairs = [(before, after) for (_, before), after in zip(inspected, now, strict=True)]
+    for before, after in pairs:
+        for fault in before.faults:
+            if (sign := fault.sign) and persists(
+                sign, *(values_of(one.records, sign.field.path) for one in (before, after))
+            ):
+                raise RepairError(
+                    f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
+                )
+    if sign := _new_fault(old, new, [page for page, _ in inspected]):
+        raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
+    changed = [after for before, after in pairs if before.suspect or before.unusual] or now
+    passed = [found for found in changed if not found.suspect]
+    if 2 * len(passed) <= len(changed) or not judge(new, [found for found in now if not found.suspect]).ok:
+        raise RepairError("the new rules do not fit most of the pages that have changed")
+    seen = summarize(old, passed)
+    for field in profile_of(old).fields:
+        if field.presence >= _ALWAYS and not seen[field.name]["presence"]:
+            raise RepairError(f"{field.name}: the new rules do not find it on the pages that have changed")
+
+
+def _new_fault(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Sign | None:
+    """A cause for doubt of a sort that the old wrapper's healthy pages never gave."""
+    profile = profile_of(old)
+    fields = tuple(
+        structs.replace(
+            field, familiar=tuple(one for one in field.familiar or () if one.startswith(_LASTING))
+        )
+        for field in profile.fields
+    )
+    reader = NoveltyReader(structs.replace(profile, fields=fields), Checker(profile).is_odd)
+    seen = [found for found in map(Observer(new).observe, pages) if found.records]
+    signs = [sign for found in seen for sign in reader.doubts(found) if sign.topic in _FAULTS]
+    usual = {(field.path, one) for field in profile.fields for one in field.familiar or ()}
+    usual |= {(field.path, Topic.STRUCK) for field in profile.fields if field.struck}
+    usual |= {(sign.field.path, sign.signature) for sign in _of_the_template(signs)}
+    for sign in signs:
+        is_usual = not usual.isdisjoint([(sign.field.path, sign.signature), (sign.field.path, sign.topic)])
+        if not (is_usual or sign.detail == LATER_IN_TITLE):
+            return sign
+    return None

@@ -1,0 +1,134 @@
+"""The signs that a value is another record's or has gained a label, and that an absent one has only moved."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TypeAlias
+
+from wrappers.html.captions import COLONS, as_caption
+from wrappers.profile.model import KNOWN_CHARACTERS, Field
+from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
+from wrappers.profile.surroundings import as_echo, is_in_sentence, is_struck, names_around
+from wrappers.rules.located import Located
+from wrappers.text.shapes import sort_of
+from wrappers.text.words import words_of
+
+OddityTest: TypeAlias = Callable[[Field, str], bool]
+
+SHORT = 200  # characters; prose varies by its nature, in its markup too
+
+_LABELS = frozenset({"span", "small", "div", "mark", "label", "button"})
+_ROWS = frozenset({"tr", "li", "dt", "br", "th"})
+_ALIKE = 0.5
+
+
+def place_signs(field: Field, record: Neighbourhood, title: str) -> Iterator[Sign]:
+    """`title` is the page's, as `as_echo` gives it."""
+    value, start = record.places[field.path], record.starts[field.path]
+    yield (place := Sign(field, Topic.PLACE, record.place(field.path)))
+    yield Sign(field, Topic.FOLLOWS, _predecessor(field, record, value.start))
+    if len(value) > SHORT or as_echo(value) in title:
+        return
+    if (card := record.card_around(start)) is not None:
+        is_foreign = place.is_new and (field.sort == "money" or _has_twin(record, card, start))
+        doubt = f"{quote(value)} in what looks like another record" if is_foreign else ""
+        yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value)
+    if not field.sort:
+        yield from _additions(field, record)
+
+
+def own_values(field: Field, record: Neighbourhood) -> Iterator[Text]:
+    """The texts after a value that stand in one of the field's familiar places."""
+    for text in record.texts(record.places[field.path].end):
+        there = replace(record, places={**record.places, field.path: Located.at(*text[:3])})
+        if field.path in there.starts and not Sign(field, Topic.PLACE, there.place(field.path)).is_new:
+            yield text
+
+
+def _has_twin(record: Neighbourhood, card: int, position: int) -> bool:
+    """Whether a like element beside this one has a like place for a value."""
+    tree = record.tree
+    sort, holder = record.sort(card), record.sort(next(tree.ancestors(position)))
+    twins = (one for one in tree.children(tree.parent(card)) if one != card and record.sort(one) == sort)
+    inner = (tag for one in islice(twins, 3) for tag in range(one, tree.tag_after(tree.content_end(one))))
+    return any(not tree.closing[tag] and record.sort(tag) == holder for tag in inner)
+
+
+def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
+    """A word or two in an element of their own at either end of a value, as a badge is."""
+    value, tree = record.places[field.path], record.tree
+    texts = [text for text in islice(record.texts(value.start), 8) if text.start < value.end]
+    for text in (texts[0], texts[-1]) if len(texts) > 1 else ():
+        if text.holder >= 0 and tree.starts[text.holder] >= value.start:
+            sort, rest = record.sort(text.holder), f" {value} ".replace(f" {text.words} ", "", 1)
+            is_label = tree.names[text.holder] in _LABELS and "." in sort and text.words.count(" ") < 2
+            was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
+            is_added = is_label and was_plain and len(text.words) < len(rest) < len(value)
+            doubt = f"{quote(value)}, with {quote(text.words)} in an element of its own" if is_added else ""
+            yield Sign(field, Topic.ADDITION, sort, doubt, value, text.words)
+
+
+def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list: bool) -> Iterator[Sign]:
+    """The record's texts that could be the field's. They cast doubt if it is absent.
+
+    A list is often empty, and its items look like much else, so only its caption counts.
+    """
+    is_absent = field.path not in record.places
+    before: Text | None = None
+    first = min(record.starts.values(), default=record.span[0])
+    lead = [*islice(record.texts(first, backwards=True), 4)][::-1]
+    for text in (*lead, *record.texts(first)):
+        caption, colon, rest = text.words.partition(": ")
+        is_inline = bool(colon) and as_caption(caption) in field.captions
+        words = rest if is_inline else text.words
+        if _could_be(field, record, text, words, is_odd):
+            is_captioned = is_inline or _is_captioned(field, record, before, text)
+            is_likely = not is_list and _is_likely(field, record, text)
+            if is_captioned or is_likely or field.sort:
+                doubt = f"none, though the record has {quote(words)}" if is_captioned or is_likely else ""
+                detail = "caption" if is_captioned else record.sort(text.holder)
+                yield Sign(field, Topic.TRACE, detail, doubt if is_absent else "", "", words, *text[1:3])
+        before = text
+
+
+def _could_be(field: Field, record: Neighbourhood, text: Text, words: str, is_odd: OddityTest) -> bool:
+    if record.is_value(text) or words.endswith(COLONS) or not any(map(str.isalnum, words)):
+        return False
+    if sort_of(words) != field.sort if field.sort else is_odd(field, words):
+        return False
+    if as_caption(words) in field.captions or is_struck(record.tree.text, text.start):
+        return False
+    card = record.card_around(text.start)
+    return card is None or not Sign(field, Topic.FOREIGN, record.sort(card)).is_new
+
+
+def _is_likely(field: Field, record: Neighbourhood, text: Text) -> bool:
+    """Whether a text is a remembered value, or is like one and has the field's name or its place."""
+    page = record.tree.text
+    is_telling = len(text.words) > 5 and field.values.variety > 0.8
+    if is_telling and any(text.words[:KNOWN_CHARACTERS] in values for values in field.known):
+        return True
+    if not field.sort and (
+        field.values.likeness(text.words) < _ALIKE or (is_in_sentence(page, text.start) and not field.inline)
+    ):
+        return False
+    if not {*field.names.split(), *words_of(field.path[-1])}.isdisjoint(names_around(page, text.start)):
+        return True
+    return not Sign(field, Topic.FOLLOWS, _predecessor(field, record, text.start)).is_new
+
+
+def _is_captioned(field: Field, record: Neighbourhood, before: Text | None, text: Text) -> bool:
+    if before is None or as_caption(before.words) not in field.captions:
+        return False
+    tree = record.tree
+    opened = [tree.names[tag] for tag in range(before.tag, text.tag) if not tree.closing[tag]]
+    is_adjacent = opened.count("td") < 2 and _ROWS.isdisjoint(opened)
+    return is_adjacent and record.sort(before.holder) != record.sort(text.holder)
+
+
+def _predecessor(field: Field, record: Neighbourhood, position: int) -> str:
+    """The sort of element that holds the last text before a position, the field's caption aside."""
+    texts = islice(record.texts(position, backwards=True), 2)
+    return next(
+        (record.sort(text.holder) for text in texts if as_caption(text.words) not in field.captions), ""
+    )
