@@ -145,7 +145,7 @@ def test_half_the_records_are_missed():
     wrapper = by_hand(fields, SHELF.pages(range(5)))
     page = wrappers.Page(every_other(SHELF.page(22)).replace("</article>\n<article", "</section>\n<article"))
     assert len(wrapper.extract(page)) == 3
-    assert "expected 6 values" in inspect_page(wrapper, page).suspect
+    assert "marked up like one" in inspect_page(wrapper, page).suspect
 
 
 def test_a_list_without_results_is_unusual_and_one_in_new_markup_suspect():
