@@ -14,6 +14,7 @@ from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
 from wrappers.matching.recognition.candidates import Contender, Scene, gather, slots_of
 from wrappers.matching.recognition.evidence import Rating, SlotRater, agreement
+from wrappers.matching.recognition.joint import match_jointly
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.matching.recognition.signs import Signs
 from wrappers.pages import Page, without_credentials
@@ -47,9 +48,13 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
             search.find(field)
         except RepairError:
             postponed.append(field)  # until the others have taken their columns and counted the records
-    for field in postponed:
-        search.find(field, is_retry=True)
-    _require_distinct(fields, search.chosen)
+    try:
+        for field in postponed:
+            search.find(field, is_retry=True)
+        _require_distinct(fields, search.chosen)
+    except RepairError:
+        if not search.find_jointly():
+            raise
     columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
     is_certain = all(
         rating.proof + rating.signs.tags / 2 + min(rating.fit, 0) >= 3 for rating in search.chosen.values()
@@ -98,17 +103,31 @@ class _Search:
         taken = (
             {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
         )
-        gathered = gather(field, is_repeated, self._slots, by_rules, known)
-        candidates = [candidate for candidate in gathered if candidate.values not in taken]
-        candidates = [one for one in candidates if not self._is_unproven(field, one.values)]
-        if any(map(_skips_records, self._inspections)):
-            candidates = _with_skipped(candidates, by_rules)
+        candidates = [one for one in self._candidates(field, by_rules) if one.values not in taken]
         if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
             self.chosen[field.path] = replace(rating, place=self._without_strangers(field, rating.place))
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, known):
             raise RepairError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
+
+    def find_jointly(self) -> bool:
+        """Whether all the fields of a plain list could be found together."""
+        fields = self._profile.fields
+        nodes = [node for _, node in self._wrapper.layouts[0].record.fields]
+        if not self._wrapper.is_list or not all(
+            isinstance(node, Value) and not node.heading for node in nodes
+        ):
+            return False
+        candidates = [(field, self._candidates(field, self._by_rules(field.path))) for field in fields]
+        self.chosen, self.unharmed = match_jointly(candidates, self.scene), set()
+        return bool(self.chosen)
+
+    def _candidates(self, field: Field, by_rules: Mapping[str, Slot]) -> list[Contender]:
+        known = self.scene.known_for(field)
+        gathered = gather(field, field.path in self._repeated, self._slots, by_rules, known)
+        sound = [one for one in gathered if not self._is_unproven(field, one.values)]
+        return _with_skipped(sound, by_rules) if any(map(_skips_records, self._inspections)) else sound
 
     def _amended(self, field: Field) -> Slot | None:
         """The old rules' values, if they are wrong only where a sign says what is right."""
@@ -163,7 +182,7 @@ class _Search:
 
     def _record_counts(self, field: Field) -> Sequence[int]:
         """How many values each page has of a field that is found already, and had as many as this one."""
-        for other in self._profile.fields if len(field.known_counts) > 1 else ():
+        for other in self._profile.fields if field.known_counts else ():
             if other.path in self.chosen and other.known_counts == field.known_counts:
                 return list(map(len, self.chosen[other.path].candidate.values))
         return ()

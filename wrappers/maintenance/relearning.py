@@ -22,6 +22,7 @@ from wrappers.rules.wrapper import Wrapper
 
 _TAUGHT, _ROUNDS = 4, 3
 _AGREEMENT = 0.95
+_LONG_LIST = 5  # records, which are as good as so many pages
 
 Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
 
@@ -30,7 +31,8 @@ def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
     """A wrapper of one layout, with the old one's fields. Raises RepairError."""
     pages = [page for page, _ in inspected]
     found = relabel(wrapper, pages, [inspection for _, inspection in inspected])
-    if len(pages) < 2 and not found.known and not found.is_certain:
+    is_long = wrapper.is_list and any(len(column[0]) >= _LONG_LIST for column in found.columns.values())
+    if len(pages) < 2 and not (found.known or found.is_certain or is_long):
         raise RepairError("one page proves nothing unless it is a known one; give more pages")
     root = wrapper.layouts[0].root
     kept = _kept_fields(wrapper, found)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -55,7 +54,7 @@ class Repairer:
         self.version, self.wrapper = current.number, current.wrapper
         self.lineage_key = self._lineage.key
         self._earlier = [source.wrapper] if self.version > 1 else []
-        self._holder, self._started = uuid4().hex, time.time()
+        self._holder = uuid4().hex
         self._repairs = 0
         self._has_turn = False
         self._is_kept = True
@@ -97,8 +96,9 @@ class Repairer:
         if pinned := next((version for version in versions if version.pinned), None):
             raise RepairError(f"version {pinned.number} is pinned; see scrapy wrap status --help")
         distinct = list({page.text: page for page in pages + others}.values())
+        started = self._context.crawler.stats.get_value("start_time").timestamp()
         for version in reversed(versions):
-            is_anothers = version.current or version.created > self._started
+            is_anothers = version.current or version.created > started  # and not left by a run that failed
             if version.number > self.version and is_anothers and self._fits(version.wrapper, pages):
                 self._move_to(version.wrapper, version.number, is_kept=True)
                 return "repaired by another job"

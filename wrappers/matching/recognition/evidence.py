@@ -18,7 +18,7 @@ from wrappers.profile.surroundings import holder_of
 from wrappers.text.shapes import is_amount
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8
-_MARGIN = 1.0  # by which the best column must lead any that has other values
+MARGIN = 1.0  # by which the best column must lead any that has other values
 _PROOF = 2.5
 
 
@@ -66,12 +66,17 @@ class SlotRater:
         is_in_doubt = not best.known and self._has_lost_its_meaning(candidates)
         for rival in rivals:
             if (
-                rival.score > best.score - _MARGIN
+                rival.score > best.score - MARGIN
                 or (is_in_doubt and rival.fit > best.fit - 0.5)
                 or self._may_be_new_amount(rival, best)
             ):
                 raise RepairError(f"{self._field.name}: nothing tells apart {self._contrast(best, rival)}")
         return best
+
+    def rate(self, candidate: Contender) -> Rating:
+        """The evidence for one column of a field whose old rules are in doubt."""
+        fit, known = self._values.fit(candidate, ()), self._values.known_agreement(candidate)
+        return self._rate(fit + self._values.certainty * (known or 0) ** 2, candidate, fit, known, True)
 
     def _contrast(self, *ratings: Rating) -> str:
         """Where two columns first differ, with the markup that each value stands in."""
@@ -169,7 +174,7 @@ class SlotRater:
 
 def _extends(fuller: Rating, part: Rating) -> bool:
     """Whether a column is another one on more pages, and as clearly marked there."""
-    if len(fuller.candidate.filled) <= len(part.candidate.filled) or fuller.score < part.score - _MARGIN:
+    if len(fuller.candidate.filled) <= len(part.candidate.filled) or fuller.score < part.score - MARGIN:
         return False
     pairs = zip(fuller.candidate.values, part.candidate.values, strict=True)
     return fuller.proof >= max(1, part.proof - 0.1) and all(a == b for a, b in pairs if b)

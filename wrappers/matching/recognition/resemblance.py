@@ -12,7 +12,8 @@ from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.surroundings import as_echo, echoes_of
-from wrappers.text.shapes import is_amount
+from wrappers.text.formats import dates_in
+from wrappers.text.shapes import is_amount, sort_of
 from wrappers.text.words import words_of
 
 
@@ -24,7 +25,7 @@ class Resemblance:
         self._vocabulary = {word for word in field.values.words.split() if len(word) > 1}
         self._signature = _signature(remembered)
         self._echoes = [echoes_of(outline.page) for outline in scene.outlines]
-        self._likeness = cache(field.values.likeness)
+        self._likeness = cache(partial(_likeness, field))
         self._is_odd = cache(partial(Checker(scene.profile).is_odd, field))
         self._was_varied = len(set(filter(None, field.known))) > 1 or len(field.known) == 1
         self._is_enumerated = field.values.variety < 0.6
@@ -113,6 +114,12 @@ class Resemblance:
         return misfit
 
 
+def _likeness(field: Field, value: str) -> float:
+    """A date or a price may have a new format."""
+    likeness = field.values.likeness(value)
+    return max(likeness, 0.4) if field.sort and sort_of(value) == field.sort else likeness
+
+
 def _signature(values: set[str]) -> set[str]:
     """The words that all of several values have."""
     if len(values) < 3:
@@ -124,6 +131,9 @@ def _recurs(value: str, values: Sequence[str]) -> float:
     """1 if a remembered value is among these; less if it is a text that has been edited since."""
     if value in values:
         return 1.0
+    if sort_of(value) == "date":
+        days = [days for _, days in dates_in(value)[:1]]
+        return 0.9 * any(own & days[0] for other in values[:50] for _, own in dates_in(other) if days)
     if len(value) < 12 or is_amount(value):
         return 0.9 * any(fold(value) == fold(other) for other in values[:50] if len(other) < 20)
     near = process.extractOne(value, values, scorer=fuzz.ratio, score_cutoff=75)
