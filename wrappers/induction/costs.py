@@ -37,4 +37,5 @@ TAGS = {
     "h1": 0.5, "title": 1.0, "main": 0.8, "article": 0.9, "time": 0.9, "address": 0.9, "h2": 1.1, "h3": 1.2,
     "h4": 1.3, "blockquote": 1.3, "pre": 1.3, "cite": 1.3, "del": 1.2, "ins": 1.2, "tbody": 1.5, "li": 1.5,
     "tr": 1.5, "ol": 1.4, "ul": 1.5, "table": 1.6, "dl": 1.5, "dt": 1.4, "dd": 1.5,
+    "html": BARE, "body": BARE,
 }  # fmt: skip

@@ -1,6 +1,7 @@
 """A page as the learner sees it: its tree, and the tokens around a position."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span, attribute_spans
@@ -45,6 +46,9 @@ class Document(Tree):
         if not isinstance(first, Tag) or first.name != self.names[tag]:
             return False
         return not first.attributes or finder(landmark).pattern.match(self.text, self.starts[tag]) is not None
+
+    def is_preformatted(self, position: int) -> bool:
+        return self.page.plain or any(self.names[tag] == "pre" for tag in islice(self.ancestors(position), 4))
 
     def content(self, element: int) -> Span:
         return self.ends[element], self.content_end(element)

@@ -5,10 +5,12 @@ values and not marked stretches, so a list's iteration rule is what first tells 
 """
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from wrappers.examples import LabelProblem
-from wrappers.induction.labels.tree import Case, Label, leaves
+from wrappers.html.text import visible_text
+from wrappers.induction.labels.tree import Case, Label, Sample, leaves
 from wrappers.induction.lists.listings import learn_listing
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.fields import learn_value
@@ -110,5 +112,13 @@ def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Valu
             is_new = earlier.label.value != case.label.value
             if is_new or not any(case.label.within(earlier.low, case.low)):
                 gaps.append(Case(case.document, earlier.low, case.low, case.label if is_new else None))
-    learned = learn_value(context, field.name, gaps, ())
+    between = (
+        Sample(one.page, one.high, other.low)
+        for one, other in pairwise(field.samples)
+        if one.page is other.page
+    )
+    samples = [
+        gap for gap in between if gap.low < gap.high and visible_text(gap.page.text[gap.low : gap.high])
+    ]
+    learned = learn_value(context, field.name, gaps, samples, may_box=False)
     return learned and replace(learned, node=replace(learned.node, heading=True, second=None))

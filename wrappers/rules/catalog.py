@@ -26,14 +26,19 @@ class Verb(StrEnum):
     CHILD = "Child"
     PATH = "Path"
     COLUMN = "Column"
+    ROW = "Row"
     WORDS = "Words"
+    PART = "Part"
+    CHARACTERS = "Characters"
     ITEM = "Item"
     FOLLOW = "Follow"
 
 
 BACKWARD_VERBS = frozenset({Verb.BACK_TO, Verb.BACK_UNTIL})
 JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON, Verb.QUOTED, Verb.ITEM, Verb.FOLLOW})
-STRUCTURE_VERBS = frozenset({Verb.CHILD, Verb.PATH, Verb.COLUMN, Verb.WORDS})
+GRID_VERBS = frozenset({Verb.COLUMN, Verb.ROW})
+CUTTING_VERBS = frozenset({Verb.WORDS, Verb.PART, Verb.CHARACTERS})
+STRUCTURE_VERBS = GRID_VERBS | CUTTING_VERBS | {Verb.CHILD, Verb.PATH}
 MOVING_VERBS = BACKWARD_VERBS | {Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK}
 
 

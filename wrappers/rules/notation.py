@@ -7,7 +7,7 @@ from typing import NoReturn, TypeAlias
 from wrappers.errors import FormatError
 from wrappers.html.syntax import ATTRIBUTES, attribute_spans
 from wrappers.limits import RULE_CHARACTERS
-from wrappers.rules.catalog import MOVING_VERBS, Step, Steps, Verb
+from wrappers.rules.catalog import CUTTING_VERBS, GRID_VERBS, MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.text.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of
 
@@ -35,7 +35,7 @@ def write_landmark(landmark: Landmark, classes: Classes | None = None) -> str:
 
 
 def _write_step(step: Step, classes: Classes | None) -> str:
-    is_heading = step.verb is Verb.COLUMN  # which must not be read as a number
+    is_heading = step.verb in GRID_VERBS  # which must not be read as a number
     names = (
         name if _BARE_NAME.fullmatch(name) and (name[0].isalpha() or not is_heading) else quote(name)
         for name in step.names
@@ -124,7 +124,7 @@ class _Reader:
         self._expect("(")
         if verb in _NAME_COUNTS:
             step = Step(verb, names=self._names(_NAME_COUNTS[verb], lower=verb is Verb.ATTRIBUTE))
-        elif verb in (Verb.COLUMN, Verb.ITEM, Verb.WORDS):
+        elif verb in {*GRID_VERBS, *CUTTING_VERBS, Verb.ITEM}:
             step = self._counting_step(verb)
         elif verb in (Verb.CHILD, Verb.PATH):
             step = self._descending_step(verb)
@@ -137,11 +137,17 @@ class _Reader:
 
     def _counting_step(self, verb: Verb) -> Step:
         self._take(_SPACE)
-        if verb is Verb.COLUMN and not _NUMBER.match(self._text, self._at):
+        if verb in GRID_VERBS and not _NUMBER.match(self._text, self._at):
             return Step(verb, names=self._names(1, lower=False))
-        if verb is Verb.COLUMN and self._text.startswith("-", self._at):
-            self.fail("a heading, or a number from 1 up")
-        return Step(verb, numbers=(self._number(), *(self._further_number() if verb is Verb.WORDS else ())))
+        if verb in {*GRID_VERBS, Verb.CHARACTERS} and self._text.startswith("-", self._at):
+            self.fail("a number from 1 up")
+        return Step(
+            verb,
+            numbers=(
+                self._number(),
+                *(self._further_number() if verb in (Verb.WORDS, Verb.CHARACTERS) else ()),
+            ),
+        )
 
     def _descending_step(self, verb: Verb) -> Step:
         tags: Landmark = ()

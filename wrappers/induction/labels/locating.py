@@ -52,6 +52,7 @@ class Locator:
         key = (type(value), value)
         if key not in self._found:
             found = self._find(plain_text(value)) if isinstance(value, str) else []
+            found += self._with_raised_cents(value)
             if not found or is_rewritable(str(value)):
                 respelled = [
                     place for spelling in self._spellings.of(value) for place in self._find(spelling)
@@ -60,8 +61,6 @@ class Locator:
                     replace(place, cost=place.cost + HEAVY * bool(found), is_respelled=True)
                     for place in respelled
                 ]
-            if not any(place.medium is Medium.TEXT for place in found):
-                found += self._with_raised_cents(value)
             if not found and isinstance(value, str):
                 found = list(self._with_gaps(value))
             self.document.data.update(

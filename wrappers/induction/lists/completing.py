@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
-from wrappers.induction.costs import BARE, FAIR, LARGE
-from wrappers.induction.document import Document
-from wrappers.induction.lists.descents import Descent, Items, containers, descents, signature
+from wrappers.induction.costs import BARE, FAIR, GRAVE, LARGE
+from wrappers.induction.lists.descents import Descent, Items, containers, descents
+from wrappers.induction.lists.groups import with_further_groups
 from wrappers.induction.lists.items import DOUBTFUL, FEW_ITEMS, LearnNode, answer, with_items
+from wrappers.induction.lists.unions import unions
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.fields import learn_value
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.induction.stalker.voting import Voter, vote
 from wrappers.rules.catalog import Listing, Value
-from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
-
-_GROUPED_PAGES = 4
 
 
 def or_by_path(
@@ -26,31 +25,40 @@ def or_by_path(
     if not lists[0].options:
         return best
     is_partial = task.is_root and _seems_partial(task, best)
-    overruns = not is_partial and best is not None and task.is_root and _overruns(task, best.node)
-    if best and not best.problems and not overruns:
-        if is_partial:
-            return _with_further_groups(context, task, lists, best, learn_item)
-        if task.shape.fields and best.score < 2 * DOUBTFUL:
-            return best
-    fitting = []
-    for listing, cost in _path_listings(
-        context, task, lists, is_partial, is_needed=not best or bool(best.problems) or overruns
-    ):
-        if option := with_items(context, task, listing, is_partial, learn_item):
-            fitting.append(replace(option, score=option.score + cost))
+    tried = partial(_fewest_problems, context, task, is_partial, learn_item)
+    if best is None or best.problems or (task.is_root and not is_partial and _overruns(task, best.node)):
+        other = tried(_path_listings(context, task, lists, is_partial, is_needed=True))
+        return other if other and (not best or len(other.problems) < (len(best.problems) or 1)) else best
+    if is_partial:
+        return with_further_groups(context, task, lists, best, learn_item)
+    if task.shape.fields and best.score < 2 * DOUBTFUL:
+        return best
+    other = tried(_path_listings(context, task, lists, is_partial, is_needed=False))
+    return other if other and not other.problems and _outvotes(task, other, best) else best
+
+
+def _fewest_problems(
+    context: Context,
+    task: Task,
+    continues: bool,
+    learn_item: LearnNode,
+    listings: Iterator[tuple[Listing, float]],
+) -> Learned[Listing] | None:
+    options = []
+    for listing, cost in listings:
+        if option := with_items(context, task, listing, continues, learn_item):
+            options.append(replace(option, score=option.score + cost))
             if not option.problems:
                 break
-    if best is None or best.problems or overruns:
-        fewest = min(fitting, key=lambda option: len(option.problems), default=None)
-        is_better = fewest and (not best or len(fewest.problems) < (len(best.problems) or 1))
-        return fewest if is_better else best
-    if not fitting or fitting[-1].problems:
-        return best
-    ballots = [Voter(option.total, number, []) for number, option in enumerate([best, fitting[-1]])]
-    answer(task, [best, fitting[-1]], ballots)
+    return min(options, key=lambda option: len(option.problems), default=None)
+
+
+def _outvotes(task: Task, rival: Learned[Listing], best: Learned[Listing]) -> bool:
+    """Where the two agree on every page, the cheap rule stays, as it is the quicker."""
+    ballots = [Voter(option.total, number, []) for number, option in enumerate([best, rival])]
+    answer(task, [best, rival], ballots)
     vote(ballots, [], range(len(ballots[0].answers)), may_be_absent=True)
-    is_better = ballots[0].answers != ballots[1].answers and ballots[1].score < ballots[0].score
-    return fitting[-1] if is_better else best
+    return ballots[0].answers != ballots[1].answers and ballots[1].score < ballots[0].score
 
 
 def _seems_partial(task: Task, best: Learned[Listing] | None) -> bool:
@@ -92,66 +100,8 @@ def _path_listings(
     for each, cases in islice(containers(lists), 2):
         if whole := learn_value(context, task.name, cases, task.samples[:20], task.in_script):
             yield Listing(Value(), whole.node.rules, (each,)), whole.total + LARGE
+    yield from ((listing, GRAVE) for listing in islice(unions(context, lists), 1))
     inexact = {others(descent): descent for descent in reversed(found) if others(descent)}
     yield from (
         (Listing(Value(), each=(inexact[n].rule,)), inexact[n].cost + BARE) for n in sorted(inexact)[:2]
-    )
-
-
-def _with_further_groups(
-    context: Context, task: Task, lists: list[Items], best: Learned[Listing], learn_item: LearnNode
-) -> Learned[Listing]:
-    """The list with the further tables or groups that are built just like the labelled one."""
-    case = lists[0].case
-    document, spans = case.document, Cutter(best.node).spans(case.document.text, case.low, case.high)
-    inside = (
-        tag
-        for tag in lists[0].options[0]
-        if spans and document.content_end(tag) < spans[min(2, len(spans) - 1)][1]
-    )
-    item = next(
-        (tag for tag in sorted(inside) if not any(tag in other for other in lists[0].options[1:])), None
-    )
-    if item is None or len(lists[0].options) < 2:
-        return best
-    kind, scanner = signature(document, item), scanner_for(best.node, locates=True)
-    documents = [document, *(Document(page) for page, _, _ in task.samples[:_GROUPED_PAGES])]
-    twins = [
-        [
-            tag
-            for tag in one.elements()
-            if one.names[tag] == document.names[item] and signature(one, tag) == kind
-        ]
-        for one in documents
-    ]
-    counts = [len(scanner.one(one.page, 0, len(one.text))) for one in documents]
-    if not any(
-        len({one.parent(tag) for tag in tags}) > 1
-        and len(tags) > count + len({one.parent(tag) for tag in tags})
-        for one, tags, count in zip(documents, twins, counts, strict=True)
-    ):
-        return best
-
-    def misfit(descent: Descent) -> tuple[int, float]:
-        cutter = Cutter(Listing(Value(), each=(descent.rule,)), context.finder)
-        cut = ({start for start, _ in cutter.spans(one.text, 0, len(one.text))} for one in documents)
-        return sum(
-            len(starts ^ {one.ends[tag] for tag in tags})
-            for one, tags, starts in zip(documents, twins, cut, strict=True)
-        ), descent.cost
-
-    paths = [
-        one
-        for one in descents(lists, task.name)
-        if document.is_like(item, one.path[-1:]) and one.between <= 3 * len(lists)
-    ]
-    descent = min(sorted(paths, key=lambda one: one.cost)[:30], key=misfit, default=None)
-    wider = descent and with_items(context, task, Listing(Value(), each=(descent.rule,)), True, learn_item)
-    if not wider or wider.problems:
-        return best
-    scanner = scanner_for(wider.node, locates=True)
-    return (
-        wider
-        if sum(len(scanner.one(one.page, 0, len(one.text))) for one in documents) > sum(counts)
-        else best
     )

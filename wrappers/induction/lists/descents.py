@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from wrappers.html.classes import is_passing, lasting_name
 from wrappers.html.text import visible_text
 from wrappers.induction.costs import BARE, FAIR, GOOD, SLIGHT
 from wrappers.induction.document import Document
@@ -15,7 +14,6 @@ from wrappers.induction.lists.iteration import ListCase, probes
 from wrappers.induction.stalker.structure import path_names
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.runtime.grids import grid_around
 from wrappers.text.tokens import Tag
 
 _LONGEST, _BEAM, _SEEDS, _MOST_HITS = 6, 8, 10, 400
@@ -91,6 +89,11 @@ class Items:
         unlabelled = [tag for tag in sorted({*outermost} - {*placed}) if not self._shows_nothing(tag)]
         between = sum(not placed or tag < placed[-1] for tag in unlabelled)
         return between, len(unlabelled) - between
+
+    def are_all(self, landmark: Landmark) -> bool:
+        """Whether each element like this could be a labelled item, or is blank."""
+        known = set[int]().union(*self.options)
+        return all(tag in known or self._shows_nothing(tag) for tag in self.like(landmark))
 
     def _shows_nothing(self, element: int) -> bool:
         if element not in self._is_blank:
@@ -184,22 +187,3 @@ def _as_container(items: Items, name: Landmark) -> Case[Label | None]:
                 places.append(Occurrence(start, start, end, end, holder=(start, end)))
     text = " ".join(leaf.value for leaf in leaves(case.label))
     return Case(document, case.low, case.high, Label(text, places) if case.label else None)
-
-
-def signature(document: Document, element: int) -> Hashable:
-    """What a list's items share in all its groups: the heads of their table, or the names above them."""
-    grid = grid_around(document.text, document.ends[element]) if document.names[element] == "tr" else None
-    if grid and grid.cells and len(head := grid.cells[0].values()) > 1 and all(c.name == "th" for c in head):
-        return tuple(map(grid.shown, head))
-    chain = [element, *document.ancestors(document.starts[element])]
-    names = [_lasting(document, tag) for tag in chain[1:] if document.names[tag] not in _LOOSE]
-    return document.names[element], *names
-
-
-_LOOSE = frozenset({"font", "b", "i", "p", "center"})  # old pages leave these open
-
-
-def _lasting(document: Document, tag: int) -> Hashable:
-    attributes = document.attributes(tag)
-    words = attributes.get("class", "").split()[:1] or attributes.get("id", "").split()
-    return document.names[tag], *(lasting_name(word) for word in words if not is_passing(word))

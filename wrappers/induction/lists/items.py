@@ -1,7 +1,8 @@
 """Learn the items of a list once it is known how to cut it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from wrappers.examples import LabelProblem
 from wrappers.html.syntax import Span
@@ -28,6 +29,28 @@ def with_items(
     context: Context, task: Task, listing: Listing, continues: bool, learn_item: LearnNode
 ) -> Learned[Listing] | None:
     """Learn the items of a list whose stretch and iteration are known, and check them against the labels."""
+    items, problems = _item_task(context, task, listing, continues)
+    strays = [case for case in items.cases if case.label is None and not listing.unless]
+    signs = signs_of(context, strays, [case.stretch for case in items.cases if case.label])
+    stricter = partial(with_items, context, task, replace(listing, unless=signs), continues, learn_item)
+    if signs and any(rule.start[0].verb is Verb.PATH for rule in listing.each):
+        return stricter()
+    item = learn_item(context, items)
+    if item is None or isinstance(item.node, Listing):
+        return None
+    if isinstance(item.node, Group) and len(task.shape.fields) > 1:
+        item = _against_strays(item.node, item, items)
+    assert not isinstance(item.node, Listing)
+    learned = Learned(replace(listing, item=item.node), item.score / 2, problems + item.problems)
+    if item.problems and signs and (other := stricter()) and len(other.problems) < len(learned.problems):
+        return replace(other, score=other.score + FAIR * len(signs))
+    return learned
+
+
+def _item_task(
+    context: Context, task: Task, listing: Listing, continues: bool
+) -> tuple[Task, list[LabelProblem]]:
+    """The task of learning one item, and the labelled items that the list does not have."""
     cutter = Cutter(listing, context.finder)
     cases: list[Case[Labelled]] = []
     samples = [
@@ -35,55 +58,24 @@ def with_items(
         for page, low, high in (task.samples[index] for index in unlike(task.samples, 20))
         for span in cutter.spans(page.text, low, high)[:100]
     ]
-    problems = []
+    problems = list[LabelProblem]()
     for case in task.cases:
         spans = cutter.spans(case.document.text, case.low, case.high)
         labels = _labels_of(spans, case.label)
-        last = max(labels) if continues and labels else len(spans)
-        for number, span in enumerate(spans):
-            if number > last:
-                samples.append(Sample(case.document.page, *span))
-            else:
-                cases.append(Case(case.document, *span, labels.get(number)))
-        placed = set(map(id, labels.values()))
-        for item in case.label:
-            if id(item) not in placed and (
-                leaf := next((one for one in leaves(item) if one.occurrences), None)
-            ):
-                problems.append(
-                    LabelProblem(
-                        case.document.name, task.name, leaf.value, "is not in the list that the others are in"
-                    )
-                )
-    item_task = replace(
-        task,
-        shape=task.shape.item,
-        cases=cases,
-        samples=samples,
-        in_script=task.in_script or cutter.yields_script,
-    )
-    strays = [case for case in cases if case.label is None]
-    own = [case.stretch for case in cases if case.label]
-    if (
-        strays
-        and not listing.unless
-        and listing.each[:1]
-        and listing.each[0].start[0].verb is Verb.PATH
-        and (signs := signs_of(context, strays, own))
-    ):
-        return with_items(context, task, replace(listing, unless=signs), continues, learn_item)
-    item = learn_item(context, item_task)
-    if item is None or isinstance(item.node, Listing):
-        return None
-    if isinstance(item.node, Group) and len(task.shape.fields) > 1:
-        item = _against_strays(item.node, item, item_task)
-    assert not isinstance(item.node, Listing)
-    learned = Learned(replace(listing, item=item.node), item.score / 2, problems + item.problems)
-    if item.problems and strays and not listing.unless and (signs := signs_of(context, strays, own)):
-        stricter = with_items(context, task, replace(listing, unless=signs), continues, learn_item)
-        if stricter and len(stricter.problems) < len(learned.problems):
-            return replace(stricter, score=stricter.score + FAIR * len(signs))
-    return learned
+        count = max(labels) + 1 if continues and labels else len(spans)
+        cases += [Case(case.document, *span, labels.get(number)) for number, span in enumerate(spans[:count])]
+        samples += [Sample(case.document.page, *span) for span in spans[count:]]
+        problems += _unplaced(task.name, case, set(map(id, labels.values())))
+    in_script = task.in_script or cutter.yields_script
+    return replace(task, shape=task.shape.item, cases=cases, samples=samples, in_script=in_script), problems
+
+
+def _unplaced(name: str, case: Case[list[Labelled]], placed: set[int]) -> Iterator[LabelProblem]:
+    for item in case.label:
+        if id(item) not in placed and (leaf := next((one for one in leaves(item) if one.occurrences), None)):
+            yield LabelProblem(
+                case.document.name, name, leaf.value, "is not in the list that the others are in"
+            )
 
 
 def _labels_of(spans: list[Span], items: list[Labelled]) -> dict[int, Labelled]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from wrappers.html.classes import is_plain
 from wrappers.html.syntax import Span
 from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -102,35 +101,7 @@ def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
         votes.update(suggested.keys())
         costs = suggested | costs
     most = max(votes.values(), default=0)
-    return {rule: cost for rule, cost in costs.items() if votes[rule] >= most * 0.66} | _either_class(cases)
-
-
-def _either_class(cases: Sequence[ListCase]) -> dict[Rule, float]:
-    """A disjunction by sequential covering, for values whose elements are of two or three classes."""
-    values = [
-        (case, item) for case in cases[:3] for item in case.label[:60] if isinstance(case.label[0], Label)
-    ]
-    uncovered = [_holder_classes(*value) for value in values]
-    chosen: list[tuple[str, str]] = []
-    while uncovered and len(chosen) < 3 and (counts := Counter(chain.from_iterable(map(sorted, uncovered)))):
-        chosen.append(counts.most_common(1)[0][0])
-        uncovered = [options for options in uncovered if chosen[-1] not in options]
-    names, words = {name for name, _ in chosen}, [word for _, word in chosen]
-    if uncovered or len(chosen) < 2 or len(names) > 1 or not all(is_plain(word) for word in words):
-        return {}
-    return {_rule(Verb.ENTER, (Tag(min(names), (("class", "|".join(words)),)),)): HEAVY}
-
-
-def _holder_classes(case: ListCase, item: Labelled) -> set[tuple[str, str]]:
-    """The name and first class of each tag that directly holds a value."""
-    document, places = case.document, places_of(item, case.low, case.high)[:20]
-    tags = (document.tag_before(place.start) for place in places if place.cost < 0.5)
-    return {
-        (document.names[tag], word)
-        for tag in tags
-        if tag >= 0
-        for word in document.attributes(tag).get("class", "").split()[:1]
-    }
+    return {rule: cost for rule, cost in costs.items() if votes[rule] >= most * 0.66}
 
 
 def _suggestions(
@@ -148,6 +119,11 @@ def _suggestions(
                 if len(landmark) == 1:
                     closing = Step(Verb.SKIP_UNTIL, (Tag(document.names[element], closing=True),))
                     yield Rule((Step(Verb.SKIP_UNTIL, landmark),), (closing,)), cost + FAIR
+        if is_record and document.names[element] == "td":  # records side by side in one row
+            opens, closes = (Tag("td"),), (Tag("td", closing=True),)
+            for count in range(1, 6):
+                end = (Step(Verb.SKIP_TO, closes),) * count + (Step(Verb.SKIP_UNTIL, closes),)
+                yield Rule((Step(Verb.SKIP_UNTIL, opens),), end), GRAVE
     for before in range(tag, max(-1, tag - (14 if is_record else 3)), -1):
         if document.starts[before] >= low and (before == tag or not document.closing[before]):
             for landmark, cost in _namings(document, before, low, field):
@@ -216,7 +192,7 @@ def align(context: Context, rule: Rule, case: ListCase) -> Alignment | None:
     for place in sorted(places_of(first, case.low, case.high)[: 3 * _PLACES], key=lambda place: place.start):
         tag = case.document.tag_before(place.start) + 1
         edge = case.document.ends[tag] if place.medium is Medium.ATTRIBUTE else place.start
-        for _ in range(3 if rule.start[0].verb is Verb.ENTER else 1):
+        for _ in range(3 if rule.start[0].verb is Verb.ENTER else len(rule.end) or 1):
             found = search.last(text, case.low, edge)
             if found is None and rule.start[0].landmark[0] == NEWLINE:
                 found = search.last(text, case.low, place.end)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wrappers.induction.costs import BARE, GRAVE, LARGE
 from wrappers.induction.labels.tree import Sample, leaves
+from wrappers.induction.lists.columns import in_columns
 from wrappers.induction.lists.completing import or_by_path
 from wrappers.induction.lists.descents import Items
 from wrappers.induction.lists.items import DOUBTFUL, FEW_ITEMS, LearnNode, answer, with_items
@@ -12,6 +13,7 @@ from wrappers.induction.lists.iteration import ListCase
 from wrappers.induction.lists.ranking import ranked_iterations
 from wrappers.induction.lists.regions import Iteration, learn_region
 from wrappers.induction.lists.sequences import whole_lists
+from wrappers.induction.stalker.boxes import boxed
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover
 from wrappers.induction.stalker.fields import learn_value, unlike
@@ -19,6 +21,7 @@ from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.induction.stalker.voting import Voter, vote
 from wrappers.rules.catalog import Listing, Value
 from wrappers.rules.landmarks import Landmark
+from wrappers.rules.runtime.cutting import Cutter
 
 _MOST_LISTS = 10
 
@@ -37,7 +40,30 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
             break
     best = _elected(task, options, may_be_absent=bool(empty)) if options else None
     taught = [full[index] for index in unlike([case.stretch for case in full], _MOST_LISTS)]
-    return or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
+    if (
+        (best is None or best.problems)
+        and (across := in_columns(context, task, learn_item))
+        and not across.problems
+    ):
+        return across
+    best = or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
+    return best and replace(best, node=_boxed(context, task, best.node, taught))
+
+
+def _boxed(context: Context, task: Task, listing: Listing, cases: list[ListCase]) -> Listing:
+    """The list, confined to its box as a value is. Where it is missing, another may stand near."""
+    if task.is_root or cases[0].low or len(listing.rules) > 1 or not (listing.rules[0].start or listing.each):
+        return listing
+    labelled = [(case.document, case.stretch) for case in cases]
+    rule = listing.rules[0] if listing.rules[0].start else listing.each[0]
+    if (confined := boxed(context, rule, labelled, task.samples[:20])) == rule:
+        return listing
+    narrower = replace(
+        listing, rules=(replace(listing.rules[0], start=(confined.start[0], *listing.rules[0].start)),)
+    )
+    cutters = Cutter(listing, context.finder), Cutter(narrower, context.finder)
+    stretches = [(case.document.text, case.low, case.high) for case in task.cases]
+    return narrower if all(cutters[0].spans(*one) == cutters[1].spans(*one) for one in stretches) else listing
 
 
 def _elected(task: Task, options: list[Learned[Listing]], may_be_absent: bool) -> Learned[Listing]:

@@ -1,6 +1,6 @@
 """Learn where a list begins and ends, given the rule that cuts it into items."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -19,10 +19,11 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import region_ends
+from wrappers.induction.stalker.refining import Refiner, Route
 from wrappers.induction.stalker.starts import region_starts
 from wrappers.induction.stalker.voting import Outcome
 from wrappers.profile.surroundings import skeleton
-from wrappers.rules.catalog import Listing, Rule, Value, Verb
+from wrappers.rules.catalog import Listing, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
@@ -30,6 +31,7 @@ from wrappers.text.tokens import Tag
 from wrappers.text.words import has_letters
 
 ALIKE = 0.7
+LOOSE_TAGS = frozenset({"font", "b", "i", "p", "center"})  # old pages leave these open
 _PATH = 6  # enclosing elements that must agree for an item to continue a list
 
 
@@ -107,6 +109,16 @@ class Iteration:
             self.context.finder(signs[0]).first(page.text, a, b) for page, a, b in pages
         )
         return replace(self, unless=signs) if is_optional and recurs(self.context, signs, pages) else self
+
+    def goes_by_stray(self, case: ListCase, steps: Steps) -> bool:
+        """Whether a start rule stops in or at a row that is left out, which some pages lack."""
+        text = case.document.text
+        found = self.unless and steps and self.context.automaton(Rule(steps)).run(text, case.low, case.high)
+        if not found:
+            return False
+        items = islice(self.cutter.iterate(text, case.low, case.high), 250)
+        left_out = next((span for span in items if self.cutter.leaves_out(text, span)), None)
+        return left_out is not None and found[0] >= left_out[0]
 
     def continue_loosely(self) -> bool:
         """Take any items that look like the labelled for more of the list. False if there are none."""
@@ -223,7 +235,11 @@ def learn_region(
     # Items that nothing names may turn up anywhere on another page, so their list wants bounds.
     is_named = any(isinstance(token, Tag) and token.attributes for token in iteration.rule.start[0].landmark)
     unbounded = 0.0 if is_named else FAIR if iteration.aligned[0][0].low else HEAVY
-    starts = partial(region_starts, unbounded=unbounded)
+
+    def starts(refiner: Refiner, region: Occurrence) -> Iterator[Route]:
+        routes = region_starts(refiner, region, unbounded)
+        return (route for route in routes if not iteration.goes_by_stray(refiner.case, route.steps))
+
     target = Target(
         name,
         starts,
@@ -253,4 +269,4 @@ def learn_region(
 
 def _path(document: Document, position: int) -> tuple[str, ...]:
     names = (document.names[tag] for tag in document.ancestors(position))
-    return tuple(islice((name for name in names if name not in ("font", "b", "i", "p", "center")), _PATH))
+    return tuple(islice((name for name in names if name not in LOOSE_TAGS), _PATH))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from wrappers.induction.costs import FAIR
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -12,7 +13,7 @@ from wrappers.induction.stalker.starts import arrays_around
 from wrappers.rules.catalog import Listing, Value
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.text.tokens import Comment, Text
+from wrappers.text.tokens import Comment, Tag, Text
 
 _PLACES = 8
 
@@ -23,6 +24,9 @@ def whole_lists(
     """Each separator, and none for JSON arrays, with the cases relabelled as one value a list."""
     for mark in _separators(full):
         yield mark, [_separated(context, mark, case) for case in full + empty]
+    if isinstance(full[0].label[0], dict):
+        for mark in ((Tag("br"),), (NEWLINE,)):
+            yield mark, [_in_lines(context, mark, case, may_continue) for case in full + empty]
     yield (), [_in_arrays(case, may_continue) for case in full + empty]
 
 
@@ -67,6 +71,32 @@ def _separated(context: Context, separator: Landmark, case: ListCase) -> Case[La
                 replace(first, end=last.end, latest=last.latest, cost=min(first.cost, last.cost) / 2)
             )
     return _whole(case, places)
+
+
+def _in_lines(
+    context: Context, separator: Landmark, case: ListCase, may_continue: bool
+) -> Case[Label | None]:
+    """The case with one label for each element whose lines are its records."""
+    document, cutter = case.document, Cutter(Listing(Value(), separator=separator), context.finder)
+    places = []
+    for place in places_of(case.label[0], case.low, case.high)[:3] if case.label else ():
+        if place.medium is not Medium.TEXT or (
+            separator == (NEWLINE,) and not document.is_preformatted(place.start)
+        ):
+            continue
+        for start, end in map(document.content, islice(document.ancestors(place.start, case.low), 3)):
+            lines = [line for line in cutter.cut(document.text, start, end) if line[1] > place.start]
+            aligned = line_up(iter(lines), case.label, start)
+            rest = lines[aligned.last + 1 :] if aligned else []
+            if (
+                aligned
+                and not aligned.lost
+                and (may_continue or all(document.is_blank(*line) for line in rest))
+            ):
+                first = lines[0][0] if not document.is_blank(start, lines[0][0]) else start
+                places.append(Occurrence(first, first, end, end, holder=(start, end)))
+                break
+    return _whole(case, list(dict.fromkeys(places)))
 
 
 def _in_arrays(case: ListCase, may_continue: bool) -> Case[Label | None]:

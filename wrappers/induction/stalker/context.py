@@ -64,7 +64,7 @@ class SiteTemplate:
 
     def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
         self._labelled, self._unlabelled = labelled[:4], unlabelled[:12]
-        self._stretches = [*labelled[:6], *unlabelled[:24]]
+        self.stretches = [*labelled[:6], *unlabelled[:24]]
         self._shares: dict[str | Landmark, float] = {}
 
     def failures(self, automaton: Automaton) -> float:
@@ -77,11 +77,11 @@ class SiteTemplate:
 
     def rarity(self, landmark: Landmark) -> float:
         """0 for a landmark that is in every stretch, up to 1 for one that is in only one."""
-        if any(isinstance(token, Text) for token in landmark) and len(self._stretches) > 1:
+        if any(isinstance(token, Text) for token in landmark) and len(self.stretches) > 1:
             if landmark not in self._shares:
                 search = finder(landmark).anywhere
-                lacking = sum(not search(page.text, low, high) for page, low, high in self._stretches)
-                self._shares[landmark] = min(1.0, lacking / (len(self._stretches) - 1))
+                lacking = sum(not search(page.text, low, high) for page, low, high in self.stretches)
+                self._shares[landmark] = min(1.0, lacking / (len(self.stretches) - 1))
             return self._shares[landmark]
         tags = [token for token in landmark if isinstance(token, Tag)]
         classes = [
@@ -97,19 +97,19 @@ class SiteTemplate:
         is_caption = any(word in COLONS for word in words) or any(
             isinstance(token, Tag) and token.name in CAPTION_TAGS for token in landmark
         )
-        is_known = len(self._stretches) > 2 and not is_caption
+        is_known = len(self.stretches) > 2 and not is_caption
         return is_known and any(word.isalpha() and self._lack(word) == 1 for word in words)
 
     @cached_property
     def grids(self) -> list[Grid]:
         """The tables that the stretches are rows of."""
-        around = (grid_around(page.text, low) for page, low, _ in self._stretches)
+        around = (grid_around(page.text, low) for page, low, _ in self.stretches)
         return list({(id(grid.text), grid.start): grid for grid in around if grid}.values())
 
     def _lack(self, literal: str) -> float:
-        if len(self._stretches) < 2 or not literal:
+        if len(self.stretches) < 2 or not literal:
             return 0.0
         if literal not in self._shares:
-            lacking = sum(not holds(page.text, literal, low, high) for page, low, high in self._stretches)
-            self._shares[literal] = lacking / (len(self._stretches) - 1)
+            lacking = sum(not holds(page.text, literal, low, high) for page, low, high in self.stretches)
+            self._shares[literal] = lacking / (len(self.stretches) - 1)
         return self._shares[literal]

@@ -13,6 +13,7 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
+from wrappers.induction.stalker.neighbours import by_cells, by_cuts
 from wrappers.induction.stalker.retouching import Reading, with_retouches
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
@@ -21,7 +22,6 @@ from wrappers.profile.patterns import likeness_to
 from wrappers.profile.surroundings import goes_on, skeleton
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.text.tokens import tokens_of
 
 _MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
@@ -34,6 +34,7 @@ def learn_value(
     cases: Sequence[LabelCase],
     samples: Sequence[Sample],
     in_script: bool = False,
+    may_box: bool = True,
 ) -> Learned[Value] | None:
     """The rules of a value, with the labels that they contradict; None if no rule fits any."""
     if not any(case.label for case in cases):
@@ -47,7 +48,7 @@ def learn_value(
     problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
     lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
     rules = cover.rules
-    if len(rules) == 1 and not cases[0].low and not lazy and not failures:
+    if may_box and len(rules) == 1 and not cases[0].low and not lazy and not failures:
         rules = (boxed(context, rules[0], [(c.document, c.stretch) for c in cases if c.label], samples),)
     value = Value(lazy + rules, None if lazy else cover.second, is_link)
     return Learned(with_retouches(value, list(_readings(cover, cases))), cover.score, problems)
@@ -134,7 +135,8 @@ class _AnswerRater:
                 like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
-        return self._by_captions(candidate, _by_cuts(candidate, likeness, found, samples), found, samples)
+        likeness = by_cells(candidate, by_cuts(candidate, likeness, found, samples), found, samples)
+        return self._by_captions(candidate, likeness, found, samples)
 
     def _by_captions(
         self, candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
@@ -163,37 +165,6 @@ class _AnswerRater:
         if key not in self._captions:
             self._captions[key] = caption_of(page, position, low=low)[0]
         return self._captions[key]
-
-
-def _by_cuts(
-    candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
-) -> list[float]:
-    """The likenesses, lowered where an answer is cut from its text between other tokens than every label."""
-    landings = zip(candidate.cases, candidate.landed, strict=True)
-    known = [_beside(case.document.text, place.start, place.end) for case, place in landings if place]
-    usual = {side: kinds.pop() for side in (0, 1) if len(kinds := {one[side] for one in known}) == 1}
-    usual = {side: kinds for side, kinds in usual.items() if kinds and len(known) > 1}
-    besides = (
-        span and usual and _beside(sample.page.text, *span[:2])
-        for span, sample in zip(found, samples, strict=True)
-    )
-    return [
-        like * (0.05 if beside and any(beside[side] != kinds for side, kinds in usual.items()) else 1)
-        for like, beside in zip(likeness, besides, strict=True)
-    ]
-
-
-def _beside(text: str, start: int, end: int) -> tuple[tuple[str, ...], ...]:
-    """The sign before a value in its own text, and the sorts of the two tokens after it."""
-    before = text[max(0, start - 40) : start].rpartition(">")[2]
-    after = text[end : end + 40].partition("<")[0]
-    sides = tokens_of(before)[-1:], tokens_of(after)[:2]
-    return tuple(
-        tuple(
-            "0" if token.text.isdecimal() else "a" if token.text.isalnum() else token.text for token in side
-        )
-        for side in sides
-    )
 
 
 def _failure(cover: Cover, case: LabelCase) -> str | None:

@@ -11,9 +11,10 @@ from wrappers.induction.costs import FAIR, HEAVY, LARGE, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.quoted import ways_to_key
+from wrappers.induction.stalker.cuts import line_starts, word_starts
 from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.refining import Refiner, Route, join
-from wrappers.induction.stalker.structure import column_starts, word_starts
+from wrappers.induction.stalker.structure import column_starts
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.text.tokens import tokens_of
@@ -28,6 +29,7 @@ def value_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
     if place.medium is Medium.TEXT:
         yield from refiner.to_text(place)
         yield from word_starts(refiner, place)
+        yield from line_starts(refiner, place)
         if "\n" in refiner.document.text[place.earliest : place.start] and refiner.document.page.plain:
             lines = refiner.document.text.count("\n", refiner.low, place.start)
             if lines < 9:

@@ -1,4 +1,4 @@
-"""The complete search beneath the cheap rules: child steps from a stable ancestor, a column, a run of words.
+"""The complete search beneath the cheap rules: child steps from a stable ancestor, and a table's columns.
 
 Wherever the labels stand at the end of one path of elements, one of these routes leads to them all.
 """
@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 from wrappers.html.syntax import Span
 from wrappers.html.text import fold
-from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, LARGE, SLIGHT, SMALL, TIE
+from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, SLIGHT, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label
+from wrappers.induction.stalker.cuts import word_routes
 from wrappers.induction.stalker.landmarks import Costed, names_field, tag_landmarks
 from wrappers.induction.stalker.refining import Refiner, Route, cheapest, join
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.runtime.grids import Grid, grid_around
-from wrappers.rules.runtime.paths import nth, word_spans
+from wrappers.rules.runtime.paths import nth
 
-_BEAM, _ANCHORS, _DEEPEST, _MOST_WORDS = 4, 4, 40, 60
+_BEAM, _ANCHORS, _DEEPEST = 4, 4, 40
 
 
 class _Descent(NamedTuple):
@@ -136,42 +137,6 @@ def path_names(document: Document, tag: int, field: str) -> list[Costed]:
     variants = tag_landmarks(document, tag, field)
     bare = next(variant for variant in variants if variant.landmark == (document.token(tag),))
     return [*[variant for variant in variants if variant is not bare][:4], bare]
-
-
-def word_routes(document: Document, place: Occurrence, low: int, high: int) -> list[Route]:
-    """Routes to a value that is a run of whole words in a stretch, by their count from either end."""
-    spans = list(islice(word_spans(document.text, low, high), _MOST_WORDS + 1))
-    starts, ends = [start for start, _ in spans], [end for _, end in spans]
-    if place.start not in starts or place.end not in ends:
-        return []
-    first, last = starts.index(place.start) + 1, ends.index(place.end) + 1
-    back = len(spans) + 1
-    # A name may have any number of words. A date has always as many.
-    is_worded = document.text[place.start : place.end].replace(" ", "").isalpha()
-    options = {(first, last): FAIR * is_worded + TIE * first}
-    if len(spans) <= _MOST_WORDS and (first, last) != (1, len(spans)):
-        options[first, last - back] = SMALL + TIE * (first + back - last)
-        options[first - back, last - back] = FAIR * is_worded + SMALL + TIE * (back - last)
-    return [
-        Route((Step(Verb.WORDS, numbers=tuple(dict.fromkeys(numbers))),), LARGE + cost)
-        for numbers, cost in options.items()
-    ]
-
-
-def word_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
-    """Routes to a value by its words: in the element that holds it or, in a record, after the last tag."""
-    document = refiner.document
-    holder = next(refiner.holders(place.start, place.end), None)
-    tag = document.tag_before(place.start)
-    if holder is not None:
-        if cuts := word_routes(document, place, *document.content(holder)):
-            is_whole = document.ends[holder] >= place.earliest and place.admits(document.content_end(holder))
-            yield from () if is_whole else join(refiner.to_tag(holder, Verb.ENTER)[:2], cuts)
-    elif refiner.low and tag >= 0 and document.starts[tag] >= refiner.low:
-        cuts = word_routes(document, place, document.ends[tag], refiner.high)[:1]
-        yield from join(refiner.to_tag(tag, Verb.SKIP_TO)[:1], cuts)
-    elif refiner.low:
-        yield from word_routes(document, place, refiner.low, refiner.high)
 
 
 def column_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:

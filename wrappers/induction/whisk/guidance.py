@@ -1,5 +1,6 @@
 """Tell whether markup is any guide to a labelled value."""
 
+import re
 from collections.abc import Sequence
 
 from wrappers.html.text import visible_text
@@ -9,6 +10,7 @@ from wrappers.induction.labels.tree import Label
 from wrappers.text.tokens import tokens_of
 
 PROSE_WORDS = 6  # around a value, for it to lie in running text
+_WIDE_GAP = re.compile(r"  |\t|\n")
 _MOSTLY = 0.8
 _SURROUNDINGS = 300  # characters
 
@@ -54,6 +56,8 @@ def _words_around(document: Document, place: Occurrence) -> tuple[list[str], lis
     low, high = (0, len(text)) if place.medium is Medium.TEXT else place.holder
     before = text[max(low, place.start - _SURROUNDINGS) : place.start].rpartition(">")[2]
     after = text[place.end : min(high, place.end + _SURROUNDINGS)].partition("<")[0]
+    if not document.page.plain and document.is_preformatted(place.start):  # a wide gap parts columns
+        before, after = _WIDE_GAP.split(before)[-1], _WIDE_GAP.split(after)[0]
     return _words(before), _words(after)
 
 

@@ -27,12 +27,14 @@ from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import cell_in
-from wrappers.rules.runtime.paths import children_like, nth, path_ends, words
+from wrappers.rules.runtime.paths import children_like, nth, path_ends
+from wrappers.rules.runtime.runs import characters, part, words
 from wrappers.text.tokens import Tag, Text
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _STRUCTURE, _TURN = range(8)
 _Operation = tuple[int, Any, bool, Any]  # the action; the search; whether it is backward; a detail
+_CUTS = {Verb.WORDS: words, Verb.PART: part, Verb.CHARACTERS: characters}
 _CODE_SIGNS = frozenset(map(Text, '="{}'))
 
 
@@ -194,10 +196,10 @@ def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
 
 def _narrowing(step: Step, to_tag: bool) -> Callable[[str, int, int], Span | None]:
     """What a step that goes by structure goes into: an element's content or, `to_tag`, its opening tag."""
-    if step.verb is Verb.WORDS:
-        return partial(words, step.numbers)
-    if step.verb is Verb.COLUMN:
-        return partial(cell_in, step.names[0] if step.names else step.numbers[0])
+    if step.verb in _CUTS:
+        return partial(_CUTS[step.verb], step.numbers)
+    if step.verb in (Verb.COLUMN, Verb.ROW):
+        return partial(cell_in, step.verb is Verb.COLUMN, step.names[0] if step.names else step.numbers[0])
     elements = children_like if step.verb is Verb.CHILD else path_ends
 
     def narrow(text: str, low: int, high: int) -> Span | None:

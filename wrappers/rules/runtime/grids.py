@@ -51,6 +51,16 @@ class Grid:
         number = bisect_right(self.rows, position, key=lambda row: row.opening) - 1
         return self.cells[number] if number >= 0 and position <= self.rows[number].end else {}
 
+    def column_at(self, position: int) -> int:
+        cells = self.row_at(position).items()
+        return max((column for column, cell in cells if cell.opening <= position <= cell.end), default=0)
+
+    @cached_property
+    def captions(self) -> dict[str, int]:
+        """The row of each text in the first column, folded. Of two alike the first counts."""
+        rows = reversed(list(enumerate(self.cells, 1)))
+        return {fold(self.shown(cells[1])): number for number, cells in rows if 1 in cells}
+
     @cached_property
     def headings(self) -> dict[str, int]:
         """The column of each text in the first rows, folded. Of two alike the first counts."""
@@ -103,11 +113,14 @@ def grid_around(text: str, position: int) -> Grid | None:
     return None
 
 
-def cell_in(column: int | str, text: str, position: int, _: int) -> Span | None:
-    """The content of the cell that the row around a position has in a column, given by number or heading."""
+def cell_in(is_column: bool, line: int | str, text: str, position: int, _: int) -> Span | None:
+    """The content of the cell where a column, or a row, crosses the position's row or column."""
     if (grid := grid_around(text, position)) is None:
         return None
-    cell = grid.row_at(position).get(
-        column if isinstance(column, int) else grid.headings.get(fold(column), 0)
-    )
+    names = {} if isinstance(line, int) else grid.headings if is_column else grid.captions
+    number = line if isinstance(line, int) else names.get(fold(line), 0)
+    if is_column:
+        cell = grid.row_at(position).get(number)
+    else:
+        cell = grid.cells[number - 1].get(grid.column_at(position)) if 0 < number <= len(grid.cells) else None
     return (cell.start, cell.end) if cell else None

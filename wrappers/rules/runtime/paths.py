@@ -1,14 +1,12 @@
-"""The steps that go by a page's structure: to a child, down a path of children, and to a run of words.
+"""The steps that go by a page's structure: to a child, and down a path of children.
 
 They build no tree. A child is the next opening tag, and its sibling the next one after its end.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from wrappers.html.syntax import COMMENT, LOOP, SPACE_ENTITY, TAG, Span
 from wrappers.html.tags import COMMENT_NAME, read_tags
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
@@ -17,8 +15,6 @@ from wrappers.text.tokens import Tag
 
 T = TypeVar("T")
 
-_IN_WORD = rf"[^\s<&]|(?!{SPACE_ENTITY})&"
-_WORD = re.compile(rf"{COMMENT}|{TAG}|{SPACE_ENTITY}|({LOOP}{_IN_WORD})++)")
 _MOST_NESTED = 32  # beginnings of a path inside each other; each costs a pass over its content
 
 
@@ -82,13 +78,3 @@ def _descend(path: Landmark, text: str, top: Element) -> list[Element]:
     for tag in path:
         level = [child for parent in level for child in children_like((tag,), text, parent.start, parent.end)]
     return level
-
-
-def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
-    """From the start of one word to the end of another. White space and tags part the words."""
-    first, last = (nth(word_spans(text, low, high), number) for number in (numbers[0], numbers[-1]))
-    return (first[0], last[1]) if first and last and first <= last else None
-
-
-def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
-    return (found.span() for found in _WORD.finditer(text, low, high) if found[1])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.tags import read_tags
 from wrappers.html.text import MAY_HIDE
-from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, Rule, Verb
+from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, STRUCTURE_VERBS, Rule, Verb
 from wrappers.rules.landmarks import GAP, value_conditions
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.text.tokens import Tag
@@ -24,7 +24,7 @@ _NAME = re.compile(r"<([\w:.-]+)")
 _BLANK = re.compile(GAP)
 PATIENCE = 50  # records; it doubles with each attempt, as one takes some milliseconds
 _LONGEST = 20_000
-_BEYOND_TAGS = JSON_VERBS | {Verb.COLUMN, Verb.PATH, Verb.WORDS}
+_BEYOND_TAGS = JSON_VERBS | (STRUCTURE_VERBS - {Verb.CHILD})
 _TEXT, _VALUE = "text", "the value of an attribute"
 _ANY_VALUE = {'"': '[^"]*+', "'": "[^']*+"}
 

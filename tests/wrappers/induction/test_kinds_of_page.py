@@ -1,0 +1,263 @@
+"""Tables, lists, values and second layers that landmarks alone do not reach."""
+
+import json
+
+import pytest
+
+from tests.support.learning import assert_learns, framed, person, price, title
+from wrappers import Example, LabelWarning, Page, learn, loads, verify
+
+
+def books(n, count=5):
+    return [{"title": title(m), "author": person(m), "price": price(m)} for m in range(n * 7, n * 7 + count)]
+
+
+def row(*cells, tag="td"):
+    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
+
+
+HEAD = row("Title", "Author", "Price", tag="th")
+
+
+def table(records):
+    return f"<table>{HEAD}{''.join(row(*record.values()) for record in records)}</table>"
+
+
+def cells_that_span_rows(n):
+    records, rows = books(n, 6), []
+    for number, record in enumerate(records):
+        record["author"] = person(n + number // 2)
+        first = "" if number % 2 else f"<td rowspan=2>{record['author']}"
+        rows.append(f"<tr>{first}<td>{record['title']}<td>{record['price']}")
+    return framed(f"<table>{''.join(rows)}</table>", n), records
+
+
+def columns_that_move(n):
+    names = ["title", "price", "author"] if n > 3 and n % 2 else ["title", "author", "price"]
+    rows = "".join(row(*map(record.get, names)) for record in books(n))
+    return framed(f"<table>{row(*map(str.title, names), tag='th')}{rows}</table>", n), books(n)
+
+
+def rows_that_lack_a_cell(n):
+    records = books(n)
+    rows = [row(*record.values()) for record in records]
+    rows[4] = f"<tr><td colspan=2>{records[4]['title']}<td>{records[4]['price']}"
+    records[4]["author"] = None
+    return framed(f"<table>{HEAD}{''.join(rows)}</table>", n), records
+
+
+def records_side_by_side(n):
+    records = books(n, 6)
+    rows = (
+        row(*one.values(), *other.values()) for one, other in zip(records[::2], records[1::2], strict=True)
+    )
+    return framed(f"<table>{''.join(rows)}</table>", n), records
+
+
+def records_in_columns(n):
+    rows = (
+        row(name.title(), *(record[name] for record in books(n))) for name in ("title", "author", "price")
+    )
+    return framed(f"<table>{''.join(rows)}</table>", n), books(n)
+
+
+def several_tables(n):
+    records = books(n, 9)
+    return framed(f"<h2>May</h2>{table(records[:4])}<h2>June</h2><div>{table(records[4:])}</div>", n), records
+
+
+def date_groups(n):
+    records = [{**record, "day": f"{1 + n + number // 4} May"} for number, record in enumerate(books(n, 10))]
+    groups = (
+        f"<h2>{records[at]['day']}</h2><ul>"
+        + "".join(
+            "<li><b>{title}</b> <i>{author}</i> {price}</li>".format(**one) for one in records[at : at + 4]
+        )
+        + "</ul>"
+        for at in (0, 4, 8)
+    )
+    return framed("".join(groups), n), records
+
+
+def directory_index(n):
+    records = [
+        {
+            "name": f"{title(m).replace(' ', '_')}.txt",
+            "changed": f"{m % 28 + 1:02}-May-2024 10:{m % 60:02}",
+            "size": str(m * 37 + 1) if m % 5 < 3 else "-",
+        }
+        for m in range(n * 5, n * 5 + 5)
+    ]
+    parent = '<a href="../">Parent Directory</a>                         -\n' if n != 4 else ""
+    lines = "".join(
+        '<a href="{name}">{name}</a>   {changed}   {size:>8}\n'.format(**record) for record in records
+    )
+    return (
+        f"<html><body><h1>Index of /{title(n)}</h1><hr><pre>{parent}{lines}</pre><hr></body></html>",
+        records,
+    )
+
+
+def fixed_width_text(n):
+    lines = "".join("{title:34}{author:14}{price:>8}\n".format(**record) for record in books(n))
+    return framed(f"<pre>\n{lines}</pre>", n), books(n)
+
+
+def fixed_width_text_with_gaps(n):
+    records = [{**one, "author": "" if number == 3 else one["author"]} for number, one in enumerate(books(n))]
+    lines = "".join("{title:34}{author:14}{price:>8}\n".format(**record) for record in records)
+    return framed(f"<pre>{'Title':34}{'Author':14}   Price\n{'-' * 56}\n{lines}</pre>", n), records
+
+
+def lines_parted_by_breaks(n):
+    return framed(
+        "<p>" + "<br>".join("{title}; {author}; {price}".format(**one) for one in books(n)) + "</p>", n
+    ), books(n)
+
+
+def rows_that_are_arrays(n):
+    records = [
+        {**record, "author": None if number == 3 else record["author"]}
+        for number, record in enumerate(books(n))
+    ]
+    return json.dumps({"columns": list(records[0]), "rows": [list(one.values()) for one in records]}), records
+
+
+def markup_in_json(n):
+    return json.dumps({"ok": True, "html": table(books(n))}).replace("/", "\\/"), books(n)
+
+
+def table_in_a_comment(n):
+    return framed(f"<div id=later><!-- {table(books(n))} --></div>", n), books(n)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        cells_that_span_rows, columns_that_move, rows_that_lack_a_cell, records_side_by_side, several_tables,
+        date_groups, directory_index, fixed_width_text, fixed_width_text_with_gaps,
+        lines_parted_by_breaks, rows_that_are_arrays,
+        markup_in_json, table_in_a_comment, records_in_columns,
+    ],
+)  # fmt: skip
+def test_a_list_is_learned_from_its_first_records(make):
+    wrapper = assert_learns(make, taught=2, records=3)
+    assert loads(wrapper.dumps()) == wrapper
+
+
+def sponsored_and_total_rows(n):
+    rows = [row(*record.values()) for record in books(n, 8)]
+    rows.insert(1 + n % 5, row(f"<small>Sponsored</small> {title(n + 20)}", person(n), price(n + 50)))
+    return framed(f"<table>{HEAD}{''.join(rows)}{row('Total', '8 books', price(n + 9))}</table>", n), books(
+        n, 8
+    )
+
+
+def direct_children(n):
+    names = [title(n + m) for m in range(2 + n % 3)]
+    items = "".join(
+        f"<li><a>{name}</a><ul><li><a>{person(n + m)}</a></ul></li>" for m, name in enumerate(names)
+    )
+    return framed(f'<ul class="contents">{items}</ul>', n), {"parts": names}
+
+
+def links_in_paragraphs(n):
+    names = [person(n + m) for m in range(2 + n % 3)]
+    text = "".join(
+        f"<p>See <a>{name}</a>.</p><figure><a>Photo {m}</a></figure>" for m, name in enumerate(names)
+    )
+    return framed(f'<div class="text">{text}</div>', n), {"links": names}
+
+
+def deeper_comments(n):
+    records, markup = books(n, 2 if n < 3 else 4), ""
+    for record in reversed(records):
+        markup = (
+            '<ol><li class="comment"><b>{author}</b><p>{title}</p><i>{price}</i>'.format(**record)
+            + markup
+            + "</li></ol>"
+        )
+    return framed(markup, n), records
+
+
+def alternating_classes(n):
+    facts = {"author": person(n), "shelf": f"Row {n}" if n < 5 else None, "price": price(n)}
+    given = [(name, value) for name, value in facts.items() if value]
+    rows = (
+        f'<dt>{name.title()}</dt><dd class="field-{"even" if m % 2 else "odd"}">{value}</dd>'
+        for m, (name, value) in enumerate(given)
+    )
+    return framed(f"<dl>{''.join(rows)}</dl>", n), facts
+
+
+def parts_left_out(n):
+    badge = '<span class="badge">New</span>' if n % 2 == 0 else ""
+    text = f'<p>{title(n + 1)} is here.</p><div class="advert"><p>Join for {price(n)}</p></div><p>By {person(n)}.</p>'
+    markup = f'<h1>{title(n)} {badge} in {n + 2} parts</h1><div class="text">{text}</div>'
+    return framed(markup, n), {
+        "title": f"{title(n)} in {n + 2} parts",
+        "text": f"{title(n + 1)} is here. By {person(n)}.",
+    }
+
+
+def hidden_text(n):
+    markup = f'<p class="one">{title(n)} <i hidden>x</i> ends</p><p class="two">{person(n)} <i style="display:none">and more</i></p>'
+    return framed(markup, n), {"one": f"{title(n)} ends", "two": f"{person(n)} and more"}
+
+
+def the_right_comma(n):
+    name = f"{title(n)}, Inc." if n in (4, 7) else title(n)
+    return framed(f"<h1>{name}, {1990 + n} No {n}</h1>", n), {"name": name, "citation": f"{1990 + n} No {n}"}
+
+
+def selected_option(n):
+    options = (f"<option{' selected' if m == n % 3 else ''}>{person(n + m)}</option>" for m in range(3))
+    return framed(f"<h1>{title(n)}</h1><select>{''.join(options)}</select>", n), {"reader": person(n + n % 3)}
+
+
+def raised_cents(n):
+    return framed('<p class="cost">{}<sup>{}</sup></p>'.format(*price(n).split(".")), n), {"price": price(n)}
+
+
+def references_in_json_ld(n):
+    people = [{"@type": "Person", "@id": f"#{n}-{m}", "name": person(n + m)} for m in range(2)]
+    graph = [{"@type": "Article", "author": {"@id": f"#{n}-0"}}, *people[:: 1 if n % 2 else -1]]
+    script = f'<script type="application/ld+json">{json.dumps({"@graph": graph})}</script>'
+    return framed("<p>Text</p>", n, script), {"author": person(n)}
+
+
+def next_js_chunks(n):
+    book = {"title": title(n), "tags": [person(n), person(n + 1)]}
+    stream = f'1:T5,caf\u00e92:["$",{json.dumps({"other": {"title": title(n + 3)}})}]\n3:["$",{json.dumps({"book": book})}]\n'
+    cut = len(stream) - 20 - 7 * n
+    chunks = (
+        f"<script>self.__next_f.push([1,{json.dumps(part)}])</script>"
+        for part in (stream[:cut], stream[cut:])
+    )
+    return framed("".join(chunks), n), book
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        sponsored_and_total_rows, direct_children, links_in_paragraphs, deeper_comments,
+        alternating_classes, parts_left_out, hidden_text, the_right_comma, selected_option, raised_cents,
+        references_in_json_ld, next_js_chunks,
+    ],
+)  # fmt: skip
+def test_a_page_is_learned_from_all_its_labels(make):
+    wrapper = assert_learns(make)
+    assert loads(wrapper.dumps()) == wrapper
+
+
+def test_a_wrapper_that_reads_a_layer_finds_its_pages_healthy():
+    assert verify(assert_learns(markup_in_json), [markup_in_json(n)[0] for n in range(10, 30)]).ok
+
+
+def test_a_field_that_is_on_no_page_is_left_out_with_a_remark():
+    pages = [Page(framed(f"<h1>{title(n)}</h1>")) for n in range(3)]
+    with pytest.warns(LabelWarning, match="currency: 'USD' is not on the page.*the wrapper lacks the field"):
+        wrapper = learn(
+            [Example(page, {"title": title(n), "currency": "USD"}) for n, page in enumerate(pages)]
+        )
+    assert wrapper.field_names == ["title"]

@@ -1,0 +1,95 @@
+"""Records that stand in the columns of a table, with a row for each field."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wrappers.html.text import fold, visible_text
+from wrappers.induction.costs import HEAVY
+from wrappers.induction.labels.index import Occurrence
+from wrappers.induction.labels.tree import Case, Label, Shape
+from wrappers.induction.lists.items import LearnNode
+from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.tasks import Learned, Task
+from wrappers.rules.catalog import Group, Listing, Rule, Step, Value, Verb
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.grids import grid_around
+
+
+def in_columns(context: Context, task: Task, learn_list: LearnNode) -> Learned[Listing] | None:
+    """Learn one field as a list of cells, and find each other field by its row, in the same column."""
+    names = list(task.shape.fields)
+    if len(names) < 2 or any(child.is_list or child.fields for child in task.shape.fields.values()):
+        return None
+    lead = next((name for name in names if all(_has(case, name) for case in task.cases)), None)
+    if lead is None or not any(case.label[1:] and _row_of(case, lead) is not None for case in task.cases[:3]):
+        return None
+    cases = [replace(case, label=_whole_row(case, lead, task.is_root)) for case in task.cases]
+    cells = learn_list(context, replace(task, name=lead, shape=Shape(True, True), cases=cases, is_root=False))
+    if cells is None or not isinstance(cells.node, Listing):
+        return None
+    fields = []
+    for name in names:
+        ways = [
+            set(_rows_of(case, cells.node, name))
+            for case in task.cases
+            if any(r.get(name) for r in case.label)
+        ]
+        step = min(set.intersection(*ways or [set()]), key=lambda one: (one.numbers, one.names), default=None)
+        if name != lead and step is None:
+            return None
+        fields.append((name, cells.node.item if name == lead or not step else Value((Rule((step,)),))))
+    listing = replace(cells.node, item=Group(tuple(fields)), second=None)
+    return Learned(listing, cells.score + HEAVY, cells.problems)
+
+
+def _has(case: Case[list[dict[str, Label]]], name: str) -> bool:
+    return all(record.get(name) and record[name].occurrences for record in case.label)
+
+
+def _row_of(case: Case[list[dict[str, Label]]], name: str) -> int | None:
+    """The row of a table in which all of a field's labels stand."""
+    document = case.document
+    rows = [
+        {
+            next((tag for tag in document.ancestors(place.start) if document.names[tag] == "tr"), -1)
+            for place in record[name].occurrences[:20]
+        }
+        for record in case.label
+    ]
+    return max(set.intersection(*rows or [set()]) - {-1}, default=None)
+
+
+def _whole_row(case: Case[list[dict[str, Label]]], name: str, may_go_on: bool) -> list[Label]:
+    """A field's labels, and the rest of their row if only the first records are labelled."""
+    document, labels = case.document, [record[name] for record in case.label]
+    if may_go_on and (row := _row_of(case, name)) is not None:
+        last = next(labels[-1].within(*document.content(row)), None)
+        for start, end in map(document.content, document.children(row)):
+            if last and start > last.end and (text := visible_text(document.text[start:end])):
+                labels.append(Label(text, [Occurrence(start, start, end, end, holder=(start, end))]))
+    return labels
+
+
+def _rows_of(case: Case[list[dict[str, Label]]], cells: Listing, name: str) -> Iterator[Step]:
+    """The steps to each row that shows a field's labels under the list's cells: by caption, and by number."""
+    text = case.document.text
+    spans = Cutter(cells).spans(text, case.low, case.high)
+    grid = grid_around(text, spans[0][0]) if spans else None
+    for number, row in enumerate(grid.cells if grid else (), 1):
+        assert grid
+        pairs = (
+            (row.get(grid.column_at(start)), record.get(name))
+            for (start, _), record in zip(spans, case.label, strict=False)
+        )
+        if all(
+            cell and label.first_in(cell.start, cell.end)
+            for cell, label in pairs
+            if label and label.occurrences
+        ):
+            yield Step(Verb.ROW, numbers=(number,))
+            caption = grid.shown(row[1]) if 1 in row else ""
+            yield from (
+                [Step(Verb.ROW, names=(caption,))]
+                if caption and grid.captions[fold(caption)] == number
+                else ()
+            )

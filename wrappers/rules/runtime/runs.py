@@ -1,0 +1,70 @@
+"""The steps that cut text: by words, by the parts that wide gaps set apart, and by a line's characters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wrappers.html.syntax import COMMENT, ENTITY, LOOP, SPACE_ENTITY, TAG, Span
+from wrappers.rules.runtime.paths import nth
+
+_IN_WORD = rf"[^\s<&]|(?!{SPACE_ENTITY})&"
+_WORD = re.compile(rf"{COMMENT}|{TAG}|{SPACE_ENTITY}|({LOOP}{_IN_WORD})++)")
+_MARKUP = re.compile(f"{COMMENT}|{TAG}")
+_ENTITY = re.compile(ENTITY)
+_LINE = re.compile(r"(?:\r?\n)?([^\n]*+)")
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    first: int  # the place of its first character in its line, from 1
+    last: int
+
+
+def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
+    """From the start of one word to the end of another. White space and tags part the words."""
+    first, last = (nth(word_spans(text, low, high), number) for number in (numbers[0], numbers[-1]))
+    return (first[0], last[1]) if first and last and first <= last else None
+
+
+def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
+    return (found.span() for found in _WORD.finditer(text, low, high) if found[1])
+
+
+def line_words(text: str, low: int, high: int) -> Iterator[Word]:
+    """The words from here to the end of the line, or of the next if that begins here."""
+    line = _LINE.match(text, low, high)
+    at, high = line.span(1) if line else (low, low)
+    column = 0
+    for start, end in word_spans(text, at, high):
+        first = column + _width(text[at:start]) + 1
+        column, at = first + _width(text[start:end]) - 1, end
+        yield Word(start, end, first, column)
+
+
+def _width(markup: str) -> int:
+    return len(_ENTITY.sub("&", _MARKUP.sub("", markup)).replace("\t", "  "))
+
+
+def parts(text: str, low: int, high: int) -> list[Word]:
+    """The runs of a line's words that two spaces or a tab set apart."""
+    found: list[Word] = []
+    for word in line_words(text, low, high):
+        if found and word.first - found[-1].last <= 2:
+            found[-1] = found[-1]._replace(end=word.end, last=word.last)
+        else:
+            found.append(word)
+    return found
+
+
+def part(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
+    found = nth(iter(parts(text, low, high)), numbers[0])
+    return (found.start, found.end) if found else None
+
+
+def characters(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
+    """The words of a line that reach into a range of its characters."""
+    found = [
+        word for word in line_words(text, low, high) if word.last >= numbers[0] and word.first <= numbers[-1]
+    ]
+    return (found[0].start, found[-1].end) if found else None
