@@ -2,6 +2,7 @@
 
 import re
 
+from wrappers.html.tags import read_tags
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 
@@ -20,10 +21,9 @@ _SIGNS = {
     "error": r"internal server error|something went wrong|an error (?:has )?occurred",
 }
 _PATTERNS = {name: re.compile(signs, re.IGNORECASE) for name, signs in _SIGNS.items()}
-_HEADLINE = re.compile(r"<(?:title|h1)\b[^<>]*>((?s:.){0,300}?)</(?:title|h1)", re.IGNORECASE)
-_FURNITURE = re.compile(r"<(nav|header|footer|aside)\b(?s:.*?)(?:</\1|\Z)", re.IGNORECASE)
+_FURNITURE = frozenset({"nav", "header", "footer", "aside"})
 _PASSWORD = re.compile(r"""type\s*=\s*["']?password""", re.IGNORECASE)
-_READ = 300_000
+_READ, _HEADLINE, _ENOUGH = 300_000, 300, 5000  # characters of markup
 _SHORT, _BARE = 500, 120  # characters of text
 
 
@@ -32,10 +32,8 @@ def name_obstacle(page: Page) -> str | None:
 
     Any page may have a login box or mention an error, so only headlines count, unless it says little else.
     """
-    markup = page.text[:_READ]
-    main = _FURNITURE.sub("<", markup)
+    main, said = _read(page.text)
     text = visible_text(main)
-    said = [visible_text(headline) for headline in _HEADLINE.findall(markup)[:3]]
     for name, pattern in _PATTERNS.items():
         in_text = len(text) < _SHORT and (name in ("block", "maintenance") or len(text) < _BARE)
         if any(map(pattern.search, said)) or (in_text and pattern.search(text)):
@@ -43,3 +41,24 @@ def name_obstacle(page: Page) -> str | None:
     return (
         "login" if len(text) < _BARE and not any(map(str.isdigit, text)) and _PASSWORD.search(main) else None
     )
+
+
+def _read(markup: str) -> tuple[str, list[str]]:
+    """The start of a page's markup outside its menus, with enough text to call it long; and its headlines."""
+    main, said, furniture, shown = [], [], "", 0
+    at = opened = 0
+    before = ""
+    for start, end, name, closes in read_tags(markup, 0, min(len(markup), _READ)):
+        if closes and name in ("title", "h1") and start - opened <= _HEADLINE and len(said) < 3:
+            said.append(visible_text(markup[opened:start]))
+        opened = end if name in ("title", "h1") else opened
+        if not furniture and shown < _ENOUGH:
+            main.append(markup[at:end])
+            shown += len(markup[at:start].strip()) if before not in ("script", "style") else 0
+        elif shown >= _ENOUGH and len(said) > 1:
+            break
+        if name in _FURNITURE and furniture in ("", name):
+            main += [f"</{name}>"] if not (closes or furniture) else []
+            furniture = "" if closes else name
+        at, before = end, "" if closes else name
+    return "".join(main) + ("" if furniture else markup[at : at + _ENOUGH]), said

@@ -73,7 +73,8 @@ class _Search:
     def __init__(self, wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> None:
         self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
-        outlines = [PageSlots(page, _reads_attributes(wrapper)) for page in pages]
+        others = () if wrapper.is_list else pages[:: len(pages) // 4 + 1]  # one list may be on them all
+        outlines = [PageSlots(page, _reads_attributes(wrapper), others) for page in pages]
         is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
         known = dict(_known_pages(self._profile, pages))
         self.scene = Scene(self._profile, outlines, known, wrapper.is_list, is_intact)

@@ -1,7 +1,9 @@
 """Teach the ordinary learner from relabelled pages, and check it on those that it was not taught."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError, RepairError
@@ -22,6 +24,7 @@ from wrappers.rules.wrapper import Wrapper
 
 _TAUGHT, _ROUNDS = 4, 3
 _AGREEMENT = 0.95
+_CHARACTERS, _LEAST_PAGES = 2_000_000, 6  # that are cut into slots, which takes 70 bytes a character
 _LONG_LIST = 5  # records, which are as good as so many pages
 
 Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
@@ -29,6 +32,7 @@ Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
 
 def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
     """A wrapper of one layout, with the old one's fields. Raises RepairError."""
+    inspected = _within_budget(wrapper, inspected)
     pages = [page for page, _ in inspected]
     found = relabel(wrapper, pages, [inspection for _, inspection in inspected])
     is_long = wrapper.is_list and any(len(column[0]) >= _LONG_LIST for column in found.columns.values())
@@ -58,6 +62,16 @@ def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
     if len(strays) > len(pages) / 10:
         raise RepairError("the new rules would take part of a record from pages that have another layout")
     return inherit(with_profile(repaired, [pages[number] for number in complete]), wrapper)
+
+
+def _within_budget(wrapper: Wrapper, inspected: Inspected) -> Inspected:
+    """Of long pages a few, of each sort that there is. The others still test the result."""
+    most = max(_LEAST_PAGES, _CHARACTERS * len(inspected) // sum(len(page.text) + 1 for page, _ in inspected))
+    sorts = defaultdict(list)
+    for number, (_, seen) in enumerate(inspected):
+        sorts[bool(seen.suspect), seen.url in profile_of(wrapper).known].append(number)
+    in_turn = [number for turn in zip_longest(*sorts.values()) for number in turn if number is not None]
+    return [inspected[number] for number in sorted(in_turn[:most])]
 
 
 def _kept_fields(wrapper: Wrapper, found: Relabelling) -> dict[str, Node]:

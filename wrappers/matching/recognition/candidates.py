@@ -97,6 +97,7 @@ def gather(
     known: Mapping[int, int],
 ) -> list[Contender]:
     candidates: dict[Hashable, Contender] = {}
+    tried: set[tuple[int, ...]] = set()
 
     def add(cells: Slot, is_trimmed: bool) -> Contender:
         values = tuple(tuple(piece.text for piece in cell) for cell in cells)
@@ -112,6 +113,10 @@ def gather(
         if sum(map(bool, slot)) < 0.3 * wanted.presence * len(slot):
             continue
         cells = slot if is_repeated else [cell[:1] for cell in slot]
+        if not is_repeated:
+            if (firsts := tuple(id(cell[0]) for cell in cells if cell)) in tried:
+                continue
+            tried.add(firsts)
         add(cells, False)
         for part in _parts(wanted, is_repeated, cells, known):
             add(part, True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from wrappers.html.captions import as_caption
@@ -13,7 +13,7 @@ from wrappers.html.text import plain_text, visible_text
 from wrappers.induction.document import Document
 from wrappers.pages import Page
 
-_LONGEST = 20_000
+_LONGEST, _LARGE = 20_000, 3000
 _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
@@ -40,7 +40,9 @@ class _Place:
 class PageSlots:
     """`slots` has the pieces of one page, in their order, under each way of describing where they stand."""
 
-    def __init__(self, page: Page, with_attributes: bool) -> None:
+    def __init__(self, page: Page, with_attributes: bool, others: Sequence[Page] = ()) -> None:
+        """A large element that `others` have too, to the letter, is a menu, and is passed over."""
+        self._others = [other.text for other in others if other is not page][:3]
         self.page, self.document = page, Document(page)
         self.slots: dict[Hashable, list[Piece]] = {}
         self.crowds = Counter[tuple[int, str | None]]()
@@ -82,7 +84,13 @@ class PageSlots:
 
     def _read_elements(self) -> None:
         places: dict[int, _Place] = defaultdict(_Place)
+        passed_over = 0
         for found, _ in read_page(self.document):
+            if found.start < passed_over:
+                continue
+            if isinstance(found, Element) and self._is_furniture(found):
+                passed_over = found.end
+                continue
             if found.start >= self._heading[0]:
                 self._section = self._heading[1]
             if isinstance(found, Piece):
@@ -92,6 +100,12 @@ class PageSlots:
                 places[found.tag] = place = self._place(found, outer)
                 if place.depth < _DEEPEST:
                     self._read_element(found, place, list(self._keys(found, place, outer)))
+
+    def _is_furniture(self, element: Element) -> bool:
+        if element.end - element.start < _LARGE or len(self._others) < 2:
+            return False
+        markup = self.page.text[element.start : element.end]
+        return all(markup in text for text in self._others)
 
     def _place(self, element: Element, outer: _Place) -> _Place:
         name, label = element.name, ".".join([element.name, *element.classes])
