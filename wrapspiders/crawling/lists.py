@@ -28,7 +28,7 @@ class Lists:
 
     def __init__(self, plan: Plan, pruner: Pruner, note_cut: Callable[[str], None]) -> None:
         self._plan, self._pruner, self._note_cut = plan, pruner, note_cut
-        self._listed = Recent()
+        self._listed = Recent(2**18)
         self._last_numbers: dict[str, int] = {}
 
     def goes_on_past(self, url: str, trail: Trail) -> bool:

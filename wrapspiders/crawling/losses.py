@@ -36,7 +36,7 @@ class Losses:
         self._spider, self._plan, self._monitors = spider, plan, monitors
         self._pruner = pruner
         self.lists = Lists(plan, pruner, self.note_cut)
-        self._gave = Recent()
+        self._gave = Recent(2**18)
         self._diverted: defaultdict[str, list[tuple[str, object]]] = defaultdict(list)
         self._diversions = 0
         self.start_failure: str | None = None

@@ -87,7 +87,7 @@ class Repeats:
         self, recall: Callable[[str, bytes], bytes], names_item: Callable[[list[str]], bool]
     ) -> None:
         self._recall, self._names_item = recall, names_item
-        self._given = Recent()
+        self._given = Recent(2**16)
 
     def is_first(self, key: str, origin: str) -> bool:
         """Whether no other origin has had this key. A page that is done again gets the same answer."""
