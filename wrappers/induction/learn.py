@@ -15,6 +15,7 @@ from wrappers.induction.faithfulness import lost_labels
 from wrappers.induction.hierarchy import learn_node
 from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.requiring import require_labels, require_rules
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.lr import learn_delimiters
 from wrappers.induction.page_kind import kinship, look_alikes, with_marks
@@ -24,7 +25,7 @@ from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.profile.building import with_profile
-from wrappers.rules.catalog import Layout, Listing, Value, walk
+from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.located import Located
 from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
@@ -77,21 +78,24 @@ def induce(
     try:
         wrapper = attempt(named, pages)
     except LearningError:
-        if not (layered := _by_layers(attempt, named, pages)):
+        if not (layered := _by_layers(attempt, named, pages, None)):
             raise
         return layered
-    layered = _by_layers(attempt, named, pages) if wrapper.problems else None
-    return layered if layered and len(layered.problems) < len(wrapper.problems) else wrapper
+    lost = {problem.value for problem in wrapper.problems}
+    layered = _by_layers(attempt, named, pages, lost) if lost else None
+    if layered and set(layered.field_names) >= set(wrapper.field_names):
+        return min(wrapper, layered, key=lambda one: len(one.problems))
+    return wrapper
 
 
 def _by_layers(
-    attempt: Callable[[_Named, list[Page]], Wrapper], named: _Named, pages: list[Page]
+    attempt: Callable[[_Named, list[Page]], Wrapper], named: _Named, pages: list[Page], lost: set[str] | None
 ) -> Wrapper | None:
     """The best wrapper that reads a second layer of the pages, such as the markup in their JSON."""
     wrappers = []
     for name in () if any(example.page.plain for _, example in named) else LAYERS:
         opened = [(key, Example(_layer(name, example.page), example.labels)) for key, example in named]
-        if _finds_more(opened, named):
+        if _finds_more(opened, named, lost):
             with suppress(LearningError):
                 wrapper = attempt(opened, [_layer(name, page) for page in pages])
                 wrappers.append(replace(wrapper, layouts=(replace(wrapper.layouts[0], layer=name),)))
@@ -106,8 +110,8 @@ def _layer(name: str, page: Page) -> Page:
     return Page(Layer(name, page.text).text, page.url)
 
 
-def _finds_more(opened: _Named, named: _Named) -> bool:
-    """Whether a layer shows a label that the pages do not, or has one in more places."""
+def _finds_more(opened: _Named, named: _Named, lost: set[str] | None) -> bool:
+    """Whether a layer shows one of the `lost` labels, or without them any, in other places than the page."""
 
     def places(examples: _Named) -> list[int]:
         shape = _shape(examples)
@@ -122,6 +126,7 @@ def _finds_more(opened: _Named, named: _Named) -> bool:
             )
             for case in cases
             for leaf in leaves(case.label)
+            if lost is None or leaf.value in lost
         ]
 
     if not any(
@@ -135,7 +140,7 @@ def _induce(named: _Named, pages: list[Page], method: str, terms: Classes) -> Wr
     shape = _shape(named)
     problems: list[LabelProblem] = []
     cases = [_case(name, example, shape, problems) for name, example in named]
-    _require_labels(shape, [case.label for case in cases], problems)
+    require_labels(shape, [case.label for case in cases], problems)
     kin = dict(zip(pages, kinship(cases, pages), strict=True))
     alike = [page for page in pages if kin[page] >= _OTHER_KIND]
     documents = [case.document for case in cases if any(leaves(case.label))]
@@ -146,7 +151,7 @@ def _induce(named: _Named, pages: list[Page], method: str, terms: Classes) -> Wr
         kin |= dict.fromkeys(strays, 0.0)
         alike, problems = [page for page in alike if page not in strays], first_problems
         layout = _layout(method, shape, cases, terms, alike, problems)
-    _require_rules(shape, layout, problems)
+    require_rules(shape, layout, problems)
     wrapper = _finished(layout, cases, kin, terms)
     return replace(
         wrapper, problems=tuple(dict.fromkeys([*problems, *lost_labels(wrapper, cases, problems)]))
@@ -251,51 +256,6 @@ def _case(name: str, example: Example, shape: Shape, problems: list[LabelProblem
     document = Document(example.page, name)
     labelled = locate(example.labels or None, shape, "records", Locator(document), problems)
     return Case(document, 0, len(document.text), labelled if any(leaves(labelled)) or shape.is_list else None)
-
-
-def _require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem]) -> None:
-    """Leave out, with a problem, each field that no label shows. Refuse where one label alone is at fault."""
-    if shape.is_list:
-        labels = [item for label in labels for item in label or ()]
-    for name, child in list(shape.fields.items()):
-        own = [label[name] for label in labels if label and name in label]
-        given = [leaf for label in own for leaf in leaves(label)]
-        if not any(leaf.occurrences for leaf in given):
-            names = {name, *(path[-1] for path in _paths(child))}
-            missing = [problem for problem in problems if problem.field in names]
-            is_alone = not any(leaf.occurrences for label in labels for leaf in leaves(label))
-            if given and (len(given) < 2 or is_alone):  # most likely a slip of the pen
-                raise LearningError(str(missing[0]))
-            del shape.fields[name]
-            for label in filter(None, labels):
-                label.pop(name, None)
-            problems[:] = [problem for problem in problems if problem not in missing]
-            problems.append(_left_out(name, missing))
-            continue
-        _require_labels(child, own, problems)
-
-
-def _left_out(field: str, missing: list[LabelProblem]) -> LabelProblem:
-    if missing:
-        return replace(
-            missing[0], reason=f"{missing[0].reason}; none of its labels is, so the wrapper lacks the field"
-        )
-    reason = "on every page, so the wrapper lacks the field; label a page that has it"
-    return LabelProblem("the examples", field, "absent", reason)
-
-
-def _require_rules(shape: Shape, layout: Layout, problems: list[LabelProblem]) -> None:
-    learned = {path for path, _ in walk(layout.root)}
-    for path in _paths(shape):
-        if path not in learned:
-            cause = next((problem for problem in problems[::-1] if problem.field == path[-1]), None)
-            raise LearningError(str(cause or f"{path[-1]}: no rule fits the labels"))
-
-
-def _paths(shape: Shape) -> Iterator[tuple[str, ...]]:
-    for name, child in shape.fields.items():
-        yield (name,)
-        yield from ((name, *path) for path in _paths(child))
 
 
 def _starts(found: Any) -> Iterator[int]:

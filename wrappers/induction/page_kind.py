@@ -13,7 +13,7 @@ from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmark
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of, stands_in
 from wrappers.profile.building import usual_echoes
-from wrappers.profile.observing import Observer
+from wrappers.profile.observing import Observation, Observer
 from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.landmarks import Landmark
@@ -26,11 +26,23 @@ from wrappers.urls import address_shape
 
 _AROUND = 12  # tags on each side of a value
 _MARKS = 3
+_FEW_RECORDS = 5  # which may all have a field by chance
 _CHROME = frozenset({"html", "head", "body", "title", "meta", "link", "script", "input", "select", "option"})
 
 
 def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[float]:
     """For each page, how much it has of what the labelled pages all have around their values: 0 to 1."""
+    literals, blank = _shared_literals(cases), any(case.label is None for case in cases)
+    if len(literals) < 3 and not (literals and blank):
+        return [1.0] * len(pages)
+    shares = [sum(holds(page.text, literal) for literal in literals) / len(literals) for page in pages]
+    # One labelled page cannot tell its own data from the template, so the other pages set the scale.
+    usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
+    return [min(1.0, share / usual) for share in shares]
+
+
+def _shared_literals(cases: Sequence[Case[Labelled]]) -> list[str]:
+    """The longest literals around the values of each labelled page that are on none of another kind."""
     surroundings, blank = [], []
     for case in cases:
         labels = [leaf for leaf in leaves(case.label) if leaf.occurrences]
@@ -43,13 +55,7 @@ def kinship(cases: Sequence[Case[Labelled]], pages: Sequence[Page]) -> list[floa
             blank.append(case.document.text)
     shared = set.intersection(*surroundings) if surroundings else set()
     literals = [literal for literal in shared if literal and not any(literal in text for text in blank)]
-    literals = sorted(literals, key=lambda literal: (-len(literal), literal))[:24]
-    if len(literals) < 3 and not (literals and blank):
-        return [1.0] * len(pages)
-    shares = [sum(holds(page.text, literal) for literal in literals) / len(literals) for page in pages]
-    # One labelled page cannot tell its own data from the template, so the other pages set the scale.
-    usual = max(0.5, quantiles(shares, n=4, method="inclusive")[-1]) if len(shares) > 1 else 1.0
-    return [min(1.0, share / usual) for share in shares]
+    return sorted(literals, key=lambda literal: (-len(literal), literal))[:24]
 
 
 def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
@@ -58,24 +64,39 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
     They only announce it, or have it in other elements and at an address unlike the labelled ones.
     """
     if isinstance(layout.root, Listing):
-        return set()
+        return _other_lists(layout, labelled, pages)
     observer = Observer(Wrapper((layout,)))
     own, others = (
         [seen for seen in map(observer.observe, some) if seen.records] for some in (labelled, pages)
     )
-    paths: list[tuple[str, ...]] = [(name,) for name, node in layout.record.fields if isinstance(node, Value)]
-    places = {path: [(seen, place) for seen in own if (place := seen.place(path))] for path in paths}
-    echoes = {
-        path: found
-        for path in paths
-        if len(places[path]) == len(own) and (found := usual_echoes(places[path]))
-    }
+    echoes = _names(layout, own)
     teasers = {seen.page for seen in others if is_teaser(seen, echoes) or lacks_name(seen, echoes)}
     forms = {address_shape(page.url or "").form for page in labelled}
     strangers = [seen for seen in others if address_shape(seen.page.url or "").form not in forms]
     left_out = teasers | {seen.page for seen in strangers}
     ancestry = ancestry_of([seen for seen in own + others if seen.page not in left_out]) if strangers else ()
     return teasers | {seen.page for seen in strangers if not stands_in(ancestry, seen)}
+
+
+def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
+    """The lists at another path that wholly lack a field which every record of the labelled pages has."""
+    scanner = LayoutScanner(layout, locates=True)
+    forms = {address_shape((page.url or "").partition("?")[0]).form for page in labelled}
+    strangers = [
+        page for page in pages if address_shape((page.url or "").partition("?")[0]).form not in forms
+    ]
+    own = [set(record) for page in labelled[: 3 if strangers else 0] for record in scanner.records(page)]
+    always = set.intersection(*own) if len(own) > _FEW_RECORDS else set()
+    found = {page: scanner.records(page) for page in strangers if always}
+    return {page for page, records in found.items() if records and always.difference(*records)}
+
+
+def _names(layout: Layout, labelled: Sequence[Observation]) -> dict[tuple[str, ...], tuple[str, ...]]:
+    """The fields that name the labelled pages, each with what repeats it: the title, the address."""
+    paths: list[tuple[str, ...]] = [(name,) for name, node in layout.record.fields if isinstance(node, Value)]
+    places = {path: [(seen, place) for seen in labelled if (place := seen.place(path))] for path in paths}
+    echoes = {path: usual_echoes(found) for path, found in places.items() if len(found) == len(labelled)}
+    return {path: found for path, found in echoes.items() if found}
 
 
 def with_marks(
@@ -99,11 +120,22 @@ def with_marks(
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
             elif len(chosen) < _MARKS:
                 chosen.append(search)
+    chosen = _telling(chosen, layout, others)
+    start = start if start in chosen else None
     # The scanner seeks each mark from the one before it, and then from the page's start.
     text = document.text
     at = text.find(start.literal) if start else 0
     chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _telling(marks: list[Finder], layout: Layout, others: Sequence[Page]) -> list[Finder]:
+    """The marks; or, if they let a page of another kind give records, those of them that it lacks."""
+    scanner = LayoutScanner(replace(layout, marks=tuple(mark.landmark for mark in marks)), locates=True)
+    admitted = [page.text for page in others[:10] if scanner.records(page)]
+    return [
+        mark for mark in marks if not any(mark.anywhere(text, 0, len(text)) for text in admitted)
+    ] or marks
 
 
 def _is_template(

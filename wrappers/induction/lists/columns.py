@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wrappers.html.text import fold, visible_text
+from wrappers.html.text import visible_text
 from wrappers.induction.costs import HEAVY
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Shape
@@ -12,7 +12,7 @@ from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.rules.catalog import Group, Listing, Rule, Step, Value, Verb
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.grids import grid_around
+from wrappers.rules.runtime.grids import grid_around, heading_key
 
 
 def in_columns(context: Context, task: Task, learn_list: LearnNode) -> Learned[Listing] | None:
@@ -27,19 +27,18 @@ def in_columns(context: Context, task: Task, learn_list: LearnNode) -> Learned[L
     cells = learn_list(context, replace(task, name=lead, shape=Shape(True, True), cases=cases, is_root=False))
     if cells is None or not isinstance(cells.node, Listing):
         return None
-    fields = []
-    for name in names:
-        ways = [
-            set(_rows_of(case, cells.node, name))
-            for case in task.cases
-            if any(r.get(name) for r in case.label)
-        ]
-        step = min(set.intersection(*ways or [set()]), key=lambda one: (one.numbers, one.names), default=None)
-        if name != lead and step is None:
-            return None
-        fields.append((name, cells.node.item if name == lead or not step else Value((Rule((step,)),))))
+    others = {name: _by_row(task, cells.node, name) for name in names if name != lead}
+    if not all(others.values()):
+        return None
+    fields = [(name, others.get(name) or cells.node.item) for name in names]
     listing = replace(cells.node, item=Group(tuple(fields)), second=None)
     return Learned(listing, cells.score + HEAVY, cells.problems)
+
+
+def _by_row(task: Task, cells: Listing, name: str) -> Value | None:
+    cases = [case for case in task.cases if any(record.get(name) for record in case.label)]
+    steps = set.intersection(*[set(_rows_of(case, cells, name)) for case in cases] or [set()])
+    return Value((Rule((min(steps, key=lambda step: (step.numbers, step.names)),)),)) if steps else None
 
 
 def _has(case: Case[list[dict[str, Label]]], name: str) -> bool:
@@ -90,6 +89,6 @@ def _rows_of(case: Case[list[dict[str, Label]]], cells: Listing, name: str) -> I
             caption = grid.shown(row[1]) if 1 in row else ""
             yield from (
                 [Step(Verb.ROW, names=(caption,))]
-                if caption and grid.captions[fold(caption)] == number
+                if caption and grid.captions[heading_key(caption)] == number
                 else ()
             )

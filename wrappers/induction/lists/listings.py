@@ -32,12 +32,7 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         return None
     full.sort(key=lambda case: -len(case.label))
     empty = [case for case in task.cases if not case.label]
-    options: list[Learned[Listing]] = []
-    for option in _listings(context, task, full, empty, learn_item):
-        options.append(option)
-        is_good = not option.problems and option.score < 7
-        if (task.shape.fields and (is_good or context.is_spent)) or (is_good and context.is_spent):
-            break
+    options = _enough(context, task, _listings(context, task, full, empty, learn_item))
     best = _elected(task, options, may_be_absent=bool(empty)) if options else None
     taught = [full[index] for index in unlike([case.stretch for case in full], _MOST_LISTS)]
     if (
@@ -48,6 +43,17 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         return across
     best = or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
     return best and replace(best, node=_boxed(context, task, best.node, taught))
+
+
+def _enough(context: Context, task: Task, options: Iterator[Learned[Listing]]) -> list[Learned[Listing]]:
+    """Records are costly to learn, so the first good list of them will do. Lists of values go to the vote."""
+    taken = []
+    for option in options:
+        taken.append(option)
+        is_good = not option.problems and option.score < 7
+        if (task.shape.fields and (is_good or context.is_spent)) or (is_good and context.is_spent):
+            break
+    return taken
 
 
 def _boxed(context: Context, task: Task, listing: Listing, cases: list[ListCase]) -> Listing:

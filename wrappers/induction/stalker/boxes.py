@@ -6,12 +6,12 @@ from itertools import islice
 from wrappers.induction.costs import GOOD
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.anchors import is_bare
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.landmarks import tag_landmarks
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.text.tokens import Tag
 
 _LEVELS = 8
 _LASTING = 1.0  # the cost of a name, such as a plain class or <article>, up to which it can be a box
@@ -28,28 +28,31 @@ def boxed(
     if first is None or first.verb not in (Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL):
         return rule
     automaton = context.automaton(rule)
-    found = [
-        (document, stretch, span) for document, stretch in labelled if (span := _run(automaton, stretch))
-    ]
-    if len(found) < len(labelled) or not found:
+    stretches = [stretch for _, stretch in labelled]
+    spans = [span for stretch in stretches if (span := _run(automaton, stretch))]
+    if not spans or len(spans) < len(labelled):
         return rule
-    document, stretch, (_, end, opening) = found[0]
+    (document, stretch), (_, end, opening) = labelled[0], spans[0]
+    answered = [sample for sample in samples if _run(automaton, sample)]
     for name in _box_names(document, stretch.low, opening, end):
         box = context.automaton(Rule((Step(Verb.ENTER, name),)))
         confined = context.automaton(Rule((*box.rule.start, *rule.start), rule.end))
-        if any((_run(confined, stretch) or ())[:2] != span[:2] for _, stretch, span in found):
-            continue
-        if (inside := _run(box, stretch)) is None or _run(box, stretch._replace(low=inside[1])):
-            continue  # it is one of many
-        answered = [sample for sample in samples if _run(automaton, sample)]
-        if sum(not _run(box, sample) for sample in answered) * 4 > len(answered):
-            continue  # it does not last
-        stretches = [*(stretch for _, stretch in labelled), *answered]
-        is_vague = len(first.landmark) == 1 and _is_vague(document, opening, first.landmark)
-        return (
-            confined.rule if is_vague or any(_strays(automaton, box, one) for one in stretches[:12]) else rule
-        )
+        if all(_agree(confined, automaton, one) for one in stretches) and _lasts(box, stretch, answered):
+            strays = any(_strays(automaton, box, one) for one in [*stretches, *answered][:12])
+            return confined.rule if strays or _is_vague(document, opening, first.landmark) else rule
     return rule
+
+
+def _agree(one: Automaton, other: Automaton, stretch: Sample) -> bool:
+    return (_run(one, stretch) or ())[:2] == (_run(other, stretch) or ())[:2]
+
+
+def _lasts(box: Automaton, labelled: Sample, samples: Sequence[Sample]) -> bool:
+    """Whether a labelled page has the box once, and most other pages have it."""
+    inside = _run(box, labelled)
+    if inside is None or _run(box, labelled._replace(low=inside[1])):
+        return False
+    return sum(not _run(box, sample) for sample in samples) * 4 <= len(samples)
 
 
 def _run(automaton: Automaton, stretch: Sample) -> tuple[int, int, int] | None:
@@ -63,7 +66,7 @@ def _box_names(document: Document, low: int, start: int, end: int) -> Iterator[L
 
 
 def _is_vague(document: Document, opening: int, landmark: Landmark) -> bool:
-    if not isinstance(landmark[0], Tag) or landmark[0].attributes:
+    if not is_bare(landmark):
         return False
     costs = dict(tag_landmarks(document, document.tag_after(opening)))
     return costs.get(landmark, 0.0) > GOOD

@@ -92,9 +92,22 @@ class Coverer:
 
     def _voters(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         """The best candidates by the labels alone, from several places, with their answers."""
+        useful = self._by_cheap_rules(cases, uncovered)
+        if self._target.reads_values and len(cases) == len(self._cases):
+            for seed in dict.fromkeys([uncovered[0], uncovered[-1]]):
+                if not useful or useful[0].label_cost(cases) or useful[0].cost > GRAVE:
+                    self._pool.seed_by_structure(seed)
+                    useful = self._useful(cases, uncovered)
+        ranked = diversified(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
+        voters = list(islice(ranked, _VOTERS))
+        for candidate in voters:
+            self._answer(candidate)
+        return voters
+
+    def _by_cheap_rules(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
+        """Most values yield to the first attempt. The rest get more places, more routes and more labels."""
         useful = self._useful(cases, uncovered)
         for _ in range(_SEEDINGS):
-            # Most values yield to the first attempt. The rest get more places, more routes and more labels.
             best = useful[0] if useful else None
             if best and (
                 best.cost + best.label_cost(cases) < self._target.good or self._pool.is_proven(best)
@@ -107,26 +120,7 @@ class Coverer:
             self._seeded.add(attempt)
             self._pool.seed(*attempt)
             useful = self._useful(cases, uncovered)
-        if self._target.reads_values and len(cases) == len(self._cases):
-            for seed in dict.fromkeys([uncovered[0], uncovered[-1]]):
-                if not useful or useful[0].label_cost(cases) or useful[0].cost > GRAVE:
-                    self._pool.seed_by_structure(seed)
-                    useful = self._useful(cases, uncovered)
-        ranked = diversified(useful[:200], lambda c: c.cost + c.label_cost(cases), _traits, repetition=0.12)
-        voters = list(islice(ranked, _VOTERS))
-        for candidate in voters:
-            self._answer(candidate)
-        attempt = uncovered[0], True
-        if voters and attempt not in self._seeded and self._is_often_silent(voters[0]):
-            self._seeded.add(attempt)
-            self._pool.seed(*attempt)
-            return self._voters(cases, uncovered)
-        return voters
-
-    def _is_often_silent(self, best: Candidate) -> bool:
-        """Whether a rule may have learned the examples and not the site, so that more rivals are wanted."""
-        is_always_labelled = self._target.reads_values and all(case.label for case in self._cases)
-        return is_always_labelled and sum(not answer for answer in best.answers) * 12 > len(best.answers)
+        return useful
 
     def _useful(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:
         useful = [

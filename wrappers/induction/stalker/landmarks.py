@@ -55,14 +55,7 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
         if not re.fullmatch(r"[a-z][\w-]*", key):
             continue
         if key == "class":
-            words = list(filter(_USABLE_VALUE.fullmatch, value.split()))
-            costs = sorted(
-                (cost - len(form) / 1000, form) for word in words for form, cost in _forms(word, FAIR)
-            )
-            yield from ((key, form, cost) for cost, form in costs[:4])
-            if 1 < len(words) <= 6:
-                lasting = [word for word in words if not is_passing(word)]
-                yield key, " ".join(lasting or words), costs[-1][0] + SLIGHT
+            yield from ((key, form, cost) for form, cost in _class_forms(value))
         elif key in FLAGS:
             yield key, "*", SMALL
         elif key in ("href", "src"):
@@ -81,6 +74,15 @@ def _conditions(attributes: tuple[tuple[str, str], ...]) -> Iterator[tuple[str, 
                 yield from ((key, form, cost) for form, cost in _forms(value, ATTRIBUTES[key]))
             elif key in _PRESENTATIONAL:
                 yield key, value, HEAVY
+
+
+def _class_forms(classes: str) -> Iterator[tuple[str, float]]:
+    """The best of a tag's classes, and all that last together, which are as weak as the weakest."""
+    words = list(filter(_USABLE_VALUE.fullmatch, classes.split()))
+    costs = sorted((cost - len(form) / 1000, form) for word in words for form, cost in _forms(word, FAIR))
+    yield from ((form, cost) for cost, form in costs[:4])
+    if 1 < len(words) <= 6:
+        yield " ".join([word for word in words if not is_passing(word)] or words), costs[-1][0] + SLIGHT
 
 
 def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:

@@ -10,13 +10,16 @@ from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label
 
 _PLACES, _MOST_HITS = 7, 100
+_READ = 1_500_000  # characters; the search from each place reads the stretch many times
 
 
 def agreed_places(case: Case[Label | None], cases: Sequence[Case[Label | None]]) -> list[Occurrence]:
     """The occurrences of a label, first those in whose path of tags most other labels stand too."""
     paths = [{_path(other, place) for place in _occurrences(other)} for other in cases]
     ranks = {place: sum(_path(case, place) in known for known in paths) for place in _occurrences(case)}
-    return sorted(ranks, key=lambda place: (-ranks[place], place.cost))[: 2 * _PLACES]
+    return sorted(ranks, key=lambda place: (-ranks[place], place.cost))[
+        : max(2, min(2 * _PLACES, _READ // (case.high - case.low + 1)))
+    ]
 
 
 def _occurrences(case: Case[Label | None]) -> list[Occurrence]:

@@ -212,20 +212,31 @@ class Refiner(AnchorFinder):
                 # A record is small, and any tag that stands once in it is telling.
                 cost = min(cost * 0.7, LARGE if is_bare(landmark) else cost)
             if count := self.passes(landmark, self.low, end, MOST_REPEATS if self.low else 3):
-                ambiguity = (SMALL if self.low else LARGE) * bool(again)
+                # A class that several tags have tells their sort, and is not on one that is empty.
+                ambiguity = (SMALL if self.low and is_bare(landmark) else LARGE) * bool(again)
                 is_column = landmark == _CELL and self.low
                 total = _COLUMN + count / 100 if is_column else cost + ambiguity + repeating(count)
                 yield Route(repeated(landmark, count, verb), total)
             for anchor in self.anchors(begins):
                 if count := self.passes(landmark, anchor.at, end, 16 if self.low else 6):
                     slides = again is not None and again.end() <= anchor.bound
-                    gap = tag - document.tag_before(anchor.at)
-                    total = _anchored(anchor, cost, slides, gap) + repeating(count)
-                    if anchor.is_caption and not anchor.texts_between and self._is_next(anchor, tag):
-                        total += -SLIGHT if is_bare(landmark) else 0  # whatever its class, it is the value
-                    if landmark == _CELL and self.low:  # a table's columns keep their places
-                        total = min(total, _COLUMN + anchor.cost / 3 + count / 100)
+                    total = self._cost_from(anchor, Costed(landmark, cost), count, tag, slides)
                     yield Route(anchor.steps + repeated(landmark, count, verb), total)
+
+    def _cost_from(self, anchor: Anchor, target: Costed, count: int, tag: int, slides: bool) -> float:
+        """Of going on from an anchor to the tag, which is the `count`th that is like the target."""
+        gap = tag - self.document.tag_before(anchor.at)
+        total = _anchored(anchor, target.cost, slides, gap) + repeating(count)
+        if (
+            is_bare(target.landmark)
+            and anchor.is_caption
+            and not anchor.texts_between
+            and self._is_next(anchor, tag)
+        ):
+            total -= SLIGHT  # whatever its class, it is the value
+        if target.landmark == _CELL and self.low:  # a table's columns keep their places
+            return min(total, _COLUMN + anchor.cost / 3 + count / 100)
+        return total
 
     def _is_next(self, caption: Anchor, tag: int) -> bool:
         """Whether the tag is the next sibling of the caption's element."""

@@ -8,7 +8,6 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
-from wrappers.html.text import fold
 from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, SLIGHT, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -17,10 +16,12 @@ from wrappers.induction.stalker.cuts import word_routes
 from wrappers.induction.stalker.landmarks import Costed, names_field, tag_landmarks
 from wrappers.induction.stalker.refining import Refiner, Route, cheapest, join
 from wrappers.rules.catalog import Rule, Step, Verb
-from wrappers.rules.runtime.grids import Grid, grid_around
+from wrappers.rules.runtime.finding import finder
+from wrappers.rules.runtime.grids import Grid, grid_around, heading_key
 from wrappers.rules.runtime.paths import nth
 
 _BEAM, _ANCHORS, _DEEPEST = 4, 4, 40
+_MOST_TOPS = 60  # elements at which a path may begin; each costs a pass over its content
 
 
 class _Descent(NamedTuple):
@@ -68,9 +69,10 @@ class _Search:
             entries += self._refiner.to_tag(chain[depth], Verb.ENTER)[:1]
             beam = [self._begin(Route(steps, HEAVY + cost / 2)) for steps, cost in entries]
             found += self._descend(beam, chain[depth - 1 :: -1])
-            if depth < 5:  # the ancestor may be one of many, of which only one has such children
+            is_rare = document.text.count(finder(names[0].landmark).literal or "<") <= _MOST_TOPS
+            if depth < 5 and is_rare:  # the ancestor may be one of many, of which only one has such children
                 below = [self._names(tag) for tag in chain[depth - 1 :: -1]]
-                for top, rank in product(names, (0, -1)):
+                for top, rank in product(names[:1], (0, -1)):
                     path = (*top.landmark, *(variants[rank].landmark[0] for variants in below))
                     found.append(self._begin(Route((Step(Verb.PATH, path),), BARE + top.cost / 2)))
         return [descent.route for descent in self._best(found, 2 * _BEAM, is_final=True)]
@@ -157,9 +159,9 @@ def _to_column(refiner: Refiner, grid: Grid, column: int) -> Iterator[Route]:
     yield Route((Step(Verb.COLUMN, numbers=(column,)),), SMALL if any(g.is_ragged for g in grids) else BARE)
     head = grid.cells[0].get(column)
     if head and head.end < refiner.low and 0 < len(heading := grid.shown(head)) < 60:
-        columns = [other.headings.get(fold(heading)) for other in grids]
-        if grid.headings[fold(heading)] == column and columns.count(None) * 2 < len(columns):
-            cost = SLIGHT if set(columns) != {column} else BARE + SLIGHT
+        columns = [other.headings.get(heading_key(heading)) for other in grids]
+        if grid.headings[heading_key(heading)] == column and columns.count(None) * 2 < len(columns):
+            cost = SLIGHT if set(columns) - {None, column} else BARE + SLIGHT
             yield Route(
                 (Step(Verb.COLUMN, names=(heading,)),), cost - TIE * names_field(heading, refiner.field)
             )

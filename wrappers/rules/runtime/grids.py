@@ -57,21 +57,26 @@ class Grid:
 
     @cached_property
     def captions(self) -> dict[str, int]:
-        """The row of each text in the first column, folded. Of two alike the first counts."""
+        """The row of each text in the first column, by its key. Of two alike the first counts."""
         rows = reversed(list(enumerate(self.cells, 1)))
-        return {fold(self.shown(cells[1])): number for number, cells in rows if 1 in cells}
+        return {heading_key(self.shown(cells[1])): number for number, cells in rows if 1 in cells}
 
     @cached_property
     def headings(self) -> dict[str, int]:
-        """The column of each text in the first rows, folded. Of two alike the first counts."""
+        """The column of each text in the first rows, by its key. Of two alike the first counts."""
         found: dict[str, int] = {}
         for cells in self.cells[:_HEADING_ROWS]:
             for column, cell in sorted(cells.items()):
-                found.setdefault(fold(self.shown(cell)), column)
+                found.setdefault(heading_key(self.shown(cell)), column)
         return found
 
     def shown(self, cell: Element) -> str:
         return visible_text(self.text[cell.start : cell.end])
+
+
+def heading_key(heading: str) -> str:
+    """What is compared of a heading: no letter case, and no sign such as the arrow of a sorted column."""
+    return "".join(filter(str.isalnum, fold(heading))) or fold(heading)
 
 
 def _count(written: str) -> int:
@@ -118,7 +123,7 @@ def cell_in(is_column: bool, line: int | str, text: str, position: int, _: int) 
     if (grid := grid_around(text, position)) is None:
         return None
     names = {} if isinstance(line, int) else grid.headings if is_column else grid.captions
-    number = line if isinstance(line, int) else names.get(fold(line), 0)
+    number = line if isinstance(line, int) else names.get(heading_key(line), 0)
     if is_column:
         cell = grid.row_at(position).get(number)
     else:
