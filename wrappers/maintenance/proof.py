@@ -1,7 +1,7 @@
 """The one standard of proof: for a doubt to be dropped, and for a new version to replace the old one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
@@ -11,11 +11,12 @@ from wrappers.maintenance.following import summarize
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.verification import judge
 from wrappers.pages import Page
-from wrappers.profile.checking import Checker
+from wrappers.profile.checking import Checker, Fault, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Profile
 from wrappers.profile.neighbourhood import Sign, Topic
 from wrappers.profile.novelty import LATER_IN_TITLE, NoveltyReader, with_familiar
 from wrappers.profile.observing import Observer, values_of
+from wrappers.profile.placement import ONE_OF_SEVERAL
 from wrappers.rules.wrapper import Wrapper
 
 _ALWAYS = 0.95
@@ -64,27 +65,45 @@ def require_proof(old: Wrapper, new: Wrapper, inspected: Sequence[tuple[Page, In
     now = [inspect_page(new, page) for page, _ in inspected]
     pairs = [(before, after) for (_, before), after in zip(inspected, now, strict=True)]
     for before, after in pairs:
-        for fault in before.faults:
-            if (sign := fault.sign) and persists(
-                sign, *(values_of(one.records, sign.field.path) for one in (before, after))
-            ):
-                raise RepairError(
-                    f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
-                )
-    if sign := _new_fault(old, new, [page for page, _ in inspected]):
-        raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
+        if fault := next(
+            (one for one in before.faults if _remains(one, before, after, profile_of(old))), None
+        ):
+            raise RepairError(f"{fault.field}: the new rules would still give {fault.seen} at {before.url}")
+    signs = [fault.sign for before, _ in pairs for fault in before.faults if fault.sign]
+    strays = {sign.value for sign in signs if sign.topic is Topic.STRAY}
+    for sign in _new_faults(old, new, [page for page, _ in inspected]):
+        if not (sign.topic is Topic.SKIPPED and any(value in sign.other for value in strays)):
+            raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
+    _require_fit(old, new, pairs, {sign.field.name for sign in signs if sign.topic is Topic.FOREIGN})
+
+
+def _require_fit(
+    old: Wrapper, new: Wrapper, pairs: Sequence[tuple[Inspection, Inspection]], absent: set[str]
+) -> None:
+    """`pairs` are each page before and after. The pages that have changed may lack the `absent` fields."""
+    now = [after for _, after in pairs]
     changed = [after for before, after in pairs if before.suspect or before.unusual] or now
     passed = [found for found in changed if not found.suspect]
     if 2 * len(passed) <= len(changed) or not judge(new, [found for found in now if not found.suspect]).ok:
         raise RepairError("the new rules do not fit most of the pages that have changed")
     seen = summarize(old, passed)
     for field in profile_of(old).fields:
-        if field.presence >= _ALWAYS and not seen[field.name]["presence"]:
+        if field.presence >= _ALWAYS and not seen[field.name]["presence"] and field.name not in absent:
             raise RepairError(f"{field.name}: the new rules do not find it on the pages that have changed")
 
 
-def _new_fault(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Sign | None:
-    """A cause for doubt of a sort that the old wrapper's healthy pages never gave."""
+def _remains(fault: Fault, before: Inspection, after: Inspection, profile: Profile) -> bool:
+    field = next((one for one in profile.fields if one.name == fault.field), None)
+    if field is None:
+        return False
+    was, now = (values_of(found.records, field.path) for found in (before, after))
+    if fault.sign:
+        return persists(fault.sign, was, now)
+    return fault.kind is Kind.DISAGREEMENT and fault.kind not in field.faults and not (was or now)
+
+
+def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[Sign]:
+    """Each cause for doubt of a sort that the old wrapper's healthy pages never gave."""
     profile = profile_of(old)
     fields = tuple(
         structs.replace(
@@ -94,12 +113,12 @@ def _new_fault(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Sign | None
     )
     reader = NoveltyReader(structs.replace(profile, fields=fields), Checker(profile).is_odd)
     seen = [found for found in map(Observer(new).observe, pages) if found.records]
-    signs = [sign for found in seen for sign in reader.doubts(found) if sign.topic in _FAULTS]
+    signs = [sign for found in seen for sign in reader.doubts(found)]
+    signs = [sign for sign in signs if sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL]
     usual = {(field.path, one) for field in profile.fields for one in field.familiar or ()}
     usual |= {(field.path, Topic.STRUCK) for field in profile.fields if field.struck}
     usual |= {(sign.field.path, sign.signature) for sign in _of_the_template(signs)}
     for sign in signs:
         is_usual = not usual.isdisjoint([(sign.field.path, sign.signature), (sign.field.path, sign.topic)])
         if not (is_usual or sign.detail == LATER_IN_TITLE):
-            return sign
-    return None
+            yield sign

@@ -110,7 +110,9 @@ class _Search:
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, known):
-            raise RepairError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
+            doubts = (sign.doubt for found in self._inspections for sign in signs_against(field, found))
+            reason = f"nothing shows where the pages have {expected_values(field)}"
+            raise RepairError(f"{field.name}: {next((f'nothing proves {one}' for one in doubts), reason)}")
 
     def find_jointly(self) -> bool:
         """Whether all the fields of a plain list could be found together."""

@@ -24,7 +24,7 @@ from wrappers.rules.wrapper import Wrapper
 
 _TAUGHT, _ROUNDS = 4, 3
 _AGREEMENT = 0.95
-_CHARACTERS, _LEAST_PAGES = 2_000_000, 6  # that are cut into slots, which takes 70 bytes a character
+_CHARACTERS, _LEAST_PAGES = 1_000_000, 6  # that are cut into slots, which takes 70 bytes a character
 _LONG_LIST = 5  # records, which are as good as so many pages
 
 Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]

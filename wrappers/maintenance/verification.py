@@ -34,6 +34,7 @@ _PRIOR_ODDS = {
 _GRAVE_ODDS = 0.5
 _SURE = log(99)
 _COMPARED = 30
+_USUAL = 0.9  # a field that fewer records have is optional
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ def _vouched_for(profile: Profile, known: Sequence[Inspection]) -> set[str]:
         had = [page for page in sound if any(field.known[profile.known.index(page.url or "") :][:1])]
         kinds = [{fault.kind for fault in page.faults if fault.field == field.name} for page in had]
         harmed = sum(any(kind is Kind.MISSING or kind not in field.faults for kind in own) for own in kinds)
-        if field.name not in accused and 2 * harmed < len(had):
+        is_rare = field.presence < _USUAL and any(values_of(page.records, field.path) for page in sound)
+        if field.name not in accused and (is_rare or 2 * harmed < len(had)):
             vouched.add(field.name)
     return vouched
 
@@ -156,6 +158,9 @@ def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Ite
             pages = max(len(cases), sum(inspection.url in profile.known for inspection in inspections))
         is_intact = all(inspection.is_intact for inspection, _ in cases)
         field = Field((), presence=1) if is_of_page else fields[name]
+        is_optional = field.presence < _USUAL and is_intact and kind is Kind.MISSING
+        if is_optional and any(values_of(page.records, field.path) for page in inspections):
+            continue  # it has only become rare
         odds = _odds(field, kind, len(cases), pages, min(profile.pages, _WEIGHT_OF_PAST), is_intact)
         inspection, fault = cases[0]
         seen = fault.seen + (f" ({len(cases)} of {pages} pages)" if pages > 1 else "")
@@ -167,7 +172,7 @@ def _odds(field: Field, kind: Kind, failed: int, pages: int, past: int, is_intac
     """The log odds that a check which failed on so many of the pages shows a change."""
     usual = field.faults.get(kind, 0.0)
     if kind is Kind.MISSING and is_intact and (usual or not field.presence):
-        if usual > 0.4 or not field.presence or failed < pages:
+        if usual > 0.4 or not field.presence:
             return -inf  # as the reduced price, once a sale is over
         past = min(past, 10)
     elif kind in GRAVE and not usual:

@@ -71,7 +71,7 @@ def amount_signs(field: Field, record: Neighbourhood, stated: set[Decimal]) -> I
         yield Sign(field, Topic.STRUCK, "", f"{quote(value)} crossed out", value)
     if _is_split(value, record):
         yield Sign(field, Topic.SPLIT, "", f"{quote(value)}, whose cents are set apart", value)
-    if _has_several(value):
+    if has_several_amounts(value):
         yield Sign(field, Topic.SEVERAL, "", f"{quote(value)}, which is more than one amount", value)
     if own == 0 and own not in stated:
         yield Sign(field, Topic.BLANK, "0", f"{quote(value)}, as if a script were to fill it in", value)
@@ -83,7 +83,7 @@ def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Loca
     """The amount in a value's stead: the one in the page's data, or the one beside it if it is struck."""
     value = record.places[field.path]
     inner = takewhile(lambda text: text.start < value.end, record.texts(value.start))
-    rivals = [*_amounts(record, inner if _has_several(value) else iter(())), *rivals_of(field, record)]
+    rivals = [*_amounts(record, inner if has_several_amounts(value) else iter(())), *rivals_of(field, record)]
     plain = [rival for rival in rivals if rival.is_near and not rival.is_explained]
     own = amount_in(value) or 0
     if stated and own not in stated:
@@ -170,7 +170,7 @@ def _is_split(value: Located, record: Neighbourhood) -> bool:
     return is_cut or _SPLIT.search(record.tree.text, value.start, value.end) is not None
 
 
-def _has_several(value: str) -> bool:
+def has_several_amounts(value: str) -> bool:
     """A range, which rises and has a sign or a word between its ends, is one price."""
     found = list(islice(MONEY_IN_TEXT.finditer(value), 3))
     if len(found) != 2:

@@ -199,7 +199,13 @@ def with_familiar(profile: Profile, signs: Iterable[Sign]) -> Profile:
 
 def surveyed(profile: Profile, seen: Sequence[Observation], is_odd: OddityTest) -> Profile:
     """The profile, familiar with the neighbourhoods of these healthy pages."""
-    reader = NoveltyReader(profile, is_odd, is_learning=True)
-    signs = [sign for page in seen for sign in reader.signs(page)]
+
+    def read(known: Profile, pages: Sequence[Observation]) -> list[Sign]:
+        reader = NoveltyReader(known, is_odd, is_learning=True)
+        return [sign for page in pages for sign in reader.signs(page)]
+
+    signs = read(profile, seen)
+    # What is like a field depends on the field's places, which are known only now.
+    signs += [sign for sign in read(with_familiar(profile, signs), seen) if sign.topic is Topic.TRACE]
     # A topic alone says that healthy pages give such cause for doubt, in whatever markup.
     return with_familiar(profile, [*(sign._replace(detail="") for sign in signs if sign.doubt), *signs])

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from wrappers.html.captions import COLONS, as_caption
+from wrappers.html.classes import is_styling, telling_words
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
 from wrappers.profile.surroundings import as_echo, is_in_sentence, is_struck, names_around
@@ -15,6 +16,7 @@ from wrappers.text.words import words_of
 
 OddityTest: TypeAlias = Callable[[Field, str], bool]
 
+ONE_OF_SEVERAL = "one of several"
 SHORT = 200  # characters; prose varies by its nature, in its markup too
 
 _LABELS = frozenset({"span", "small", "div", "mark", "label", "button"})
@@ -30,9 +32,11 @@ def place_signs(field: Field, record: Neighbourhood, title: str) -> Iterator[Sig
     if len(value) > SHORT or as_echo(value) in title:
         return
     if (card := record.card_around(start)) is not None:
-        is_foreign = place.is_new and (field.sort == "money" or _has_twin(record, card, start))
+        has_twin = _has_twin(record, card, start)
+        is_foreign = place.is_new and (field.sort == "money" or has_twin)
         doubt = f"{quote(value)} in what looks like another record" if is_foreign else ""
-        yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value)
+        is_plain = has_twin and "." in record.sort(record.holder(field.path))
+        yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value, ONE_OF_SEVERAL if is_plain else "")
     if not field.sort:
         yield from _additions(field, record)
 
@@ -81,9 +85,10 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
         caption, colon, rest = text.words.partition(": ")
         is_inline = bool(colon) and as_caption(caption) in field.captions
         words = rest if is_inline else text.words
-        if _could_be(field, record, text, words, is_odd):
+        is_kin = not is_list and _is_kin(field, record.sort(text.holder))
+        if (is_kin or _is_of_sort(field, words, is_odd)) and _is_free(field, record, text, words):
             is_captioned = is_inline or _is_captioned(field, record, before, text)
-            is_likely = not is_list and _is_likely(field, record, text)
+            is_likely = is_kin or (not is_list and _is_likely(field, record, text))
             if is_captioned or is_likely or field.sort:
                 doubt = f"none, though the record has {quote(words)}" if is_captioned or is_likely else ""
                 detail = "caption" if is_captioned else record.sort(text.holder)
@@ -91,10 +96,22 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
         before = text
 
 
-def _could_be(field: Field, record: Neighbourhood, text: Text, words: str, is_odd: OddityTest) -> bool:
+def _is_kin(field: Field, sort: str) -> bool:
+    """Whether an element is the field's own but for a class, as `p.stock.out` is to `p.stock.in`."""
+    name, *classes = sort.split(".")
+    places = (one.split(" ") for one in field.familiar or () if one.startswith(f"{Topic.PLACE} "))
+    holders = [place[1].split(".") for place in places] if classes and not field.sort else []
+    telling = {one for one in classes if telling_words(one) and not is_styling(one)}
+    return any(own[0] == name and own[1:] != classes and telling.intersection(own[1:]) for own in holders)
+
+
+def _is_of_sort(field: Field, words: str, is_odd: OddityTest) -> bool:
+    return sort_of(words) == field.sort if field.sort else not is_odd(field, words)
+
+
+def _is_free(field: Field, record: Neighbourhood, text: Text, words: str) -> bool:
+    """Whether a text could be a value of this record, and is none yet."""
     if record.is_value(text) or words.endswith(COLONS) or not any(map(str.isalnum, words)):
-        return False
-    if sort_of(words) != field.sort if field.sort else is_odd(field, words):
         return False
     if as_caption(words) in field.captions or is_struck(record.tree.text, text.start):
         return False

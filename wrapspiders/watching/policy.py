@@ -150,10 +150,20 @@ def verdict(case: Charge, known: Sequence[Inspection]) -> Verdict:
         failure = Failure("layout", ["the known pages do not fit", f"{changed[0].url}: {changed[0].suspect}"])
     is_broken = bool(case.drift) or (has_changed and case.is_ongoing)
     is_broken |= not are_few(suspects or accused, case.withheld if suspects else 0, case.seen)
-    # A second layout may be rare, and with no known page to ask, one odd page may be the first of many.
-    is_worth_trying = len(suspects) >= FEW_PAGES or (case.is_ongoing and (len(suspects) > 1 or not known))
-    tries_repair = failure.cause == "layout" and (is_broken or has_changed or is_worth_trying)
+    tries_repair = failure.cause == "layout" and (is_broken or has_changed or _is_worth_trying(case, known))
     return Verdict(failure, is_broken, tries_repair, proves)
+
+
+def _is_worth_trying(case: Charge, known: Sequence[Inspection]) -> bool:
+    """Whether a few suspect pages call for a repair.
+
+    A second layout may be rare. With no known page to ask, one odd page may be the first of many. And a value
+    in a new neighbourhood may have a witness.
+    """
+    suspects = case.suspects
+    if len(suspects) >= FEW_PAGES or any(fault.sign for page in suspects for fault in page.inspection.faults):
+        return True
+    return case.is_ongoing and (len(suspects) > 1 or not known)
 
 
 def are_few(suspects: Sequence[WatchedPage], earlier: int, pages: int) -> bool:

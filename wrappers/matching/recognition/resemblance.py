@@ -9,8 +9,10 @@ from rapidfuzz import fuzz, process
 
 from wrappers.html.text import fold
 from wrappers.matching.recognition.candidates import Contender, Scene
+from wrappers.profile.amounts import has_several_amounts
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
+from wrappers.profile.neighbourhood import Sign, Topic
 from wrappers.profile.surroundings import as_echo, echoes_of
 from wrappers.text.formats import dates_in
 from wrappers.text.shapes import is_amount, sort_of
@@ -30,12 +32,15 @@ class Resemblance:
         self._was_varied = len(set(filter(None, field.known))) > 1 or len(field.known) == 1
         self._is_enumerated = field.values.variety < 0.6
         self.is_amount = not field.echoes and all(map(is_amount, remembered))
+        self._is_one_amount = field.sort == "money" and Sign(field, Topic.SEVERAL).is_new
         witnesses = {field.known[number] for number in self._known.values()} - {()}
         # What it is worth to have all the known values: a "7" may turn up by chance, a title does not.
         self.certainty = min(9.0, sum(min(4.5, 1 + sum(map(len, values)) / 2) for values in witnesses))
 
     def is_possible(self, candidate: Contender, known: float | None) -> bool:
         """False for values of another sort, and for the template's own text."""
+        if self._is_one_amount and any(map(has_several_amounts, candidate.all_values)):
+            return False
         oddness = fmean(map(self._is_odd, candidate.sample))
         if oddness > 0.3 + self._field.faults.get(Kind.ODD, 0) and (known or 0) < 0.7:
             return False
