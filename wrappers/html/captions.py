@@ -28,6 +28,7 @@ _SET_APART = re.compile(
 _LONGEST_CAPTION = 60
 _JSON_KEY = re.compile(r"""([\w@$-]+)\\?["']\s*:\s*\[?\s*\\?["']?$""")
 _NUMBER = re.compile(r"(?<![&#\w])\d")
+_LIGATURE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _CELL = re.compile(r"<t([dh])\b[^>]*>", re.IGNORECASE)
 _ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _HEADING = re.compile(
@@ -120,6 +121,12 @@ def captions_on(page: Page) -> set[str]:
 def same_caption(one: str, other: str) -> bool:
     """Whether two captions are one, but for a plural, a count or a word more."""
     return one == other or fuzz.partial_ratio(one, other) > 80
+
+
+def is_adorned(caption: str, plain: str) -> bool:
+    """Whether a caption is another but for an icon's sign or ligature, as a sorted column's heading is."""
+    rest = caption.replace(plain, "", 1).strip()
+    return plain in caption and (not any(map(str.isalnum, rest)) or _LIGATURE.fullmatch(rest) is not None)
 
 
 def has_caption(page: Page, caption: str) -> bool:

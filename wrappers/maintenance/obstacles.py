@@ -45,9 +45,10 @@ def name_obstacle(page: Page) -> str | None:
 
 def _read(markup: str) -> tuple[str, list[str]]:
     """The start of a page's markup outside its menus, with enough text to call it long; and its headlines."""
-    main, said, furniture, shown = [], [], "", 0
-    at = opened = 0
-    before = ""
+    main: list[str] = []
+    said: list[str] = []
+    at = opened = shown = 0
+    before = furniture = ""
     for start, end, name, closes in read_tags(markup, 0, min(len(markup), _READ)):
         if closes and name in ("title", "h1") and start - opened <= _HEADLINE and len(said) < 3:
             said.append(visible_text(markup[opened:start]))

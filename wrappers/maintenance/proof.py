@@ -1,7 +1,7 @@
 """The one standard of proof: for a doubt to be dropped, and for a new version to replace the old one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec import structs
 
@@ -57,24 +57,33 @@ def _is_remembered(sign: Sign, found: Inspection, profile: Profile) -> bool:
     )
 
 
-def require_proof(old: Wrapper, new: Wrapper, inspected: Sequence[tuple[Page, Inspection]]) -> None:
+def require_proof(
+    old: Wrapper, new: Wrapper, inspected: Sequence[tuple[Page, Inspection]], told: Collection[str] = ()
+) -> None:
     """Raises RepairError unless `new` has mended what was wrong with `old` on these pages, and harms nothing.
 
-    Its own profile has come to accept whatever it was learned from, so that is not asked.
+    Its own profile has come to accept whatever it was learned from, so that is not asked. Of the `told`
+    fields the user has said which of two rivals is right.
     """
-    now = [inspect_page(new, page) for page, _ in inspected]
-    pairs = [(before, after) for (_, before), after in zip(inspected, now, strict=True)]
+    pairs = [(before, inspect_page(new, page)) for page, before in inspected]
     for before, after in pairs:
-        if fault := next(
-            (one for one in before.faults if _remains(one, before, after, profile_of(old))), None
-        ):
-            raise RepairError(f"{fault.field}: the new rules would still give {fault.seen} at {before.url}")
+        for fault in before.faults:
+            if fault.field not in told and _remains(fault, before, after, profile_of(old)):
+                raise RepairError(
+                    f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
+                )
     signs = [fault.sign for before, _ in pairs for fault in before.faults if fault.sign]
-    strays = {sign.value for sign in signs if sign.topic is Topic.STRAY}
     for sign in _new_faults(old, new, [page for page, _ in inspected]):
-        if not (sign.topic is Topic.SKIPPED and any(value in sign.other for value in strays)):
+        if not _is_intended(sign, signs, told):
             raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
     _require_fit(old, new, pairs, {sign.field.name for sign in signs if sign.topic is Topic.FOREIGN})
+
+
+def _is_intended(sign: Sign, earlier: Sequence[Sign], told: Collection[str]) -> bool:
+    """Whether it is the stray record that is passed over now, or a rival that the user has ruled out."""
+    if sign.topic is Topic.SKIPPED:
+        return any(one.topic is Topic.STRAY and one.value in sign.other for one in earlier)
+    return sign.topic is Topic.RIVAL and sign.field.name in told
 
 
 def _require_fit(
@@ -105,13 +114,7 @@ def _remains(fault: Fault, before: Inspection, after: Inspection, profile: Profi
 def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[Sign]:
     """Each cause for doubt of a sort that the old wrapper's healthy pages never gave."""
     profile = profile_of(old)
-    fields = tuple(
-        structs.replace(
-            field, familiar=tuple(one for one in field.familiar or () if one.startswith(_LASTING))
-        )
-        for field in profile.fields
-    )
-    reader = NoveltyReader(structs.replace(profile, fields=fields), Checker(profile).is_odd)
+    reader = NoveltyReader(_wary(profile), Checker(profile).is_odd)
     seen = [found for found in map(Observer(new).observe, pages) if found.records]
     signs = [sign for found in seen for sign in reader.doubts(found)]
     signs = [sign for sign in signs if sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL]
@@ -122,3 +125,11 @@ def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[S
         is_usual = not usual.isdisjoint([(sign.field.path, sign.signature), (sign.field.path, sign.topic)])
         if not (is_usual or sign.detail == LATER_IN_TITLE):
             yield sign
+
+
+def _wary(profile: Profile) -> Profile:
+    """The profile, familiar only with where its fields stood and with whether the page's data had them."""
+    lasting = ([one for one in field.familiar or () if one.startswith(_LASTING)] for field in profile.fields)
+    pairs = zip(profile.fields, lasting, strict=True)
+    fields = tuple(structs.replace(field, familiar=tuple(own)) for field, own in pairs)
+    return structs.replace(profile, fields=fields)

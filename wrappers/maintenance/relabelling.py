@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
+from operator import le
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
-from wrappers.html.text import visible_text
+from wrappers.html.text import fold, visible_text
 from wrappers.maintenance.amending import amended, persists, signs_against
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
@@ -20,10 +22,12 @@ from wrappers.matching.recognition.signs import Signs
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.checking import Checker, Kind, expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
-from wrappers.profile.neighbourhood import Topic
+from wrappers.profile.neighbourhood import Topic, quote
 from wrappers.profile.observing import Observer, repeated_paths, values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
+
+Told: TypeAlias = Mapping[str, str]  # for a field's name, a value that the user vouches for
 
 _NO_SIGNS, _SURE = Signs(0, 0, 0, 0, 0), 9.0
 
@@ -38,9 +42,11 @@ class Relabelling:
     is_certain: bool  # whether the markup alone leaves no doubt of any field
 
 
-def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> Relabelling:
+def relabel(
+    wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection], told: Told
+) -> Relabelling:
     """Raises RepairError unless each field is found with proof, or is optional and shown to be gone."""
-    search = _Search(wrapper, pages, inspections)
+    search = _Search(wrapper, pages, inspections, told)
     fields = profile_of(wrapper).fields
     postponed = []
     for field in fields:
@@ -70,7 +76,10 @@ def relabel(wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspe
 
 
 class _Search:
-    def __init__(self, wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection]) -> None:
+    def __init__(
+        self, wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection], told: Told
+    ) -> None:
+        self._told = told
         self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
         others = () if wrapper.is_list else pages[:: len(pages) // 4 + 1]  # one list may be on them all
@@ -87,32 +96,42 @@ class _Search:
         self.unharmed: set[Path] = set()
 
     def find(self, field: Field, is_retry: bool = False) -> None:
-        by_rules = self._by_rules(field.path)
-        is_accused, is_repeated = field.name in self._accused, field.path in self._repeated
-        if not (is_accused or "first" in by_rules):
+        by_rules, is_accused = self._by_rules(field.path), field.name in self._accused
+        if field.name in self._told:
+            self.chosen[field.path] = self._as_told(field, by_rules)
+        elif not (is_accused or "first" in by_rules):
             self.unharmed.add(field.path)
-            return
-        if is_accused and not field.values.seen:
+        elif is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-        if column := self._amended(field):
-            values = tuple(tuple(piece.text for piece in cell) for cell in column)
-            self.chosen[field.path] = Rating(
-                Contender(values, [column]), column, 0, None, _NO_SIGNS, _SURE, _SURE
-            )
-            return
-        known, weigher = self.scene.known_for(field), SlotRater(field, is_repeated, self.scene)
-        taken = (
-            {self.chosen[other.path].candidate.values for other in self._unlike(field)} if is_retry else ()
-        )
+        elif column := self._amended(field):
+            contender = Contender(tuple(tuple(piece.text for piece in cell) for cell in column), [column])
+            self.chosen[field.path] = Rating(contender, column, 0, None, _NO_SIGNS, _SURE, _SURE)
+        else:
+            self._search(field, by_rules, self._unlike(field) if is_retry else ())
+
+    def _search(self, field: Field, by_rules: Mapping[str, Slot], others: Sequence[Field]) -> None:
+        """Choose among the columns, but for those that the `others` have taken."""
+        taken = {self.chosen[other.path].candidate.values for other in others}
         candidates = [one for one in self._candidates(field, by_rules) if one.values not in taken]
-        if rating := weigher.choose(candidates, is_accused, self._record_counts(field)):
+        rater = SlotRater(field, field.path in self._repeated, self.scene)
+        if rating := rater.choose(candidates, field.name in self._accused, self._record_counts(field)):
             self.chosen[field.path] = replace(rating, place=self._without_strangers(field, rating.place))
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
-        elif "first" in by_rules or not _is_gone(field, self._pages, known):
+        elif "first" in by_rules or not _is_gone(field, self._pages, self.scene.known_for(field)):
             doubts = (sign.doubt for found in self._inspections for sign in signs_against(field, found))
-            reason = f"nothing shows where the pages have {expected_values(field)}"
-            raise RepairError(f"{field.name}: {next((f'nothing proves {one}' for one in doubts), reason)}")
+            reasons = (f"nothing settles {doubt}" for doubt in doubts)
+            reason = next(reasons, f"nothing shows where the pages have {expected_values(field)}")
+            raise RepairError(f"{field.name}: {reason}")
+
+    def _as_told(self, field: Field, by_rules: Mapping[str, Slot]) -> Rating:
+        """The best column that has the user's value. The remembered ones may well be the former."""
+        rater, counts = SlotRater(field, field.path in self._repeated, self.scene), self._record_counts(field)
+        columns = self._candidates(field, by_rules)
+        ratings = [rater.rate(one) for one in columns if all(map(le, map(len, one.values), counts))]
+        if not ratings:
+            raise RepairError(f"{field.name}: no page shows {quote(self._told[field.name])} as a value")
+        return max(ratings, key=lambda rating: rating.fit + rating.signs.total / 4)
 
     def find_jointly(self) -> bool:
         """Whether all the fields of a plain list could be found together."""
@@ -129,6 +148,8 @@ class _Search:
     def _candidates(self, field: Field, by_rules: Mapping[str, Slot]) -> list[Contender]:
         known = self.scene.known_for(field)
         gathered = gather(field, field.path in self._repeated, self._slots, by_rules, known)
+        if field.name in self._told:
+            return [one for one in gathered if fold(self._told[field.name]) in map(fold, one.all_values)]
         sound = [one for one in gathered if not self._is_unproven(field, one.values)]
         return _with_skipped(sound, by_rules) if any(map(_skips_records, self._inspections)) else sound
 
@@ -142,7 +163,9 @@ class _Search:
         pages = zip(self._seen, self._inspections, self.scene.outlines, strict=True)
         column = [list(amended(field, self._profile.fields, *page[:2], page[2].document)) for page in pages]
         values = [[piece.text for piece in cell] for cell in column]
-        return column if any(column) and not self._is_unproven(field, values) else None
+        topics = {sign.topic for own in signs for sign in own}
+        is_whole = sum(map(len, column)) >= 0.8 * field.presence * len(cells) or Topic.TRACE not in topics
+        return column if any(column) and is_whole and not self._is_unproven(field, values) else None
 
     def _is_unproven(self, field: Field, values: Sequence[Sequence[str]]) -> bool:
         """Whether a column has a value that is in doubt, or lacks one that the page seems to have."""

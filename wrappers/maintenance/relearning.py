@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError, RepairError
 from wrappers.examples import Example
+from wrappers.html.text import visible_text
 from wrappers.induction.learn import finish, induce
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.layouts import inherit
-from wrappers.maintenance.relabelling import Relabelling, relabel
+from wrappers.maintenance.relabelling import Relabelling, Told, relabel
 from wrappers.matching.recognition.assembling import assemble
 from wrappers.matching.recognition.evidence import agreement
 from wrappers.pages import Page
@@ -30,13 +31,12 @@ _LONG_LIST = 5  # records, which are as good as so many pages
 Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
 
 
-def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
+def relearn(wrapper: Wrapper, inspected: Inspected, told: Told) -> Wrapper:
     """A wrapper of one layout, with the old one's fields. Raises RepairError."""
-    inspected = _within_budget(wrapper, inspected)
+    inspected = _within_budget(wrapper, inspected, told)
     pages = [page for page, _ in inspected]
-    found = relabel(wrapper, pages, [inspection for _, inspection in inspected])
-    is_long = wrapper.is_list and any(len(column[0]) >= _LONG_LIST for column in found.columns.values())
-    if len(pages) < 2 and not (found.known or found.is_certain or is_long):
+    found = relabel(wrapper, pages, [inspection for _, inspection in inspected], told)
+    if len(pages) < 2 and not _is_enough(wrapper, found):
         raise RepairError("one page proves nothing unless it is a known one; give more pages")
     root = wrapper.layouts[0].root
     kept = _kept_fields(wrapper, found)
@@ -64,12 +64,19 @@ def relearn(wrapper: Wrapper, inspected: Inspected) -> Wrapper:
     return inherit(with_profile(repaired, [pages[number] for number in complete]), wrapper)
 
 
-def _within_budget(wrapper: Wrapper, inspected: Inspected) -> Inspected:
+def _is_enough(wrapper: Wrapper, found: Relabelling) -> bool:
+    """Whether one page alone can prove a repair."""
+    is_long = wrapper.is_list and any(len(column[0]) >= _LONG_LIST for column in found.columns.values())
+    return bool(found.known) or found.is_certain or is_long
+
+
+def _within_budget(wrapper: Wrapper, inspected: Inspected, told: Told) -> Inspected:
     """Of long pages a few, of each sort that there is. The others still test the result."""
     most = max(_LEAST_PAGES, _CHARACTERS * len(inspected) // sum(len(page.text) + 1 for page, _ in inspected))
     sorts = defaultdict(list)
-    for number, (_, seen) in enumerate(inspected):
-        sorts[bool(seen.suspect), seen.url in profile_of(wrapper).known].append(number)
+    for number, (page, seen) in enumerate(inspected):
+        is_told = any(value in visible_text(page.text) for value in told.values())
+        sorts[bool(seen.suspect), seen.url in profile_of(wrapper).known, is_told].append(number)
     in_turn = [number for turn in zip_longest(*sorts.values()) for number in turn if number is not None]
     return [inspected[number] for number in sorted(in_turn[:most])]
 

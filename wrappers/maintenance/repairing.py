@@ -16,6 +16,7 @@ from wrappers.maintenance.inspection import inspect_page, profile_of
 from wrappers.maintenance.layouts import combine, inherit
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
+from wrappers.maintenance.relabelling import Told
 from wrappers.maintenance.relearning import Inspected, relearn
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
@@ -26,21 +27,25 @@ _MOST_PAGES = 40
 _FEW = 2  # unusual pages, which any healthy site may have
 
 
-def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
+def repair(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None = None) -> Wrapper:
     """A wrapper with the same fields for the site as it is now, learned from pages without labels.
 
     Pages whose values the wrapper remembers are the best evidence. If some pages still have the old layout,
     the result serves both. A wrapper that works is returned as it is. Raises RepairError for want of proof.
+    `values` settle a doubt: for a field's name, a right value that one of the pages has now.
     """
+    told = dict(values or {})
+    if unknown := told.keys() - {field.name for field in profile_of(wrapper).fields}:
+        raise RepairError(f"the wrapper has no field {min(unknown)}; it has {', '.join(wrapper.field_names)}")
     inspected = _usable(wrapper, pages)
     if (eased := with_acquittals(wrapper, [seen for _, seen in inspected])) is not wrapper:
         wrapper, inspected = eased, [(page, inspect_page(eased, page)) for page, _ in inspected]
     if _passes(wrapper, inspected) and not any(seen.suspect for _, seen in inspected):
         return wrapper
     refusals = []
-    for attempt in _attempts(wrapper, inspected):
+    for attempt in _attempts(wrapper, inspected, told):
         try:
-            require_proof(wrapper, repaired := attempt(), inspected)
+            require_proof(wrapper, repaired := attempt(), inspected, told)
         except RepairError as refusal:
             refusals.append(refusal)
         else:
@@ -48,15 +53,15 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
     raise refusals[0]
 
 
-def _attempts(wrapper: Wrapper, inspected: Inspected) -> Iterator[Callable[[], Wrapper]]:
+def _attempts(wrapper: Wrapper, inspected: Inspected, told: Told) -> Iterator[Callable[[], Wrapper]]:
     if hosts := hosts_of(wrapper):
         yield lambda: _by_hosts(wrapper, hosts, [page for page, _ in inspected])
         return
     changed, rest = _by_layout(wrapper, inspected)
     if changed and rest:
         old = wrapper if profile_of(wrapper).pages else with_profile(wrapper, [page for page, _ in rest])
-        yield lambda: _for_both(relearn(old, changed), old, changed, rest)
-    yield lambda: relearn(wrapper, inspected)  # the pages that look unharmed may have the new layout too
+        yield lambda: _for_both(relearn(old, changed, told), old, changed, rest)
+    yield lambda: relearn(wrapper, inspected, told)  # those that look unharmed may have changed too
 
 
 def _by_hosts(wrapper: Wrapper, hosts: Hosts, pages: list[Page]) -> Wrapper:

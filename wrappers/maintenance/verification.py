@@ -124,14 +124,18 @@ def _vouched_for(profile: Profile, known: Sequence[Inspection]) -> set[str]:
         return set()
     accused = {charge.change.field for charge in _charges(profile, sound) if charge.odds > 0}
     vouched = {", ".join(field.name for field in profile.fields)} if len(profile.fields) > 1 else set()
-    for field in profile.fields:
-        had = [page for page in sound if any(field.known[profile.known.index(page.url or "") :][:1])]
-        kinds = [{fault.kind for fault in page.faults if fault.field == field.name} for page in had]
-        harmed = sum(any(kind is Kind.MISSING or kind not in field.faults for kind in own) for own in kinds)
-        is_rare = field.presence < _USUAL and any(values_of(page.records, field.path) for page in sound)
-        if field.name not in accused and (is_rare or 2 * harmed < len(had)):
-            vouched.add(field.name)
-    return vouched
+    standing = (field for field in profile.fields if field.name not in accused)
+    return vouched | {field.name for field in standing if _is_still_there(field, profile, sound)}
+
+
+def _is_still_there(field: Field, profile: Profile, known: Sequence[Inspection]) -> bool:
+    """Whether most known pages that had a field have it unharmed; of an optional one, whether any has it."""
+    if field.presence < _USUAL and any(values_of(page.records, field.path) for page in known):
+        return True
+    had = [page for page in known if any(field.known[profile.known.index(page.url or "") :][:1])]
+    kinds = [{fault.kind for fault in page.faults if fault.field == field.name} for page in had]
+    harmed = sum(any(kind is Kind.MISSING or kind not in field.faults for kind in own) for own in kinds)
+    return 2 * harmed < len(had)
 
 
 def _charges(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_Charge]:

@@ -77,6 +77,7 @@ def amount_signs(field: Field, record: Neighbourhood, stated: set[Decimal]) -> I
         yield Sign(field, Topic.BLANK, "0", f"{quote(value)}, as if a script were to fill it in", value)
     if own:
         yield from _rival_signs(field, record, own, stated)
+        yield from _data_signs(field, record, own, stated)
 
 
 def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Located | None:
@@ -145,6 +146,11 @@ def _rival_signs(field: Field, record: Neighbourhood, own: Decimal, stated: set[
             casts_doubt = sort == holder or not rival.is_explained
         doubt = f"{quote(value)} beside {quote(rival.written)}" if casts_doubt and rival.is_near else ""
         yield Sign(field, Topic.RIVAL, f"{sorts.count(sort)} {sort}", doubt, value, rival.written)
+
+
+def _data_signs(field: Field, record: Neighbourhood, own: Decimal, stated: set[Decimal]) -> Iterator[Sign]:
+    """The page's data used to have this field's amount, and now have another that the page shows."""
+    value = record.places[field.path]
     if stated and own not in stated and not Sign(field, Topic.DATA).is_new:
         for text in record.texts(min(record.starts.values())):
             if sort_of(text.words) == "money" and amount_in(text.words) in stated:

@@ -1,27 +1,24 @@
 """The ways in which one page can depart from a profile."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from wrappers.html.captions import as_caption, has_caption
+from wrappers.html.captions import as_caption, has_caption, is_adorned
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
 from wrappers.profile.neighbourhood import Sign, quote
 from wrappers.profile.novelty import NoveltyReader
-from wrappers.profile.observing import Observation, cells, flatten
+from wrappers.profile.observing import Observation, cells, differences, flatten
 from wrappers.profile.patterns import Patterns
-from wrappers.profile.surroundings import holder_of
+from wrappers.profile.surroundings import holder_of, past_opening_tags
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount, sort_of
-from wrappers.text.words import has_letters
 
 _SAMPLED = 3
-_OPENING_TAGS = re.compile(r"(?:\s*<[^<>]{1,200}>){0,4}")
 _LEAD, _REMEMBERED_LEADS = 100, 512
 
 
@@ -167,8 +164,8 @@ class Checker:
         """A caption may be reworded while the value stays in a tag that nothing else has."""
         holder = holder_of(page.text, place.start)
         is_in_own_tag = holder in field.holders and page.text.count(holder) <= count + 1 * (count > 1)
-        is_adorned = any(_is_adorned(caption, own) for own in field.captions)
-        if (is_in_own_tag or is_adorned) and caption not in self._captions:
+        has_icon = any(is_adorned(caption, own) for own in field.captions)
+        if (is_in_own_tag or has_icon) and caption not in self._captions:
             return
         has_moved = caption in self._captions or any(has_caption(page, own) for own in field.captions)
         yield Fault(
@@ -183,10 +180,8 @@ class Checker:
     ) -> Iterator[Fault]:
         """A second rule that finds nothing, or something less credible, has itself gone astray."""
         seconds = cells(seen.by_second_rules(field.path[0]), field.path)
-        if seconds == found or len(seconds) != len(found):
-            return
-        for first, second in zip(found, seconds, strict=True):
-            if not second or first == second:
+        for path, first, second in differences(found, seconds):
+            if not (path and second):
                 continue
             own, other = flatten([first]), flatten([second])
             if not _is_credible(field.values, other, own):
@@ -216,12 +211,6 @@ class Checker:
             yield Fault(Kind.FORGOTTEN, field.name, quote(own), quote(value))
 
 
-def _is_adorned(caption: str, own: str) -> bool:
-    """Whether a caption is the old one with the sign or the ligature of an icon, as a sorted column's is."""
-    rest = caption.replace(own, "", 1).strip()
-    return own in caption and (not has_letters(rest) or ("_" in rest and " " not in rest))
-
-
 def _is_credible(usual: Patterns, second: Sequence[str], first: Sequence[str]) -> bool:
     """Whether a second rule's values speak against the first's: they are usual, and no mere more or less."""
     if usual.is_odd(second[0]) or (len(first) > len(second) and set(second) <= set(first)):
@@ -242,9 +231,8 @@ def _leads(text: str, places: Sequence[Located | None]) -> list[str]:
     ends = sorted([0, *(place.end for place in places if place)])
     leads = []
     for place in places:
-        opened = place and _OPENING_TAGS.match(text, place.start, place.end)
         start = max(place.start - _LEAD, ends[bisect_right(ends, place.start) - 1]) if place else 0
-        leads.append(text[start : opened.end()] if opened else "")
+        leads.append(text[start : past_opening_tags(text, place.start, place.end)] if place else "")
     return leads
 
 

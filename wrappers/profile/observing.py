@@ -1,6 +1,6 @@
 """Run a wrapper's first and second rules on a page, and note where they land."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -112,6 +112,22 @@ def cells(records: Iterable[Record], path: Path) -> list[Any]:
         records = [item for found in inner for item in ([found] if isinstance(found, dict) else found)]
     name = path[-1]
     return [record.get(name) for record in records]
+
+
+def differences(
+    first: Any, second: Any, path: tuple[Any, ...] = ()
+) -> Iterator[tuple[tuple[Any, ...], Any, Any]]:
+    """Where what two rules found differs, each with the names and numbers that lead there."""
+    if first == second:
+        return
+    if isinstance(first, dict) and isinstance(second, dict):
+        for name in first | second:
+            yield from differences(first.get(name), second.get(name), (*path, name))
+    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        for index, pair in enumerate(zip(first, second, strict=True)):
+            yield from differences(*pair, (*path, index))
+    else:
+        yield path, first, second
 
 
 def flatten(found: Sequence[Any]) -> list[Any]:

@@ -14,6 +14,7 @@ from wrappers.examples import Record
 from wrappers.html.captions import caption_of, has_caption
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
+from wrappers.profile.observing import differences
 from wrappers.profile.patterns import Patterns, likeness_to
 from wrappers.profile.surroundings import holder_of, is_struck, like_follower, skeleton, tag_sorts
 from wrappers.rules.catalog import Group, Listing, Node
@@ -85,7 +86,7 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
             is_claimed = not (page.url and wrapper.urls) or wrapper.claims(page.url)
             yield number, Doubt((), "no record was found", 2.0 if is_claimed else 0.3, ("empty", is_claimed))
             continue
-        for doubt in _disagreements(records, wrapper.second.extract(page), ()):
+        for doubt in _disagreements(records, wrapper.second.extract(page)):
             yield number, doubt
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
         for path, value in _values(Listing(layout.record), records, ()):
@@ -121,16 +122,8 @@ def _values(node: Node, found: Any, path: Path) -> Iterator[tuple[Path, Located 
             yield from _values(child, found.get(name), (*path, name))
 
 
-def _disagreements(first: Any, second: Any, path: Path) -> Iterator[Doubt]:
-    if first == second:
-        return
-    if isinstance(first, dict) and isinstance(second, dict):
-        for name in first | second:
-            yield from _disagreements(first.get(name), second.get(name), (*path, name))
-    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
-        for index, pair in enumerate(zip(first, second, strict=True)):
-            yield from _disagreements(*pair, (*path, index))
-    else:
+def _disagreements(records: list[Record], seconds: list[Record]) -> Iterator[Doubt]:
+    for path, first, second in differences(records, seconds):
         other = f"{len(second)} of them" if isinstance(second, list) else repr(second and second[:60])
         subject = "has" if _names(path) else "the records have"
         reason = f"{subject} a second rule that finds {other if second else 'nothing'}"

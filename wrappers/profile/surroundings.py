@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 from wrappers.html.captions import key_before
 from wrappers.html.classes import telling_words
-from wrappers.html.syntax import BLOCK_TAGS
+from wrappers.html.syntax import BLOCK_TAGS, TAG_END
+from wrappers.html.tags import COMMENT_NAME, read_tags
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.text.words import terms_of, words_of
@@ -21,15 +22,14 @@ _NAMING_ATTRIBUTE = re.compile(
     r"""\s(?:class|id|itemprop|property|name|data-test\w*|data-field)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""",
     re.IGNORECASE,
 )
-_TAG_NAME = re.compile(r"<(/?[A-Za-z][\w:-]*)")
 _TAG_START = re.compile(
     r"""<(/?\w*+)(?:[^<>]{0,300}?\b((?:class|style)=["']?[^"'<>\d]*+["']?(?: style)?)|)"""
 )
-_OPENING = re.compile(r"<([A-Za-z][\w:-]*)[^<>]{0,1500}>")
-_OPENED = re.compile(r"(?:\s*<\w[^<>]{0,200}>){1,4}")
-_OPENED_BEFORE = re.compile(r"(?:<[A-Za-z][^<>]*+>\s*+){1,4}\Z")
-_OPENED_AFTER = re.compile(r"[\s,]*+(?:</[^<>]*+>[\s,]*+){0,4}((?:<[A-Za-z][^<>]*+>\s*+){1,4})[^<\s]")
-_SORT = re.compile(r"""<([A-Za-z][\w-]*+)(?:[^<>]{0,200}?\bclass=["']?([\w-]*+))?""")
+_OPENING, _CLOSING = rf"<[A-Za-z][\w:.-]*+{TAG_END}", rf"</[A-Za-z][\w:.-]*+{TAG_END}"
+_OPENED = re.compile(rf"(?:\s*+{_OPENING}){{0,4}}")
+_OPENED_BEFORE = re.compile(rf"(?:{_OPENING}\s*+){{1,4}}\Z")
+_OPENED_AFTER = re.compile(rf"[\s,]*+(?:{_CLOSING}[\s,]*+){{0,4}}((?:{_OPENING}\s*+){{1,4}})[^<\s]")
+_FIRST_CLASS = re.compile(r"""^class=["']?([\w-]*)""")
 _NEXT_ITEM = re.compile(r"(?:</\w+>){1,3}[,;]\s*<")
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 _BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
@@ -53,11 +53,20 @@ def holder_of(text: str, position: int) -> str:
 
 def is_struck(text: str, position: int) -> bool:
     """Whether a value is crossed out, as a former price is."""
-    inner = _OPENED.match(text, position)
-    opened = text[max(0, position - 160) : inner.end() if inner else position].rpartition("</")[2]
-    return (
-        any(_STRUCK.search(tag[0]) for tag in _OPENING.finditer(opened)) if _STRUCK.search(opened) else False
-    )
+    opened = text[max(0, position - 160) : past_opening_tags(text, position, len(text))].rpartition("</")[2]
+    return _STRUCK.search(opened) is not None and any(_STRUCK.search(tag) for _, tag in _openings(opened))
+
+
+def past_opening_tags(text: str, start: int, end: int) -> int:
+    """The position after the first few tags that a stretch opens with."""
+    opened = _OPENED.match(text, start, end)
+    return opened.end() if opened else start
+
+
+def _openings(markup: str) -> list[tuple[str, str]]:
+    """The name and the whole of each opening tag."""
+    tags = (tag for tag in read_tags(markup) if not tag[3] and tag[2] != COMMENT_NAME)
+    return [(name, markup[start:end]) for start, end, name, _ in tags]
 
 
 def names_around(text: str, position: int) -> set[str]:
@@ -67,18 +76,18 @@ def names_around(text: str, position: int) -> set[str]:
         return set(words_of(key))
     if window.rfind("<") > window.rfind(">"):
         window += text[position : position + _WINDOW].partition(">")[0] + ">"
-        tags = list(_OPENING.finditer(window))[-1:]
+        tags = _openings(window[window.rfind("<") :])[-1:]
     else:
-        tags = list(_OPENING.finditer(window.rpartition("</")[2]))[-3:]
+        tags = _openings(window.rpartition("</")[2])[-3:]
     return {
-        word for tag in tags for name in _NAMING_ATTRIBUTE.findall(tag[0]) for word in telling_words(name)
+        word for _, tag in tags for name in _NAMING_ATTRIBUTE.findall(tag) for word in telling_words(name)
     }
 
 
 def tags_around(text: str, position: int) -> set[str]:
     """The names of the tags opened just before a value, but for those that say nothing of it."""
     opened = text[max(0, position - _WIDE_WINDOW) : position].rpartition("</")[2]
-    names = [name.lower() for name in _OPENING.findall(opened) if name.lower() not in ("div", "span")][-4:]
+    names = [name for name, _ in _openings(opened) if name not in ("div", "span")][-4:]
     return {_SAME_TAGS.get(name, name) for name in names} | {"h1"}.intersection(names)
 
 
@@ -121,14 +130,13 @@ def as_echo(text: str) -> str:
 
 def opening_tags(text: str, start: int, end: int) -> list[str]:
     """The tags with a class or an id in a stretch, each up to the end of that attribute."""
-    tags = _OPENING.finditer(text, max(0, start), end)
-    named = ((tag[0], _NAMING_ATTRIBUTE.search(tag[0])) for tag in tags)
+    named = ((tag, _NAMING_ATTRIBUTE.search(tag)) for _, tag in _openings(text[max(0, start) : end]))
     return [tag[: name.end()] for tag, name in named if name and name.end() < 100]
 
 
 def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:
     """The names of the first tags of a stretch."""
-    return tuple(_TAG_NAME.findall(text, start, min(end, start + 6000))[:60])
+    return tuple(name for name, _ in skeleton_of(text, start, min(end, start + 6000))[:60] if name)
 
 
 def skeleton_of(text: str, start: int, end: int) -> list[tuple[str, str]]:
@@ -148,4 +156,5 @@ def like_follower(text: str, start: int, end: int) -> range:
 
 def tag_sorts(text: str, start: int, end: int) -> list[str]:
     """The opening tags of a stretch, each as its name and first class."""
-    return [f"<{name} {word}>" for name, word in _SORT.findall(text, start, end)]
+    tags = [(name, own) for name, own in skeleton_of(text, start, end) if name[:1].isalpha()]
+    return [f"<{name} {''.join(_FIRST_CLASS.findall(own))}>" for name, own in tags]

@@ -7,11 +7,10 @@ from wrappers.html.links import absolute_links
 from wrappers.html.text import link_text
 from wrappers.profile.model import Path
 from wrappers.profile.observing import Observation
-from wrappers.profile.surroundings import as_echo, echoes_of
+from wrappers.profile.surroundings import as_echo, echoes_of, past_opening_tags
 from wrappers.urls import site_of
 
 _LINK = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)[^>]*+>""", re.IGNORECASE)
-_OPENED = re.compile(r"(?:\s*+<[a-zA-Z][^<>]*+>){0,4}")
 _BEFORE = 400
 
 
@@ -21,8 +20,9 @@ def is_teaser(seen: Observation, echoes: Mapping[Path, Sequence[str]]) -> bool:
     for path, places in echoes.items() if not seen.is_list else ():
         if not (value := seen.place(path)):
             continue
-        opened = _OPENED.match(page.text, value.start, value.end)
-        before = page.text[max(0, value.start - _BEFORE) : opened.end() if opened else value.start]
+        before = page.text[
+            max(0, value.start - _BEFORE) : past_opening_tags(page.text, value.start, value.end)
+        ]
         if found := _LINK.search(before.rpartition("</")[2]):
             [link] = absolute_links([link_text(found[1])], page)
             is_elsewhere = link != page.url and site_of(link) == site_of(page.url or "")

@@ -2,6 +2,7 @@
 
   scrapy wrap repair books.json                    from the pages it knows, and others like them
   scrapy wrap repair books.json URL... saved-pages/ -o repaired.json
+  scrapy wrap repair books.json URL --value 'price=$9.99'     say which of two candidates is right
 
 Without -o, the result is kept in the store as a new version, which crawls then use; the wrapper's file
 stays as it is. A repair that cannot be shown to be right is refused, with exit code 1.
@@ -24,6 +25,7 @@ from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import GATHERED_PAGES, gather
 from wrapspiders.commands.support.terminal import print_table, progress, say
 from wrapspiders.registry import Registry
+from wrapspiders.watching.advice import settling_command
 
 _MOST_PAGES = 60
 _SAMPLE_RECORDS = 5
@@ -32,6 +34,13 @@ _SAMPLE_RECORDS = 5
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_wrapper_arguments(parser)
     parser.add_argument("pages", nargs="*", metavar="PAGE", help="a URL, a file or a folder")
+    parser.add_argument(
+        "--value",
+        action="append",
+        default=[],
+        metavar="FIELD=VALUE",
+        help="a right value on one of the pages",
+    )
     add_output_arguments(parser, "the repaired wrapper")
     add_fetch_arguments(parser)
 
@@ -40,12 +49,15 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     from wrapspiders.commands.support.upkeep import Checkup, given_or_known_pages
 
     output, old, name = output_path(args), chosen_wrapper(args, settings), Path(args.wrapper).stem
+    if wrong := next((given for given in args.value if "=" not in given), None):
+        raise RepairError(f"--value takes FIELD=VALUE, not {wrong!r}")
+    values = dict(given.split("=", 1) for given in args.value)
     with Fetcher(settings, args.spider) as fetcher:
         pages = dict(islice(given_or_known_pages(fetcher, old, args.pages), _MOST_PAGES))
         checkup = Checkup(old, pages.items())
         if checkup.barrier:
             raise RepairError(f"{name} is not repaired: {checkup.barrier}")
-        if checkup.verdict.ok:
+        if checkup.verdict.ok and not checkup.has_doubts:
             checkup.print(name)
             say("There is nothing to repair.")
             if output:
@@ -56,9 +68,10 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         pages |= _more_pages(fetcher, old, pages)
     try:
         with progress("Repairing"):
-            new = wrappers.repair(old, list(pages.values()))
+            new = wrappers.repair(old, list(pages.values()), values)
     except RepairError as error:
-        raise RepairError(f"{name} is broken and is not repaired: {error}") from None
+        advice = "" if values else settling_command(args.wrapper, old, error, next(iter(pages)))
+        raise RepairError(f"{name} is broken and is not repaired: {error}{advice}") from None
     if not any(map(new.extract, given)):  # it was learned from the gathered pages alone
         raise RepairError(f"{name} is not repaired: the pages that you named are of another kind")
     checkup.print(name)

@@ -17,6 +17,7 @@ from wrappers.maintenance.kinds import with_ancestry
 from wrappers.pages import Page, as_page
 from wrapspiders.store.addresses import Addresses
 from wrapspiders.watching import policy
+from wrapspiders.watching.advice import settling_command
 from wrapspiders.watching.expectations import FEW_PAGES, Expectations
 from wrapspiders.watching.pages import State, WatchedPage
 from wrapspiders.watching.policy import Charge, Evidence, Failure
@@ -296,7 +297,8 @@ class Monitor:
                 pages, others, not any(page.progress.cached for page in usable)
             )
         except RepairError as error:
-            self.report.refusal = [f"not repaired: {error}"]
+            advice = settling_command(self.name, self.wrapper, error, chosen[-1].url) if chosen else ""
+            self.report.refusal = [f"not repaired: {error}{advice}"]
             self._batch = min(2 * self._batch, _LARGEST_BATCH)
             return None
 

@@ -59,6 +59,11 @@ class Checkup:
         return f"the site answered with {counted(number, f'{kind} page')}"
 
     @property
+    def has_doubts(self) -> bool:
+        """Whether a value is unproven. A crawl withholds such a page, however few there are."""
+        return any(fault.sign for found in self.inspections for fault in found.faults)
+
+    @property
     def odd_pages(self) -> list[dict[str, str | None]]:
         return [
             {
