@@ -1,27 +1,27 @@
 """Find a wrapper's fields again on redesigned pages, so that the pages can teach a new one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from operator import le
 from typing import TypeAlias
-from urllib.parse import urlsplit
 
 from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.text import fold, visible_text
 from wrappers.maintenance.amending import amended, persists, signs_against
 from wrappers.maintenance.inspection import Inspection, profile_of
+from wrappers.maintenance.known import known_pages
 from wrappers.maintenance.verification import judge
 from wrappers.matching.recognition.candidates import Contender, Scene, gather, slots_of
 from wrappers.matching.recognition.evidence import Rating, SlotRater, agreement
 from wrappers.matching.recognition.joint import match_jointly
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.matching.recognition.signs import Signs
-from wrappers.pages import Page, without_credentials
+from wrappers.pages import Page
 from wrappers.profile.checking import Checker, Kind, expected_values
-from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path
 from wrappers.profile.neighbourhood import Topic, quote
 from wrappers.profile.observing import Observer, repeated_paths, values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
@@ -85,7 +85,7 @@ class _Search:
         others = () if wrapper.is_list else pages[:: len(pages) // 4 + 1]  # one list may be on them all
         outlines = [PageSlots(page, _reads_attributes(wrapper), others) for page in pages]
         is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
-        known = dict(_known_pages(self._profile, pages))
+        known = dict(known_pages(self._profile, pages))
         self.scene = Scene(self._profile, outlines, known, wrapper.is_list, is_intact)
         self._slots = slots_of(outlines)
         self._located = {
@@ -268,33 +268,6 @@ def _reads_attributes(wrapper: Wrapper) -> bool:
         value.link or any(step.verb is Verb.ATTRIBUTE for rule in value.rules for step in rule.start)
         for value in values
     )
-
-
-def _known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int, int]]:
-    """A page is known by its address or, where that is lacking or has moved, by its values."""
-    addresses = [without_credentials(page.url or "") for page in pages]
-    texts = [visible_text(page.text) for page in pages]
-    for number, url in enumerate(profile.known):
-        if url and url in addresses:
-            yield addresses.index(url), number
-            continue
-        values = {value for field in profile.fields for known in field.known[number:][:1] for value in known}
-        matches = [n for n, text in enumerate(texts) if _shows(text, values, url, addresses[n])]
-        if len(matches) == 1 and addresses[matches[0]] not in filter(None, profile.known):
-            yield matches[0], number
-
-
-def _shows(text: str, values: set[str], url: str, address: str) -> bool:
-    """Whether a page's text has the values of a known page, which was at `url`."""
-    length, found = sum(map(len, values)), sum(len(value) for value in values if value in text)
-    # A few short values may also stand in another page's box of related items.
-    is_same_name = not (url and address) or _leaf(url) == _leaf(address)
-    return (is_same_name and found == length > 15) or (len(values) > 8 and found > max(150, 0.6 * length))
-
-
-def _leaf(url: str) -> tuple[str, str]:
-    parts = urlsplit(url)
-    return parts.path.rstrip("/").rpartition("/")[2].removesuffix(".html"), parts.query
 
 
 def _is_gone(field: Field, pages: Sequence[Page], known: Mapping[int, int]) -> bool:

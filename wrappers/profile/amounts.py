@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from wrappers.html.syntax import LOOP
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import HEADINGS, Neighbourhood, Sign, Text, Topic, quote
 from wrappers.profile.surroundings import is_struck, names_around
@@ -27,7 +28,7 @@ _DEEPEST_CUT = Decimal("0.25")  # the share of a price that is left in the best 
 _HIGHEST_FORMER = Decimal("2.5")
 _EXPLAINING = frozenset(" ".join(OTHER_AMOUNTS).split())
 _STATED = re.compile(r"""[pP]rice(?::amount)?\\?["'](?:\s*+:\s*+|\s++content=)\\?["']?(\d++(?:\.\d++)?)""")
-_SPLIT = re.compile(r"\d(?:\s*+<[^<>]*+>)++\s*+\d\d(?![\d.,])")
+_SPLIT = re.compile(rf"\d{LOOP}\s*+<[^<>]*+>)++\s*+\d\d(?![\d.,])")
 _CENTS = re.compile(r"[.,]?\s?\d\d(?:\s?\W)?")
 _HAS_CENTS = re.compile(r"\d[.,]\d\d?(?!\d)")
 _SIGNED = re.compile(r"(?:[+−-]|\d\s?[x×])\s?\Z")

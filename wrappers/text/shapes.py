@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
 _CURRENCY = re.compile(CURRENCY_SIGN)
 _TOKEN = re.compile(rf"{LETTER}+|\d+|\S")
-_FIGURE = r"(?<![\d.,])\d++(?:[.,'’]\d++|\s\d{3}(?!\d))*+"
+_FIGURE = r"(?<![\d.,])\d++(?>[.,'’]\d++|\s\d{3}(?!\d))*+"
 _UNIT = rf"(?:[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}|(?i:kr|zł|kč|ft|lei|rs|fr|руб|円|元)\.?)"
 _WITH_CENTS = rf"({_FIGURE})(?<=[.,]\d\d)(?![\d%])(?<![.,]\d[.,]\d\d)(?<![.,]\d\d[.,]\d\d)"
 MONEY_IN_TEXT = re.compile(

@@ -12,8 +12,9 @@ from scrapy.utils.defer import deferred_from_coro
 
 from wrappers.errors import LimitError, RepairError, WrapperError
 from wrappers.maintenance.following import absorb, is_surveyed
-from wrappers.maintenance.inspection import Inspection, inspect_page
+from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.kinds import with_ancestry
+from wrappers.maintenance.known import known_pages
 from wrappers.pages import Page, as_page
 from wrapspiders.store.addresses import Addresses
 from wrapspiders.watching import policy
@@ -244,6 +245,8 @@ class Monitor:
             self._is_deciding = False
 
     async def _decide(self, held: list[WatchedPage]) -> None:
+        if not (self._evidence.is_proven or any(map(self.expectations.is_expected, held))):
+            self._follow_move(held)
         expected = list(filter(self.expectations.is_expected, held))
         others = [page for page in held if not self.expectations.is_expected(page)]
         case = policy.charge(self.wrapper, self._evidence, expected, others, self.report.counts)
@@ -265,6 +268,16 @@ class Monitor:
             self._is_done = True
             self.report.fail(verdict.failure)
             self._context.stop(verdict.failure.cause)
+
+    def _follow_move(self, held: list[WatchedPage]) -> None:
+        """Where known pages turn up at new addresses, those that are linked beside them are the wrapper's."""
+        contents = [self._context.held.page(page.token) for page in held]
+        places = {held[number].place for number, _ in known_pages(profile_of(self.wrapper), contents)}
+        for page in held:
+            if page.place in places:
+                page.is_alike = page.gave_before = True
+                self._evidence.add(page.inspection)
+                page.number, page.streak = self._evidence.pages, self._evidence.streak
 
     def _exported_doubts(self, known: Sequence[Inspection]) -> list[str]:
         """What is wrong with the recent pages that are out already."""

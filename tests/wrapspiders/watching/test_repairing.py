@@ -177,13 +177,13 @@ def test_responses_that_cannot_be_replayed_are_withheld_and_fail_the_run(scrapy,
 
 
 def test_a_repair_is_kept_only_after_a_good_run_and_gives_way_when_the_site_goes_back(project, shop):
-    shop.size, shop.design = 40, lambda number: NEW if number < 30 else WITHOUT_PRICES
-    run = project.crawl()
-    assert (run.code, run.stats["wrap/books/version"]) == (1, 2)
-    shop.design = OLD
-    assert project.crawl().stats["wrap/books/version"] == 1
-    shop.design = NEW
-    assert project.crawl().stats["wrap/books/version"] == 3
-    shop.design = OLD
-    run = project.crawl()
-    assert (run.code, run.items, run.stats["wrap/books/version"]) == (0, books(range(40)), 1)
+    def crawl(size, design):
+        shop.size, shop.design = size, design
+        run = project.crawl()
+        return run.code, run.stats["wrap/books/version"], run.stats["wrap/books/outcome"]
+
+    assert crawl(60, OLD) == (0, 1, "healthy")
+    assert crawl(25, NEW) == (1, 2, "broken")  # it has collapsed
+    assert crawl(60, NEW) == (0, 3, "repaired")
+    assert crawl(60, OLD) == (0, 1, "repaired")
+    assert crawl(60, OLD) == (0, 1, "healthy")
