@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.support.many_crawls import Crawl, crawl_all
 from tests.support.small_changes import Shop
 
-AT_ONCE = 45
+AT_ONCE = 8  # repairs run in threads, and many would starve the downloads
 
 
 def main() -> None:

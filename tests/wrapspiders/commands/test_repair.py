@@ -2,6 +2,8 @@ import pytest
 
 import wrappers
 from tests.support.changing_shop import NEW, WITHOUT_PRICES, Shop, book
+from tests.support.small_changes import CHANGES
+from tests.support.small_changes import Shop as ChangingShop
 
 
 @pytest.fixture
@@ -60,3 +62,16 @@ def test_an_edit_keeps_the_repair(scrapy, shop, tmp_path):
 def test_a_page_of_another_kind_makes_no_new_version(scrapy, shop):
     shop.site.pages["/about"] = "<h1>About us</h1><p>We have sold books since 1987.</p>"
     assert "not repaired" in scrapy.wrap("repair", "books.json", shop.site.url("/about")).error
+
+
+def test_a_refusal_names_the_command_that_settles_it(scrapy, tmp_path):
+    shop = ChangingShop(list(CHANGES).index("sale price beside"))
+    shop.kind, shop.is_list, shop.is_everywhere, shop.has_data = "detail", False, True, False
+    shop.learn().save(tmp_path / "shop.json")
+    (tmp_path / "pages").mkdir()
+    for number in range(6):
+        (tmp_path / "pages" / f"{number}.html").write_text(shop.text(number, True), encoding="utf-8")
+    assert "--value 'price=RIGHT VALUE'" in scrapy.wrap("repair", "shop.json", "pages").error
+    value = f"price={shop.records(0, True)[0]['price']}"
+    assert scrapy.wrap("repair", "shop.json", "pages", "--value", value, "-o", "new.json").code == 0
+    assert wrappers.load(tmp_path / "new.json").extract(shop.page(9, True)) == shop.records(9, True)
