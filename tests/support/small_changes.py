@@ -482,3 +482,8 @@ def a_banner_among_the_cards(card, said):
 def a_run_by_one_author(card, said):
     if card.number >= 25:
         card.parts["author"] = card.truth["author"] = "Ada Novak"
+
+
+@change()
+def a_price_for_members(card, said):
+    card.parts["price"] += f" <span>Kanta-asiakas {card.amount(card.cents * 9 // 10, 'plus-price')}</span>"

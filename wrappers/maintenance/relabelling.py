@@ -24,6 +24,7 @@ from wrappers.profile.checking import Checker, Kind, expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path
 from wrappers.profile.neighbourhood import Topic, quote
 from wrappers.profile.observing import Observer, repeated_paths, values_of
+from wrappers.profile.surroundings import holder_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
 
@@ -106,8 +107,23 @@ class _Search:
         elif column := self._amended(field):
             contender = Contender(tuple(tuple(piece.text for piece in cell) for cell in column), [column])
             self.chosen[field.path] = Rating(contender, column, 0, None, _NO_SIGNS, _SURE, _SURE)
+        elif doubt := self._rivalry(field):
+            raise RepairError(f"{field.name}: nothing shows which is right, {doubt}")
         else:
             self._search(field, by_rules, self._unlike(field) if is_retry else ())
+
+    def _rivalry(self, field: Field) -> str:
+        """Two plain amounts that no witness has told apart. The lower may be only for members."""
+        for page, found in zip(self._pages, self._inspections, strict=True):
+            signs = signs_against(field, found)
+            if not {Topic.STRUCK, Topic.FOREIGN}.intersection(sign.topic for sign in signs):
+                for sign in (one for one in signs if one.topic is Topic.RIVAL and one.other):
+                    values = (sign.value, sign.other)
+                    holders = (holder_of(page.text, page.text.find(one, sign.at))[:60] for one in values)
+                    return " or ".join(
+                        f"{quote(one)} in {tag}" for one, tag in zip(values, holders, strict=True)
+                    )
+        return ""
 
     def _search(self, field: Field, by_rules: Mapping[str, Slot], others: Sequence[Field]) -> None:
         """Choose among the columns, but for those that the `others` have taken."""
@@ -140,6 +156,8 @@ class _Search:
         if not self._wrapper.is_list or not all(
             isinstance(node, Value) and not node.heading for node in nodes
         ):
+            return False
+        if any(self._rivalry(field) for field in fields if field.name not in self._told):
             return False
         candidates = [(field, self._candidates(field, self._by_rules(field.path))) for field in fields]
         self.chosen, self.unharmed = match_jointly(candidates, self.scene), set()
@@ -215,10 +233,10 @@ class _Search:
 
 
 def _skips_records(inspection: Inspection) -> bool:
-    return any(
-        fault.sign.topic is Topic.SKIPPED if fault.sign else fault.kind is Kind.SKIPPED
-        for fault in inspection.faults
-    )
+    """A field's tag that stands more often than it did may only hold a rival."""
+    topics = {fault.sign.topic for fault in inspection.faults if fault.sign}
+    is_short = any(fault.kind is Kind.SKIPPED for fault in inspection.faults)
+    return Topic.SKIPPED in topics or (is_short and topics.isdisjoint({Topic.RIVAL, Topic.STRUCK}))
 
 
 def _with_skipped(candidates: Sequence[Contender], by_rules: Mapping[str, Slot]) -> list[Contender]:
@@ -229,6 +247,7 @@ def _with_skipped(candidates: Sequence[Contender], by_rules: Mapping[str, Slot])
         for one in candidates
         if old and not one.rules and all(map(set.issubset, old, one.values)) and not one.is_trimmed
     ]
+    fuller = [one for one in fuller if len(one.all_values) <= 2.5 * sum(map(len, old))]
     if not fuller:
         return list(candidates)
     for candidate in fuller:

@@ -16,12 +16,15 @@ from wrappers.text.shapes import MONEY_IN_TEXT, sort_of
 from wrappers.text.words import words_of
 
 # Words that explain another amount. They only spare a stop: without them the amount is a rival.
+# Those of `_REDUCED` likewise let a repair take it.
 OTHER_AMOUNTS = (
     "member members club trade",
     "shipping delivery postage",
     "saving savings save discount",
     "related similar recommended upsell",
 )
+
+_REDUCED = frozenset("sale special now reduced final jetzt aktionspreis promo solde oferta ahora".split())
 
 _NEAR, _FAR = 4, 12  # texts on each side: in which a rival casts doubt, and in which it is remembered
 _DEEPEST_CUT = Decimal("0.25")  # the share of a price that is left in the best of sales
@@ -42,6 +45,7 @@ class Rival(NamedTuple):
     text: Text
     is_near: bool
     is_explained: bool  # as a surcharge, a saving, a rate or an instalment
+    is_reduced: bool  # by its name or its caption
 
 
 def amount_in(text: str) -> Decimal | None:
@@ -82,7 +86,7 @@ def amount_signs(field: Field, record: Neighbourhood, stated: set[Decimal]) -> I
 
 
 def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Located | None:
-    """The amount in a value's stead: the one in the page's data, or the one beside it if it is struck."""
+    """The amount in a value's stead: the one in the page's data, or a lower one if that is the sale price."""
     value = record.places[field.path]
     inner = takewhile(lambda text: text.start < value.end, record.texts(value.start))
     rivals = [*_amounts(record, inner if has_several_amounts(value) else iter(())), *rivals_of(field, record)]
@@ -90,10 +94,11 @@ def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Loca
     own = amount_in(value) or 0
     if stated and own not in stated:
         plain = [rival for rival in plain if rival.amount in stated][:1]
-    elif is_struck(record.tree.text, value.start):
-        plain = [rival for rival in plain if _DEEPEST_CUT * own <= rival.amount < own]
     else:
-        return None
+        is_former = is_struck(record.tree.text, value.start)
+        plain = [
+            one for one in plain if _DEEPEST_CUT * own <= one.amount < own and (is_former or one.is_reduced)
+        ]
     return Located.at(plain[0].written, plain[0].text.start, plain[0].text.end) if len(plain) == 1 else None
 
 
@@ -126,7 +131,7 @@ def _amounts(record: Neighbourhood, texts: Iterator[Text]) -> Iterator[Rival]:
             said = {*words_of(f"{lead} {text.words[found.end() :]}"), *names_around(page, text.start)}
             is_explained = bool(_SIGNED.search(lead) or after.lstrip().startswith("/") or said & _EXPLAINING)
             written = text.words if sort_of(text.words) == "money" else found[0]
-            yield Rival(_amount(found), written, text, distance < _NEAR, is_explained)
+            yield Rival(_amount(found), written, text, distance < _NEAR, is_explained, bool(said & _REDUCED))
 
 
 def _rival_signs(field: Field, record: Neighbourhood, own: Decimal, stated: set[Decimal]) -> Iterator[Sign]:

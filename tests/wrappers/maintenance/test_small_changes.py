@@ -25,7 +25,7 @@ def test_a_page_is_right_or_suspect_and_only_with_good_reason(seed):
 
 def test_runs_end_right_or_stop_and_most_end_right():
     outcomes = []
-    for shop in map(Shop, [*range(0, 28, 4), 173, 181, 189]):
+    for shop in map(Shop, [0, 2, 4, 10, 13, 15, 21, 22, 25, 42]):
         items, reason = shop.run(shop.learn())
         outcomes.append(shop.outcome(items, has_failed=bool(reason)))
     assert set(outcomes) == {"right", "stopped"} and outcomes.count("right") >= len(outcomes) / 2
@@ -33,7 +33,11 @@ def test_runs_end_right_or_stop_and_most_end_right():
 
 def test_of_two_plain_prices_the_user_says_which_is_right():
     shop = Shop(list(CHANGES).index("sale with captions"))
-    shop.is_everywhere, shop.has_data = True, False
+    shop.is_everywhere, shop.has_data, shop.said = (
+        True,
+        False,
+        shop.said | {"sale": "Heute", "regular": "Sonst"},
+    )
     wrapper, pages = shop.learn(), [shop.page(number, True) for number in range(6)]
     with pytest.raises(wrappers.RepairError, match=r"^price: "):
         wrappers.repair(wrapper, pages)

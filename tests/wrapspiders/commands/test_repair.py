@@ -65,7 +65,7 @@ def test_a_page_of_another_kind_makes_no_new_version(scrapy, shop):
 
 
 def test_a_refusal_names_the_command_that_settles_it(scrapy, tmp_path):
-    shop = ChangingShop(list(CHANGES).index("sale price beside"))
+    shop = ChangingShop(list(CHANGES).index("a price for members"))
     shop.kind, shop.is_list, shop.is_everywhere, shop.has_data = "detail", False, True, False
     shop.learn().save(tmp_path / "shop.json")
     (tmp_path / "pages").mkdir()

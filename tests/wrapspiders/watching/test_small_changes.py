@@ -14,7 +14,7 @@ def shop_with(change, is_everywhere, kind="detail"):
 
 SHOPS = {
     "struck": shop_with("sale in del", True),
-    "rivals": shop_with("sale price beside", False, "cards"),
+    "rivals": shop_with("a price for members", False, "cards"),
     "sold out": shop_with("some sell out", True),
     "sold out in a list": shop_with("some sell out", True, "table"),
     "one author": shop_with("a run by one author", True),
