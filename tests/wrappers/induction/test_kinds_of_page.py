@@ -190,6 +190,12 @@ def alternating_classes(n):
     return framed(f"<dl>{''.join(rows)}</dl>", n), facts
 
 
+def class_that_spells_the_value(n):
+    stock = f"In stock ({n + 2})" if n < 9 else "Sold out"
+    state = "instock" if n < 9 else "soldout"
+    return framed(f'<h1>{title(n)}</h1><p class="{state} availability">{stock}</p>', n), {"stock": stock}
+
+
 def parts_left_out(n):
     badge = '<span class="badge">New</span>' if n % 2 == 0 else ""
     text = f'<p>{title(n + 1)} is here.</p><div class="advert"><p>Join for {price(n)}</p></div><p>By {person(n)}.</p>'
@@ -242,7 +248,7 @@ def next_js_chunks(n):
     [
         sponsored_and_total_rows, direct_children, links_in_paragraphs, deeper_comments,
         alternating_classes, parts_left_out, hidden_text, the_right_comma, selected_option, raised_cents,
-        references_in_json_ld, next_js_chunks,
+        references_in_json_ld, next_js_chunks, class_that_spells_the_value,
     ],
 )  # fmt: skip
 def test_a_page_is_learned_from_all_its_labels(make):

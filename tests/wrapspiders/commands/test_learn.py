@@ -117,3 +117,9 @@ def test_labels_of_one_page_in_two_places_do_not_replace_each_other(wrap, tmp_pa
 
 def test_an_address_without_its_scheme_is_not_just_a_missing_file(wrap):
     assert "a URL starts with https://" in wrap("learn", "shop.example/book/1", "title=Dune").error
+
+
+def test_its_last_words_name_the_field_of_a_label_that_was_set_aside(scrapy, shop):
+    second = [f"title={book(2)['title']}", "price=£123,456"]
+    run = scrapy.wrap("learn", shop.url("/book/1"), *labels(1), shop.url("/book/2"), *second)
+    assert "does not give back 1 label of price" in run.out.strip().splitlines()[-1]

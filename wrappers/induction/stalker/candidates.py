@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import GOOD, MISSED, SLIGHT, SMALL, WRONG
+from wrappers.induction.costs import GOOD, HEAVY, MISSED, SLIGHT, SMALL, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample
@@ -176,6 +176,7 @@ class Pool:
         if key not in self._endings:
             self._endings[key] = self._best_ends(landings, automaton.ends_itself)
         cost += self._slowness(start, landings[0]) + sum(one.place.cost for one in landings) / len(landings)
+        cost += HEAVY * _spells_value(start, landings)
         may_run_on = self._target.runs_on and not automaton.ends_itself and not cases[0].low
         for end, end_cost, is_optional, _ in self._endings[key]:
             rules = [Rule(start, end), Rule(start)] if is_optional else [Rule(start, end)]
@@ -264,6 +265,18 @@ class Pool:
 
 def _landed(case: LabelCase, stop: Found) -> Occurrence | None:
     return case.label.first_in(stop[0], stop[1]) if stop and case.label else None
+
+
+def _spells_value(start: Steps, landings: list[_Landing]) -> bool:
+    """Whether a class is the value itself, as `instock` is, and so will change with it."""
+    tags = (token for step in start[-1:] for token in step.landmark if isinstance(token, Tag))
+    words = [_letters(word) for tag in tags for word in dict(tag.attributes).get("class", "").split()]
+    values = [_letters(case.label.value[:40]) for case, _, _ in landings if case.label]
+    return any(len(word) > 4 and all(value.startswith(word) for value in values) for word in words)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
 
 
 def _telling(landings: list[_Landing]) -> list[_Landing]:

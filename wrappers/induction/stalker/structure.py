@@ -21,6 +21,7 @@ from wrappers.rules.runtime.grids import Grid, grid_around, heading_key
 from wrappers.rules.runtime.paths import nth
 
 _BEAM, _ANCHORS, _DEEPEST = 4, 4, 40
+_LARGE = 400_000  # characters, above which an ancestor is sought by its own name alone
 _MOST_TOPS = 60  # elements at which a path may begin; each costs a pass over its content
 
 
@@ -66,7 +67,8 @@ class _Search:
         for depth in named[:_ANCHORS]:
             names = self._names(chain[depth])[:2]
             entries = [Route((Step(Verb.ENTER, name),), cost) for name, cost in names]
-            entries += self._refiner.to_tag(chain[depth], Verb.ENTER)[:1]
+            if self._refiner.high - low < _LARGE:
+                entries += self._refiner.to_tag(chain[depth], Verb.ENTER)[:1]
             beam = [self._begin(Route(steps, HEAVY + cost / 2)) for steps, cost in entries]
             found += self._descend(beam, chain[depth - 1 :: -1])
             is_rare = document.text.count(finder(names[0].landmark).literal or "<") <= _MOST_TOPS
