@@ -146,6 +146,11 @@ _recent: list[Tree] = []
 _KEPT = 2_000_000  # characters; the learner runs many rules on each of some twenty pages
 
 
+def living_tree(text: str) -> Tree | None:
+    """The page's tree, if one was built. Whoever holds it saves `tree_around` from building it again."""
+    return _living.get(id(text))
+
+
 def tree_around(text: str, position: int) -> Tree:
     """The tree that has the tag which ends at a position. One that is in use, or a recent one, is reused."""
     global _recent

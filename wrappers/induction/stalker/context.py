@@ -1,13 +1,14 @@
 """What all the steps of one learning share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from wrappers.html.captions import CAPTION_TAGS, COLONS
 from wrappers.html.classes import is_plain
 from wrappers.html.searching import holds
+from wrappers.html.tree import Tree, living_tree
 from wrappers.induction.labels.tree import Sample
 from wrappers.rules.catalog import Rule
 from wrappers.rules.landmarks import Landmark
@@ -25,6 +26,7 @@ class _RememberingFinder(Finder):
     def __init__(self, landmark: Landmark) -> None:
         super().__init__(landmark)
         self._seen: dict[tuple[int, int, int], Match | None] = {}
+        self._ends: dict[tuple[int, int, int], tuple[int, Tree | None]] = {}
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -35,6 +37,16 @@ class _RememberingFinder(Finder):
         if key not in self._seen:
             self._seen[key] = super().first(text, start, end)
         return self._seen[key]
+
+    def ending(self, name: str) -> Callable[[str, int, int], int]:
+        end_of, ends = super().ending(name), self._ends
+
+        def remembered(text: str, start: int, limit: int) -> int:
+            if (key := (id(text), start, limit)) not in ends:
+                ends[key] = end_of(text, start, limit), living_tree(text)
+            return ends[key][0]
+
+        return remembered
 
 
 @dataclass

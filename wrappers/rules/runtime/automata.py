@@ -24,7 +24,6 @@ from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import Decoder, attribute_text, visible_text
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, STRUCTURE_VERBS, Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import cell_in
 from wrappers.rules.runtime.paths import children_like, nth, path_ends
@@ -168,9 +167,8 @@ class Automaton:
                 # The end of a large element is costly to find; mostly it is enough that it has not come yet.
                 is_lazy = lazily and _stops_short(later, bool(self.rule.end))
                 search = self._search(step, self._in_code[index])
-                operations.append(
-                    (_ENTER_LAZILY if is_lazy else _ENTER, search, False, closer(entered_name(step)).end)
-                )
+                ending = self._finders(step.landmark).ending(entered_name(step))
+                operations.append((_ENTER_LAZILY if is_lazy else _ENTER, search, False, ending))
             else:
                 search = self._search(step, self._in_code[index])
                 action = _PASS if step.verb in (Verb.SKIP_TO, Verb.BACK_TO) else _STOP

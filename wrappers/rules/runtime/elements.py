@@ -202,6 +202,8 @@ class _Block(Closer):
             return opening if name in self._siblings and {*stack[1:]} <= {"div"} else _UNSURE
         if name in HEADINGS and stack[-1] in HEADINGS:
             return _UNSURE
+        if name in _LISTS and _LISTS.get(stack[-1]) == _LISTS[name] and len(stack) > 1:
+            stack.pop()  # the item before it was left open
         if name not in VOID_TAGS:
             stack.append(name)
         return at

@@ -4,6 +4,7 @@ The search jumps to a literal that every match must hold and confirms it with an
 """
 
 import re
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ from wrappers.html.syntax import (
     ENTITY,
 )
 from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
+from wrappers.rules.runtime.elements import closer
 from wrappers.text.tokens import (
     Comment,
     Tag,
@@ -132,6 +134,10 @@ class Finder:
             if latest or edge == start:
                 return latest
             width *= 4
+
+    def ending(self, name: str) -> Callable[[str, int, int], int]:
+        """What finds the end of an element that this landmark enters."""
+        return closer(name).end
 
     def next(self, text: str, start: int, end: int) -> Match | None:
         """A match with nothing but white space before it."""

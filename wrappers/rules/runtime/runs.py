@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import COMMENT, ENTITY, LOOP, SPACE_ENTITY, TAG, Span
 from wrappers.rules.runtime.paths import nth
 
-_IN_WORD = rf"[^\s<&]|(?!{SPACE_ENTITY})&"
+_IN_WORD = rf"[^\s<&]++|(?!{SPACE_ENTITY})&"
 _WORD = re.compile(rf"{COMMENT}|{TAG}|{SPACE_ENTITY}|({LOOP}{_IN_WORD})++)")
 _MARKUP = re.compile(f"{COMMENT}|{TAG}")
 _ENTITY = re.compile(ENTITY)
@@ -23,7 +24,8 @@ class Word(NamedTuple):
 
 def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
     """From the start of one word to the end of another. White space and tags part the words."""
-    first, last = (nth(word_spans(text, low, high), number) for number in (numbers[0], numbers[-1]))
+    spans = list(islice(word_spans(text, low, high), max(numbers) if min(numbers) > 0 else None))
+    first, last = nth(iter(spans), numbers[0]), nth(iter(spans), numbers[-1])
     return (first[0], last[1]) if first and last and first <= last else None
 
 
