@@ -14,6 +14,7 @@ from wrappers.text.tokens import Tag
 _TABLE = (Tag("table"),)
 _WIDEST = 1000  # columns, as in a browser
 _HEADING_ROWS = 4
+_MOST_NESTED = 32  # tables inside each other; each costs a pass over its content
 
 
 class Grid:
@@ -93,29 +94,36 @@ def _rows(text: str, start: int, end: int) -> Iterator[tuple[Element, bool]]:
             yield from ((row, not number) for number, row in enumerate(rows))
 
 
-@lru_cache(maxsize=4)
-def _grids(_: str) -> list[Grid]:
-    """The grids of a page that were read last."""
-    return []
+class _Tables:
+    """Where a page's tables are, and the grids of those that were asked for."""
+
+    def __init__(self, text: str) -> None:
+        self.spans: list[Span] = []
+        self.parents: list[int] = []
+        self.grids: dict[int, Grid] = {}
+        around: list[int] = []
+        at = 0
+        while found := finder(_TABLE).first(text, at, len(text)):
+            at = found.end()
+            around = [number for number in around if self.spans[number][1] >= at]
+            if len(around) < _MOST_NESTED:
+                self.parents.append(around[-1] if around else -1)
+                around.append(len(self.spans))
+                self.spans.append((at, closer("table").end(text, at, len(text))))
+
+
+_tables = lru_cache(maxsize=4)(_Tables)
 
 
 def grid_around(text: str, position: int) -> Grid | None:
     """The innermost table around a position."""
-    known = _grids(text)
-    for grid in known:
-        number = bisect_right(grid.rows, position, key=lambda row: row.opening) - 1
-        if number >= 0 and position <= grid.rows[number].start:
-            return grid
-    edge = position
-    while found := finder(_TABLE).last(text, 0, edge):
-        edge, end = found.start(), closer("table").end(text, found.end(), len(text))
-        if end > position:
-            grid = next((one for one in known if one.start == found.end()), None) or Grid(
-                text, found.end(), end
-            )
-            known[:] = [grid, *(one for one in known[:7] if one is not grid)]
-            return grid
-    return None
+    tables = _tables(text)
+    number = bisect_right(tables.spans, position, key=lambda span: span[0]) - 1
+    while number >= 0 and tables.spans[number][1] <= position:
+        number = tables.parents[number]
+    if number >= 0 and number not in tables.grids:
+        tables.grids[number] = Grid(text, *tables.spans[number])
+    return tables.grids.get(number)
 
 
 def cell_in(is_column: bool, line: int | str, text: str, position: int, _: int) -> Span | None:
