@@ -17,6 +17,7 @@ from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import Grid, grid_around
 from wrappers.text.tokens import Tag, Text, Wildcard
 
+_SEARCHED = 1_500_000  # characters, above which a landmark is told by its literal alone
 _ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others
 
 
@@ -77,6 +78,7 @@ class SiteTemplate:
     def __init__(self, labelled: Sequence[Sample], unlabelled: Sequence[Sample]) -> None:
         self._labelled, self._unlabelled = labelled[:4], unlabelled[:12]
         self.stretches = [*labelled[:6], *unlabelled[:24]]
+        self._is_small = sum(high - low for _, low, high in self.stretches) < _SEARCHED
         self._shares: dict[str | Landmark, float] = {}
 
     def failures(self, automaton: Automaton) -> float:
@@ -89,7 +91,8 @@ class SiteTemplate:
 
     def rarity(self, landmark: Landmark) -> float:
         """0 for a landmark that is in every stretch, up to 1 for one that is in only one."""
-        if any(isinstance(token, Text) for token in landmark) and len(self.stretches) > 1:
+        words = [token.text for token in landmark if isinstance(token, Text)]
+        if words and len(self.stretches) > 1 and self._is_small:
             if landmark not in self._shares:
                 search = finder(landmark).anywhere
                 lacking = sum(not search(page.text, low, high) for page, low, high in self.stretches)
@@ -99,7 +102,7 @@ class SiteTemplate:
         classes = [
             word for tag in tags for word in dict(tag.attributes).get("class", "").split() if is_plain(word)
         ]
-        return max(map(self._lack, [finder(landmark).literal, *classes]))
+        return max(map(self._lack, [max([finder(landmark).literal, *words], key=len), *classes]))
 
     def is_data(self, landmark: Landmark) -> bool:
         """Whether it has a number that some stretches lack, or words that only one has and are no caption."""
