@@ -163,9 +163,11 @@ def string_text(raw: str) -> str:
 
 
 def _decoded(text: str, entity: re.Pattern[str], decode: Decoder) -> str:
-    text = text.replace("&nbsp;", " ")
-    if "&" not in text or ("&amp;" in text and text.count("&") == text.count("&amp;")):
-        return text.replace("&amp;", "&")
+    if "&" not in (text := text.replace("&nbsp;", " ")):
+        return text
+    decoded = text.replace("&amp;", "&")
+    if len(text) - len(decoded) == len("amp;") * text.count("&"):
+        return decoded
     return entity.sub(lambda found: decode(found[0]), text)
 
 
@@ -193,7 +195,7 @@ def decode_all(raws: Sequence[str], decode: Decoder) -> list[str]:
         has_tags and _may_hide(joined)
     ):
         decoded = _entity_text(_untagged(joined)) if has_tags else decode(joined)
-        values = decoded.replace(" \0", "\0").replace("\0 ", "\0").split("\0")
+        values = list(map(str.strip, decoded.split("\0")))
         if len(values) == len(raws):
             return values
     return list(map(decode, raws))

@@ -20,7 +20,7 @@ from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import Landmark, expression
 from wrappers.rules.runtime.automata import Automaton, entered_name
 from wrappers.rules.runtime.elements import closer
-from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.paths import children_like, path_ends
 from wrappers.rules.runtime.shortcuts import shortcut
 from wrappers.text.tokens import Tag
@@ -202,12 +202,17 @@ class _OnePass:
     ) -> list[Span] | None:
         """`last` is a position after which no item opens."""
         spans: list[Span] = []
+        enters = self._closer is not None
         while low <= last:
-            matches, odd = _run(pattern, text, low, last, high)
-            spans += (
-                [m.span(2) for m in matches] if self._closer else [(m.start(1) - 1, m.end()) for m in matches]
-            )
-            if odd is None:
+            odd = None
+            for found in pattern.finditer(text, low, high):
+                if found.lastindex != _ITEM:
+                    odd = found
+                    break
+                spans.append(span := found.span(_ITEM) if enters else (found.start(1) - 1, found.end()))
+                if span[1] > last:
+                    break
+            if odd is None or not odd.lastindex:
                 break
             if odd.lastindex == _COVER:
                 low = covered_end(text, odd.end() - 1, high)
@@ -219,17 +224,3 @@ class _OnePass:
             return None if spans and spans[-1][1] == len(text) else spans
         edge = self._step.verb is Verb.SKIP_TO
         return [(span[edge], following[0]) for span, following in pairwise([*spans, (high, high)])]
-
-
-def _run(
-    pattern: re.Pattern[str], text: str, low: int, last: int, high: int
-) -> tuple[list[Match], Match | None]:
-    """The items that come next, up to the one at `last`; and the match that is no item, if any."""
-    matches: list[Match] = []
-    for found in pattern.finditer(text, low, high):
-        if found.lastindex != _ITEM:
-            return matches, found if found.lastindex else None
-        matches.append(found)
-        if found.end() > last:
-            break
-    return matches, None
