@@ -36,14 +36,9 @@ def folded(text: str, length: int) -> Folded:
     elif copied >= length or copied == len(text):
         return latest
     length = min(len(text), max(length + _AHEAD, copied * 3 // 2))
-    if text.isascii():
-        data, width = stringzilla.translate(text[:length].encode(), _FOLDING), 1
-    else:
-        stored = text.__sizeof__() // len(text)  # too much for a short text, which does no harm
-        width = 1 if stored < 2 else 2 if stored < 4 and len(text) > 100 else 4
-        data += stringzilla.translate(
-            text[copied:length].encode(_ENCODINGS[width], "surrogatepass"), _FOLDING
-        )
+    stored = 1 if text.isascii() else text.__sizeof__() // len(text)  # too much if short, which is harmless
+    width = 1 if stored < 2 else 2 if stored < 4 and len(text) > 100 else 4
+    data += stringzilla.translate(text[copied:length].encode(_ENCODINGS[width], "surrogatepass"), _FOLDING)
     _latest = latest = text, length, data, width
     return latest
 
@@ -61,8 +56,11 @@ def holds(text: str, literal: str, start: int = 0, end: int | None = None) -> bo
 
 def find_wide(text: str, literal: str, start: int, end: int) -> int:
     """As str.find, but a hit may be false: equal only when folded, or halves of characters."""
-    if end - start <= _SHORT:
-        return text.find(literal, start, end)
+    return text.find(literal, start, end) if end - start <= _SHORT else find_folded(text, literal, start, end)
+
+
+def find_folded(text: str, literal: str, start: int, end: int) -> int:
+    """As `find_wide`, and always in any letter case."""
     length = start + 1
     while True:
         _, length, data, width = folded(text, length + 1)

@@ -37,7 +37,9 @@ def test_the_tree_ends_each_element_where_the_parser_does(sloppiness):
 
 
 @pytest.mark.parametrize("sloppiness", SLOPPINESS)
-def test_the_scanner_ends_each_element_where_the_tree_does(sloppiness):
+@pytest.mark.parametrize("shortest_jump", [0, 600])
+def test_the_scanner_ends_each_element_where_the_tree_does(sloppiness, shortest_jump, monkeypatch):
+    monkeypatch.setattr("wrappers.rules.runtime.elements._JUMPS", range(shortest_jump, 400_000))
     for page in pages(sloppiness):
         tree = Tree(page)
         for key, element in numbered(tree).items():
@@ -49,6 +51,13 @@ def test_the_scanner_ends_each_element_where_the_tree_does(sloppiness):
 def test_the_text_of_a_page_is_what_the_parser_leaves_drawn(sloppiness):
     for page in pages(sloppiness):
         assert squeezed(visible_text(page)) == drawn_text(root(page)), page
+
+
+@pytest.mark.parametrize("name", ["ul", "ol"])
+def test_an_item_ends_the_block_in_the_item_before_it(name):
+    page = f"<div><{name}><li><div>a<li>b</div>c</{name}></div>"
+    start = page.index("<li>")
+    assert page[start : closer(name).end(page, start, len(page))] == "<li><div>a<li>b"
 
 
 def root(page):

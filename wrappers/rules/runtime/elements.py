@@ -12,7 +12,7 @@ from stringzilla import rfind
 
 from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, cover_end, covered_end, passing
 from wrappers.html.nesting import ENDS_PARAGRAPH, FORMATTING, HEADINGS, MISTYPED, SPECIAL, TABLE_PARTS
-from wrappers.html.searching import encoded, folded
+from wrappers.html.searching import encoded, find_folded, folded
 from wrappers.html.syntax import HTML_TAGS, LOOP, NAME_END, TAG_REST, VOID_TAGS, any_of
 from wrappers.html.tags import closes_itself, is_xml
 from wrappers.html.tree import tree_around
@@ -24,6 +24,7 @@ _BLOCKS = SPECIAL - COVERING_TAGS - {"body", "html"}
 _LISTS = {"li": ("ul", "ol", "menu"), "dd": ("dl",), "dt": ("dl",)}
 _TAG = rf"(?:<(/?)([A-Za-z][^\s/>]*+){TAG_REST}>?)?"
 _LOOK_BACK = 5000  # characters
+_JUMPS = range(600, 400_000)  # characters; a shorter stretch is read sooner, and the bound keeps time linear
 _UNSURE = -1
 _COMMENTS = f"<(?=[!?]|/[^A-Za-z]){MARKUP_REST}"
 LEAVES = ("a", "b", "em", "font", "i", "span", "strong", "sup")  # what flat inline content may hold
@@ -58,6 +59,10 @@ class Closer:
     def _next_tag(self) -> re.Pattern[str]:
         return re.compile(f"{self._passing(1)}(){_TAG}")
 
+    @property
+    def _next_nested_tag(self) -> re.Pattern[str]:
+        return self._next_tag
+
     def end(self, text: str, start: int, limit: int) -> int:
         """Where the content that begins at `start` ends, or `limit` if it does not end before."""
         if text[start - 2] == "/" and closes_itself(text, 0, start):
@@ -74,8 +79,9 @@ class Closer:
 
     def count(self, text: str, start: int, limit: int) -> int:
         """As `end`, but -1 where only the tree can tell."""
-        match, stack, at = self._next_tag.match, [self.name], start
-        while (found := match(text, at, limit)) and (name := found[3]):
+        match, nested, stack = self._next_tag.match, self._next_nested_tag.match, [self.name]
+        at = self._jump(text, start, limit)
+        while (found := (nested if len(stack) > 1 else match)(text, at, limit)) and (name := found[3]):
             name, opening, at = name.lower(), found.start(1), found.end()
             if found[2]:
                 if stack[-1] == name:
@@ -89,6 +95,10 @@ class Closer:
             elif (at := self._open(name, stack, text, opening, at, limit)) <= opening:
                 return at
         return limit
+
+    def _jump(self, text: str, start: int, limit: int) -> int:
+        """A place between tags, up to which no tag needs counting."""
+        return start
 
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         """Note the tag at text[opening:at], and give where to go on; `opening` if the element ends there."""
@@ -158,6 +168,18 @@ class _TablePart(Closer):
             "" if name == "table" else f"|{any_of(outer - {'table'})}"
         )
 
+    def _jump(self, text: str, start: int, limit: int) -> int:
+        if limit - start < _JUMPS.start or "tr" in self.opening:
+            return start
+        at = find_folded(text, "</table", start, min(limit, start + _JUMPS.stop))
+        for opening in (f"<{slash}{name}" for name in self.opening for slash in ("", "/")):
+            if at - start not in _JUMPS:
+                return start
+            if (hit := find_folded(text, opening, start, at)) >= 0:
+                at = hit
+        is_between_tags = text[at] == "<" and text.rfind("<", start, at) <= text.rfind(">", start, at)
+        return at if is_between_tags and not cover_end(text, start, at, limit) else start
+
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         if name != "table":
             return opening if len(stack) == 1 else at
@@ -188,6 +210,7 @@ class _Block(Closer):
 
     def _passing(self, depth: int) -> str:
         inner = f"div(?:>| {TAG_REST}){closer('div')._passing(depth - 1)}</div>|" if depth else ""
+        inner += f"ul(?:>| {TAG_REST}){closer('ul')._passing(0)}</ul>|" if depth else ""
         return passing(self.opening | (self.closing or set()), also="" if self.name == "p" else inner)
 
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
@@ -202,8 +225,11 @@ class _Block(Closer):
             return opening if name in self._siblings and {*stack[1:]} <= {"div"} else _UNSURE
         if name in HEADINGS and stack[-1] in HEADINGS:
             return _UNSURE
-        if name in _LISTS and _LISTS.get(stack[-1]) == _LISTS[name] and len(stack) > 1:
-            stack.pop()  # the item before it was left open
+        if name in _LISTS and len(stack) > 1:
+            if _LISTS.get(stack[-1]) == _LISTS[name]:
+                stack.pop()  # the item before it was left open
+            elif stack[-1] in ("div", "address") and stack[-2] != "dl":
+                return _UNSURE  # it ends this block too, if that stands in an item
         if name not in VOID_TAGS:
             stack.append(name)
         return at
@@ -216,6 +242,18 @@ class _Block(Closer):
                 return False
             name = stack[-1]
         return _is_open(name, text, start) if super()._close(name, stack, text, start) is False else None
+
+
+class _List(_Block):
+    """The tags of items do not end it. They count only inside another block, which they may end."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.opening, self.closing = self.opening - {"li"}, (self.closing or frozenset()) - {"li"}
+
+    @property
+    def _next_nested_tag(self) -> re.Pattern[str]:
+        return closer("div")._next_tag
 
 
 class _Inline(Closer):
@@ -310,4 +348,6 @@ def closer(name: str) -> Closer:
         return _Covering(name)
     if name in ("html", "body", "head"):
         return _Head(name) if name == "head" else _Root(name)
+    if name in ("ul", "ol"):
+        return _List(name)
     return _TablePart(name) if name in _TABLE else _Block(name) if name in _BLOCKS else _Inline(name)

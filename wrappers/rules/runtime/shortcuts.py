@@ -156,4 +156,4 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
         return f"[^<]*+(?:{within}<{MARKUP_REST}[^<]*+)*?"
     others = f"[^<&{re.escape(first.text[0])}]*+" if isinstance(first, Text) and not first.any_case else ""
     markup = f"{COMMENT}|{BOGUS_COMMENT}|{TAG}|{ENTITY}"
-    return f"{others}(?:{within}(?>{markup}|(?s:.)){others})*?"
+    return f"{others}(?:(?>[^<&]|{within}(?:{markup}|(?s:.))){others})*?"
