@@ -160,15 +160,17 @@ def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Ite
         pages = len(inspections) if is_of_page else filled
         if kind is Kind.FORGOTTEN:
             pages = max(len(cases), sum(inspection.url in profile.known for inspection in inspections))
-        is_intact = all(inspection.is_intact for inspection, _ in cases)
         field = Field((), presence=1) if is_of_page else fields[name]
-        is_optional = field.presence < _USUAL and is_intact and kind is Kind.MISSING
+        # A field's own tags go with it. Where its neighbourhood is known, a trace shows that it only moved.
+        is_intact = all(inspection.is_intact for inspection, _ in cases)
+        is_absent = is_intact or field.familiar is not None
+        is_optional = field.presence < _USUAL and is_absent and kind is Kind.MISSING
         if is_optional and any(values_of(page.records, field.path) for page in inspections):
             continue  # it has only become rare
         odds = _odds(field, kind, len(cases), pages, min(profile.pages, _WEIGHT_OF_PAST), is_intact)
         inspection, fault = cases[0]
         seen = fault.seen + (f" ({len(cases)} of {pages} pages)" if pages > 1 else "")
-        may_be_content = kind in (Kind.EMPTY, Kind.ODD) or (kind is Kind.MISSING and is_intact)
+        may_be_content = kind in (Kind.EMPTY, Kind.ODD) or (kind is Kind.MISSING and is_absent)
         yield _Charge(odds, Change(name, fault.expected, seen, inspection.url), may_be_content)
 
 

@@ -72,7 +72,7 @@ def amount_signs(field: Field, record: Neighbourhood, stated: set[Decimal]) -> I
     value = record.places[field.path]
     if (own := amount_in(value)) in stated:
         yield Sign(field, Topic.DATA)
-    if is_struck(record.tree.text, value.start):
+    if is_struck(record.tree.text, record.starts[field.path]):
         yield Sign(field, Topic.STRUCK, "", f"{quote(value)} crossed out", value)
     if _is_split(value, record):
         yield Sign(field, Topic.SPLIT, "", f"{quote(value)}, whose cents are set apart", value)
@@ -95,7 +95,7 @@ def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Loca
     if stated and own not in stated:
         plain = [rival for rival in plain if rival.amount in stated][:1]
     else:
-        is_former = is_struck(record.tree.text, value.start)
+        is_former = is_struck(record.tree.text, record.starts[field.path])
         plain = [
             one for one in plain if _DEEPEST_CUT * own <= one.amount < own and (is_former or one.is_reduced)
         ]
