@@ -76,7 +76,20 @@ def require_proof(
     for sign in _new_faults(old, new, [page for page, _ in inspected]):
         if not _is_intended(sign, signs, told):
             raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
+    if all(before.records == after.records for before, after in pairs):
+        _require_no_excuse(old, [before for before, _ in pairs])
     _require_fit(old, new, pairs, {sign.field.name for sign in signs if sign.topic is Topic.FOREIGN})
+
+
+def _require_no_excuse(old: Wrapper, inspections: Sequence[Inspection]) -> None:
+    """Rules that give what the old ones gave may mend a caption or a second rule, but no value."""
+    required = {field.name for field in profile_of(old).fields if field.presence >= _ALWAYS}
+    for change in judge(old, inspections).changes:
+        faults = (fault for found in inspections for fault in found.faults if fault.field == change.field)
+        if any(
+            one.kind is Kind.ODD or (one.kind is Kind.MISSING and one.field in required) for one in faults
+        ):
+            raise RepairError(f"{change.field}: the new rules would still give {change.seen}")
 
 
 def _is_intended(sign: Sign, earlier: Sequence[Sign], told: Collection[str]) -> bool:

@@ -44,6 +44,8 @@ def match_jointly(
     total, best = max(ways, key=lambda way: way[0])
     if any(score > total - MARGIN and _differs(way, best) for score, way in ways):
         return {}
+    if any(_is_second_list(way, best) for _, way in ways):
+        return {}
     for score, way in ways:
         if score > total - MARGIN and all(map(_is_fuller, way, best)):
             best = way
@@ -136,6 +138,16 @@ def _overlap(*ratings: Rating) -> bool:
     one, other = (next(filter(None, rating.place))[:3] for rating in ratings)
     pairs = product(one, other)
     return any(a.start < b.end and b.start < a.end and a.attribute == b.attribute for a, b in pairs)
+
+
+def _is_second_list(way: Sequence[Rating], best: Sequence[Rating]) -> bool:
+    """Whether other records stand under a field's own heading too. Nothing says which list is wanted."""
+    pairs = zip(way, best, strict=True)
+    return any(
+        one.signs.caption >= 3 and set(one.candidate.all_values).isdisjoint(other.candidate.all_values)
+        for one, other in pairs
+        if one.fit > 0 and not _overlap(one, other)
+    )
 
 
 def _is_fuller(one: Rating, other: Rating) -> bool:
