@@ -22,11 +22,7 @@ def known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int, 
         if url and url in addresses:
             yield addresses.index(url), number
             continue
-        own = [
-            (field, value) for field in profile.fields for one in field.known[number:][:1] for value in one
-        ]
-        values = {value for _, value in own}
-        names = [as_echo(value) for field, value in own if "title" in field.echoes]
+        values, names = _remembered(profile, number)
         matches = []
         for at, (page, address) in enumerate(zip(pages, addresses, strict=True)):
             is_titled = bool(names) and all(name in titles[at] for name in names)
@@ -35,6 +31,12 @@ def known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int, 
                 matches.append(at)
         if len(matches) == 1 and addresses[matches[0]] not in filter(None, profile.known):
             yield matches[0], number
+
+
+def _remembered(profile: Profile, number: int) -> tuple[set[str], list[str]]:
+    """A known page's values, and those that its title repeated."""
+    own = [(field, value) for field in profile.fields for one in field.known[number:][:1] for value in one]
+    return {value for _, value in own}, [as_echo(value) for field, value in own if "title" in field.echoes]
 
 
 def _shows(text: str, values: set[str], is_named: bool, is_titled: bool) -> bool:

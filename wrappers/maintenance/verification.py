@@ -148,14 +148,19 @@ def _charges(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_C
             yield from (_Charge(_SURE, one) for one in (*changes, *_shortened(field, profile, pages)))
 
 
-def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_Charge]:
-    found: dict[tuple[str, Kind], list[tuple[Inspection, Fault]]] = defaultdict(list)
+def _by_check(inspections: Sequence[Inspection]) -> dict[tuple[str, Kind], list[tuple[Inspection, Fault]]]:
+    """For each field and check, the pages on which it fails."""
+    found = defaultdict(list)
     for inspection in inspections:
         for key, fault in {(fault.field, fault.kind): fault for fault in inspection.faults}.items():
             found[key].append((inspection, fault))
+    return found
+
+
+def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Iterator[_Charge]:
     fields = {field.name: field for field in profile.fields}
     filled = sum(bool(inspection.records) for inspection in inspections)
-    for (name, kind), cases in found.items():
+    for (name, kind), cases in _by_check(inspections).items():
         is_of_page = kind in (Kind.NO_RECORD, Kind.EMPTY)
         pages = len(inspections) if is_of_page else filled
         if kind is Kind.FORGOTTEN:
