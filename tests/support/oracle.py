@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from wrappers.rules.catalog import Verb
 from wrappers.rules.runtime.elements import closer
-from wrappers.text.tokens import Comment, Tag, Text
+from wrappers.rules.tokens import Comment, Tag, Text
 
 INLINE = {"a", "b", "span"}
 

@@ -10,7 +10,7 @@ from wrappers.html.tree import Tree
 from wrappers.pages import Page
 from wrappers.rules.landmarks import GAP, Landmark
 from wrappers.rules.runtime.finding import finder
-from wrappers.text.tokens import Comment, Tag, Token, text_tokens
+from wrappers.rules.tokens import Comment, Tag, Token, text_tokens
 
 _GAP = re.compile(GAP)
 _TEXT_WINDOW = 120

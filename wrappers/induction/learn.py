@@ -27,11 +27,10 @@ from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.profile.building import with_profile
 from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.located import Located
-from wrappers.rules.notation import Classes
 from wrappers.rules.reading import Entry, read_classes
 from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.tokens import Classes, Wildcard
 from wrappers.rules.wrapper import Wrapper
-from wrappers.text.tokens import Wildcard
 from wrappers.urls import generalise
 
 _Named: TypeAlias = Sequence[tuple[str, Example]]

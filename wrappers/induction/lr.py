@@ -17,7 +17,7 @@ from wrappers.induction.stalker.landmarks import tag_landmarks
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Steps, Value, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.rules.runtime.finding import finder
-from wrappers.text.tokens import Comment, Tag
+from wrappers.rules.tokens import Comment, Tag
 
 _LONGEST = 8  # tokens in a delimiter
 _SEARCHED = 300  # tokens of a head or a tail

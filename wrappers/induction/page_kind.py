@@ -20,8 +20,8 @@ from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.tokens import Text
 from wrappers.rules.wrapper import Wrapper
-from wrappers.text.tokens import Text
 from wrappers.urls import address_shape
 
 _AROUND = 12  # tags on each side of a value

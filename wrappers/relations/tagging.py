@@ -13,9 +13,9 @@ from wrappers.errors import WrapperError
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Lexicon
 from wrappers.relations.wordings import is_noun
+from wrappers.rules.tokens import CAPITAL
 from wrappers.text.formats import DATE, EMAIL, MONEY, MONTH, NUMBER, TIME, format_of
 from wrappers.text.names import NAMES, listed_kind
-from wrappers.text.tokens import CAPITAL
 
 Entity: TypeAlias = tuple[int, int, str]
 Tagger: TypeAlias = Callable[[str], Iterable[Entity]]

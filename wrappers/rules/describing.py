@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
-from wrappers.rules.notation import Classes, write_landmark, write_steps
+from wrappers.rules.notation import write_landmark, write_steps
+from wrappers.rules.tokens import Classes
 from wrappers.rules.whisk.notation import write_rule
 
 

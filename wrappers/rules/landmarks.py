@@ -16,9 +16,8 @@ from wrappers.html.syntax import (
     TAG_END,
     any_of,
 )
-from wrappers.text.tokens import (
+from wrappers.rules.tokens import (
     BUILT_IN_CLASSES,
-    LETTER,
     Comment,
     Tag,
     Text,
@@ -27,6 +26,7 @@ from wrappers.text.tokens import (
     is_unspaced,
     tokens_of,
 )
+from wrappers.text.words import LETTER
 
 Landmark: TypeAlias = tuple[Token, ...]
 

@@ -1,17 +1,15 @@
 """Read and write rules in STALKER's notation: `either SkipTo(Price :) Enter(<b>) or SkipTo(<i>)`."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NoReturn, TypeAlias
+from collections.abc import Sequence
+from typing import NoReturn
 
 from wrappers.errors import FormatError
 from wrappers.html.syntax import ATTRIBUTES, attribute_spans
 from wrappers.limits import RULE_CHARACTERS
 from wrappers.rules.catalog import CUTTING_VERBS, GRID_VERBS, MOVING_VERBS, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.text.tokens import BUILT_IN_CLASSES, Comment, Tag, Token, Wildcard, tokens_of
-
-Classes: TypeAlias = Mapping[str, Sequence[str]]
+from wrappers.rules.tokens import BUILT_IN_CLASSES, Classes, Comment, Tag, Token, Wildcard, quote, tokens_of
 
 _NAME_COUNTS = {Verb.ATTRIBUTE: 1, Verb.KEY: 1, Verb.WHERE: 2, Verb.JSON: 0, Verb.QUOTED: 0, Verb.FOLLOW: 0}
 _NUMBER = re.compile(r"-?[1-9]\d{0,5}(?=\s*[,)])")
@@ -60,10 +58,6 @@ def _write_token(token: Token, classes: Classes) -> str:
 
 def _write_value(value: str) -> str:
     return value if _BARE_VALUE.fullmatch(value) else f'"{value}"' if "'" in value else f"'{value}'"
-
-
-def quote(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def read_steps(text: str, classes: Classes | None = None, is_end: bool = False) -> tuple[Steps, ...]:

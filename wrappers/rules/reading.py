@@ -11,12 +11,12 @@ from wrappers.html.layers import LAYERS
 from wrappers.limits import ALTERNATIVES, NESTING, TEXT_RULES
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.notation import Classes, read_landmark, read_steps
+from wrappers.rules.notation import read_landmark, read_steps
+from wrappers.rules.tokens import BUILT_IN_CLASSES, Classes, Tag
 from wrappers.rules.whisk.clauses import cue_of, takes_clauses
 from wrappers.rules.whisk.notation import read_rule
 from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
-from wrappers.text.tokens import BUILT_IN_CLASSES, Tag
 
 T = TypeVar("T")
 

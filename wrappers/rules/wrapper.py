@@ -20,10 +20,10 @@ from wrappers.limits import WRAPPER_FILE_BYTES
 from wrappers.pages import Page, PageLike, as_page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.describing import describe
-from wrappers.rules.notation import Classes
 from wrappers.rules.reading import read_classes, read_file, read_layouts
 from wrappers.rules.runtime.layered import layout_scanner
 from wrappers.rules.runtime.scanner import LayoutScanner
+from wrappers.rules.tokens import Classes
 from wrappers.rules.writing import as_text, format_of, write_layout
 
 

@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from wrappers.rules.catalog import STRUCTURE_VERBS, Group, Layout, Listing, Node, Rule, Value, Verb, walk
-from wrappers.rules.notation import Classes, write_landmark, write_steps
+from wrappers.rules.notation import write_landmark, write_steps
+from wrappers.rules.tokens import Classes
 from wrappers.rules.whisk.clauses import takes_clauses
 from wrappers.rules.whisk.notation import write_rule
 

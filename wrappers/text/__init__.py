@@ -1,1 +1,1 @@
-"""Text without markup: tokens, words, numbers, money and dates, the shapes of values."""
+"""Text without markup: words, numbers, money and dates, the shapes of values."""

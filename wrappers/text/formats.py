@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
-from wrappers.text.tokens import LETTER
+from wrappers.text.words import LETTER
 
 Day: TypeAlias = tuple[int, int, int]  # the year of the century, the month, the day
 

@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from wrappers.text.formats import CURRENCY_SIGN, dates_in
-from wrappers.text.tokens import LETTER
-from wrappers.text.words import has_digits, has_letters
+from wrappers.text.words import LETTER, has_digits, has_letters
 
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")

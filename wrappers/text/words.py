@@ -1,9 +1,10 @@
-"""The words of a name, of a value and of a sentence. All are coarser cuts than `tokens`."""
+"""The words of a name, of a value and of a sentence. All are coarser cuts than a landmark's tokens."""
 
 import re
 from collections.abc import Iterator
 
-from wrappers.text.tokens import UNSPACED
+LETTER = r"[^\W\d_]"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
 WORD_CHARACTER = rf"[^\W_{UNSPACED}]"  # in a script without spaces, each character is a word
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+(?![^\W\dA-Z_])|[A-Z]+(?=[A-Z][a-z]{2})|[^\W\d_]+")

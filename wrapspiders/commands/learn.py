@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
-    from wrappers.induction.learn import induce
+    from wrappers.labelling import induce
 
     output = output_path(args)
     labels, classes = _labels(args.examples), _classes(args.classes)

@@ -88,7 +88,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
 
 def _more_pages(fetcher: Fetcher, wrapper: Wrapper, given: dict[str, Page]) -> dict[str, Page]:
     """The known pages on the same sites, whose stored values are the best proof, and others of the kind."""
-    from wrappers.maintenance.following import known_urls
+    from wrappers.upkeep import known_urls
 
     sites = {urlsplit(page.url)[:2] for page in given.values() if page.url}
     urls = [url for url in known_urls(wrapper) if urlsplit(url)[:2] in sites and url not in given]

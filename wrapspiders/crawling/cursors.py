@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from wrappers.text.words import words_of
+from wrappers.markup import words_of
 from wrappers.urls import paging_of, with_position
 
 _CURRENT_PAGE = ("page", "currentpage", "pagenumber", "pagenum", "pageno", "pageindex", "number")

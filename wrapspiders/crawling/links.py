@@ -9,8 +9,7 @@ import frostwork
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
 
-from wrappers.html.links import base_url
-from wrappers.html.tags import is_json
+from wrappers.markup import base_url, is_json
 from wrappers.pages import Page, without_credentials
 from wrappers.urls import without_tracking
 from wrapspiders.crawling.cursors import next_in_json

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from wrappers.html.tags import is_json
-from wrappers.maintenance.obstacles import name_obstacle
+from wrappers.markup import is_json
+from wrappers.upkeep import name_obstacle
 from wrappers.urls import address_shape, paging_of, with_position
 from wrapspiders.crawling import pagers
 from wrapspiders.crawling.links import Recent

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from wrappers.text.words import has_letters, words_of
+from wrappers.markup import has_letters, words_of
 from wrappers.urls import Paging, paging_of, with_position
 from wrapspiders.crawling.cursors import next_in_json
 from wrapspiders.crawling.links import page_url

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from wrappers import Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
-from wrappers.maintenance.following import known_urls
+from wrappers.upkeep import known_urls
 from wrappers.urls import address_shape
 from wrapspiders.registry import Reference, Registry
 

@@ -12,10 +12,7 @@ from zlib import crc32
 
 from msgspec import Struct, msgpack
 
-from wrappers.html.links import absolute_links
-from wrappers.html.tags import is_json
-from wrappers.html.text import link_text, visible_text
-from wrappers.text.words import terms_of
+from wrappers.markup import absolute_links, is_json, link_text, terms_of, visible_text
 from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
 from wrapspiders.crawling.links import Recent
 

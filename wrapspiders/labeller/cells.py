@@ -8,11 +8,8 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from wrappers.examples import Record
-from wrappers.html.syntax import Span
-from wrappers.html.text import fold
-from wrappers.induction.labels.locating import Locator
-from wrappers.induction.labels.tree import Shape
-from wrappers.rules.located import Located
+from wrappers.labelling import Located, Locator, Shape
+from wrappers.markup import Span, fold
 
 Path: TypeAlias = tuple[str | int, ...]
 

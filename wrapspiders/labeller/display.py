@@ -9,9 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 from html import escape, unescape
 
-from wrappers.html.links import absolute_links, base_url
-from wrappers.html.text import attribute_text
-from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.labelling import COMMENT_NAME, Document
+from wrappers.markup import absolute_links, attribute_text, base_url
 from wrappers.pages import Page
 from wrapspiders.labeller.resources import with_resources
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from platformdirs import user_state_path
 
+from wrappers import Wrapper, loads
 from wrappers.errors import FormatError, WrapperError
 from wrappers.files import write_atomically
 from wrappers.pages import Page, without_credentials
-from wrappers.rules.wrapper import Wrapper, loads
 from wrapspiders.labeller.labels import Work
 
 

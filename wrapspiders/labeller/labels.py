@@ -6,7 +6,7 @@ from typing import Any, Self, TypeAlias
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Labels, Record
-from wrappers.induction.labels.tree import Shape
+from wrappers.labelling import Shape
 from wrappers.limits import NESTING
 
 FieldPath: TypeAlias = tuple[str, ...]

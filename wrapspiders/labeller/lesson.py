@@ -7,14 +7,11 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from wrappers import Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Record
-from wrappers.induction.labels.tree import Shape
-from wrappers.induction.learn import induce
-from wrappers.induction.suggestion import Doubt, Path, review
+from wrappers.labelling import Doubt, Group, Listing, Node, Path, Shape, induce, review
 from wrappers.pages import Page
-from wrappers.rules.catalog import Group, Listing, Node
-from wrappers.rules.wrapper import Wrapper
 from wrapspiders.labeller.labels import Work
 
 

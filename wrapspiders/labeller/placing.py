@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
-from wrappers.html.syntax import Span
-from wrappers.induction.document import Document
+from wrappers.labelling import Document
+from wrappers.markup import Span
 from wrapspiders.labeller.cells import Items, Row, places_in
 
 _ROWS_CONSULTED = 5

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from wrappers import Wrapper
 from wrappers.editing import keep_fields, rename_fields
 from wrappers.examples import Record
 from wrappers.pages import Page
-from wrappers.rules.wrapper import Wrapper
 from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.labels import PAGE_COLUMN, FieldPath, Work
 

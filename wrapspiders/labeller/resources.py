@@ -17,7 +17,7 @@ from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
 from wrappers.errors import WrapperError
-from wrappers.html.links import base_url
+from wrappers.markup import base_url
 from wrappers.pages import Page
 from wrapspiders.safety.sites import is_web_url
 

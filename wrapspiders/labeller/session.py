@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path as File
 
 from wrappers.errors import WrapperError
-from wrappers.induction.document import Document
-from wrappers.induction.labels.locating import Locator
+from wrappers.labelling import Document, Locator
 from wrappers.pages import Page
 from wrapspiders.labeller.cells import Overlay
 from wrapspiders.labeller.draft import Draft

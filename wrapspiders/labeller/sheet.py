@@ -10,10 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
-from wrappers.html.scripts import script_text
-from wrappers.induction.labels.locating import Locator
-from wrappers.induction.labels.tree import Shape
-from wrappers.rules.located import Located
+from wrappers.labelling import Located, Locator, Shape
+from wrappers.markup import script_text
 from wrapspiders.labeller.cells import (
     UNSAID,
     Cell,

@@ -6,10 +6,7 @@ import re
 from pathlib import Path
 
 from wrappers.errors import FormatError, WrapperError
-from wrappers.relations.evidence import TRUSTED
-from wrappers.relations.facts import Pattern, read_patterns
-from wrappers.relations.tagging import ModelTagger
-from wrappers.relations.task import Task
+from wrappers.growing import TRUSTED, ModelTagger, Pattern, Task, read_patterns
 from wrapspiders.crawling.base import listed
 from wrapspiders.registry import locate
 from wrapspiders.snowball.given import Arguments

@@ -6,11 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from wrappers.relations.bootstrap import Bootstrap
-from wrappers.relations.corpus import Corpus
-from wrappers.relations.facts import Relation
-from wrappers.relations.task import Task
-from wrappers.relations.tuples import Values
+from wrappers.growing import Bootstrap, Corpus, Relation, Task, Values
 from wrapspiders.store.pages import StoredPages, digest
 
 

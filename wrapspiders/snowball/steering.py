@@ -7,8 +7,7 @@ from typing import Literal
 
 from scrapy.statscollectors import StatsCollector
 
-from wrappers.relations.facts import Relation
-from wrappers.relations.task import Task
+from wrappers.growing import Relation, Task
 from wrapspiders.snowball.frontier import Frontier
 from wrapspiders.snowball.learner import Learner, Lesson
 from wrapspiders.store.snowball import SnowballRuns

@@ -34,8 +34,7 @@ from wrapspiders.store.visits import Visit
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
 
-    from wrappers.relations.facts import Relation
-    from wrappers.relations.task import Task
+    from wrappers.growing import Relation, Task
     from wrapspiders.snowball.report import Report
     from wrapspiders.snowball.steering import Steering
 

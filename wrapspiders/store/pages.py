@@ -10,8 +10,8 @@ import platformdirs
 import sqlalchemy as sa
 
 from wrappers.files import write_atomically
+from wrappers.growing import Corpus
 from wrappers.pages import Page, without_credentials
-from wrappers.relations.corpus import Corpus
 from wrapspiders.store.database import Store
 from wrapspiders.store.schema import Schema
 

@@ -11,8 +11,8 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.utils.asyncio import create_looping_call
 
 from wrappers.errors import LimitError, WrapperError
-from wrappers.maintenance.inspection import inspect_page
 from wrappers.pages import as_page
+from wrappers.upkeep import inspect_page
 from wrapspiders.output.ending import INTERRUPTIONS, run_ending
 from wrapspiders.safety.text import one_line
 from wrapspiders.store.schema import LEASE_SECONDS

@@ -10,17 +10,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from wrappers.maintenance.following import known_urls
-from wrappers.maintenance.inspection import profile_of
-from wrappers.maintenance.kinds import UsualLook, look_at
+from wrappers.upkeep import UsualLook, known_urls, look_at, profile_of
 from wrappers.urls import address_shape
 from wrapspiders.watching.pages import WatchedPage
 from wrapspiders.watching.visits import NEXT_PAGE, SITEMAP, Claim
 
 if TYPE_CHECKING:
     from wrappers import Page, Wrapper
-    from wrappers.maintenance.inspection import Inspection
-    from wrappers.maintenance.kinds import Look
+    from wrappers.upkeep import Inspection, Look
     from wrapspiders.store.addresses import Addresses
     from wrapspiders.watching.visits import Visit
 

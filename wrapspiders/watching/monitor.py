@@ -11,11 +11,16 @@ from typing import TYPE_CHECKING
 from scrapy.utils.defer import deferred_from_coro
 
 from wrappers.errors import LimitError, RepairError, WrapperError
-from wrappers.maintenance.following import absorb, is_surveyed
-from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
-from wrappers.maintenance.kinds import with_ancestry
-from wrappers.maintenance.known import known_pages
 from wrappers.pages import Page, as_page
+from wrappers.upkeep import (
+    Inspection,
+    absorb,
+    inspect_page,
+    is_surveyed,
+    known_pages,
+    profile_of,
+    with_ancestry,
+)
 from wrapspiders.store.addresses import Addresses
 from wrapspiders.watching import policy
 from wrapspiders.watching.advice import settling_command

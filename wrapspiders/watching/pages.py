@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scrapy import Request
 
-    from wrappers.maintenance.inspection import Inspection
-    from wrappers.maintenance.kinds import Look
+    from wrappers.upkeep import Inspection, Look
     from wrapspiders.watching.visits import Claim, Progress
 
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from wrappers.maintenance.verification import judge
+from wrappers.upkeep import judge
 from wrapspiders.watching.expectations import BARRIERS, FEW_PAGES
 from wrapspiders.watching.visits import Claim
 
 if TYPE_CHECKING:
     from wrappers import Wrapper
-    from wrappers.maintenance.inspection import Inspection
+    from wrappers.upkeep import Inspection
     from wrapspiders.store.runs import Cause
     from wrapspiders.watching.pages import WatchedPage
 

@@ -15,12 +15,18 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 
 import wrappers
 from wrappers.errors import RepairError
-from wrappers.maintenance.following import absorb, known_urls, with_neighbourhoods
-from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
-from wrappers.maintenance.layouts import combine
-from wrappers.maintenance.obstacles import name_obstacle
-from wrappers.maintenance.proof import require_proof
 from wrappers.pages import Page, as_page
+from wrappers.upkeep import (
+    Inspection,
+    absorb,
+    combine,
+    inspect_page,
+    known_urls,
+    name_obstacle,
+    profile_of,
+    require_proof,
+    with_neighbourhoods,
+)
 from wrapspiders.store.versions import Lineage
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from random import Random
 from statistics import median
 from typing import TYPE_CHECKING
 
-from wrappers.maintenance.following import summarize
+from wrappers.upkeep import summarize
 from wrapspiders import signals
 from wrapspiders.cluster.tally import Tally
 from wrapspiders.safety.text import one_line
@@ -22,7 +22,7 @@ from wrapspiders.watching.visits import Claim
 
 if TYPE_CHECKING:
     from wrappers import Wrapper
-    from wrappers.maintenance.inspection import Inspection
+    from wrappers.upkeep import Inspection
     from wrapspiders.watching.context import Context
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
 from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Value, Verb
 from wrappers.rules.runtime.stencils import PATIENCE, goes_by_tags
-from wrappers.text.tokens import Comment, Tag, Text, Wildcard
+from wrappers.rules.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
 WORDS = ["Price", "price", "NEW", "amp", "12", "7", ":", "(", ",", "&amp;", "Größe"]

@@ -11,7 +11,7 @@ from itertools import accumulate, islice, pairwise
 from wrappers.html.syntax import ENTITY, TAG, Span
 from wrappers.html.text import Decoder, fold, plain_text
 from wrappers.induction.costs import FAIR, GRAVE, HEAVY, LARGE
-from wrappers.text.tokens import is_unspaced
+from wrappers.rules.tokens import is_unspaced
 
 _MOST_HITS = 100_000  # of one label on one page
 _MOST_BEGINNINGS, _LONGEST_GAP = 50, 60  # pieces

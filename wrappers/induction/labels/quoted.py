@@ -7,7 +7,7 @@ from wrappers.html.scripts import QUOTE, quoted
 from wrappers.html.syntax import Span
 from wrappers.induction.document import Document
 from wrappers.rules.catalog import Step, Verb
-from wrappers.text.tokens import tokens_of
+from wrappers.rules.tokens import tokens_of
 
 _KEY = re.compile(rf"(?:{QUOTE})([\w$@.-]{{1,60}}(?:{QUOTE}) ?:)")
 _PARENTS_SOUGHT = 3000  # characters before a key

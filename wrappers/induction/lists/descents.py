@@ -14,7 +14,7 @@ from wrappers.induction.lists.iteration import ListCase, probes
 from wrappers.induction.stalker.structure import path_names
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 _LONGEST, _BEAM, _SEEDS, _MOST_HITS = 6, 8, 10, 400
 

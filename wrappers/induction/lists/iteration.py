@@ -15,7 +15,7 @@ from wrappers.induction.stalker.landmarks import Costed, tag_landmarks, wildcard
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.text.tokens import Comment, Tag, Text
+from wrappers.rules.tokens import Comment, Tag, Text
 
 ListCase = Case[list[Labelled]]
 

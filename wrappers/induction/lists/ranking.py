@@ -14,7 +14,7 @@ from wrappers.induction.lists.regions import ALIKE, Iteration
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Task
 from wrappers.rules.catalog import Rule, Verb
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 _Aligned = list[tuple[ListCase, Alignment]]
 

@@ -27,7 +27,7 @@ from wrappers.rules.catalog import Listing, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 from wrappers.text.words import has_letters
 
 ALIKE = 0.7

@@ -13,7 +13,7 @@ from wrappers.induction.stalker.starts import arrays_around
 from wrappers.rules.catalog import Listing, Value
 from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.text.tokens import Comment, Tag, Text
+from wrappers.rules.tokens import Comment, Tag, Text
 
 _PLACES = 8
 

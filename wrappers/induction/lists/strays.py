@@ -11,7 +11,7 @@ from wrappers.induction.labels.tree import Case, Sample
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.landmarks import Costed, tag_landmarks
 from wrappers.rules.landmarks import Landmark
-from wrappers.text.tokens import Tag, Text
+from wrappers.rules.tokens import Tag, Text
 
 _MOST_SIGNS, _TAGS_READ, _LONGEST_TEXT = 3, 30, 5
 

@@ -12,7 +12,7 @@ from wrappers.induction.stalker.context import Context, SiteTemplate
 from wrappers.induction.stalker.landmarks import Costed, caption_landmarks, tag_landmarks
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE, Landmark
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 MOST_REPEATS = 24
 _TAGS_SEARCHED = 120

@@ -19,7 +19,7 @@ from wrappers.induction.stalker.structure import structural_starts
 from wrappers.induction.stalker.voting import Outcome, Voter
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Step, Steps, Verb
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.text.tokens import Tag, Wildcard, is_word
+from wrappers.rules.tokens import Tag, Wildcard, is_word
 
 Found = tuple[int, int, int] | None
 LabelCase = Case[Label | None]

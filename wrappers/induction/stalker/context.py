@@ -15,7 +15,7 @@ from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import Grid, grid_around
-from wrappers.text.tokens import Tag, Text, Wildcard
+from wrappers.rules.tokens import Tag, Text, Wildcard
 
 _SEARCHED = 1_500_000  # characters, above which a landmark is told by its literal alone
 _ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others

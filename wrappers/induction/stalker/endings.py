@@ -12,7 +12,7 @@ from wrappers.induction.stalker.landmarks import Costed, caption_landmarks, tag_
 from wrappers.induction.stalker.refining import Route
 from wrappers.rules.catalog import Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, NEWLINE, Landmark
-from wrappers.text.tokens import Comment, Text, text_tokens
+from wrappers.rules.tokens import Comment, Text, text_tokens
 
 
 def value_ends(

@@ -11,7 +11,7 @@ from wrappers.html.syntax import BLOCK_TAGS, INLINE_TAGS
 from wrappers.induction.costs import ATTRIBUTES, BARE, FAIR, HEAVY, LARGE, SLIGHT, SMALL, TAGS, TIE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import FLAGS, Landmark
-from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard
+from wrappers.rules.tokens import Comment, Tag, Text, Token, Wildcard
 from wrappers.text.words import words_of
 
 _PRESENTATIONAL = frozenset(

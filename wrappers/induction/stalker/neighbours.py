@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, Found
-from wrappers.text.tokens import tokens_of
+from wrappers.rules.tokens import tokens_of
 
 _CELL = re.compile(r"<(?ai:t[dh])[\s>]")
 _ELSEWHERE = 0.03  # what is left of the likeness of such an answer

@@ -33,7 +33,7 @@ from wrappers.induction.stalker.landmarks import (
 )
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.text.tokens import Comment, Tag, Text, Token, Wildcard, is_word, text_tokens
+from wrappers.rules.tokens import Comment, Tag, Text, Token, Wildcard, is_word, text_tokens
 from wrappers.text.words import has_digits
 
 _ROUTES_KEPT = 8

@@ -17,7 +17,7 @@ from wrappers.induction.stalker.refining import Refiner, Route, join
 from wrappers.induction.stalker.structure import column_starts
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
-from wrappers.text.tokens import tokens_of
+from wrappers.rules.tokens import tokens_of
 
 _ASSIGNMENT = re.compile(r"([\w$]+)['\"\]]*\s*[=(]\s*(?=[{\[])")
 _KEY_BEFORE = re.compile(r"""(["']?[\w$@.-]+["']?\s*[:=])\s*["']?$""")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from wrappers.html.syntax import Span
 from wrappers.induction.whisk.sheets import BREAK, Condition, Sheet, Vocabulary
+from wrappers.rules.tokens import Text, Wildcard
 from wrappers.rules.whisk.patterns import LONGEST_SKIP, Pattern, Repeat, Sign, Term, Word, word_expression
-from wrappers.text.tokens import Text, Wildcard
 
 _TYPES = ("Time", "Date", "Money", "Email", "Url", "Number")
 _MOST_TERMS = 8

@@ -22,7 +22,7 @@ from wrappers.induction.whisk.guidance import (
 )
 from wrappers.induction.whisk.sheets import Sheet, Vocabulary
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
-from wrappers.rules.notation import Classes
+from wrappers.rules.tokens import Classes
 from wrappers.rules.whisk.prose import Prose
 
 ByMarkup: TypeAlias = Callable[[Shape, Sequence[Case[Labelled]]], Layout]

@@ -7,7 +7,7 @@ from wrappers.html.text import visible_text
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Label
-from wrappers.text.tokens import tokens_of
+from wrappers.rules.tokens import tokens_of
 
 PROSE_WORDS = 6  # around a value, for it to lie in running text
 _WIDE_GAP = re.compile(r"  |\t|\n")

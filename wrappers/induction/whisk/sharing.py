@@ -11,9 +11,9 @@ from typing import TypeAlias
 
 from wrappers.html.syntax import Span
 from wrappers.induction.whisk.growing import Workbench
+from wrappers.rules.tokens import Wildcard
 from wrappers.rules.whisk.clauses import BIAS, Clauses, Cue, Part, Weights, pattern_of
 from wrappers.rules.whisk.patterns import ENOUGH, TextRule
-from wrappers.text.tokens import Wildcard
 
 Places: TypeAlias = Mapping[int, Sequence[Span]]  # of a field's values, by the number of their sheet
 _Lesson: TypeAlias = tuple[Clauses, list[Part]]

@@ -12,12 +12,11 @@ from wrappers.html.text import fold
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Label
 from wrappers.rules.landmarks import NEWLINE
-from wrappers.rules.notation import Classes
+from wrappers.rules.tokens import Classes, Wildcard, text_tokens
 from wrappers.rules.whisk.classes import text_classes
 from wrappers.rules.whisk.extraction import folded
 from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, literal, word_expression
 from wrappers.rules.whisk.prose import Prose
-from wrappers.text.tokens import Wildcard, text_tokens
 
 # A place, and what stands there: a class's name, a literal after a quote, or line breaks. Places count tokens
 # from the slot, and breaks are on the slot's side of their token.

@@ -10,8 +10,8 @@ from wrappers.html.slots import Piece
 from wrappers.html.syntax import ENTITY, SPACE_ENTITY
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.outline import Stretch
+from wrappers.rules.tokens import is_unspaced
 from wrappers.text.formats import CURRENCY_SIGN
-from wrappers.text.tokens import is_unspaced
 from wrappers.text.words import has_digits
 
 # A word keeps its inner signs, so that no number, date or address is cut.

@@ -21,7 +21,7 @@ from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 # For some stretches by number, where the scanner will cut them, which is not quite where discovery did.
 Bounds: TypeAlias = dict[int, Sample]

@@ -28,7 +28,7 @@ from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import cell_in
 from wrappers.rules.runtime.paths import children_like, nth, path_ends
 from wrappers.rules.runtime.runs import characters, part, words
-from wrappers.text.tokens import Tag, Text
+from wrappers.rules.tokens import Tag, Text
 
 # What a step does with its match. Small integers, as this loop is most of an extraction's time.
 _PASS, _STOP, _ENTER, _ENTER_LAZILY, _ATTRIBUTE, _JSON, _STRUCTURE, _TURN = range(8)

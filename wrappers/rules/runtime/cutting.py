@@ -23,7 +23,7 @@ from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.paths import children_like, path_ends
 from wrappers.rules.runtime.shortcuts import shortcut
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 _NESTING_FOLLOWED = 3
 _ITEM, _COVER = 2, 4

@@ -15,12 +15,7 @@ from wrappers.html.syntax import (
 )
 from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
 from wrappers.rules.runtime.elements import closer
-from wrappers.text.tokens import (
-    Comment,
-    Tag,
-    Text,
-    Token,
-)
+from wrappers.rules.tokens import Comment, Tag, Text, Token
 
 Match: TypeAlias = re.Match[str]
 

@@ -9,7 +9,7 @@ from wrappers.html.text import fold, visible_text
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import finder
 from wrappers.rules.runtime.paths import Element, children
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 _TABLE = (Tag("table"),)
 _WIDEST = 1000  # columns, as in a browser

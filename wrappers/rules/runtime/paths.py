@@ -11,7 +11,7 @@ from wrappers.html.tags import COMMENT_NAME, read_tags
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import finder
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, GAP, attribute_prefix, begins_with_markup, expression
 from wrappers.rules.runtime.automata import entered_name, steps_in_code
 from wrappers.rules.runtime.elements import LEAVES, Closer, closer
-from wrappers.text.tokens import Tag, Text
+from wrappers.rules.tokens import Tag, Text
 
 _FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)
 _ATTRIBUTE_VALUE = r"""["']?+((?<=")[^"]*+|(?<=')[^']*+|[^\s>]*+)"""

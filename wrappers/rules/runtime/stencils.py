@@ -18,7 +18,7 @@ from wrappers.html.text import MAY_HIDE
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, STRUCTURE_VERBS, Rule, Verb
 from wrappers.rules.landmarks import GAP, value_conditions
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.text.tokens import Tag
+from wrappers.rules.tokens import Tag
 
 _NAME = re.compile(r"<([\w:.-]+)")
 _BLANK = re.compile(GAP)

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
+from wrappers.rules.tokens import BUILT_IN_CLASSES, CAPITAL
 from wrappers.text import formats
 from wrappers.text.lexicon import word_lists
 from wrappers.text.names import KINDS, PLACES
-from wrappers.text.tokens import BUILT_IN_CLASSES, CAPITAL, LETTER, UNSPACED
+from wrappers.text.words import LETTER, UNSPACED
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"

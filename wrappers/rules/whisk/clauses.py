@@ -13,11 +13,11 @@ from operator import add
 from typing import TypeAlias
 
 from wrappers.errors import FormatError
-from wrappers.html.syntax import Span
+from wrappers.html.syntax import LOOP, Span
 from wrappers.rules.landmarks import NEWLINE
+from wrappers.rules.tokens import Text, Wildcard, text_tokens
 from wrappers.rules.whisk.patterns import ENOUGH, Has, Pattern, Sign, TextRule, Word, literal, word_expression
 from wrappers.rules.whisk.prose import Prose
-from wrappers.text.tokens import Text, Wildcard, text_tokens
 
 Cue: TypeAlias = tuple[str, str]  # a place, and what stands there: a class's name, or a literal after a quote
 Weights: TypeAlias = Mapping[Cue, Sequence[float]]  # for each field
@@ -32,7 +32,7 @@ _FROM_END = {"(?wtt)": -3, "(?wt)": -2, "(?w)": -1, "(?)w": 0, "(?)tw": 1}
 _EARLIER, _INSIDE = "w~(?)", "(?h)"
 _ANY_TOKEN = Wildcard("Token")
 # Clauses part at line breaks, at the spaces that do not stand between two letters, and at outer signs.
-_CLAUSE = re.compile(r"\w(?:\S*\w)?(?:(?<=[^\W\d]) (?=[^\W\d])\w(?:\S*\w)?)*+|[^\w\s]++")
+_CLAUSE = re.compile(rf"\w(?:\S*\w)?{LOOP}(?<=[^\W\d]) (?=[^\W\d])\w(?:\S*\w)?)*+|[^\w\s]++")
 
 
 def pattern_of(cue: Cue, classes: Iterable[Wildcard]) -> Pattern:

@@ -7,7 +7,7 @@ from typing import NoReturn
 from wrappers.errors import FormatError
 from wrappers.limits import RULE_CHARACTERS
 from wrappers.rules.landmarks import NEWLINE
-from wrappers.rules.notation import Classes, quote
+from wrappers.rules.tokens import Classes, Text, Wildcard, quote, tokens_of
 from wrappers.rules.whisk.classes import text_classes
 from wrappers.rules.whisk.patterns import (
     ENOUGH,
@@ -21,7 +21,6 @@ from wrappers.rules.whisk.patterns import (
     literal,
     split_shared,
 )
-from wrappers.text.tokens import Text, Wildcard, tokens_of
 
 _QUOTED = r"'((?>[^']|'')*+)'"
 _HEAD = re.compile(r"\s*(?:ID::\s*\S+\s*)?(?:Pattern::\s*)?(?:([-+]\d{1,6})\s)?")

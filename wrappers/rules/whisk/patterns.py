@@ -21,9 +21,9 @@ from typing import TypeAlias
 
 from wrappers.html.syntax import Span
 from wrappers.rules.landmarks import NEWLINE, expression
+from wrappers.rules.tokens import Text, Wildcard
 from wrappers.rules.whisk.classes import FIRST_CHARACTERS, text_classes
 from wrappers.rules.whisk.prose import Prose
-from wrappers.text.tokens import Text, Wildcard
 
 ENOUGH = 100  # points, for a value to be extracted
 MOST_REPEATS = 12

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from wrappers.examples import Labels, Record
-from wrappers.html.text import fold
-from wrappers.induction.labels.spellings import Spellings
+from wrappers.labelling import Spellings
+from wrappers.markup import fold
 
 
 @dataclass(frozen=True)

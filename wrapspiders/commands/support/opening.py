@@ -9,8 +9,8 @@ from scrapy.settings import Settings
 
 from wrappers.errors import WrapperError
 from wrappers.examples import Labels
-from wrappers.maintenance.following import known_urls
 from wrappers.pages import Page
+from wrappers.upkeep import known_urls
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page, writable_path
 from wrapspiders.commands.support.terminal import counted, progress, remark, say

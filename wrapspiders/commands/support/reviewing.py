@@ -39,7 +39,7 @@ def show_samples(wrapper: Wrapper, pages: Mapping[str, Page], *, are_labelled: b
 
 
 def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Iterable[Page]) -> None:
-    from wrappers.induction.suggestion import review
+    from wrappers.labelling import review
 
     reviews = review(wrapper, list(pages.values()), list(labelled))
     if fields := ", ".join(dict.fromkeys(problem.field for problem in wrapper.problems)):

@@ -14,7 +14,7 @@ _FINDS_NOTHING = "zqxjkvwpyf"
 
 def search_pages(fetcher: Fetcher, template: str, question: str, most: int) -> Iterator[Fetched]:
     """Search for all of the question's terms, then for fewer, until there are enough results."""
-    from wrappers.answering.questions import search_queries
+    from wrappers.growing import search_queries
 
     if not is_web_url(template) or "{query}" not in template:
         raise WrapperError("--search takes an http or https URL with {query} in it")

@@ -6,11 +6,8 @@ from dataclasses import replace
 
 from wrappers import Wrapper
 from wrappers.errors import WrapperError
-from wrappers.maintenance.following import known_urls
-from wrappers.maintenance.inspection import Inspection, inspect_page
-from wrappers.maintenance.obstacles import name_obstacle
-from wrappers.maintenance.verification import judge
 from wrappers.pages import Page
+from wrappers.upkeep import Inspection, inspect_page, judge, known_urls, name_obstacle
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
 

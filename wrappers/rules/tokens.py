@@ -1,19 +1,19 @@
 """The tokens that landmarks are made of. Pages are cut into tokens only while learning."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from wrappers.html.syntax import ENTITY, SPACE_ENTITY, TAG
+from wrappers.text.words import LETTER, UNSPACED
 
-LETTER = r"[^\W\d_]"
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0xC0, 0x500))))
 CAPITAL = f"[A-Z{_CAPITALS}]"
 _TEXT_TOKEN = re.compile(rf"{SPACE_ENTITY}|({ENTITY}|[^\W\d_{UNSPACED}]+|\d+|\S)")
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 
+Classes: TypeAlias = Mapping[str, Sequence[str]]
 BUILT_IN_CLASSES = {
     "Numeric": r"(?<!\d)\d++",
     "AllCaps": rf"(?<!{LETTER}){CAPITAL}++(?!{LETTER})",
@@ -85,3 +85,8 @@ def is_word(token: Token) -> bool:
 def is_unspaced(character: str) -> bool:
     """Whether the character is of a script that marks no word boundaries."""
     return character >= "\u0e00" and _UNSPACED_CHARACTER.match(character) is not None
+
+
+def quote(text: str) -> str:
+    """A text as rules write it where it could be misread."""
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,26 @@
+"""What `wrapspiders` uses of the learner, to place labels and to advise on the next."""
+
+from wrappers.induction.document import COMMENT_NAME, Document
+from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.spellings import Spellings
+from wrappers.induction.labels.tree import Shape
+from wrappers.induction.learn import induce
+from wrappers.induction.suggestion import Doubt, Path, review
+from wrappers.rules.catalog import Group, Listing, Node
+from wrappers.rules.located import Located
+
+__all__ = [
+    "COMMENT_NAME",
+    "Document",
+    "Doubt",
+    "Group",
+    "Listing",
+    "Located",
+    "Locator",
+    "Node",
+    "Path",
+    "Shape",
+    "Spellings",
+    "induce",
+    "review",
+]

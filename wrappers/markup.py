@@ -1,0 +1,23 @@
+"""What `wrapspiders` reads of a page by itself: its links, its text and its words."""
+
+from wrappers.html.links import absolute_links, base_url
+from wrappers.html.scripts import script_text
+from wrappers.html.syntax import Span
+from wrappers.html.tags import is_json
+from wrappers.html.text import attribute_text, fold, link_text, visible_text
+from wrappers.text.words import has_letters, terms_of, words_of
+
+__all__ = [
+    "Span",
+    "absolute_links",
+    "attribute_text",
+    "base_url",
+    "fold",
+    "has_letters",
+    "is_json",
+    "link_text",
+    "script_text",
+    "terms_of",
+    "visible_text",
+    "words_of",
+]
