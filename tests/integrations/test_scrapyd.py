@@ -112,7 +112,8 @@ def test_a_project_lives_through_redesigns_unattended(scrapy, scrapyd, site, web
     operator.run_job()
 
     status = operator.scrapy(*examples("scrapyd.md", "sh")[1].split()[1:])
-    [wrapper] = status.records[0]["wrappers"]
+    wrapper, relation = status.records[0]["wrappers"]
+    assert {run["spider"] for run in relation["runs"]} != {run["spider"] for run in wrapper["runs"]}
     story = [("healthy", 1), ("repaired", 2), *[("healthy", 2)] * 3, ("broken", 2), ("broken", 2)]
     assert status.code == 1
     assert [(run["outcome"], run["version"]) for run in wrapper["runs"]] == story

@@ -49,7 +49,8 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
             problems += _unreached(child)
     if not fields:
         return None
-    return Learned(Group(tuple(fields), _least(fields, records)), score / len(fields), problems)
+    shown = [case for case in records if any(leaves(case.label))]
+    return Learned(Group(tuple(fields), _least(fields, shown or records)), score / len(fields), problems)
 
 
 def _learn_field(context: Context, records: Task, field: Task) -> Learned[Node] | None:

@@ -161,7 +161,7 @@ def _finished(
     layout: Layout, cases: Sequence[Case[Labelled]], kin: dict[Page, float], terms: Classes
 ) -> Wrapper:
     documents = [case.document for case in cases if any(leaves(case.label))]
-    others = [case.document.page for case in cases if not any(leaves(case.label))]
+    others = [case.document.page for case in cases if not case.label]
     others += [page for page in kin if kin[page] < _OTHER_KIND]
     sampled = documents[:: len(documents) // _VOTING_PAGES + 1]
     return finish(layout, sampled, [page for page in kin if kin[page] >= _SAME_KIND], others, terms)
@@ -254,7 +254,10 @@ def _shape(named: Sequence[tuple[str, Example]]) -> Shape:
 def _case(name: str, example: Example, shape: Shape, problems: list[LabelProblem]) -> Case[Labelled]:
     document = Document(example.page, name)
     labelled = locate(example.labels or None, shape, "records", Locator(document), problems)
-    return Case(document, 0, len(document.text), labelled if any(leaves(labelled)) or shape.is_list else None)
+    # A page that only lacks some field is still of the labelled kind.
+    is_partial = isinstance(labelled, Mapping) and 0 < len(labelled) < len(shape.fields)
+    is_own = any(leaves(labelled)) or shape.is_list or is_partial
+    return Case(document, 0, len(document.text), labelled if is_own else None)
 
 
 def _starts(found: Any) -> Iterator[int]:

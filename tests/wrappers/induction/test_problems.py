@@ -2,6 +2,8 @@
 
 import pytest
 
+import wrappers
+from tests.support import bookshop
 from tests.support.learning import assert_learns, framed, person, price, title
 from wrappers import Example, learn
 
@@ -251,3 +253,13 @@ def test_lists_of_one_teach_longer_lists():
         ]
 
     assert_learns(make)
+
+
+def test_a_page_whose_only_label_is_an_absence_is_of_the_labelled_kind():
+    pages = [wrappers.Page(bookshop.detail_page(bookshop.book(number))) for number in range(9)]
+    sale = {name: bookshop.book(2)[name] for name in ("title", "price", "sale")}
+    examples = [wrappers.Example(pages[2], sale), wrappers.Example(pages[1], {"sale": None})]
+    wrapper = wrappers.learn(examples, pages[3:])
+    assert [wrapper.extract(page)[0]["title"] for page in pages] == [
+        bookshop.book(n)["title"] for n in range(9)
+    ]
