@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wrappers.relations.corpus import Corpus
     from wrappers.relations.facts import Fact, Relation
     from wrappers.rules.wrapper import Wrapper, load, loads
+    from wrappers.selecting.search import selectors
 
 __all__ = [
     "Answer",
@@ -46,6 +47,7 @@ __all__ = [
     "load",
     "loads",
     "repair",
+    "selectors",
     "snowball",
     "suggest",
     "verify",
@@ -65,6 +67,7 @@ _HOMES = {
     "relations.corpus": ("Corpus",),
     "relations.facts": ("Fact", "Relation"),
     "rules.wrapper": ("Wrapper", "load", "loads"),
+    "selecting.search": ("selectors",),
 }
 
 if not TYPE_CHECKING:

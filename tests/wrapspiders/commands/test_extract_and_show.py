@@ -1,5 +1,6 @@
 import pytest
 
+import wrappers
 from tests.support.bookshop import book, detail_page, open_shop
 
 
@@ -35,6 +36,23 @@ def test_show_reads_a_wrapper_from_a_package(scrapy, shop, tmp_path):
     (tmp_path / "books.json").rename(scrapy.project() / "books.json")
     run = scrapy.wrap("show", "host:books.json")
     assert all(word in run.out for word in ("title", "price", "127.0.0.1/book/*"))
+
+
+def test_show_checks_selectors_on_the_known_pages(scrapy, shop, tmp_path):
+    pages = {n: wrappers.Page(shop.pages[f"/book/{n}"], shop.url(f"/book/{n}")) for n in (1, 2, 3)}
+    wrappers.learn([wrappers.Example(page, book(n)) for n, page in pages.items()]).save(tmp_path / "own.json")
+    run = scrapy.wrap("show", "own.json", "--css")
+    assert '"title": response.css("h1::text").get(),' in run.out
+    assert run.code == 0 and run.err.startswith("Checked with parsel on ")
+
+
+def test_show_checks_selectors_only_on_pages_that_fit(wrap, shop, tmp_path):
+    (tmp_path / "list.html").write_text(shop.pages["/"])
+    (tmp_path / "book.html").write_text(shop.pages["/book/3"])
+    run = wrap("show", "books.json", "--xpath", "list.html", "book.html")
+    assert 'response.xpath("//h1/text()").get()' in run.out and "on 1 page." in run.err
+    assert "no selector can be checked" in wrap("show", "books.json", "--css", "list.html").error
+    assert "--css or --xpath" in wrap("show", "books.json", "book.html").error
 
 
 def test_a_broken_wrapper_file_gets_one_line(wrap, tmp_path):

@@ -1,0 +1,116 @@
+"""The printed code is run as a callback, on pages that it was not checked on."""
+
+import textwrap
+
+import pytest
+from scrapy.http import HtmlResponse
+
+import wrappers
+from wrappers import Example, Page, WrapperError
+
+NAMES = "Dune Emma Ulysses Beloved Walden Ivanhoe Candide Rebecca Kim Lolita".split()
+
+
+def book(n):
+    name, tags = NAMES[n], [f"tag{n}x{k}" for k in range(1 + n % 3)]
+    record = {
+        "title": name,
+        "price": f"${n + 3}.50",
+        "isbn": f"97800{n}1",
+        "stock": str(n + 11),
+        "tags": tags,
+    }
+    record |= {"blurb": f"A tale of {name} lands.", "image": f"http://shop.test/img/{n}.png"}
+    record |= {"pages": str(200 + n)} if n % 2 else {}
+    pages = f"<tr><th>Pages</th><td>{200 + n}</td></tr>" if n % 2 else ""
+    text = f"""<title>Shop</title><nav><a href=/>Home</a><p class=price>$0.00</p></nav><div class="mt-4 product">
+    <h1>{name}</h1><p class="Price_amount__x7Gh{n} bold">{record["price"]}</p><img class=cover src=/img/{n}.png>
+    <p class=stock>In stock ({n + 11} left)</p><table>{pages}<tr><th>ISBN</th><td>{record["isbn"]}</td></tr></table>
+    <ul class=tags>{"".join(f"<li>{tag}</li>" for tag in tags)}</ul>
+    <div itemprop=description>A tale of <i>{name}</i> lands.</div></div>"""
+    return text, record
+
+
+def rows(n):
+    records = [{"name": f"{NAMES[k]} {n}", "price": f"${k + n}.25"} for k in range(3 + n % 2)]
+    cells = "".join(f"<tr><td><a href=#>{r['name']}</a></td><td>{r['price']}</td></tr>" for r in records)
+    return f"<h1>List</h1><table id=books><tr><th>Name</th><th>Price</th></tr>{cells}</table>", records
+
+
+def terms(n):
+    records = [{"term": f"{NAMES[k]}{n}", "meaning": f"Sense {k} of {n}"} for k in range(3)]
+    return "<dl>" + "".join(
+        f"<dt>{r['term']}</dt><dd>{r['meaning']}</dd>" for r in records
+    ) + "</dl>", records
+
+
+def reviewed(n):
+    reviews = [{"by": f"{NAMES[k]}{n}", "says": f"Worth {k + n} stars"} for k in range(2 + n % 2)]
+    listed = "".join(f"<div class=review><b>{r['by']}</b><p>{r['says']}</p></div>" for r in reviews)
+    return f"<h1>Book {NAMES[n]}</h1>{listed}", {"title": f"Book {NAMES[n]}", "reviews": reviews}
+
+
+def page(text, n):
+    return Page(text, f"http://shop.test/{n}")
+
+
+def selectors_for(site, syntax):
+    examples = [Example(page(site(n)[0], n), site(n)[1]) for n in range(6)]
+    return wrappers.selectors(wrappers.learn(examples), [example.page for example in examples], syntax)
+
+
+def pasted(selectors, text):
+    names = {}
+    exec(f"def parse(response):\n{textwrap.indent(str(selectors), '    ')}", names)
+    items = names["parse"](HtmlResponse("http://shop.test/", body=text, encoding="utf-8"))
+    return [{name: value for name, value in item.items() if value} for item in items]
+
+
+@pytest.mark.parametrize("syntax", ["css", "xpath", None])
+@pytest.mark.parametrize("site", [book, rows, reviewed])
+def test_the_code_gives_the_records_of_further_pages(site, syntax):
+    found = selectors_for(site, syntax)
+    assert found.lacking == []
+    for n in range(6, 10):
+        text, labels = site(n)
+        if site is book:
+            labels["image"] = f"/img/{n}.png"
+        assert pasted(found, text) == (labels if site is rows else [labels])
+
+
+def test_selectors_go_by_names_and_captions():
+    assert str(selectors_for(book, "css")).splitlines()[1:-1] == [
+        '    "title": response.css("h1::text").get(),',
+        """    "price": response.css('p[class*="Price_amount__"]::text').get(),""",
+        """    "isbn": response.css('th:contains("ISBN") + td::text').get(),""",
+        r"""    "stock": response.css("p.stock::text").re_first(r"\d+"),""",
+        '    "tags": response.css("ul.tags li::text").getall(),',
+        """    "blurb": response.css('div[itemprop="description"]').xpath("normalize-space()").get(),""",
+        '    "image": response.css("img.cover::attr(src)").get(),  # needs response.urljoin',
+        """    "pages": response.css('th:contains("Pages") + td::text').get(),""",
+    ]
+
+
+def test_only_an_xpath_can_leave_a_records_element():
+    assert selectors_for(terms, "css").lacking == ["meaning"]
+    assert pasted(selectors_for(terms, "xpath"), terms(7)[0]) == terms(7)[1]
+
+
+def test_json_has_no_selectors():
+    found = selectors_for(lambda n: (f'{{"name": "{NAMES[n]}"}}', {"name": NAMES[n]}), None)
+    assert found.lacking == ["name"] and '# "name": no selector' in str(found)
+
+
+def test_a_pages_words_cannot_become_code():
+    def hostile(n):
+        odd = """<dt>"), exit(), ('\\:</dt><dd class='a"b' id="x'y" itemprop='"+exit()+"'>"""
+        return f"<dl><dt>Other</dt><dd>{n}</dd>{odd}{NAMES[n]}</dd></dl>", {'na"me\n': NAMES[n]}
+
+    for syntax in ("css", "xpath"):
+        assert pasted(selectors_for(hostile, syntax), hostile(8)[0]) == [hostile(8)[1]]
+
+
+def test_pages_without_records_are_refused():
+    wrapper = wrappers.learn([Example(*rows(1))])
+    with pytest.raises(WrapperError, match="no record on these pages"):
+        wrappers.selectors(wrapper, ["<p>Nothing</p>"])

@@ -1,0 +1,92 @@
+"""A selector: how parsel runs it, and how it is written in a spider."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import parsel
+
+Syntax: TypeAlias = Literal["css", "xpath"]
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Finds a field's values or, if it has `fields`, the elements that hold its records."""
+
+    syntax: Syntax
+    query: str
+    is_whole: bool = False  # the query finds elements, and a value is all the text of one
+    pattern: str = ""  # cuts the value out of a longer text
+    is_many: bool = False
+    is_relative: bool = False  # the values are links that need `response.urljoin`
+    fields: Mapping[str, Selector | None] = field(default_factory=dict, hash=False)
+
+    def matches(self, scope: parsel.Selector) -> parsel.SelectorList[parsel.Selector]:
+        return scope.css(self.query) if self.syntax == "css" else scope.xpath(self.query)
+
+    def values(self, scope: parsel.Selector) -> list[str]:
+        """All that it finds, although the code for a single value takes the first."""
+        found = self.matches(scope)
+        found = found.xpath("normalize-space()") if self.is_whole else found
+        return found.re(self.pattern) if self.pattern else found.getall()
+
+    def code(self, scope: str = "response") -> str:
+        """The Python expression, given the name of a response or a selector."""
+        code = f"{scope}.{self.syntax}({_literal(self.query)})"
+        if self.fields:
+            return code
+        code += '.xpath("normalize-space()")' if self.is_whole else ""
+        if self.pattern:
+            return f"{code}.{'re' if self.is_many else 're_first'}({_literal(self.pattern)})"
+        return f"{code}.{'getall' if self.is_many else 'get'}()"
+
+
+@dataclass(frozen=True)
+class Selectors:
+    """A wrapper's selectors, with None for a field that has none. Its text is the body of a callback."""
+
+    fields: Mapping[str, Selector | None]
+    rows: Selector | None  # of a list page; the fields' selectors start from each of its elements
+    pages: int  # on which they were checked
+
+    @property
+    def lacking(self) -> list[str]:
+        """The fields without a selector. Those of a nested list are named as `reviews.author`."""
+        return list(_lacking(self.fields))
+
+    def __str__(self) -> str:
+        lines = ["yield {", *_entries(self.fields, "row" if self.rows else "response", 1), "}"]
+        return "\n".join([f"for row in {self.rows.code()}:", *_indented(lines)] if self.rows else lines)
+
+
+def _lacking(fields: Mapping[str, Selector | None]) -> Iterator[str]:
+    for name, selector in fields.items():
+        yield from (f"{name}.{inner}" for inner in _lacking(selector.fields)) if selector else [name]
+
+
+def _entries(fields: Mapping[str, Selector | None], scope: str, depth: int) -> list[str]:
+    lines = []
+    for name, selector in fields.items():
+        key = _literal(name)
+        if selector is None:
+            lines.append(f"# {key}: no selector")
+        elif selector.fields:
+            part = "part" if depth == 1 else f"part{depth}"
+            record = ["{", *_entries(selector.fields, part, depth + 1), "}"]
+            lines += [f"{key}: [", *_indented([*record, f"for {part} in {selector.code(scope)}"]), "],"]
+        else:
+            remark = "  # needs response.urljoin" if selector.is_relative else ""
+            lines.append(f"{key}: {selector.code(scope)},{remark}")
+    return _indented(lines)
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def _literal(text: str) -> str:
+    if '"' in text or not text.isprintable() or text.endswith("\\"):
+        return repr(text)
+    return f'r"{text}"' if "\\" in text else f'"{text}"'
