@@ -15,6 +15,7 @@ from wrappers.induction.faithfulness import lost_labels
 from wrappers.induction.hierarchy import learn_node
 from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.ordering import in_page_order
 from wrappers.induction.labels.requiring import require_labels, require_rules
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
 from wrappers.induction.lr import learn_delimiters
@@ -34,6 +35,7 @@ from wrappers.rules.wrapper import Wrapper
 from wrappers.urls import generalise
 
 _Named: TypeAlias = Sequence[tuple[str, Example]]
+_Attempt: TypeAlias = Callable[[_Named, list[Page]], Wrapper]
 
 METHODS = ("auto", "lr", "hlrt", "stalker", "whisk")
 _VOTING_PAGES = 60
@@ -73,7 +75,7 @@ def induce(
     terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
     pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
 
-    attempt = partial(_induce, method=method, terms=terms)
+    attempt = partial(_in_any_order, partial(_induce, method=method, terms=terms))
     try:
         wrapper = attempt(named, pages)
     except LearningError:
@@ -87,9 +89,26 @@ def induce(
     return wrapper
 
 
-def _by_layers(
-    attempt: Callable[[_Named, list[Page]], Wrapper], named: _Named, pages: list[Page], lost: set[str] | None
-) -> Wrapper | None:
+def _in_any_order(attempt: _Attempt, named: _Named, pages: list[Page]) -> Wrapper:
+    """From the lists as they were typed or, if that loses labels, as they stand on their pages."""
+    wrapper, failure = None, None
+    try:
+        wrapper = attempt(named, pages)
+    except LearningError as error:
+        failure = error
+    if failure or (wrapper and wrapper.problems):
+        ordered = [(name, in_page_order(example)) for name, example in named]
+        if any(new.labels != old.labels for (_, new), (_, old) in zip(ordered, named, strict=True)):
+            with suppress(LearningError):
+                options = filter(None, [wrapper, attempt(ordered, pages)])
+                return min(options, key=lambda one: len(one.problems))
+    if failure:
+        raise failure
+    assert wrapper
+    return wrapper
+
+
+def _by_layers(attempt: _Attempt, named: _Named, pages: list[Page], lost: set[str] | None) -> Wrapper | None:
     """The best wrapper that reads a second layer of the pages, such as the markup in their JSON."""
     wrappers = []
     for name in () if any(example.page.plain for _, example in named) else LAYERS:
@@ -202,7 +221,9 @@ def _by_markup(
     learned = learn_node(context, Task("records", shape, cases, samples, is_root=shape.is_list))
     problems += learned.problems if learned else []
     if learned is None or isinstance(learned.node, Value):
-        raise LearningError("no rule fits the labels; check that they are in the order of the page")
+        raise LearningError(
+            "no rule fits the labels; check that each is from the record that it is given for"
+        )
     return Layout(learned.node)
 
 

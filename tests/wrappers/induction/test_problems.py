@@ -4,7 +4,7 @@ import pytest
 
 import wrappers
 from tests.support import bookshop
-from tests.support.learning import assert_learns, framed, person, price, title
+from tests.support.learning import assert_learns, framed, person, price, site, title
 from wrappers import Example, learn
 
 
@@ -263,3 +263,28 @@ def test_a_page_whose_only_label_is_an_absence_is_of_the_labelled_kind():
     assert [wrapper.extract(page)[0]["title"] for page in pages] == [
         bookshop.book(n)["title"] for n in range(9)
     ]
+
+
+def test_a_list_may_be_typed_in_any_order():
+    def make(n):
+        tags = [f"topic{(n + step * 3) % 11}" for step in range(2 + n % 2)]
+        links = "".join(f'<li class="tag"><a href="/t/{tag}">{tag}</a></li>' for tag in tags)
+        content = f'<h1>{title(n)}</h1><ul class="top">{links}</ul><p>{person(n)}</p><ol>{links}</ol>'
+        return framed(content, n), {"title": title(n), "tags": tags}
+
+    pages = site(make)
+    examples = [Example(page, labels | {"tags": labels["tags"][::-1]}) for page, labels in pages[:3]]
+    wrapper = learn(examples, [page for page, _ in pages[3:]])
+    assert not wrapper.problems
+    assert [wrapper.extract(page) for page, _ in pages] == [[labels] for _, labels in pages]
+
+
+def test_records_may_come_from_a_sorted_sheet():
+    def item(m):
+        return f"<li><b>{title(m)}</b> <i>{price(m)}</i></li>", {"title": title(m), "price": price(m)}
+
+    pages = site(listing(item))
+    examples = [Example(page, sorted(labels[:3], key=lambda row: row["title"])) for page, labels in pages[:2]]
+    wrapper = learn(examples, [page for page, _ in pages[2:]])
+    assert not wrapper.problems
+    assert [wrapper.extract(page) for page, _ in pages] == [labels for _, labels in pages]
