@@ -7,11 +7,13 @@ from wrappers.maintenance.known import known_pages
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof
+from wrappers.maintenance.recurring import Recurrences
 from wrappers.maintenance.verification import judge
 
 __all__ = [
     "Inspection",
     "Look",
+    "Recurrences",
     "UsualLook",
     "absorb",
     "combine",

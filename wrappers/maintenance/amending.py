@@ -7,6 +7,7 @@ from wrappers.html.slots import Piece
 from wrappers.html.tree import Tree
 from wrappers.maintenance.inspection import Inspection
 from wrappers.profile.amounts import stated_amounts, successor, with_cents
+from wrappers.profile.checking import GRAVE
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic
 from wrappers.profile.novelty import neighbourhood_of
@@ -18,6 +19,12 @@ def signs_against(field: Field, inspection: Inspection) -> list[Sign]:
     """The signs against a field's values; a stray record's count against all its fields."""
     signs = (fault.sign for fault in inspection.faults if fault.sign)
     return [sign for sign in signs if sign.field.path == field.path or sign.topic is Topic.STRAY]
+
+
+def lacks_by_content(field: Field, inspection: Inspection) -> bool:
+    """Whether a page is in doubt only over other fields' values, so that it may well just lack this one."""
+    grave = [fault for fault in inspection.faults if fault.kind in GRAVE]
+    return bool(grave) and all(fault.sign for fault in grave) and not signs_against(field, inspection)
 
 
 def persists(sign: Sign, was: Sequence[str], now: Sequence[str]) -> bool:

@@ -43,6 +43,7 @@ def _heir(new: Field, old: Field, weight: float) -> Field:
         new,
         presence=mix(old.presence, new.presence, weight),
         values=old.values.towards(new.values),
+        elsewhere=old.elsewhere,
         faults=new.faults | ({str(Kind.MISSING): missing} if missing else {}),
     )
 

@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from msgspec import structs
 
 from wrappers.errors import RepairError
-from wrappers.maintenance.amending import persists
+from wrappers.maintenance.amending import lacks_by_content, persists
 from wrappers.maintenance.following import summarize
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.verification import judge
 from wrappers.pages import Page
+from wrappers.profile.building import with_known
 from wrappers.profile.checking import Checker, Fault, Kind
-from wrappers.profile.model import KNOWN_CHARACTERS, Profile
-from wrappers.profile.neighbourhood import Sign, Topic
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
+from wrappers.profile.neighbourhood import Sign, Topic, quote
 from wrappers.profile.novelty import LATER_IN_TITLE, NoveltyReader, with_familiar
 from wrappers.profile.observing import Observer, values_of
 from wrappers.profile.placement import ONE_OF_SEVERAL
@@ -72,6 +73,7 @@ def require_proof(
                 raise RepairError(
                     f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
                 )
+        _require_kept(profile_of(old), before, after, told)
     signs = [fault.sign for before, _ in pairs for fault in before.faults if fault.sign]
     for sign in _new_faults(old, new, [page for page, _ in inspected]):
         if not _is_intended(sign, signs, told):
@@ -79,6 +81,21 @@ def require_proof(
     if all(before.records == after.records for before, after in pairs):
         _require_no_excuse(old, [before for before, _ in pairs])
     _require_fit(old, new, pairs, {sign.field.name for sign in signs if sign.topic is Topic.FOREIGN})
+
+
+def _require_kept(profile: Profile, before: Inspection, after: Inspection, told: Collection[str]) -> None:
+    """Where the old rules still give a known page's values, the new ones must give them too."""
+    if not before.url or before.url not in profile.known or before.suspect or not after.records:
+        return
+    number = profile.known.index(before.url)
+    for field in profile.fields:
+        was, now = (values_of(found.records, field.path) for found in (before, after))
+        is_remembered = with_known(field, {number: before.records}, len(profile.known)) == field
+        # A price may stand on as the former one, and a list's skipped records may be known to no page.
+        may_differ = field.sort == "money" or field.name in told or len(before.records) < len(after.records)
+        if was and was != now and is_remembered and not may_differ:
+            lost = quote(next((value for value in was if value not in now), was[0]))
+            raise RepairError(f"{field.name}: the new rules would not give {lost} as it is at {before.url}")
 
 
 def _require_no_excuse(old: Wrapper, inspections: Sequence[Inspection]) -> None:
@@ -110,8 +127,17 @@ def _require_fit(
         raise RepairError("the new rules do not fit most of the pages that have changed")
     seen = summarize(old, passed)
     for field in profile_of(old).fields:
-        if field.presence >= _ALWAYS and not seen[field.name]["presence"] and field.name not in absent:
+        is_lost = field.presence >= _ALWAYS and not seen[field.name]["presence"] and field.name not in absent
+        if is_lost and not _is_only_lacking(field, [before for before, _ in pairs]):
             raise RepairError(f"{field.name}: the new rules do not find it on the pages that have changed")
+
+
+def _is_only_lacking(field: Field, inspections: Sequence[Inspection]) -> bool:
+    """Whether the old rules find it on most pages, and those in doubt were without it before the repair."""
+    lacking = [found for found in inspections if not values_of(found.records, field.path)]
+    doubted = [found for found in inspections if found.suspect]
+    is_rare = 0 < len(doubted) <= len(lacking) < len(inspections) / 2
+    return is_rare and all(found in lacking and lacks_by_content(field, found) for found in doubted)
 
 
 def _remains(fault: Fault, before: Inspection, after: Inspection, profile: Profile) -> bool:

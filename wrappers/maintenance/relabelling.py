@@ -11,6 +11,7 @@ from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.text import fold, visible_text
 from wrappers.maintenance.amending import amended, persists, signs_against
+from wrappers.maintenance.apart import Neighbours, stood_apart
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.known import known_pages
 from wrappers.maintenance.verification import judge
@@ -58,6 +59,8 @@ def relabel(
     try:
         for field in postponed:
             search.find(field, is_retry=True)
+        for field in fields:
+            search.keep_apart(field)
         _require_distinct(fields, search.chosen)
     except RepairError:
         if not search.find_jointly():
@@ -112,6 +115,18 @@ class _Search:
         else:
             self._search(field, by_rules, self._unlike(field) if is_retry else ())
 
+    def keep_apart(self, field: Field) -> None:
+        """Now that the others are found, take from the field's column whatever holds their values."""
+        if field.path not in self.chosen or field.path in self.unharmed or field.name in self._told:
+            return
+        others = [other for other in self._unlike(field) if stood_apart(field, other)]
+        neighbours = Neighbours(self.chosen[other.path].place for other in others)
+        if neighbours.are_held_by(self.chosen[field.path].place):
+            del self.chosen[field.path]
+            self._search(field, self._by_rules(field.path), others, neighbours)
+        if rating := self.chosen.get(field.path):
+            self.chosen[field.path] = replace(rating, place=neighbours.spared(rating.place))
+
     def _rivalry(self, field: Field) -> str:
         """Two plain amounts that no witness has told apart. The lower may be only for members."""
         for page, found in zip(self._pages, self._inspections, strict=True):
@@ -125,10 +140,17 @@ class _Search:
                     )
         return ""
 
-    def _search(self, field: Field, by_rules: Mapping[str, Slot], others: Sequence[Field]) -> None:
-        """Choose among the columns, but for those that the `others` have taken."""
+    def _search(
+        self,
+        field: Field,
+        by_rules: Mapping[str, Slot],
+        others: Sequence[Field],
+        neighbours: Neighbours | None = None,
+    ) -> None:
+        """Choose among the columns, but for those that the `others` have taken or that hold `neighbours`."""
         taken = {self.chosen[other.path].candidate.values for other in others}
         candidates = [one for one in self._candidates(field, by_rules) if one.values not in taken]
+        candidates = [one for one in candidates if not (neighbours and neighbours.are_held_by(one.places[0]))]
         rater = SlotRater(field, field.path in self._repeated, self.scene)
         if rating := rater.choose(candidates, field.name in self._accused, self._record_counts(field)):
             self.chosen[field.path] = replace(rating, place=self._without_strangers(field, rating.place))

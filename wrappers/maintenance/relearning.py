@@ -10,6 +10,7 @@ from wrappers.errors import LearningError, RepairError
 from wrappers.examples import Example
 from wrappers.html.text import visible_text
 from wrappers.induction.learn import finish, induce
+from wrappers.maintenance.amending import lacks_by_content
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.layouts import inherit
 from wrappers.maintenance.relabelling import Relabelling, Told, relabel
@@ -20,7 +21,7 @@ from wrappers.profile.building import with_profile
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import Path
 from wrappers.profile.observing import cells, values_of
-from wrappers.rules.catalog import Group, Layout, Listing, Node
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.wrapper import Wrapper
 
 _TAUGHT, _ROUNDS = 4, 3
@@ -113,7 +114,12 @@ def _require_coverage(wrapper: Wrapper, found: Relabelling, pages: Sequence[tupl
     """A field that pages always had must be found on those that lost it, whatever the others show."""
     for field in profile_of(wrapper).fields:
         if field.presence > 0.9 and not field.faults.get(Kind.MISSING) and field.path in found.columns:
-            lost = [number for number, seen in pages if not values_of(seen.records, field.path)]
+            lost = [
+                number
+                for number, seen in pages
+                if not values_of(seen.records, field.path)
+                and not (field.path in found.unharmed and lacks_by_content(field, seen))
+            ]
             lacking = sum(not found.columns[field.path][number] for number in lost)
             if lacking > max(0.25 * len(lost), len(pages) // 10):
                 raise RepairError(f"{field.name}: it was not found on {lacking} of the {len(pages)} pages")
@@ -144,7 +150,7 @@ def _learn(
         raise RepairError(f"the values were found, but teach no rule: {error}") from None
     if kept:
         [layout] = learned.layouts
-        nodes = dict(layout.record.fields) | kept
+        nodes = {name: _after_old(old, found, name, node) for name, node in layout.record.fields} | kept
         least = max(layout.record.least, min(old.layouts[0].record.least, len(found.columns)))
         record = Group(tuple((name, nodes[name]) for name in old.field_names), least)
         root = replace(layout.root, item=record) if isinstance(layout.root, Listing) else record
@@ -154,6 +160,19 @@ def _learn(
     return replace(
         learned, urls=tuple(dict.fromkeys(old.urls + (learned.urls if has_moved else ()))), problems=()
     )
+
+
+def _after_old(old: Wrapper, found: Relabelling, name: str, new: Node) -> Node:
+    """Rules that were right wherever they found a value stay first. The new ones serve the other pages."""
+    was = dict(old.layouts[0].record.fields)[name]
+    is_single = not old.is_list and len(old.layouts) == 1
+    if not (is_single and isinstance(was, Value) and isinstance(new, Value) and (name,) in found.columns):
+        return new
+    given = [values_of(old.extract(outline.page), (name,)) for outline in found.outlines]
+    pairs = [(own, cell) for own, cell in zip(given, found.columns[name,], strict=True) if own]
+    is_right = 2 * len(pairs) > len(given) and all(own == [one.text for one in cell] for own, cell in pairs)
+    is_alike = replace(new, rules=was.rules, second=was.second) == was
+    return replace(was, rules=tuple(dict.fromkeys(was.rules + new.rules))) if is_right and is_alike else new
 
 
 def _failures(

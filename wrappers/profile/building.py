@@ -21,6 +21,7 @@ from wrappers.profile.surroundings import (
     as_echo,
     echoes_of,
     edges_of,
+    follows_link,
     holder_of,
     is_in_sentence,
     is_struck,
@@ -158,12 +159,13 @@ def _edge(characters: Sequence[str]) -> str:
 
 
 def _captions(places: Sequence[_Sighting]) -> tuple[str, ...]:
-    """The words that usually stand before the value, unless they are themselves a value."""
+    """The words that usually stand before the value, unless they are a value or a plain link's text."""
     captions = []
     for found, place in places:
         caption, is_set_apart = found.caption(place)
         values = {as_caption(value) for value in found.first.values() if isinstance(value, str)}
-        if caption and caption not in values and (is_set_apart or len(places) >= 3):
+        is_bare = len(places) >= 3 and not follows_link(found.page.text, place.start)
+        if caption and caption not in values and (is_set_apart or is_bare):
             captions.append(caption)
     counts = Counter(captions)
     usual = [caption for caption, count in counts.most_common(3) if count >= min(2, len(places))]

@@ -14,6 +14,7 @@ from wrappers.profile.neighbourhood import Sign, quote
 from wrappers.profile.novelty import NoveltyReader
 from wrappers.profile.observing import Observation, cells, differences, flatten
 from wrappers.profile.patterns import Patterns
+from wrappers.profile.placement import is_sighted
 from wrappers.profile.surroundings import holder_of, past_opening_tags
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount, sort_of
@@ -136,7 +137,7 @@ class Checker:
         is_vouched = False
         if place and field.captions:
             caption, is_set_apart = seen.caption(place)
-            is_vouched = caption in field.captions
+            is_vouched = caption in field.captions or is_sighted(field, seen.page.text, place.start, place)
             if not is_vouched and is_set_apart and caption:
                 yield from self._caption_faults(field, seen.page, place, caption, len(found))
         yield from self._disagreements(field, seen, found, is_vouched)

@@ -47,6 +47,7 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
     known: tuple[tuple[str, ...], ...] = ()
     known_counts: tuple[Count, ...] = ()
     familiar: tuple[str, ...] | None = None  # None if no page has been surveyed
+    elsewhere: tuple[tuple[str, str], ...] = ()
 
     @property
     def name(self) -> str:

@@ -145,6 +145,7 @@ class NoveltyReader:
         for field in self._fields:
             if not (place := page.seen.place(field.path)):
                 key.append(any(caption in text or caption.capitalize() in text for caption in field.captions))
+                key += [value in text for _, value in field.elsewhere]
                 continue
             low, high = max(place.start - _AROUND, 0), place.end + _AROUND
             key.append(tuple(skeleton_of(text, low, place.start)[-_TAGS:]))

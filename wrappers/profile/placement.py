@@ -9,7 +9,14 @@ from wrappers.html.captions import COLONS, as_caption
 from wrappers.html.classes import is_styling, telling_words
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
-from wrappers.profile.surroundings import as_echo, is_in_sentence, is_struck, names_around
+from wrappers.profile.surroundings import (
+    as_echo,
+    is_in_sentence,
+    is_struck,
+    names_around,
+    tag_before,
+    text_start,
+)
 from wrappers.rules.located import Located
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import words_of
@@ -86,7 +93,12 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
         is_inline = bool(colon) and as_caption(caption) in field.captions
         words = rest if is_inline else text.words
         is_kin = not is_list and _is_kin(field, record.sort(text.holder))
-        if (is_kin or _is_of_sort(field, words, is_odd)) and _is_free(field, record, text, words):
+        is_seen = is_absent and is_sighted(field, record.tree.text, text.start, text.words)
+        if is_seen and _is_free(field, record, text, text.words):
+            yield Sign(
+                field, Topic.TRACE, "elsewhere", f"none, though the record has {quote(words)}", "", *text[:3]
+            )
+        elif (is_kin or _is_of_sort(field, words, is_odd)) and _is_free(field, record, text, words):
             is_captioned = is_inline or _is_captioned(field, record, before, text)
             is_likely = is_kin or (not is_list and _is_likely(field, record, text))
             if is_captioned or is_likely or field.sort:
@@ -94,6 +106,12 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
                 detail = "caption" if is_captioned else record.sort(text.holder)
                 yield Sign(field, Topic.TRACE, detail, doubt if is_absent else "", "", words, *text[1:3])
         before = text
+
+
+def is_sighted(field: Field, page: str, start: int, words: str) -> bool:
+    """Whether a text is a value that other pages repeat after the same tag."""
+    tags = [tag for tag, value in field.elsewhere if value == words]
+    return bool(tags) and tag_before(page, text_start(page, words, start)) in tags
 
 
 def _is_kin(field: Field, sort: str) -> bool:

@@ -109,6 +109,12 @@ def is_in_sentence(text: str, position: int) -> bool:
     )
 
 
+def follows_link(text: str, position: int) -> bool:
+    """Whether the last word before a position is a link's, as a category before the tags is."""
+    _, closed, between = text[max(0, position - _WINDOW) : position].rpartition("</a>")
+    return bool(closed) and not any(map(str.isalnum, visible_text(between)))
+
+
 def goes_on(text: str, end: int) -> bool:
     """Whether a value is followed by others like it, as the first of several links is."""
     return _NEXT_ITEM.match(text, end) is not None
@@ -132,6 +138,13 @@ def opening_tags(text: str, start: int, end: int) -> list[str]:
     """The tags with a class or an id in a stretch, each up to the end of that attribute."""
     named = ((tag, _NAMING_ATTRIBUTE.search(tag)) for _, tag in _openings(text[max(0, start) : end]))
     return [tag[: name.end()] for tag, name in named if name and name.end() < 100]
+
+
+def tag_before(text: str, position: int) -> str:
+    """The last tag opened before a position, as `opening_tags` gives it; nothing if it has no class or id."""
+    low = max(0, position - _WINDOW)
+    opened = "".join(tag for _, tag in _openings(text[low:position])[-1:])
+    return "".join(opening_tags(opened, 0, len(opened)))
 
 
 def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:

@@ -88,7 +88,7 @@ class Expectations:
             return page.is_alike
         if page.is_alike and self._has_ancestry:
             return 2 * found.gaps <= len(self._wrapper.field_names)
-        return found.gaps < (2 if page.is_alike or self._has_ancestry else 1)
+        return found.gaps < (2 if page.is_alike else 1)
 
     def dismisses(self, page: WatchedPage) -> bool:
         """Whether a misfit is not worth a closer look, while the wrapper works on the pages around it."""

@@ -14,6 +14,7 @@ from wrappers.errors import LimitError, RepairError, WrapperError
 from wrappers.pages import Page, as_page
 from wrappers.upkeep import (
     Inspection,
+    Recurrences,
     absorb,
     inspect_page,
     is_surveyed,
@@ -58,7 +59,7 @@ class Monitor:
         self.report = Report(self.name, self.wrapper, self._repairer.version, context)
         self.addresses = Addresses(context.store, self._repairer.lineage_key, context.job.key)
         self.expectations = Expectations(self.wrapper, self.addresses, self.report.excused())
-        self._evidence = Evidence()
+        self._evidence, self._recurrences = Evidence(), Recurrences(self.wrapper)
         self._held: list[WatchedPage] = []
         self._replayed: list[WatchedPage] = []
         self._healthy: deque[Page] = deque(maxlen=_HEALTHY_PAGES)  # that came among the held ones
@@ -185,10 +186,12 @@ class Monitor:
             self._survey(content)
         if evidence.is_ordinary(inspection):
             evidence.is_proven = True
+            self._recurrences.add(content, inspection)
             if self._held:
                 self._healthy.append(content)
             if evidence.calm % _CALM == 0 and not self._is_deciding:
                 passed = [held for held in self._held if not held.inspection.suspect]
+                passed = [held for held in passed if not self._recurrences.may_fill(held.inspection)]
                 self._release(list(filter(self.expectations.is_expected, passed)))
         # Some faults, such as an optional field that is never found any more, show only in many pages.
         if evidence.pages >= self._next_audit and self._context.mode != "watch":
@@ -254,6 +257,7 @@ class Monitor:
             self._follow_move(held)
         expected = list(filter(self.expectations.is_expected, held))
         others = [page for page in held if not self.expectations.is_expected(page)]
+        self._look_elsewhere(expected)
         case = policy.charge(self.wrapper, self._evidence, expected, others, self.report.counts)
         known = await self._hear_witnesses((case.accused or held)[-1].request) if case.needs_witnesses else []
         witnesses = self._evidence.witnesses if known else ()
@@ -273,6 +277,16 @@ class Monitor:
             self._is_done = True
             self.report.fail(verdict.failure)
             self._context.stop(verdict.failure.cause)
+
+    def _look_elsewhere(self, held: list[WatchedPage]) -> None:
+        """Examine the pages that lack a field again, with the values that the run has seen of it."""
+        lacking = [page for page in held if self._recurrences.may_fill(page.inspection)]
+        contents = [self._context.held.page(page.token) for page in lacking]
+        taught = self._recurrences.taught(self.wrapper, contents, self._healthy) if lacking else self.wrapper
+        if taught is not self.wrapper:
+            self._repairer.wrapper = taught
+            for page, content in zip(lacking, contents, strict=True):
+                page.inspection = inspect_page(taught, content)
 
     def _follow_move(self, held: list[WatchedPage]) -> None:
         """Where known pages turn up at new addresses, those that are linked beside them are the wrapper's."""
@@ -326,5 +340,5 @@ class Monitor:
             self.report.fail(Failure("layout", ["pages exported before the repair may be wrong", *drift]))
         self._release(self._held, anew=True)
         self.expectations.use(self.wrapper)
-        self._surveyed = []
+        self._surveyed, self._recurrences = [], Recurrences(self.wrapper)
         self._evidence, self._batch, self._next_audit = Evidence(is_proven=True), _BATCH, _BATCH

@@ -9,6 +9,7 @@ from tests.support.manual import examples
 from tests.support.redesigns import FIELDS, Design, book
 from wrappers.maintenance.following import known_urls
 from wrappers.maintenance.inspection import inspect_page
+from wrappers.maintenance.proof import require_proof
 
 OLD = Design()
 NEW = Design(rows="grid", classes="new", heading="h2")
@@ -183,3 +184,13 @@ def test_the_manual_s_example_holds():
     source = "\n".join(examples("verification.md", "python"))
     assert "assert" in source
     exec(source, {})
+
+
+def test_rules_that_lose_a_known_value_are_no_repair():
+    old, pages = learned(OLD), OLD.pages([*KNOWN, *UNSEEN])
+    traded = [
+        wrappers.Example(page, record | {"author": record["editor"]})
+        for page, [record] in zip(pages[:3], map(OLD.records, KNOWN), strict=False)
+    ]
+    with pytest.raises(wrappers.RepairError, match=r"^author: the new rules would not give"):
+        require_proof(old, wrappers.learn(traded, pages), [(page, inspect_page(old, page)) for page in pages])

@@ -1,0 +1,77 @@
+"""Find a status, such as "Unavailable", on the pages where it has left its usual place.
+
+Such a value is unlike the labelled ones, and stands in no markup that they had. But other pages of the run
+have it as the field's value, and show it a second time, after the same tag.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from math import log1p
+
+from msgspec import structs
+
+from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
+from wrappers.pages import Page
+from wrappers.profile.checking import Kind
+from wrappers.profile.model import Field
+from wrappers.profile.surroundings import tag_before
+from wrappers.rules.wrapper import Wrapper
+
+_USUAL, _LONGEST, _SHORTEST = 0.9, 40, 4
+_MOST_COUNTED, _MOST_SIGHTINGS, _MOST_PLACES = 2000, 300, 5
+
+
+class Recurrences:
+    """The short values that several pages of a run have had, each with the tags that it stood after."""
+
+    def __init__(self, wrapper: Wrapper) -> None:
+        fields = () if wrapper.is_list else profile_of(wrapper).fields
+        self._sightings: dict[str, set[tuple[str, str]]] = {
+            f.name: set() for f in fields if _may_be_status(f)
+        }
+        self._counts = Counter[tuple[str, str]]()
+
+    def add(self, page: Page, inspection: Inspection) -> None:
+        if len(self._counts) > _MOST_COUNTED:
+            self._counts.clear()
+        for name, sightings in self._sightings.items():
+            value = inspection.records[0].get(name) if inspection.records else None
+            if isinstance(value, str) and _SHORTEST <= len(value) <= _LONGEST:
+                self._counts[name, value] += 1
+                if self._counts[name, value] == 2 and len(sightings) < _MOST_SIGHTINGS:
+                    sightings.update(_sighted(page, value))
+
+    def may_fill(self, inspection: Inspection) -> bool:
+        """Whether a page lacks a field that later pages may yet show it to have."""
+        return any(one.kind is Kind.MISSING and one.field in self._sightings for one in inspection.faults)
+
+    def taught(self, wrapper: Wrapper, lacking: Sequence[Page], healthy: Iterable[Page]) -> Wrapper:
+        """The wrapper, looking out for what the `lacking` pages show. Itself, if they show nothing."""
+        profile, fields = profile_of(wrapper), []
+        others = [(page, inspect_page(wrapper, page).records) for page in healthy]
+        for field in profile.fields:
+            seen = self._sightings.get(field.name, set())
+            values = {value for _, value in seen if any(value in page.text for page in lacking)}
+            shown = seen & {one for page in lacking for value in values for one in _sighted(page, value)}
+            # A menu or a filter shows the value on pages that have another one, too.
+            for page, records in others:
+                own = records[0].get(field.name) if records else None
+                shown -= {one for value in values - {own} if own for one in _sighted(page, value)}
+            fields.append(structs.replace(field, elsewhere=tuple(sorted({*field.elsewhere, *shown}))))
+        is_same = tuple(fields) == profile.fields
+        return wrapper if is_same else structs.replace(profile, fields=tuple(fields)).attached_to(wrapper)
+
+
+def _may_be_status(field: Field) -> bool:
+    is_short = field.values.length[0] < log1p(_LONGEST) and field.values.digits[0] < 0.5
+    is_single = len(field.path) == 1 and not field.known_counts
+    return is_short and is_single and field.presence > _USUAL and not (field.sort or field.echoes)
+
+
+def _sighted(page: Page, value: str) -> Iterator[tuple[str, str]]:
+    """Where the value is a whole text: the named tag that was opened last, and the value."""
+    for found in islice(re.finditer(rf">\s*+({re.escape(value)})\s*+<", page.text), _MOST_PLACES):
+        if tag := tag_before(page.text, found.start(1)):
+            yield tag, value
