@@ -16,6 +16,7 @@ from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.pages import Page
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import Field
+from wrappers.profile.observing import repeated_paths
 from wrappers.profile.surroundings import tag_before
 from wrappers.rules.wrapper import Wrapper
 
@@ -27,10 +28,11 @@ class Recurrences:
     """The short values that several pages of a run have had, each with the tags that it stood after."""
 
     def __init__(self, wrapper: Wrapper) -> None:
-        fields = () if wrapper.is_list else profile_of(wrapper).fields
-        self._sightings: dict[str, set[tuple[str, str]]] = {
-            f.name: set() for f in fields if _may_be_status(f)
-        }
+        repeated = repeated_paths(wrapper)
+        fields = [
+            one for one in profile_of(wrapper).fields if one.path not in repeated and _may_be_status(one)
+        ]
+        self._sightings: dict[str, set[tuple[str, str]]] = {field.name: set() for field in fields}
         self._counts = Counter[tuple[str, str]]()
 
     def add(self, page: Page, inspection: Inspection) -> None:
@@ -58,7 +60,7 @@ class Recurrences:
             # A menu or a filter shows the value on pages that have another one, too.
             for page, records in others:
                 own = records[0].get(field.name) if records else None
-                shown -= {one for value in values - {own} if own for one in _sighted(page, value)}
+                shown -= {one for value in values if own and value != own for one in _sighted(page, value)}
             fields.append(structs.replace(field, elsewhere=tuple(sorted({*field.elsewhere, *shown}))))
         is_same = tuple(fields) == profile.fields
         return wrapper if is_same else structs.replace(profile, fields=tuple(fields)).attached_to(wrapper)
@@ -66,8 +68,7 @@ class Recurrences:
 
 def _may_be_status(field: Field) -> bool:
     is_short = field.values.length[0] < log1p(_LONGEST) and field.values.digits[0] < 0.5
-    is_single = len(field.path) == 1 and not field.known_counts
-    return is_short and is_single and field.presence > _USUAL and not (field.sort or field.echoes)
+    return is_short and len(field.path) == 1 and field.presence > _USUAL and not (field.sort or field.echoes)
 
 
 def _sighted(page: Page, value: str) -> Iterator[tuple[str, str]]:

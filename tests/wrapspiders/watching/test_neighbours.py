@@ -33,7 +33,7 @@ def blog_page(n, is_new):
 def product(n, has_changed):
     stock = "Unavailable" if has_changed and n % 6 == 4 else f"In stock ({n * 7 % 50} left)"
     is_priceless = has_changed and n in (4, 22)
-    return {"title": title(n), "code": f"AB-{n:04}", "stock": stock} | (
+    return {"title": title(n), "code": f"AB-{n:04}", "stock": stock, "makers": [PEOPLE[n % 7]]} | (
         {} if is_priceless else {"price": price(n)}
     )
 
@@ -49,7 +49,7 @@ def shop_page(n, has_changed, has_filter=False):
         status = ""
     choice = '<p>Hide: <i class="icon ban"></i> Unavailable</p>' if has_filter else ""
     body = f'<div class="main"><h1>{values["title"]}</h1>{status}<hr>{choice}</div>'
-    body += f'<table class="facts">{rows}</table>'
+    body += f'<table class="facts">{rows}</table><ul class="makers"><li>{values["makers"][0]}</li></ul>'
     return f"<html><head><title>{values['title']}</title></head><body>{body}</body></html>"
 
 
