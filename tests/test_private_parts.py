@@ -12,7 +12,7 @@ class Closing(ItemPipelineManager):
     async def close_spider_async(self):
         scraper = self.crawler.engine.scraper
         has_fired, scraper.slot.closing = scraper.slot.closing.called, None
-        await scraper.start_itemproc_async({"snowball/closing": has_fired}, response=None)
+        await scraper.start_itemproc_async({"output/ending": has_fired}, response=None)
 
 class Probe(scrapy.Spider):
     name = "probe"

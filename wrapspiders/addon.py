@@ -3,9 +3,11 @@
 from scrapy.settings import BaseSettings
 
 from wrapspiders.cluster.sharing import share_crawl
-from wrapspiders.output.ending import Ending
+from wrapspiders.output.ending import Ending, LastCall
 from wrapspiders.snowball.storing import PageKeeper
-from wrapspiders.tables.keeping import TableKeeper
+from wrapspiders.tables.coverage import CoverageMiddleware
+from wrapspiders.tables.keeping import TableKeeper, wants_only_changes
+from wrapspiders.tables.yielding import ChangesMiddleware
 from wrapspiders.watching.callbacks import CallbackMiddleware
 from wrapspiders.watching.middleware import WatchMiddleware
 
@@ -19,6 +21,11 @@ class Addon:
         # Next to the spider, so that no other middleware meets an interrupted callback.
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", CallbackMiddleware, 10_000)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", TableKeeper, 0)
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", CoverageMiddleware, 541)
+        if wants_only_changes(settings):
+            # Last, so that the table gets the items as all other spider middlewares leave them.
+            settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", ChangesMiddleware, 0)
+            settings.set("ITEM_PROCESSOR", LastCall, "addon")
         settings.setdefault_in_component_priority_dict("EXTENSIONS", PageKeeper, 0)
         # After the other extensions have closed.
         settings.setdefault_in_component_priority_dict("EXTENSIONS", Ending, 10_000)

@@ -56,6 +56,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write the items to a .jsonl, .csv, .json or .xml file; only a run that succeeds replaces one",
     )
     outputs.add_argument("-o", "--output", action="append", metavar="FILE", help="append the items to a file")
+    parser.add_argument("--table", dest="WRAP_TABLE", metavar="NAME", help="keep the items in this SQL table")
+    parser.add_argument(
+        "--key", dest="WRAP_TABLE_KEY", metavar="FIELDS", help="what identifies an item there, such as page"
+    )
+    parser.add_argument(
+        "--changes",
+        dest="WRAP_ONLY_CHANGES",
+        action="store_const",
+        const=True,
+        help="write only the items that are new, changed or removed in that table",
+    )
     for name, (metavar, text) in _OPTIONS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
     parser.add_argument(

@@ -1,6 +1,6 @@
 """Run read-only SQL over the tables that crawls keep.
 
-  scrapy wrap crawl acme.json URL -s WRAP_TABLE=jobs
+  scrapy wrap crawl acme.json URL --table jobs
   scrapy wrap query
   scrapy wrap query "SELECT title, city, page FROM jobs WHERE title LIKE '%Engineer%'"
 
@@ -8,7 +8,6 @@ Without SQL, it lists the tables. It prints a table on a terminal, and JSON Line
 """
 
 import argparse
-import csv
 import sys
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -16,9 +15,7 @@ from typing import TYPE_CHECKING
 from scrapy.settings import Settings
 
 from wrappers.errors import WrapperError
-from wrapspiders.commands.support.terminal import print_records, remark
-from wrapspiders.safety.text import printable
-from wrapspiders.tables.cells import to_cell
+from wrapspiders.commands.support.terminal import print_csv, print_records, remark
 
 if TYPE_CHECKING:
     from wrapspiders.store.queries import Result
@@ -42,16 +39,13 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
             _print(Result(list(tables[0]), iter(tables)), args.csv)
         else:
             raise WrapperError(
-                f"the store {store} has no table yet; crawl with -s WRAP_TABLE=NAME to make one"
+                f"the store {store} has no table yet; crawl with --table NAME or -s WRAP_TABLE=NAME"
             )
 
 
 def _print(result: "Result", as_csv: bool) -> None:
     if as_csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        for values in chain([result.columns], map(dict.values, result.rows)):
-            cells = map(to_cell, values)
-            writer.writerow(map(printable, cells) if sys.stdout.isatty() else cells)
+        print_csv(result.rows, result.columns)
     elif first := next(result.rows, None):
         print_records(chain([first], result.rows), result.columns)
     elif sys.stdout.isatty():

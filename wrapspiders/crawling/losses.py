@@ -14,6 +14,7 @@ from wrappers.urls import paging_of
 from wrapspiders.crawling.links import Recent
 from wrapspiders.crawling.lists import Lists
 from wrapspiders.crawling.trails import trail_of
+from wrapspiders.output.ending import UNFETCHED
 from wrapspiders.safety.refusals import OverBudget, Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.watching.visits import GONE, SITEMAP, START, asked_url, place_of
@@ -79,7 +80,7 @@ class Losses:
     def _count_failure(self, url: str, error: BaseException, status: int) -> str:
         cause = "oversized" if isinstance(error, DownloadCancelledError | LimitError) else "failed"
         self._spider.crawler.stats.inc_value(f"wrap/lost/{cause}")
-        self._spider.note_incomplete("some pages could not be fetched")
+        self._spider.note_incomplete(UNFETCHED)
         why = f"HTTP status {status}" if status else str(error) or type(error).__name__
         return one_line(f"cannot fetch {url}: {why}")
 

@@ -5,10 +5,18 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
 INTERRUPTIONS = ("shutdown", "memusage_exceeded")
+UNFETCHED = "some pages could not be fetched"
+
+last_call = object()
+"""A signal, if `LastCall` is the item processor: the last response is done, and items can still be handed in.
+
+Handlers may be coroutines.
+"""
 
 feeds_closed = object()
 """A signal: every feed is stored or has failed. This is the last moment to note a loss. Sends reason."""
@@ -23,8 +31,19 @@ run_ended = object()
 """A signal: nothing can change the exit code any more. Sends failed."""
 
 
+class LastCall(ItemPipelineManager):
+    """None of Scrapy's signals comes between the last response and the closing of the pipelines."""
+
+    async def close_spider_async(self) -> None:
+        assert self.crawler
+        if slot := self.crawler.engine.scraper.slot:
+            slot.closing = None  # it has fired, and each further item would fire it again
+        await self.crawler.signals.send_catch_log_async(last_call)
+        await super().close_spider_async()
+
+
 class Ending:
-    """The extension that sends the three signals above, in that order, for any spider."""
+    """The extension that sends the last three signals above, in that order, for any spider."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler

@@ -25,6 +25,7 @@ from wrapspiders.addon import Addon
 from wrapspiders.cluster.sharing import save_work, shared_crawl
 from wrapspiders.crawling.base import SafeSpider, whole_number
 from wrapspiders.crawling.links import LinkFinder
+from wrapspiders.output.ending import LastCall, last_call
 from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.snowball.frontier import Frontier
@@ -61,7 +62,7 @@ class SnowballSpider(Arguments, SafeSpider):
     def add_defaults(cls, settings: BaseSettings) -> None:
         super().add_defaults(settings)
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
-        settings.set("ITEM_PROCESSOR", "wrapspiders.snowball.closing.LastCall", "cmdline")
+        settings.set("ITEM_PROCESSOR", LastCall, "cmdline")
         settings.set("SCHEDULER_MEMORY_QUEUE", "scrapy.squeues.FifoMemoryQueue", "addon")
         settings.set("WRAP_STORE_PAGES", False, "cmdline")  # it stores them by itself
 
@@ -93,6 +94,7 @@ class SnowballSpider(Arguments, SafeSpider):
         self.crawler.signals.connect(self._open, signals.spider_opened)
         self.crawler.signals.connect(self._stay_open, signals.spider_idle)
         self.crawler.signals.connect(self._save, save_work)
+        self.crawler.signals.connect(self.hand_in_facts, last_call)
         self.crawler.signals.connect(self._release, signals.engine_stopped)
 
     async def start(self) -> AsyncIterator[Any]:

@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 from wrappers.errors import LimitError, WrapperError
 from wrappers.examples import Record
 from wrappers.pages import as_page
-from wrappers.urls import site_of
+from wrappers.urls import origin_of, site_of
 from wrapspiders.addon import Addon
 from wrapspiders.crawling.base import OWN_SCHEDULER, SafeSpider, listed, whole_number
 from wrapspiders.crawling.following import Follower
@@ -29,6 +29,7 @@ from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.jobdir import keep_for_rerun
 from wrapspiders.registry import Reference, Registry
 from wrapspiders.safety.refusals import OverBudget
+from wrapspiders.tables.coverage import PartialItem
 from wrapspiders.watching.middleware import middleware_of
 from wrapspiders.watching.visits import PLACE, SITEMAP, START
 
@@ -90,6 +91,12 @@ class WrapperSpider(SafeSpider):
         self._has_started = False
         self.crawler.signals.connect(self._let_redirect_return, signals.request_scheduled)
         self.crawler.signals.connect(self._set_up, signals.spider_opened)
+
+    @property
+    def whole_sites(self) -> set[str]:
+        """The sites that are crawled from their home page, with no page left out by a pattern."""
+        homes = {site_of(url) for url in self.start_urls if url.rstrip("/") == origin_of(url)}
+        return set() if self.allow or self.deny or self.extract else homes
 
     def _set_up(self) -> None:
         """Before the first request, which in a resumed or shared crawl may come before `start` has run."""
@@ -241,7 +248,7 @@ class WrapperSpider(SafeSpider):
     def _unmerged(self, name: str, record: Record, url: str) -> Iterator[Record]:
         self.crawler.stats.inc_value("wrap/unmerged")
         self.note_incomplete("some items lack the values of their detail page")
-        yield from self._harvest.item(name, record, url)
+        yield from map(PartialItem, self._harvest.item(name, record, url))
 
     def _request(self, response: Response, url: str, **options: Any) -> Request:
         encoding = response.encoding if isinstance(response, TextResponse) else "utf-8"

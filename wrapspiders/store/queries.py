@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from wrappers.errors import WrapperError
+from wrapspiders.store.columns import unused_name
 from wrapspiders.store.database import Store
-from wrapspiders.store.items import unused_name
+from wrapspiders.store.rows import to_value
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _STEPS_BETWEEN_SIGNALS = 100_000
@@ -36,7 +36,7 @@ def select(store: Store, sql: str) -> Iterator[Result]:
                 columns: list[str] = []
                 for column in cursor.description:
                     columns.append(unused_name(column[0], columns))
-                yield Result(columns, (dict(zip(columns, map(_plain, row), strict=True)) for row in cursor))
+                yield Result(columns, (dict(zip(columns, map(to_value, row), strict=True)) for row in cursor))
         except (failure, UnicodeError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
                 raise KeyboardInterrupt from None
@@ -71,9 +71,3 @@ def _postgresql_cursor(connection: Any, sql: str) -> Iterator[Any]:
     with connection.cursor("query") as cursor:
         cursor.itersize = _ROWS_PER_FETCH
         yield cursor.execute(sql)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Decimal):
-        return int(value) if value.as_tuple().exponent == 0 else float(value)
-    return value.hex() if isinstance(value, bytes) else value

@@ -19,7 +19,7 @@ from wrapspiders.store.schema import LEASE_SECONDS
 from wrapspiders.watching.context import Context, finish_reason
 from wrapspiders.watching.monitor import Monitor
 from wrapspiders.watching.pages import State
-from wrapspiders.watching.webhook import post_outcome, webhook_url
+from wrapspiders.watching.webhook import changes_in, post_outcome, webhook_url
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -124,4 +124,4 @@ class WatchedCrawl:
         finally:
             self.context.store.close()
         for monitor in self.monitors.values() if self._webhook else ():
-            await post_outcome(self._webhook, monitor.report.run)
+            await post_outcome(self._webhook, monitor.report.run, changes_in(self.context.crawler))

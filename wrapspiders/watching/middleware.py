@@ -71,6 +71,10 @@ class WatchMiddleware:
     def has_aborted(self) -> bool:
         return self._error is not None
 
+    @property
+    def monitors(self) -> list[Monitor]:
+        return list(self._monitors.values())
+
     def process_request(self, request: Request) -> Response | None:
         if REPLAY not in request.meta:
             return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 from http.client import HTTPException
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import Request, urlopen
 
@@ -18,6 +18,7 @@ from wrapspiders.safety.sites import is_web_url
 from wrapspiders.safety.text import one_line
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
     from wrapspiders.store.runs import Run
@@ -34,9 +35,19 @@ def webhook_url(settings: BaseSettings) -> str:
     return url
 
 
-async def post_outcome(url: str, run: Run) -> None:
+def changes_in(crawler: Crawler) -> dict[str, Any] | None:
+    """What the run has changed in its table, if that has a key."""
+    stats = crawler.stats.get_stats()
+    if "wrap/table/new" not in stats:
+        return None
+    counts = {name: stats.get(f"wrap/table/{name}") for name in ("new", "changed", "removed", "doubt")}
+    return {"table": str(crawler.settings["WRAP_TABLE"]).strip().lower(), **counts}
+
+
+async def post_outcome(url: str, run: Run, changes: dict[str, Any] | None = None) -> None:
+    outcome = run.as_json() | ({"changes": changes} if changes else {})
     try:
-        await run_in_thread(_post, url, json.dumps(run.as_json()).encode())
+        await run_in_thread(_post, url, json.dumps(outcome).encode())
     except (OSError, HTTPException, ValueError) as error:
         # The path of a webhook is often its secret, and some errors quote it.
         cause = error if isinstance(error, OSError) else type(error).__name__

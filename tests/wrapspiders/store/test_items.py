@@ -8,10 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wrappers.errors import LimitError, WrapperError
-from wrapspiders.store import items
+from wrapspiders.store import columns
 from wrapspiders.store.database import Store
-from wrapspiders.store.items import ItemTable, Row, describe_tables
+from wrapspiders.store.history import Writer
+from wrapspiders.store.items import ItemTable, describe_tables
 from wrapspiders.store.queries import select
+from wrapspiders.store.rows import Row
 
 OWN_COLUMNS = ["row_key", "site", "page", "first_seen", "last_seen"]
 
@@ -151,12 +153,12 @@ def test_a_dropped_table_starts_anew(store):
     with store.write() as connection:
         connection.exec_driver_sql("DROP TABLE jobs")
     assert describe_tables(store) == []
-    table.save([row({"new": "1"})], expected=["rare"])
+    ItemTable(store, "jobs", Writer(fields=["rare"])).save([row({"new": "1"})])
     assert describe_tables(store) == [{"table": "jobs", "rows": 1, "columns": [*OWN_COLUMNS, "rare", "new"]}]
 
 
 def test_too_many_fields_are_refused_and_nothing_is_half_written(store, monkeypatch):
-    monkeypatch.setattr(items, "MOST_COLUMNS", 3)
+    monkeypatch.setattr(columns, "MOST_COLUMNS", 3)
     with pytest.raises(LimitError, match="more than 3 fields"):
         ItemTable(store, "jobs").save([row(dict.fromkeys("abcd", "x"))])
     assert describe_tables(store) == [{"table": "jobs", "rows": 0, "columns": OWN_COLUMNS}]

@@ -15,6 +15,7 @@ from wrappers.errors import WrapperError
 from wrapspiders.commands.support.terminal import counted, remark, say
 from wrapspiders.crawling.base import INCOMPLETE, SafeSpider
 from wrapspiders.safety.text import one_line
+from wrapspiders.watching.webhook import changes_in
 
 if TYPE_CHECKING:
     from wrapspiders.store.runs import Run
@@ -106,6 +107,12 @@ class Summary(logging.Handler):
                 yield f"left out: {counted(number, noun)}{rest}"
 
     def _whereabouts(self, spider: SafeSpider) -> Iterator[str]:
+        if changes := changes_in(self._crawler):
+            yield "Table {table}: {new:,} new, {changed:,} changed, {removed:,} removed.".format_map(changes)
+            if changes["doubt"]:
+                yield f"  This run could call nothing removed: {changes['doubt']}"
+        if conflicts := self._crawler.stats.get_value("wrap/table/conflicts"):
+            yield f"  {counted(conflicts, 'item')} had the key of another, but other values."
         yield from spider.outputs.remarks
         has_items = self._crawler.stats.get_value("item_scraped_count")
         if has_items and spider.outputs.written and not spider.outputs.has_failed:

@@ -3,12 +3,13 @@
 Results go to standard output; progress and remarks go to standard error.
 """
 
+import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from rich import box
 from rich.console import Console
@@ -16,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from wrapspiders.safety.text import one_line, printable
+from wrapspiders.tables.cells import to_cell
 
 _CELL_CHARACTERS = 120
 _NARROWEST_COLUMN = 12
@@ -44,6 +46,14 @@ def print_records(records: Iterable[Mapping[str, object]], columns: Sequence[str
             print_json(record)
     while rows := list(islice(remaining, _ROWS_PER_TABLE)):
         print_table(rows, columns)
+
+
+def print_csv(records: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
+    """No cell is a formula."""
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for values in chain([columns], ([record.get(name) for name in columns] for record in records)):
+        cells = map(to_cell, values)
+        writer.writerow(map(printable, cells) if sys.stdout.isatty() else cells)
 
 
 def print_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str] = (), title: str = "") -> None:
