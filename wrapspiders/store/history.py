@@ -94,6 +94,7 @@ class Writer:
     key: list[str] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)  # all that its items can have, if it knows them
     types: dict[str, str] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)  # fields whose changes are no news
     yields_changes: bool = False
 
     def shares_spider_with(self, job: str) -> bool:

@@ -120,7 +120,11 @@ class Update:
         is_wider = bool(self._writer.fields) or not any(map(self._writer.shares_spider_with, known.by_job))
         for name in fields:
             old, new, kind = cells.get(name), row.cells.get(name), self._type(name, row)
-            if is_same(old, new) or (is_wider and types and name not in types):
+            if (
+                is_same(old, new)
+                or name in self._writer.ignored
+                or (is_wider and types and name not in types)
+            ):
                 continue
             if types.get(name, "text") != kind:
                 old = self._parse(name, old) if isinstance(old, str) else old

@@ -56,7 +56,7 @@ def wants_only_changes(settings: BaseSettings) -> bool:
 class TableKeeper:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, settings = crawler, crawler.settings
-        self._key = [field.strip() for field in settings.getlist("WRAP_TABLE_KEY") if field.strip()]
+        self._key = _fields_in(settings, "WRAP_TABLE_KEY")
         self._columns: list[str] = list(getattr(crawler.spider, "columns", ()))
         self._has_facts = getattr(crawler.spider, "yields_facts", False)
         if self._has_facts and not self._key:
@@ -160,6 +160,7 @@ class TableKeeper:
         job = f"{project}/{self._job.key} {quote(','.join(sorted(self._key)), safe=',')}"
         writer = Writer(job, key=self._key, yields_changes=self._only_changes)
         writer.fields = [column for column in self._columns if column != "page"]
+        writer.ignored = _fields_in(self._crawler.settings, "WRAP_TABLE_IGNORE")
         if worker := shared_crawl(self._crawler):
             writer.run = worker.prefix
         return writer
@@ -250,6 +251,10 @@ class TableKeeper:
             crawler.stats.set_value("wrap/table/conflicts", table.conflicts)
             message = "Items that have the %s of another, but other values, and so share its row: %d"
             logger.warning(message, " and ".join(self._key), table.conflicts, extra=extra)
+
+
+def _fields_in(settings: BaseSettings, name: str) -> list[str]:
+    return [field.strip() for field in settings.getlist(name) if field.strip()]
 
 
 def _is_current(response: Response) -> bool:

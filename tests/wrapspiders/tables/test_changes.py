@@ -15,7 +15,7 @@ from tests.support.workers import Gate, Workers, run_together, share_out
 
 TABLE = ["--table", "books", "--key", "page"]
 OWN_SPIDER = """
-import scrapy
+import time, scrapy
 
 class Offers(scrapy.Spider):
     name = "offers"
@@ -27,7 +27,7 @@ class Offers(scrapy.Spider):
         yield from response.follow_all(css="a")
         for row in response.css("p::text").getall():
             name, price = row.split()
-            yield {"name": name, "price": int(price)}
+            yield {"name": name, "price": int(price), "fetched": time.time()}
 
 class Pipeline:
     def process_item(self, item):
@@ -38,6 +38,7 @@ class Pipeline:
 OWN_SETTINGS = """
 ADDONS = {"wrapspiders.Addon": 500}
 WRAP_TABLE, WRAP_TABLE_KEY, RETRY_ENABLED = "offers", "name", False
+WRAP_TABLE_IGNORE = "fetched, piped"
 ITEM_PIPELINES = {"host.spiders.offers.Pipeline": 300}
 """
 
