@@ -1,4 +1,4 @@
-"""Every release must open a store of format 1. Add migrations; never change the fixture."""
+"""Every release must open the stores of format 1 and 2. Add migrations; never change the fixtures."""
 
 import sqlite3
 from contextlib import closing
@@ -11,20 +11,28 @@ import sqlalchemy as sa
 from scrapy.settings import Settings
 
 import wrapspiders.store
+from wrapspiders.store.addresses import Addresses
 from wrapspiders.store.database import Store
+from wrapspiders.store.history import Writer
+from wrapspiders.store.items import ItemTable
 from wrapspiders.store.parked import ParkedPages
 from wrapspiders.store.queries import select
+from wrapspiders.store.removing import Coverage
+from wrapspiders.store.rows import Row
 from wrapspiders.store.runs import Runs
 from wrapspiders.store.snowball import SnowballRuns
 from wrapspiders.store.versions import current_wrapper
 
-FIXTURE = Path(__file__).with_name("format-1")
+
+@pytest.fixture(params=["format-1", "format-2"])
+def fixture(request):
+    return Path(__file__).with_name(request.param)
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(fixture, tmp_path):
     with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
-        connection.executescript((FIXTURE / "store.sql").read_text(encoding="utf-8"))
+        connection.executescript((fixture / "store.sql").read_text(encoding="utf-8"))
     with Store(tmp_path / "store.db", "shop") as opened:
         yield opened
 
@@ -42,9 +50,9 @@ def test_it_migrates_to_todays_tables(store):
             assert stored == set(table.columns.keys()), name
 
 
-def test_the_repaired_version_is_still_found(store):
+def test_the_repaired_version_is_still_found(store, fixture):
     settings = Settings({"BOT_NAME": "shop", "WRAP_STORE": store.path})
-    assert current_wrapper(settings, FIXTURE / "books.json").extract("<h2>Dune</h2>") == [{"title": "Dune"}]
+    assert current_wrapper(settings, fixture / "books.json").extract("<h2>Dune</h2>") == [{"title": "Dune"}]
 
 
 def test_runs_and_held_pages_are_read(store):
@@ -63,3 +71,32 @@ def test_snowball_state_and_item_tables_are_read(store):
     assert [page.text for page in snowball.pages.read(snowball.pages.ids(run))] == ["<p>Lima, Peru</p>"]
     with select(store, "SELECT title, pay FROM jobs") as result:
         assert list(result.rows) == [{"title": "Cook", "pay": 3}]
+
+
+def changes_after(table, item):
+    table.begin()
+    table.save([Row.of(item, ["title"], "a.example", "http://a.example/1", fresh=True)])
+    table.end(Coverage(is_judged=True))
+    return [(change.change, change.key, change.diff) for change in table.history.of_run(table.writer.run)]
+
+
+def test_a_row_is_still_known_by_its_key(store):
+    table = ItemTable(store, "jobs", Writer("shop/jobs/0 title", key=["title"]))
+    found = changes_after(table, {"title": "Cook", "pay": 4})
+    assert found == [("changed", "Cook", {"pay": {"old": 3, "new": 4}})]
+
+
+@pytest.mark.parametrize("fixture", ["format-2"], indirect=True)
+def test_history_types_waiting_rows_and_addresses_are_read(store):
+    assert Addresses(store, "lineage", "job").had("records", "http://a.example/1")
+    writer = Writer("shop/wrapper/0 title", key=["title"], types={"price": "number"})
+    table = ItemTable(store, "books", writer)
+    assert [(change.change, change.key) for change in table.history.due_to(writer.job)] == [
+        ("changed", "Dune"),
+        ("removed", "Emma"),
+    ]
+    with select(store, "SELECT key, old, new FROM wrap_changed_fields") as result:
+        assert list(result.rows) == [{"key": "Dune", "old": 9.99, "new": 7.5}]
+    with select(store, "SELECT price, price_text FROM books WHERE removed_at IS NULL ORDER BY 1") as result:
+        assert [tuple(row.values()) for row in result.rows] == [(4, "£4"), (7.5, None), (12.5, None)]
+    assert changes_after(table, {"title": "Dune", "price": 7.5, "tags": ["sand"]}) == [("removed", "Kim", {})]

@@ -6,12 +6,16 @@ import shlex
 import sys
 
 import pytest
+import sqlalchemy as sa
 
 from tests.support.bookshop import book, detail_page, frame, open_shop
 from tests.support.manual import examples
 from tests.support.running import read_jsonl
 from tests.support.site import Reply, Site
 from tests.support.workers import Gate, Workers, run_together, share_out
+from wrappers.urls import site_of
+from wrapspiders.store.database import Store
+from wrapspiders.store.rows import Row
 
 TABLE = ["--table", "books", "--key", "page"]
 OWN_SPIDER = """
@@ -34,6 +38,20 @@ class Pipeline:
         if item["price"] == 0:
             raise scrapy.exceptions.DropItem("free")
         return item | {"piped": True}
+"""
+FORMAT_1 = """
+CREATE TABLE wrap_formats (name TEXT PRIMARY KEY, format INTEGER NOT NULL);
+CREATE TABLE wrap_item_tables (name TEXT PRIMARY KEY);
+CREATE TABLE wrap_item_columns (
+    table_name TEXT, name TEXT, field JSON, is_number BOOLEAN, PRIMARY KEY (table_name, name));
+CREATE TABLE books (
+    row_key TEXT PRIMARY KEY, site TEXT, page TEXT, first_seen TIMESTAMPTZ, last_seen TIMESTAMPTZ,
+    title TEXT, price TEXT, tags TEXT, sale TEXT);
+INSERT INTO wrap_formats VALUES ('items', 1);
+INSERT INTO wrap_item_tables VALUES ('books');
+INSERT INTO wrap_item_columns VALUES
+    ('books', 'title', '"title"', FALSE), ('books', 'price', '"price"', FALSE),
+    ('books', 'tags', '"tags"', FALSE), ('books', 'sale', '"sale"', FALSE)
 """
 OWN_SETTINGS = """
 ADDONS = {"wrapspiders.Addon": 500}
@@ -159,6 +177,23 @@ def test_an_item_without_its_detail_page_has_not_changed(scrapy, site, tmp_path)
     scrapy.wrap(*crawl)
     del site.pages["/book/3"]
     assert scrapy.wrap(*crawl, "--changes").records == []
+
+
+def test_a_table_of_format_1_gains_a_history(scrapy, site, tmp_path, store_address):
+    open_shop(site, tmp_path)
+    with Store(store_address, "wrapspiders") as store, store.write() as connection:
+        for statement in FORMAT_1.split(";"):
+            connection.exec_driver_sql(statement)
+        for number in range(12):
+            page = site.url(f"/book/{number}")
+            row = Row.of(book(number), ["page"], site_of(page), page, fresh=True)
+            values = {"key": row.key, "site": row.site, "page": page, "sale": None, **row.cells}
+            marks = ":key, :site, :page, '2020-01-01', '2020-01-01', :title, :price, :tags, :sale"
+            connection.execute(sa.text(f"INSERT INTO books VALUES ({marks})"), values)
+    next_day(site)
+    crawl = ["crawl", "books.json", *TABLE, "--changes", "-s", f"WRAP_STORE={store_address}"]
+    assert kinds(scrapy.wrap(*crawl, site.url(), "--deny", "/book/[34]").records) == NEXT_DAY[:2]
+    assert kinds(scrapy.wrap(*crawl, site.url()).records) == NEXT_DAY[2:]
 
 
 def test_workers_remove_together(scrapy, wrap, site, redis, postgresql, tmp_path):
