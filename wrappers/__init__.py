@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         LabelWarning,
         LearningError,
         LimitError,
+        OpenFormatError,
         RepairError,
         WrapperError,
     )
@@ -35,6 +36,7 @@ __all__ = [
     "LabelWarning",
     "LearningError",
     "LimitError",
+    "OpenFormatError",
     "Page",
     "Relation",
     "RepairError",
@@ -54,7 +56,15 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("FormatError", "LabelWarning", "LearningError", "LimitError", "RepairError", "WrapperError"),
+    "errors": (
+        "FormatError",
+        "LabelWarning",
+        "LearningError",
+        "LimitError",
+        "OpenFormatError",
+        "RepairError",
+        "WrapperError",
+    ),
     "examples": ("Example",),
     "matching.discovery": ("discover",),
     "induction.learn": ("learn",),

@@ -1,17 +1,22 @@
-"""Rename and drop the fields of a finished wrapper. A field of a nested list is named as `reviews.author`."""
+"""Rename, drop and type the fields of a finished wrapper. A nested field is named as `reviews.author`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import TypeAlias
 
 from msgspec import structs
 
 from wrappers.errors import WrapperError
+from wrappers.induction.types.proposing import propose_types
+from wrappers.induction.types.setting import require_fields, set_types
 from wrappers.profile.model import Path, Profile
-from wrappers.rules.catalog import Group, Listing, Node, Value, walk
+from wrappers.rules.catalog import Group, Listing, Node, Value
+from wrappers.rules.typed import field_nodes
 from wrappers.rules.whisk.clauses import takes_clauses
 from wrappers.rules.wrapper import Wrapper
+from wrappers.types.model import TYPE_NAMES
+
+__all__ = ["TYPE_NAMES", "drop_fields", "keep_fields", "propose_types", "rename_fields", "set_types"]
 
 _Naming: TypeAlias = Callable[[Path], str | None]  # a field's new name; None to drop it
 
@@ -41,14 +46,10 @@ def keep_fields(wrapper: Wrapper, names: Iterable[str]) -> Wrapper:
 
 
 def _paths(wrapper: Wrapper, names: Iterable[str]) -> list[Path]:
-    known = {".".join(path): path for layout in wrapper.layouts for path, _ in walk(layout.root) if path}
+    known = field_nodes(wrapper.layouts)
     wanted = [names] if isinstance(names, str) else list(names)
-    for name in wanted:
-        if name not in known:
-            close = get_close_matches(str(name), known, 1)
-            hint = f"did you mean {close[0]}?" if close else f"it has {', '.join(known)}"
-            raise WrapperError(f"the wrapper has no field {name!r}; {hint}")
-    return [known[name] for name in wanted]
+    require_fields(wanted, known)
+    return [known[name][0] for name in wanted]
 
 
 def _edited(wrapper: Wrapper, naming: _Naming) -> Wrapper:
@@ -56,15 +57,20 @@ def _edited(wrapper: Wrapper, naming: _Naming) -> Wrapper:
     layouts = tuple(replace(layout, root=root) for layout, root in roots if isinstance(root, Group | Listing))
     if not layouts:
         raise WrapperError("that would leave the wrapper without a field")
-    edited = replace(wrapper, layouts=layouts)
+    paths = {name: _renamed(path, naming) for name, (path, _) in field_nodes(wrapper.layouts).items()}
+    types = {".".join(paths[name]): kind for name, kind in wrapper.types.items() if paths[name]}
+    edited = replace(wrapper, layouts=layouts, types=types)
     if not wrapper.profile:
         return edited
-    profile, fields = Profile.of(wrapper), []
-    for field in profile.fields:
-        names = [naming(field.path[: depth + 1]) for depth in range(len(field.path))]
-        if None not in names:
-            fields.append(structs.replace(field, path=tuple(filter(None, names))))
+    profile = Profile.of(wrapper)
+    fields = (structs.replace(field, path=paths[field.name]) for field in profile.fields if paths[field.name])
     return structs.replace(profile, fields=tuple(fields)).attached_to(edited)
+
+
+def _renamed(path: Path, naming: _Naming) -> Path:
+    """Empty for a field that is dropped."""
+    names = [naming(path[: depth + 1]) for depth in range(len(path))]
+    return () if None in names else tuple(filter(None, names))
 
 
 def _node(node: Node, path: Path, naming: _Naming) -> Node | None:

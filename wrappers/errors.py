@@ -9,6 +9,18 @@ class LearningError(WrapperError):
     """The examples teach no wrapper."""
 
 
+class OpenFormatError(LearningError):
+    """The pages leave open how a field is written. Each choice is a type, with what it would give."""
+
+    def __init__(self, field: str, text: str, choices: dict[str, object]) -> None:
+        super().__init__(field, text, choices)
+        self.field, self.text, self.choices = field, text, choices
+
+    def __str__(self) -> str:
+        choices = " or ".join(f"{kind} for {value}" for kind, value in self.choices.items())
+        return f"{self.field}: the pages leave open what {self.text!r} means; give it the type {choices}"
+
+
 class RepairError(WrapperError):
     """No repair could be shown to be right."""
 

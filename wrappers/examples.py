@@ -1,13 +1,16 @@
 """An example: a page, and the values that a user wants from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from wrappers.pages import Page, PageLike, as_page
+from wrappers.types.model import TYPE_NAMES as TYPE_NAMES
 
 Record: TypeAlias = dict[str, Any]
 Labels: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]
+FieldLabels: TypeAlias = Mapping[str, Sequence[tuple[Any, Page]]]
 
 
 class Example:
@@ -38,3 +41,38 @@ class LabelProblem:
 
     def __str__(self) -> str:
         return f"{self.page}: {self.field}: {self.value!r} {self.reason}"
+
+
+def labels_by_field(examples: Iterable[Example]) -> FieldLabels:
+    """Each field's values with their pages, under a name such as `reviews.date`. Absences are left out."""
+    found: dict[str, list[tuple[Any, Page]]] = {}
+
+    def note(label: Any, path: tuple[str, ...], page: Page) -> None:
+        own = found.setdefault(".".join(path), []) if path else []
+        if isinstance(label, Mapping):
+            for name, child in label.items():
+                note(child, (*path, name), page)
+        elif isinstance(label, list | tuple):
+            for item in label:
+                note(item, path, page)
+        elif label is not None and str(label).strip():
+            own.append((label, page))
+
+    for example in examples:
+        note(example.labels, (), example.page)
+    return found
+
+
+def relabelled(example: Example, change: Callable[[str, Any, Page], Any]) -> Example:
+    """The example with each value changed. `change` is also given its field's name and its page."""
+
+    def changed(label: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(label, Mapping):
+            return {name: changed(child, (*path, name)) for name, child in label.items()}
+        if isinstance(label, list | tuple):
+            items = copy(label) if isinstance(label, list) else []  # a subclass stays one
+            items[:] = [changed(item, path) for item in label]
+            return items
+        return label if label is None else change(".".join(path), label, example.page)
+
+    return Example(example.page, changed(example.labels, ()))

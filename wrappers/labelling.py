@@ -4,7 +4,7 @@ from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.locating import Locator
 from wrappers.induction.labels.spellings import Spellings
 from wrappers.induction.labels.tree import Shape
-from wrappers.induction.learn import induce
+from wrappers.induction.learn import induce, induce_typed
 from wrappers.induction.suggestion import Doubt, Path, review
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
@@ -22,5 +22,6 @@ __all__ = [
     "Shape",
     "Spellings",
     "induce",
+    "induce_typed",
     "review",
 ]

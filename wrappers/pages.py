@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Protocol, TypeAlias
 
 from w3lib.encoding import html_to_unicode
+from w3lib.util import to_unicode
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.limits import PAGE_CHARACTERS
@@ -15,11 +18,20 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 
 
 class Page:
-    """An HTML, XML or JSON document or, with `plain=True`, a text without markup."""
+    """An HTML, XML or JSON document or, with `plain=True`, a text without markup.
 
-    __slots__ = ("base", "plain", "text", "url")
+    Its `date`, a datetime or the response's Date header, is what "3 days ago" counts from.
+    """
 
-    def __init__(self, text: str, url: str | None = None, plain: bool = False) -> None:
+    __slots__ = ("base", "date", "plain", "text", "url")
+
+    def __init__(
+        self,
+        text: str,
+        url: str | None = None,
+        plain: bool = False,
+        date: datetime | str | bytes | None = None,
+    ) -> None:
         if not isinstance(text, str):
             raise WrapperError(f"a page takes text, not {type(text).__name__}; for bytes use Page.from_bytes")
         if len(text) > PAGE_CHARACTERS:
@@ -30,6 +42,7 @@ class Page:
         self.text = text
         self.url = url
         self.plain = plain
+        self.date = date
         self.base: str | None = None  # kept by html.links.base_url
 
     @classmethod
@@ -39,6 +52,16 @@ class Page:
             text, plain = read_mail(body)
             return cls(text, url, plain)
         return cls(html_to_unicode(content_type, body)[1], url, _is_plain(content_type))
+
+    @property
+    def time(self) -> datetime:
+        """The page's `date`, or else the present."""
+        if not isinstance(self.date, datetime):
+            try:
+                self.date = parsedate_to_datetime(to_unicode(self.date or "", "latin-1"))
+            except (ValueError, OverflowError):
+                return datetime.now(UTC)
+        return self.date if self.date.tzinfo else self.date.replace(tzinfo=UTC)
 
     def __repr__(self) -> str:
         return f"<Page {without_credentials(self.url or 'without a URL')}, {len(self.text):,} characters>"
@@ -65,12 +88,15 @@ def as_page(source: PageLike) -> Page:
     header = source.headers.get("Content-Type") or ""
     content_type = header.decode("latin-1") if isinstance(header, bytes) else header
     if hasattr(source, "content"):  # requests' own `text` ignores the page's declaration
-        return Page.from_bytes(source.content, str(source.url), content_type)
-    if hasattr(source, "body") and content_type.lower().startswith(MAIL_TYPE):
-        return Page.from_bytes(source.body, str(source.url), content_type)
-    if not hasattr(source, "text"):
+        page = Page.from_bytes(source.content, str(source.url), content_type)
+    elif hasattr(source, "body") and content_type.lower().startswith(MAIL_TYPE):
+        page = Page.from_bytes(source.body, str(source.url), content_type)
+    elif hasattr(source, "text"):
+        page = Page(source.text, str(source.url), _is_plain(content_type))
+    else:
         raise WrapperError(f"{without_credentials(str(source.url))} is not a text response")
-    return Page(source.text, str(source.url), _is_plain(content_type))
+    page.date = source.headers.get("Date")
+    return page
 
 
 def without_credentials(text: str) -> str:

@@ -22,6 +22,7 @@ from wrappers.induction.lr import learn_delimiters
 from wrappers.induction.page_kind import kinship, look_alikes, with_marks
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Task
+from wrappers.induction.types.learning import with_types
 from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
@@ -32,6 +33,7 @@ from wrappers.rules.reading import Entry, read_classes
 from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.tokens import Classes, Wildcard
 from wrappers.rules.wrapper import Wrapper
+from wrappers.types.model import TypeLike
 from wrappers.urls import generalise
 
 _Named: TypeAlias = Sequence[tuple[str, Example]]
@@ -48,18 +50,36 @@ def learn(
     unlabelled: Iterable[PageLike] = (),
     method: str = "auto",
     classes: Classes | None = None,
+    types: Mapping[str, TypeLike] | None = None,
 ) -> Wrapper:
     """Learn the rules that find the examples' values on other pages of their kind.
 
     `unlabelled` pages choose between the rules that fit. `classes` names lists of terms that rules may use
     as wildcards. A label that is not found, or that contradicts the rest, is set aside: it is warned of and
     listed in the wrapper's `problems`. A field that is on no page is left out if it has several labels; else
-    LearningError is raised.
+    LearningError is raised. `types` gives fields a type, such as `number`; a label that is a number, a date
+    or a bool implies its own.
     """
-    wrapper = induce(examples, unlabelled, method, classes)
+    wrapper = induce_typed(examples, unlabelled, method, classes, types)
     for problem in wrapper.problems[:10]:
         warnings.warn(str(problem), LabelWarning, stacklevel=2)
     return wrapper
+
+
+def induce_typed(
+    examples: Iterable[Example],
+    unlabelled: Iterable[PageLike] = (),
+    method: str = "auto",
+    classes: Classes | None = None,
+    types: Mapping[str, TypeLike] | None = None,
+) -> Wrapper:
+    """`learn` without the warnings, for callers that read the wrapper's `problems`."""
+    named = _named(examples)
+    _shape(named)
+    pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
+    return with_types(
+        partial(induce, unlabelled=pages, method=method, classes=classes), named, pages, types or {}
+    )
 
 
 def induce(
@@ -68,10 +88,10 @@ def induce(
     method: str = "auto",
     classes: Classes | None = None,
 ) -> Wrapper:
-    """`learn` without the warnings, for callers that read the wrapper's `problems`."""
+    """The rules alone: every field of the wrapper is text."""
     if method not in METHODS:
         raise LearningError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
-    named = _in_order(examples)
+    named = sorted(_named(examples), key=_order)
     terms = read_classes(Entry({name: list(listed) for name, listed in (classes or {}).items()}, "classes"))
     pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
 
@@ -206,7 +226,7 @@ def _voting_pages(unlabelled: Iterable[PageLike], labelled: set[str]) -> list[Pa
     """An even sample of the distinct unlabelled pages, whatever their order."""
     distinct = {page.text: page for page in map(as_page, unlabelled) if page.text not in labelled}
     pages = sorted(distinct.values(), key=lambda page: (page.url or "", page.text))
-    return pages[:: len(pages) // _VOTING_PAGES + 1]
+    return pages if len(pages) <= _VOTING_PAGES else pages[:: len(pages) // _VOTING_PAGES + 1]
 
 
 def _by_markup(
@@ -247,8 +267,8 @@ def finish(
     return with_profile(wrapper, list(records))
 
 
-def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:
-    """Each example with a name for messages, in an order that does not depend on the given one."""
+def _named(examples: Iterable[Example]) -> list[tuple[str, Example]]:
+    """Each example with a name for messages."""
     given = [examples] if isinstance(examples, Example) else list(examples)
     if not given:
         raise LearningError("there are no examples to learn from")
@@ -256,8 +276,13 @@ def _in_order(examples: Iterable[Example]) -> list[tuple[str, Example]]:
         raise LimitError(f"there are {len(given):,} examples; the limit is {EXAMPLES:,}")
     if not all(isinstance(example, Example) for example in given):
         raise LearningError("each example must be a wrappers.Example(page, labels)")
-    named = [(without_credentials(e.page.url or f"example {n}"), e) for n, e in enumerate(given, 1)]
-    return sorted(named, key=lambda pair: (pair[1].page.url or "", pair[1].page.text, repr(pair[1].labels)))
+    return [(without_credentials(e.page.url or f"example {n}"), e) for n, e in enumerate(given, 1)]
+
+
+def _order(named: tuple[str, Example]) -> tuple[str, ...]:
+    """An order of the examples that does not depend on the given one."""
+    _, example = named
+    return example.page.url or "", example.page.text, repr(example.labels)
 
 
 def _shape(named: Sequence[tuple[str, Example]]) -> Shape:

@@ -9,8 +9,10 @@ from wrappers.pages import Page, without_credentials
 from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
-from wrappers.profile.observing import Observer
+from wrappers.profile.observing import Observer, copied
+from wrappers.profile.parsing import parsing_faults
 from wrappers.profile.teasers import is_teaser, lacks_name
+from wrappers.rules.typed import Unparsed
 from wrappers.rules.wrapper import Wrapper
 
 _VARIED = 0.8
@@ -34,12 +36,20 @@ class Inspection:
     """How many of the fields that are nearly always there it lacks."""
     span: tuple[int, int] = (0, 0)
     """From the first record's first value to its last."""
+    typed: list[Record] | None = None
+    unparsed: Sequence[Unparsed] = ()
+
+    @property
+    def values(self) -> list[Record]:
+        """What is exported: the `records`, which are texts, in their fields' types."""
+        return self.records if self.typed is None else self.typed
 
 
 class _Inspector:
     def __init__(self, wrapper: Wrapper) -> None:
         self.profile = Profile.of(wrapper)
         self._observer, self._checker = Observer(wrapper), Checker(self.profile)
+        self._converter = wrapper.converter if wrapper.types else None
         fields = self.profile.fields
         self._echoes = {field.path: field.echoes for field in fields if field.echoes}
         # Where nothing repeats a value, the first one that varies is taken for the record's name.
@@ -51,6 +61,11 @@ class _Inspector:
         seen = self._observer.observe(page)
         url = page.url and (without_credentials(page.url) if "@" in page.url else page.url)
         faults = self._checker.faults(seen)
+        typed, unparsed = None, []
+        if self._converter and seen.records:
+            typed = self._converter.sources(page) if self._converter.reads_markup else copied(seen.records)
+            if unparsed := self._converter.convert(typed, page):
+                faults += parsing_faults(self._converter, seen.records, unparsed, page)
         suspect = unusual = None
         gaps = 0
         for fault in faults:
@@ -76,6 +91,8 @@ class _Inspector:
             teases,
             gaps,
             seen.span,
+            typed,
+            unparsed,
         )
 
 
@@ -91,7 +108,7 @@ def _inspector(wrapper: Wrapper) -> _Inspector:
 
 
 def inspect_page(wrapper: Wrapper, page: Page) -> Inspection:
-    """The page's records, as `extract` gives them, and what is wrong with them."""
+    """The page's records, as `texts` and `extract` give them, and what is wrong with them."""
     return _inspector(wrapper).inspect(page)
 
 

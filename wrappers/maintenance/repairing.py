@@ -18,6 +18,7 @@ from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
 from wrappers.maintenance.relabelling import Told
 from wrappers.maintenance.relearning import Inspected, relearn
+from wrappers.maintenance.retyping import with_types_of
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
@@ -34,13 +35,23 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None = No
     the result serves both. A wrapper that works is returned as it is. Raises RepairError for want of proof.
     `values` settle a doubt: for a field's name, a right value that one of the pages has now.
     """
+    if not wrapper.types:
+        return _repair_rules(wrapper, pages, values)
+    listed = list(as_pages(pages))
+    repaired = _repair_rules(untyped := replace(wrapper, types={}), listed, values)
+    if repaired is untyped and _works(wrapper, _usable(wrapper, listed)):
+        return wrapper
+    return with_types_of(wrapper, repaired, listed)
+
+
+def _repair_rules(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None) -> Wrapper:
     told = dict(values or {})
     if unknown := told.keys() - {field.name for field in profile_of(wrapper).fields}:
         raise RepairError(f"the wrapper has no field {min(unknown)}; it has {', '.join(wrapper.field_names)}")
     inspected = _usable(wrapper, pages)
     if (eased := with_acquittals(wrapper, [seen for _, seen in inspected])) is not wrapper:
         wrapper, inspected = eased, [(page, inspect_page(eased, page)) for page, _ in inspected]
-    if _passes(wrapper, inspected) and not any(seen.suspect for _, seen in inspected):
+    if _works(wrapper, inspected):
         return wrapper
     refusals = []
     for attempt in _attempts(wrapper, inspected, told):
@@ -106,6 +117,10 @@ def _usable(wrapper: Wrapper, pages: Iterable[PageLike]) -> Inspected:
 
 def _passes(wrapper: Wrapper, inspected: Inspected) -> bool:
     return judge(wrapper, [inspection for _, inspection in inspected]).ok
+
+
+def _works(wrapper: Wrapper, inspected: Inspected) -> bool:
+    return _passes(wrapper, inspected) and not any(seen.suspect for _, seen in inspected)
 
 
 def _for_both(new: Wrapper, old: Wrapper, changed: Inspected, rest: Inspected) -> Wrapper:

@@ -34,9 +34,13 @@ class Kind(StrEnum):
     ODD = "odd value"
     RECAPTIONED = "other caption"
     FORGOTTEN = "known value passed over"
+    UNPARSED = "not of its type"
+    REFORMATTED = "other format"
 
 
-GRAVE = frozenset({Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED, Kind.UNPROVEN})
+GRAVE = frozenset(
+    {Kind.NO_RECORD, Kind.DISAGREEMENT, Kind.MISPLACED, Kind.SKIPPED, Kind.UNPROVEN, Kind.REFORMATTED}
+)
 
 
 class Fault(NamedTuple):

@@ -14,6 +14,7 @@ from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import Scanner, scanner_for
+from wrappers.rules.typed import holders_of
 from wrappers.rules.wrapper import Wrapper
 
 
@@ -92,7 +93,7 @@ class _LayoutObserver:
         if not (self._cutter and self._record):
             located = self._wrapper.locate(page)
             return (
-                Observation(page, _plain(located), located[0], self._seconds, self._is_list, self._listed)
+                Observation(page, copied(located), located[0], self._seconds, self._is_list, self._listed)
                 if located
                 else None
             )
@@ -107,11 +108,8 @@ class _LayoutObserver:
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:
     """What each record that could hold a field has for it: a value, a list of values, or None."""
-    for name in path[:-1]:
-        inner = (record.get(name) or () for record in records)
-        records = [item for found in inner for item in ([found] if isinstance(found, dict) else found)]
     name = path[-1]
-    return [record.get(name) for record in records]
+    return [record.get(name) for record in holders_of(records, path)]
 
 
 def differences(
@@ -162,9 +160,10 @@ def _has_second(node: Node) -> bool:
     return any(not isinstance(inner, Group) and inner.second for _, inner in walk(node))
 
 
-def _plain(found: Any) -> Any:
+def copied(found: Any) -> Any:
+    """A copy of records, with plain strings for located ones."""
     if type(found) is dict:
         return {
-            name: str(inner) if isinstance(inner, str) else _plain(inner) for name, inner in found.items()
+            name: str(inner) if isinstance(inner, str) else copied(inner) for name, inner in found.items()
         }
-    return [str(inner) if isinstance(inner, str) else _plain(inner) for inner in found]
+    return [str(inner) if isinstance(inner, str) else copied(inner) for inner in found]

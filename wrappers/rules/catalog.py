@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.whisk.patterns import TextRule
@@ -75,10 +75,12 @@ class Value:
     without: tuple[Landmark, ...] = ()  # the elements whose text is no part of it
     hidden: bool = False  # whether it takes in the text that `hidden` or a style hides
     cents: str = ""  # the decimal mark that goes before cents in an element of their own
+    tidy: bool = False  # whether it leaves out what calls itself an advert, a share box or related links
+    markup: bool = False  # it is its markup and not its text; set by a long type, and not in the file
 
     @property
     def is_retouched(self) -> bool:
-        return bool(self.without or self.hidden or self.cents)
+        return bool(self.without or self.hidden or self.cents or self.tidy or self.markup)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,3 +138,18 @@ def walk(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ..
     elif isinstance(node, Group):
         for name, child in node.fields:
             yield from walk(child, (*path, name))
+
+
+def with_values(layout: Layout, change: Callable[[str, Value], Value]) -> Layout:
+    """The layout with each value changed. `change` is also given its field's name, with dots."""
+
+    def changed(node: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(node, Value):
+            return change(".".join(path), node)
+        if isinstance(node, Group):
+            return replace(
+                node, fields=tuple((name, changed(one, (*path, name))) for name, one in node.fields)
+            )
+        return replace(node, item=changed(node.item, path), second=node.second and changed(node.second, path))
+
+    return replace(layout, root=changed(layout.root, ()))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
 from wrappers.rules.notation import write_landmark, write_steps
 from wrappers.rules.tokens import Classes
+from wrappers.rules.typed import Types
 from wrappers.rules.whisk.notation import write_rule
 
 
-def describe(layouts: Sequence[Layout], classes: Classes) -> str:
+def describe(layouts: Sequence[Layout], classes: Classes, types: Types) -> str:
     lines = []
     for layout in layouts:
         kind = "a list of records" if isinstance(layout.root, Listing) else "one record a page"
@@ -22,6 +23,9 @@ def describe(layouts: Sequence[Layout], classes: Classes) -> str:
         rows = list(_rows("records" if isinstance(layout.root, Listing) else "", layout.root, classes, "  "))
         width = max(len(name) for name, _ in rows)
         lines += [f"{name:{width}}  {text}".rstrip() for name, text in rows]
+    if types:
+        width = max(map(len, types))
+        lines += ["Types", *(f"  {name:{width}}  {kind}" for name, kind in types.items())]
     return "\n".join(lines)
 
 
@@ -34,6 +38,7 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
         return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
         lines += [f"without: {write_landmark(landmark)}" for landmark in node.without]
+        lines += ["without adverts, share boxes and related links"] if node.tidy else []
         lines += ["with its hidden text"] if node.hidden else []
         lines += [f"with {node.cents!r} before raised cents"] if node.cents else []
         return [f"above the record: {line}" for line in lines] if node.heading else lines

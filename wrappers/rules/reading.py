@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,15 +13,18 @@ from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Steps, Va
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.notation import read_landmark, read_steps
 from wrappers.rules.tokens import BUILT_IN_CLASSES, Classes, Tag
+from wrappers.rules.typed import field_nodes, misfit
 from wrappers.rules.whisk.clauses import cue_of, takes_clauses
 from wrappers.rules.whisk.notation import read_rule
 from wrappers.rules.whisk.patterns import Sign, TextRule
 from wrappers.rules.writing import FORMAT
+from wrappers.types.model import FieldType, as_type
 
 T = TypeVar("T")
 
 _RULE_KEYS = {"start", "end", "otherwise"}
 _LAYOUT_KEYS = {"marks", "method", "resumes", "layer"}
+_RETOUCHES = {"without", "hidden", "cents", "tidy"}
 _GROUP_KEYS = {"fields", "least"}
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
 
@@ -79,7 +82,7 @@ def read_file(text: str) -> Entry:
         raise FormatError(f"the file has format {version}; this version reads up to {FORMAT}, so upgrade it")
     if version < 1:
         raise FormatError(f'not a wrapper: expected "format": {FORMAT}')
-    top.allow({"format", "urls", "classes", "layouts", "profile"})
+    top.allow({"format", "urls", "classes", "types", "layouts", "profile"})
     return top
 
 
@@ -113,6 +116,19 @@ def read_layouts(top: Entry, classes: Classes) -> tuple[Layout, ...]:
     return tuple(layouts)
 
 
+def read_types(types: Entry, layouts: Sequence[Layout]) -> dict[str, FieldType]:
+    nodes, found = field_nodes(layouts), {}
+    for name, data in types.data.items():
+        kind = as_type(data, types.inside(name))
+        if name not in nodes:
+            raise types.error(f"there is no field {name!r}; expected one of {', '.join(nodes)}")
+        if kind.name != "text":
+            if reason := misfit(kind, nodes[name][1]):
+                raise types.error(f"{name}: {reason}")
+            found[name] = kind
+    return found
+
+
 def _landmarks(entry: Entry, key: str, classes: Classes) -> tuple[Landmark, ...]:
     return tuple(
         entry.parse(key, one, lambda text: read_landmark(text, classes)) for one in entry.strings(key)
@@ -142,9 +158,7 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
 
 
 def _value(entry: Entry, classes: Classes) -> Value:
-    entry.allow(
-        _RULE_KEYS | {"second", "link", "heading", "whisk", "without", "hidden", "cents", "each", "fields"}
-    )
+    entry.allow(_RULE_KEYS | _RETOUCHES | {"second", "link", "heading", "whisk", "each", "fields"})
     second = None
     if "second" in entry.data:
         entry.child("second").allow({"start", "end"})
@@ -157,7 +171,9 @@ def _value(entry: Entry, classes: Classes) -> Value:
         raise entry.error('rules with an output make a list; expected them in "each": {"whisk": [...]}')
     value = _retouched(Value(_rules(entry, classes), second, link, heading, whisk), entry, classes)
     if whisk and (link or heading or value.is_retouched):
-        raise entry.error('"whisk" does not go with "link", "heading", "without", "hidden" or "cents"')
+        raise entry.error(
+            '"whisk" does not go with "link", "heading", "without", "hidden", "tidy" or "cents"'
+        )
     return value
 
 
@@ -167,7 +183,8 @@ def _retouched(value: Value, entry: Entry, classes: Classes) -> Value:
         raise entry.error('expected only opening tags in "without"')
     if cents not in ("", ".", ","):
         raise entry.error('expected "." or "," for "cents"')
-    return replace(value, without=without, hidden=entry.get("hidden", bool, False), cents=cents)
+    hidden, tidy = entry.get("hidden", bool, False), entry.get("tidy", bool, False)
+    return replace(value, without=without, hidden=hidden, cents=cents, tidy=tidy)
 
 
 def _text_rules(entry: Entry, classes: Classes) -> tuple[TextRule, ...]:

@@ -20,10 +20,11 @@ from wrappers.limits import WRAPPER_FILE_BYTES
 from wrappers.pages import Page, PageLike, as_page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.describing import describe
-from wrappers.rules.reading import read_classes, read_file, read_layouts
+from wrappers.rules.reading import read_classes, read_file, read_layouts, read_types
 from wrappers.rules.runtime.layered import layout_scanner
 from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.tokens import Classes
+from wrappers.rules.typed import Converter, Types
 from wrappers.rules.writing import as_text, format_of, write_layout
 
 
@@ -36,6 +37,7 @@ class Wrapper:
     classes: Classes = field(default_factory=dict, hash=False)
     profile: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON data for verify and repair
     problems: tuple[LabelProblem, ...] = field(default=(), compare=False)  # labels that learning set aside
+    types: Types = field(default_factory=dict, hash=False)  # by name, as `reviews.date`; none for text
 
     @property
     def field_names(self) -> list[str]:
@@ -45,12 +47,32 @@ class Wrapper:
     def is_list(self) -> bool:
         return isinstance(self.layouts[0].root, Listing)
 
+    def type_of(self, name: str) -> str:
+        """The name of a field's type."""
+        return self.types[name].name if name in self.types else "text"
+
+    def parse(self, name: str, text: str) -> Any:
+        """What a text of a number, currency or date field gives; None if it does not parse."""
+        return self.converter.readers[name](text, Page(""))
+
     def claims(self, url: str) -> bool:
         """Whether a page at this address ought to be of this wrapper's kind."""
         return url_patterns.matches(self.urls, url)
 
     def extract(self, page: PageLike) -> list[Record]:
-        """The page's records, without their absent fields; none on a page of another kind."""
+        """The page's records, without their absent fields; none on a page of another kind.
+
+        A field whose text is no value of its type is absent.
+        """
+        if not self.types:
+            return self.texts(page)
+        page = as_page(page)
+        records = self.converter.sources(page)
+        self.converter.convert(records, page)
+        return records
+
+    def texts(self, page: PageLike) -> list[Record]:
+        """Like `extract`, but as if no field had a type."""
         if type(page) is not Page:
             page = as_page(page)
         for scanner in self._scanners:
@@ -59,7 +81,7 @@ class Wrapper:
         return []
 
     def locate(self, page: PageLike) -> list[Record]:
-        """Like `extract`, but each value is a `Located`: a string with its `start` and `end` in the page."""
+        """Like `texts`, but each value is a `Located`: a string with its `start` and `end` in the page."""
         page = as_page(page)
         return next(filter(None, (scanner.records(page) for scanner in self._locators)), [])
 
@@ -80,9 +102,10 @@ class Wrapper:
 
     def dumps(self) -> str:
         data = {
-            "format": format_of(self.layouts),
+            "format": 2 if self.types else format_of(self.layouts),
             "urls": list(self.urls),
             "classes": {name: list(terms) for name, terms in self.classes.items()},
+            "types": {name: kind.written() for name, kind in self.types.items()},
             "layouts": [write_layout(layout, self.classes) for layout in self.layouts],
             "profile": dict(self.profile),
         }
@@ -94,10 +117,14 @@ class Wrapper:
         write_atomically(path, self.dumps())
 
     def __str__(self) -> str:
-        return describe(self.layouts, self.classes)
+        return describe(self.layouts, self.classes, self.types)
 
     def __repr__(self) -> str:
         return f"<Wrapper of {', '.join(self.field_names)}>"
+
+    @cached_property
+    def converter(self) -> Converter:
+        return Converter(self.layouts, self.types)
 
     @cached_property
     def _scanners(self) -> list[LayoutScanner]:
@@ -116,7 +143,9 @@ def loads(text: str | bytes) -> Wrapper:
         text = html_to_unicode("charset=utf-8", text)[1]
     top = read_file(text)
     classes = read_classes(top.child("classes"))
-    return Wrapper(read_layouts(top, classes), top.strings("urls"), classes, top.child("profile").data)
+    layouts = read_layouts(top, classes)
+    types = read_types(top.child("types"), layouts)
+    return Wrapper(layouts, top.strings("urls"), classes, top.child("profile").data, types=types)
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

@@ -12,7 +12,7 @@ from wrappers.text.words import LETTER
 
 Day: TypeAlias = tuple[int, int, int]  # the year of the century, the month, the day
 
-_MONTHS = "january february march april may june july august september october november december".split()
+MONTHS = "january february march april may june july august september october november december".split()
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _MERIDIEM = rf"(?i:[ap]\.?m|noon|midnight)(?!{LETTER})"
 _DAY, _YEAR = rf"\d\d?(?:st|nd|rd|th)?{_END}", r"(?:,?\s\d{4}(?!\d))?"
@@ -21,7 +21,7 @@ CURRENCY_SIGN = r"[$£¥\u20a0-\u20bf]"
 CURRENCY = rf"[A-Z]{{0,2}}\$|{CURRENCY_SIGN}"
 NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?>[.,]\d++)*+"
 MONEY = rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{NUMBER}(?:\s?(?i:[kmb]|[mb]illion){_END})?|{NUMBER} ?[€£])"
-MONTH = rf"(?i:sept|{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)})(?!{LETTER})"
+MONTH = rf"(?i:sept|{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})(?!{LETTER})"
 DATE = (
     rf"{_START}(?:\d{{1,4}}[-/.](?:\d\d?|{MONTH}\.?)[-/.]\d{{1,4}}(?!\d)"
     rf"|{_DAY}\s(?:of\s)?{MONTH}\.?{_YEAR}(?<!\.)|{MONTH}\.?\s{_DAY}{_YEAR})"
@@ -39,7 +39,7 @@ _FORMATS = {
     "number": rf"[-+]?{NUMBER}%?",
 }
 _NUMERIC_DATE = r"(?<!\d)(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)"
-_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 _NAMED_PARTS = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})[a-z]*\.?", r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 
 

@@ -1,17 +1,19 @@
 """Learn a wrapper from example values.
 
   scrapy wrap learn https://shop.example/book/dune title=Dune price='$9.99' -o books.json
-  scrapy wrap learn examples.csv -o books.json
+  scrapy wrap learn examples.csv -o books.json --type price=number
 
 Give each page, a URL or a file, followed by its values as the page shows them. Repeat a name for
 several values (tags=sf tags=1965). On a list page, give the first two records, one after the other.
 Or give an examples file: CSV or JSON Lines with a `page` column and one column a field.
+A name or a heading may have a type, as in price:number.
 """
 
 import argparse
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
@@ -19,15 +21,25 @@ from wrappers.errors import WrapperError
 from wrappers.examples import Example, Labels
 from wrappers.pages import Page
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
+from wrapspiders.commands.support.field_types import add_type_argument, asking, given_types
 from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import add_gather_argument, gather
-from wrapspiders.commands.support.reviewing import crawl_command, show_rules, show_samples, show_suggestion
+from wrapspiders.commands.support.reviewing import (
+    crawl_command,
+    show_rules,
+    show_samples,
+    show_suggestion,
+    show_types,
+)
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
-from wrapspiders.tables.examples import by_page, joined, labels_from_cells, read_examples
+from wrapspiders.tables.examples import by_page, joined, labels_from_cells, read_typed_examples, without_types
 
-_LABEL = re.compile(r"([^\s=/:?]+)=(.*)", re.DOTALL)
+if TYPE_CHECKING:
+    from wrappers import Wrapper
+
+_LABEL = re.compile(r"([^\s=/:?]+(?::\w[^\s=/?]*)?)=(.*)", re.DOTALL)
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".xml")
 
 
@@ -49,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PAGE",
         help="a URL, file or folder of pages of this kind, in place of gathered ones (may be repeated)",
     )
+    add_type_argument(parser)
     add_gather_argument(parser)
     parser.add_argument(
         "--class",
@@ -62,10 +75,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
-    from wrappers.labelling import induce
+    from wrappers.labelling import induce_typed
 
     output = output_path(args)
-    labels, classes = _labels(args.examples), _classes(args.classes)
+    types: dict[str, str] = {}
+    labels, classes = _labels(args.examples, types), _classes(args.classes)
+    types |= given_types(args.types)
     with Fetcher(settings, args.spider) as fetcher:
         labelled = _labelled_pages(fetcher, labels)
         if args.unlabelled:
@@ -76,9 +91,13 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         Example(page, [values] if args.list and isinstance(values, Mapping) else values)
         for page, values in zip(labelled.values(), labels.values(), strict=True)
     ]
-    try:
+
+    def learn(types: Mapping[str, str]) -> "Wrapper":
         with progress(f"Learning from {counted(len(examples), 'labelled page')}"):
-            wrapper = induce(examples, list(others.values()), args.method, classes)
+            return induce_typed(examples, list(others.values()), args.method, classes, types)
+
+    try:
+        wrapper = asking(learn, types)
     except WrapperError as error:
         raise WrapperError(_with_file_names(error, list(labelled))) from None
     if output:
@@ -87,12 +106,13 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     show_samples(wrapper, others or labelled, are_labelled=not others)
     for problem in wrapper.problems:
         remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
+    show_types(wrapper, [*labelled.values(), *others.values()], output)
     _show_next_steps(output, labelled, args)
     show_suggestion(wrapper, others, labelled.values())
 
 
-def _labels(words: list[str]) -> dict[str, Labels]:
-    """Words are pages, each followed by its labels, and examples files."""
+def _labels(words: list[str], types: dict[str, str]) -> dict[str, Labels]:
+    """Words are pages, each followed by its labels, and examples files. Their types go in `types`."""
     groups: list[tuple[str, list[tuple[str, str]]]] = []
     for word in words:
         label = _LABEL.fullmatch(word)
@@ -106,16 +126,19 @@ def _labels(words: list[str]) -> dict[str, Labels]:
             )
         else:
             page, cells = groups[-1]
-            if cells and cells[0][0] == label[1] != cells[-1][0]:  # the first field again: the next record
+            [cell] = without_types([(label[1], label[2].strip())], types)
+            if cells and cells[0][0] == cell[0] != cells[-1][0]:  # the first field again: the next record
                 groups.append((page, []))
-            groups[-1][1].append((label[1], label[2].strip()))
+            groups[-1][1].append(cell)
     sets = []
     for name in (name for name, cells in groups if not cells):
         if is_web_url(name) or name.lower().endswith(_PAGE_SUFFIXES):
             raise WrapperError(f"{name} has no values; add some after it, such as title='Dune'")
         if len(groups) > 1 and not locate(name).is_file():
             raise WrapperError(f"{name!r} is neither NAME=VALUE nor a file; quote a value that has spaces")
-        sets.append(read_examples(locate(name)))
+        examples, own_types = read_typed_examples(locate(name))
+        sets.append(examples)
+        types |= own_types
     sets.append(by_page((name, labels_from_cells(cells)) for name, cells in groups if cells))
     return joined(sets)
 

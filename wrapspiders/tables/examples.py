@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import FormatError, LimitError
-from wrappers.examples import Labels, Record
+from wrappers.examples import TYPE_NAMES, Example, Labels, Record, labels_by_field
 from wrappers.files import write_atomically
 from wrappers.limits import EXAMPLES
 from wrappers.pages import without_credentials
@@ -21,15 +22,54 @@ from wrapspiders.tables.cells import ABSENT, from_cell, to_cell
 from wrapspiders.tables.reader import Table, column_name, read_table
 
 _LIST_MARK = "[]"
+_TYPED_HEADING = re.compile(
+    rf"(?P<name>.+?)_?(?P<list>\[\])?_?:_?(?P<type>(?i:{'|'.join(TYPE_NAMES)})(?::.+?)?)_?(?P<late_list>\[\])?"
+)
+_ISO_DATE = re.compile(r"\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")
 _PAGE_HEADINGS = ("page", "url")  # an old spider's output is likely to say `url`
 
 
 def read_examples(file: Traversable, most_pages: int | None = None) -> dict[str, Labels]:
     """The labels of each page, in the file's order. A page is a URL, or a path that can be opened."""
-    examples = by_page(_labelled_rows(read_table(file, _PAGE_HEADINGS), file), most_pages)
+    return read_typed_examples(file, most_pages)[0]
+
+
+def read_typed_examples(
+    file: Traversable, most_pages: int | None = None
+) -> tuple[dict[str, Labels], dict[str, str]]:
+    """The labels, and the types that headings such as `price:number` give or ISO dates in JSON imply."""
+    table, types = read_table(file, _PAGE_HEADINGS), dict[str, str]()
+    examples = by_page(_labelled_rows(table, file, types), most_pages)
+    if not table.is_csv:
+        types = _dated_fields(examples.values()) | types
     if not examples:
         raise FormatError(f"{file} has no values; add a column for each field")
-    return {_located(page, file): labels for page, labels in examples.items()}
+    return {_located(page, file): labels for page, labels in examples.items()}, types
+
+
+def without_types(cells: Iterable[tuple[str, Any]], types: dict[str, str]) -> Iterator[tuple[str, Any]]:
+    """The cells, with a heading such as `price:number` cut to its name. The type is put in `types`.
+
+    After a colon, any other word is part of the name, as in `og:title`.
+    """
+    for heading, cell in cells:
+        if typed := _TYPED_HEADING.fullmatch(heading):
+            heading = typed["name"] + (_LIST_MARK if typed["list"] or typed["late_list"] else "")
+            kind = typed["type"].replace("_", " ")
+            if types.setdefault(typed["name"], kind) != kind:
+                raise FormatError(f"{typed['name']} has two types, {types[typed['name']]} and {kind}")
+        yield heading, cell
+
+
+def _dated_fields(labels: Iterable[Any]) -> dict[str, str]:
+    """JSON has no dates, so a field whose labels are all written in ISO 8601 stands for them."""
+    fields = labels_by_field(Example("", one) for one in labels)
+    dated = (
+        name
+        for name, own in fields.items()
+        if own and all(_ISO_DATE.fullmatch(str(label)) for label, _ in own)
+    )
+    return dict.fromkeys(dated, "date")
 
 
 def by_page(rows: Iterable[tuple[str, Record]], most_pages: int | None = None) -> dict[str, Labels]:
@@ -79,7 +119,7 @@ def write_examples(path: Path, examples: Mapping[str, Labels]) -> None:
         write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
 
 
-def _labelled_rows(table: Table, file: Traversable) -> Iterator[tuple[str, Record]]:
+def _labelled_rows(table: Table, file: Traversable, types: dict[str, str]) -> Iterator[tuple[str, Record]]:
     page_column = _page_column(table, file)
     for row in table.rows:
         values = dict(row.values)
@@ -87,7 +127,8 @@ def _labelled_rows(table: Table, file: Traversable) -> Iterator[tuple[str, Recor
         if not isinstance(page, str) or not page.strip():
             raise FormatError(f"{file}, line {row.line}: no page; every row needs its URL or file")
         if values:
-            yield page.strip(), labels_from_cells(values.items()) if table.is_csv else values
+            cells = without_types(values.items(), types)
+            yield page.strip(), labels_from_cells(cells) if table.is_csv else dict(cells)
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:

@@ -84,7 +84,7 @@ class Monitor:
         if inspection.suspect and inspection.records and self._context.mode != "watch":
             self.report.list_page(response.url, "withheld", inspection.suspect)
             return []
-        return inspection.records
+        return inspection.values
 
     def admit(
         self, visit: Visit, content: Page, inspection: Inspection, claim: Claim, request: Request | None

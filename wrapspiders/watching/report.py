@@ -71,7 +71,7 @@ class Report:
         """Give a page that has met its fate its records, and count it."""
         inspection, only_reports = page.inspection, self._context.mode == "watch"
         is_exported = page.state is State.DELIVERED or only_reports
-        page.progress.records[self.run.name] = inspection.records if is_exported else []
+        page.progress.records[self.run.name] = inspection.values if is_exported else []
         page.progress.spans[self.run.name] = inspection.span
         if page.state is State.OTHER_KIND:
             if inspection.records or page.claim is not Claim.TRIED:
@@ -103,6 +103,13 @@ class Report:
         self.count("records", len(inspection.records))
         for field, number in Counter(chain.from_iterable(inspection.records)).items():
             self.count(f"fields/{field}", number)
+        for field, text in inspection.unparsed:
+            self.count(f"unparsed/{field}")
+            if self.counts[f"unparsed/{field}"] == 1:
+                self.log(
+                    logging.WARNING,
+                    f"{field}: {text[:80]!r} is not of its type, and is left out: {inspection.url}",
+                )
         if not (cached or inspection.suspect):
             self._sampled_from += 1
             if len(self.sample) < _SAMPLED_PAGES:

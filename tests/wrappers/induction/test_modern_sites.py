@@ -129,12 +129,8 @@ def test_a_javascript_literal():
 
 def test_a_json_response():
     def make(n):
-        records = [
-            {"name": f"List<{title(m)}>", "stock": str(m + 3)} for m in range(n * 2, n * 2 + 2 + n % 2)
-        ]
-        data = [
-            {"id": 500, "name": r["name"], "facts": {"stock": int(r["stock"]), "gone": None}} for r in records
-        ]
+        records = [{"name": f"List<{title(m)}>", "stock": m + 3} for m in range(n * 2, n * 2 + 2 + n % 2)]
+        data = [{"id": 500, "name": r["name"], "facts": {"stock": r["stock"], "gone": None}} for r in records]
         return json.dumps({"total": 99, "data": data}, indent=n % 2), records
 
     assert_learns(make)

@@ -169,7 +169,7 @@ class Locator:
 
     @cached_property
     def _spellings(self) -> Spellings:
-        return Spellings(lambda: [piece for piece in self._pieces() if len(piece) < 400])
+        return Spellings(lambda: [piece for piece in self._pieces() if len(piece) < 400], self.document.page)
 
     def _pieces(self) -> list[str]:
         return [

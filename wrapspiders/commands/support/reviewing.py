@@ -38,6 +38,18 @@ def show_samples(wrapper: Wrapper, pages: Mapping[str, Page], *, are_labelled: b
             say(f"{field} is absent from {missing:,} of {counted(len(records), 'record')}")
 
 
+def show_types(wrapper: Wrapper, pages: Iterable[Page], output: Path | None) -> None:
+    """Propose types for the fields that have none."""
+    from wrappers.editing import propose_types
+
+    if proposals := propose_types(wrapper, pages):
+        listed = ",".join(f"{name}={kind}" for name, kind in proposals.items())
+        words = ["scrapy", "wrap", "edit", str(output or "FILE"), "--type", listed]
+        say(
+            f"\nSome fields could have types, and be ready to use. To give them those:\n  {shlex.join(words)}"
+        )
+
+
 def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Iterable[Page]) -> None:
     from wrappers.labelling import review
 

@@ -86,7 +86,7 @@ def test_the_order_of_the_pages_does_not_matter():
 )
 def test_a_label_finds_its_text_however_it_was_typed(written, label, shown):
     page = f"<h1>Book</h1><p class=v>{written}</p><p>Other</p>"
-    assert learn([Example(page, {"v": label})]).extract(page) == [{"v": shown}]
+    assert learn([Example(page, {"v": label})], types={"v": "text"}).extract(page) == [{"v": shown}]
 
 
 @pytest.mark.parametrize(

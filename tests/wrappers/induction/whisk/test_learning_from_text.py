@@ -123,7 +123,7 @@ def test_a_list_of_values_a_typed_label_and_a_value_of_several_lines():
         [Example(order(*row), dict(zip(("codes", "total", "note"), row, strict=True))) for row in rows]
     )
     assert wrapper.extract(order(["3", "1", "2"], 8, "a\nb\nc")) == [
-        {"codes": ["3", "1", "2"], "total": "8.00", "note": "a b c"}
+        {"codes": ["3", "1", "2"], "total": 8.0, "note": "a b c"}
     ]
 
 

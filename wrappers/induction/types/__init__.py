@@ -1,0 +1,1 @@
+"""Learning a field's type: from its labels, and its format from the pages."""

@@ -1,0 +1,54 @@
+"""Carry a wrapper's types over to its repaired rules. A redesign may change the formats too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wrappers.errors import LearningError, OpenFormatError, RepairError
+from wrappers.induction.types.formats import Evidence
+from wrappers.induction.types.setting import evidence_for, own_pages, set_types
+from wrappers.maintenance.inspection import profile_of
+from wrappers.pages import Page
+from wrappers.profile.checking import Kind
+from wrappers.rules.wrapper import Wrapper
+from wrappers.types.marks import mark_of
+from wrappers.types.model import MARK_TYPES, PARSED_TYPES, FieldType
+
+
+def with_types_of(old: Wrapper, repaired: Wrapper, pages: Sequence[Page]) -> Wrapper:
+    """The repaired wrapper with the old one's types. A format is worked out anew if the texts refute it."""
+    shown, kinds = own_pages(repaired, pages), dict(old.types)
+    usual = {field.name: field.faults.get(Kind.UNPARSED, 0) for field in profile_of(old).fields}
+    try:
+        for name, kind in old.types.items():
+            evidence = evidence_for(replace(repaired, types={name: kind}), name, shown)
+            if kind.name in MARK_TYPES:
+                _require_marks(kind, evidence_for(old, name, ()), evidence)
+            elif kind.name in PARSED_TYPES and evidence.parsed(kind) < len(evidence.sample):
+                kinds[name] = _refitted(kind, repaired, evidence, shown)
+                if evidence.parsed(kinds[name]) < (1 - usual[name]) * len(evidence.sample) / 2:
+                    raise RepairError(f"{name}: most of its values are no longer of type {kind.name}")
+        return set_types(repaired, kinds, shown)
+    except LearningError as error:
+        raise RepairError(str(error)) from None
+
+
+def _refitted(kind: FieldType, wrapper: Wrapper, evidence: Evidence, pages: Sequence[Page]) -> FieldType:
+    """The format that the pages show, if it reads more of their texts than the old one."""
+    unformatted = FieldType(kind.name, percent=kind.percent, year=kind.year, sign=kind.sign, code=kind.code)
+    try:
+        new = set_types(wrapper, {evidence.field: unformatted}, pages).types[evidence.field]
+    except OpenFormatError:
+        if 2 * evidence.parsed(kind) < len(evidence.sample):
+            raise
+        return kind
+    return new if evidence.parsed(new) > evidence.parsed(kind) else kind
+
+
+def _require_marks(kind: FieldType, before: Evidence, now: Evidence) -> None:
+    """A mark that is reworded would be false on every page."""
+    familiar = {mark_of(text) for text, _ in before.sample}
+    novel = [text for text, _ in now.sample if mark_of(text) not in familiar]
+    if novel and any(before.values(kind)) and not any(now.values(kind)):
+        raise RepairError(
+            f"{now.field}: its mark {kind.marks[0]!r} is gone, and {novel[0]!r} is new; learn again"
+        )

@@ -1,0 +1,34 @@
+"""Count the marks among a field's texts: a badge, or each star of a rating."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from wrappers.html.text import fold
+from wrappers.text.words import has_digits, has_letters
+from wrappers.types.model import FieldType
+
+_AMOUNT = re.compile(r"\d[\d.,]*")
+
+
+def mark_of(text: str) -> str:
+    """What a mark is known by. `20% off` is the same mark as `35% OFF`, but `1` is not `0`."""
+    folded = fold(text)
+    return folded if _AMOUNT.fullmatch(folded) else _AMOUNT.sub("0", folded)
+
+
+def is_glyph(mark: str) -> bool:
+    return len(mark) == 1 and not has_letters(mark) and not has_digits(mark)
+
+
+def mark_counter(kind: FieldType) -> Callable[[str], int]:
+    """A function from one text to the number of marks that it is or holds."""
+    marks, glyphs = set(map(mark_of, kind.marks)), list(filter(is_glyph, kind.marks))
+
+    @lru_cache(maxsize=1024)
+    def count(text: str) -> int:
+        if kind.word:
+            return int(any(word in kind.marks for word in text.split()))
+        return sum(map(text.count, glyphs)) or int(not marks or mark_of(text) in marks)
+
+    return count
