@@ -3,7 +3,7 @@
 from wrappers.html.links import absolute_links, base_url
 from wrappers.html.scripts import script_text
 from wrappers.html.syntax import Span
-from wrappers.html.tags import is_json
+from wrappers.html.tags import is_json, read_tags
 from wrappers.html.text import attribute_text, fold, link_text, visible_text
 from wrappers.text.words import has_letters, terms_of, words_of
 
@@ -16,6 +16,7 @@ __all__ = [
     "has_letters",
     "is_json",
     "link_text",
+    "read_tags",
     "script_text",
     "terms_of",
     "visible_text",

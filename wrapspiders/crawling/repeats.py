@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap, takewhile
+from operator import eq
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 from zlib import crc32
 
 from msgspec import Struct, msgpack
 
-from wrappers.markup import absolute_links, is_json, link_text, terms_of, visible_text
+from wrappers.markup import absolute_links, is_json, link_text, read_tags, terms_of, visible_text
 from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
 from wrapspiders.crawling.links import Recent
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _COMPARED = 8  # things with the same values; any further one is a repeat only of its exact like
 _READ = 4000  # characters of a record
 _MOST_WORDS = 200
+_LIST_BOXES = frozenset({"div", "section", "main", "ul", "ol", "dl", "table", "tbody"})
 _HREF = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)""", re.IGNORECASE)
 _ID = re.compile(r"""\s(?:data-[\w-]*?)?(?:id|sku)\s*+=\s*+["']?([^"'\s>]*?\d[^"'\s>]*+)""", re.IGNORECASE)
 _INDEX = re.compile(r"/(?:index\.\w+)?$")
@@ -129,7 +131,10 @@ class Repeats:
         uses = Counter(link for own in links for link in own)
         # Text may differ from list to list, which does not matter where each record has a link of its own.
         is_linked = len(records) > 2 and all(any(uses[link] == 1 for link in own) for own in links)
+        addresses = _own_addresses(records, page)
         for number, (record, own, (start, end)) in enumerate(zip(records, links, spans, strict=True)):
+            if addresses[number] and self._is_listed_elsewhere(name, addresses[number], record, list_number):
+                continue
             key, end = _key(name, record), min(end, start + _READ)
             text = "" if is_linked and "://" in key else _text(page, start, end)
             rank = found[0] if (found := _RANK.match(text)) else ""
@@ -144,6 +149,13 @@ class Repeats:
                 f"{key} {max(seen[key, (own, words, thing.ids)], 1)}", thing, _Thing.is_same_entry
             ):
                 yield record
+
+    def _is_listed_elsewhere(self, name: str, address: str, record: Record, series: int) -> bool:
+        """Whether another list has had the record of this address, with all these values and perhaps more."""
+        values = frozenset(_number(_key(name, {field: value})) for field, value in record.items())
+        note = self._recall(f"at {name} {address}", msgpack.encode(_Thing(0, series, words=values)))
+        first = msgpack.decode(note, type=_Thing) if note else None
+        return first is not None and first.series != series and values <= first.words
 
     def _is_new(self, key: str, thing: _Thing, is_same: Callable[[_Thing, _Thing], bool]) -> bool:
         note = msgpack.encode(thing)
@@ -167,13 +179,34 @@ def _key(name: str, record: Record) -> str:
     return f"{name} {[(field, plain(value)) for field, value in record.items()]}"
 
 
+def _own_addresses(records: list[Record], page: Page) -> list[str]:
+    """Each record's value in a field that links each of several records to a page of its own, if any."""
+    for field, first in records[0].items() if len(records) > 2 else ():
+        values = [str(record.get(field, "")) for record in records]
+        is_link = isinstance(first, str) and first.startswith("http") and len(set(values)) == len(values)
+        if is_link and first in absolute_links(list(map(link_text, _HREF.findall(page.text))), page):
+            return list(map(without_tracking, values))
+    return [""] * len(records)
+
+
 def _outer_spans(wrapper: Wrapper, page: Page) -> list[tuple[int, int]]:
     """Each record with the tag that opens it, which often has its id or its link."""
     text = page.text
-    return [
+    spans = [
         (max(text.rfind("<", 0, start), 0) if text.endswith(">", 0, start) else start, end)
         for start, end in wrapper.record_spans(page)
     ]
+    return [*spans[:-1], *((start, _within_list(text, start, end)) for start, end in spans[-1:])]
+
+
+def _within_list(text: str, start: int, end: int) -> int:
+    """The last record may run on to the pager and the footer. It ends where an element around it does."""
+    opened = Counter[str]()
+    for at, _, name, is_closing in read_tags(text, start, min(end, start + _READ)):
+        opened[name] += -1 if is_closing else 1
+        if opened[name] < 0 and name in _LIST_BOXES:
+            return at
+    return end
 
 
 def _are_counted(ids: list[list[str]]) -> bool:
@@ -201,14 +234,18 @@ def _links(page: Page, start: int, end: int) -> frozenset[int]:
     """Where a record links to, without what depends on the list that it stands in."""
     hrefs = _HREF.findall(page.text, start, min(end, start + _READ))
     own_path, _, own_query = (page.url or "").partition("?")
-    names = set()
+    names = set[int]()
     for link in absolute_links(list(map(link_text, hrefs)), page):
         path, _, query = without_tracking(link).partition("?")
         if not link.startswith("http") or (path == own_path and not path.endswith((".php", "/"))):
             continue
         *folders, leaf = _INDEX.sub("", path).split("/")[2:] or [""]
-        numbers = [folder for folder in folders[1:] if folder.isdecimal() and f"/{folder}" not in own_path]
         pairs = set(query.split("&")) - {"", *own_query.split("&")} if _SCRIPT.search(path) else set()
         # A parameter that holds a path says where to return to.
-        names.add(_number(f"{numbers} {leaf} {sorted(pair for pair in pairs if '/' not in unquote(pair))}"))
+        name = f"{leaf} {sorted(pair for pair in pairs if '/' not in unquote(pair))}"
+        # Each number counts apart, so a list in a folder that has one only shows less of the link.
+        beside = zip(folders, own_path.split("/")[2:] if path != own_path else (), strict=False)
+        shared = sum(takewhile(bool, starmap(eq, beside)))
+        numbers = filter(str.isdecimal, folders[max(shared, 1) :])
+        names.update(_number(f"{number} {name}") for number in ("", *numbers))
     return frozenset(names)

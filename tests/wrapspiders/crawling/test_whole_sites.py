@@ -115,6 +115,32 @@ def test_each_item_comes_once_and_views_are_soon_left_out(tmp_path):
     assert crawls["copies"].values("page") == sorted(f"/book/{n}" for n in range(SIZE))
 
 
+def test_lists_by_month_and_by_topic_repeat_no_item(tmp_path):
+    def values(n):
+        return {"title": book(n)["title"], "link": f"/2021/{n // 4 + 1:02}/post-{n}/"}
+
+    def listed(numbers, name):
+        rows = (
+            '<a class="row" href="{link}"><b>{title}</b></a>'.format(**values(n))
+            + (f'<a href="/like/{name}-{n}">Like</a>' if name == "topic" else "")
+            for n in numbers
+        )
+        return framed(f'<div class="rows">{"".join(rows)}</div>' + links([f"/more-{name}"]), "list")
+
+    months = {f"/archive/2021/{n // 4 + 1:02}/": listed(range(n, min(n + 4, 13)), n) for n in range(0, 13, 4)}
+    pages = months | {"/topic": listed([1, 5, 12], "topic"), "/all": listed(range(13), "all")}
+    pages |= {"/": framed(links(pages)), "*": framed("<p>A page</p>"), "/robots.txt": ""}
+    page = wrappers.Page(pages["/all"], "http://127.0.0.1/all")
+    titled = [{"title": values(n)["title"]} for n in range(13)]
+    plain = {path: text.replace("/like/topic-", "#") for path, text in pages.items()}
+    crawls = {
+        "linked": Crawl(wrappers.learn([wrappers.Example(page, [values(n) for n in range(13)])]), pages),
+        "titled": Crawl(wrappers.learn([wrappers.Example(page, titled)]), plain),
+    }
+    for name, crawl in crawl_all(tmp_path, crawls).items():
+        assert (name, crawl.outcome, crawl.values("title")) == (name, "healthy", titles(range(13)))
+
+
 def test_things_with_equal_values_all_come_out(tmp_path):
     def second_page(card, first=shop.CARD):
         twins = framed(shop.cards(range(5), card))
