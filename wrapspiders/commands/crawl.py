@@ -78,6 +78,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: Settings) -> int:
     from wrapspiders.spiders.wrapper import WrapperSpider
 
+    if args.WRAP_TABLE_KEY and not settings["WRAP_TABLE"]:
+        raise WrapperError("--key needs --table NAME")
     arguments, feeds = _spider_arguments(args), _feeds(args, settings)
     settings.set("FEEDS", feeds, "cmdline")
     hide_log(settings)

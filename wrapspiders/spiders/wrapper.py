@@ -98,6 +98,11 @@ class WrapperSpider(SafeSpider):
         homes = {site_of(url) for url in self.start_urls if url.rstrip("/") == origin_of(url)}
         return set() if self.allow or self.deny or self.extract else homes
 
+    @property
+    def shares_pages(self) -> bool:
+        """Whether several items have one `page`."""
+        return self._plan.has_lists and not self.merge and self.columns.count("page") == 1
+
     def _set_up(self) -> None:
         """Before the first request, which in a resumed or shared crawl may come before `start` has run."""
         watcher = middleware_of(self.crawler)

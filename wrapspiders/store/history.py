@@ -166,10 +166,11 @@ class History:
             found = connection.execute(query.group_by(changes.c.change)).all()
         return dict.fromkeys(KINDS, 0) | {row.change: row.number for row in found}
 
-    def mark_yielded(self, job: str, last: int) -> None:
-        due = changes.update().filter_by(table_name=self._table, due_to=job).where(changes.c.id <= last)
+    def mark_yielded(self, ids: list[int]) -> None:
         with self._store.write() as connection:
-            connection.execute(due.values(due_to=None))
+            for start in range(0, len(ids), ROWS_PER_QUERY):
+                some = changes.c.id.in_(ids[start : start + ROWS_PER_QUERY])
+                connection.execute(changes.update().where(some).values(due_to=None))
 
     def prune(self, before: datetime) -> int:
         """Delete the older changes, but none that a crawl has yet to yield. Returns their number."""

@@ -89,19 +89,23 @@ class Update:
             # Of two pages that disagree, the one that confirms the row wins, whichever comes last.
             if not known.change and row.page != known.stored["page"]:
                 return False
-        stored = known.stored = known.stored or {"row_key": row.key, "first_seen": now}
+        known.stored = known.stored or {"row_key": row.key, "first_seen": now}
+        known.stored |= {"site": row.site, "page": row.page, "last_seen": now}
+        known.stored |= {columns.removed: None} if columns.removed else {}
         for name in fields:
-            placed, texts = columns.place(name, row.cells.get(name)), columns.by_field[name].texts
-            if texts and placed[texts] is None and not is_new and name not in diff and self._is_numeric(name):
-                del placed[texts]  # the text that the number was, for as long as that is true
-            stored |= placed
-        stored |= {"site": row.site, "page": row.page, "last_seen": now}
-        stored |= {columns.removed: None} if columns.removed else {}
+            known.stored |= self._placed(name, row, is_unchanged=not is_new and name not in diff)
         if row.has_key:
             self._note_sighting(row, known, now)
             if is_new or diff:
                 self._note_change(row, known, "new" if is_new else "changed", diff, now)
         return True
+
+    def _placed(self, name: str, row: Row, is_unchanged: bool) -> dict[str, Cell]:
+        """A number leaves the text that it once was, for as long as that is true."""
+        placed, texts = self._columns.place(name, row.cells.get(name)), self._columns.by_field[name].texts
+        if texts and placed[texts] is None and is_unchanged and self._is_numeric(name):
+            del placed[texts]
+        return placed
 
     def _fields_spoken_for(self, row: Row, known: _Known) -> list[str]:
         """The fields that are absent if the row lacks them. What only another spider gives is not."""

@@ -142,6 +142,9 @@ class TableKeeper:
                 raise WrapperError(
                     f"WRAP_TABLE_KEY: no field {field!r}; there are {', '.join(self._columns)}"
                 )
+        if self._key == ["page"] and getattr(self._crawler.spider, "shares_pages", False):
+            fields = ", ".join(column for column in self._columns if column != "page")
+            raise WrapperError(f"the items of a list share their page, so choose a key among {fields}")
         try:
             if not settings.getbool("WRAP_ONLY_CHANGES"):
                 return

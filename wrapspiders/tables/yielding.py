@@ -27,8 +27,7 @@ class ChangesMiddleware(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._ending: tuple[str, bool] | None = None
-        self._last_yielded = 0
-        self._has_lost_some = False
+        self._yielded: list[int] = []
         crawler.signals.connect(self._listen_for_the_reason, signals.spider_opened)
         crawler.signals.connect(self._yield_changes, last_call)
         crawler.signals.connect(self._note_item_error, signals.item_error)
@@ -64,13 +63,13 @@ class ChangesMiddleware(BaseSpiderMiddleware):
         try:
             if table := self._keeper.end_run(*self._ending or ("cancelled", True)):
                 for change in table.history.due_to(table.writer.job):
+                    self._yielded.append(change.id)
                     await self.crawler.engine.scraper.start_itemproc_async(change.as_item(), response=None)
-                    self._last_yielded = change.id
         except WrapperError as error:
             abort_crawl(self.crawler, error)
 
     def _note_item_error(self) -> None:
-        self._has_lost_some = True
+        del self._yielded[-1:]
 
     def _mark_yielded(self) -> None:
         outputs, table = getattr(self.crawler.spider, "outputs", None), self._keeper.table
@@ -78,6 +77,6 @@ class ChangesMiddleware(BaseSpiderMiddleware):
             name.startswith("feedexport/failed_count") for name in self.crawler.stats.get_stats()
         )
         is_unstored |= bool(outputs and (outputs.has_failed or outputs.remarks))
-        if table and self._last_yielded and not (is_unstored or self._has_lost_some):
+        if table and self._yielded and not is_unstored:
             with suppress(WrapperError), table.store:  # at worst they are yielded twice
-                table.history.mark_yielded(table.writer.job, self._last_yielded)
+                table.history.mark_yielded(self._yielded)

@@ -37,7 +37,13 @@ class Pipeline:
     def process_item(self, item):
         if item["price"] == 0:
             raise scrapy.exceptions.DropItem("free")
+        assert item["name"] != self.refused
         return item | {"piped": True}
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.refused = crawler.settings["REFUSED"]
+        return cls()
 """
 FORMAT_1 = """
 CREATE TABLE wrap_formats (name TEXT PRIMARY KEY, format INTEGER NOT NULL);
@@ -232,8 +238,8 @@ def test_a_spider_of_your_own_removes_only_when_it_has_read_every_page(scrapy, s
     site.pages["/more"] = "<p>rye 4</p>"
     assert crawl().stats["wrap/table/removed"] == 1  # the jam, and not the oil that the pipeline dropped
     site.pages["/more"] = "<p>nut 5</p>"
-    items = crawl(WRAP_ONLY_CHANGES=True).items
-    assert kinds(items, "name") == [("new", "nut"), ("removed", "rye")]
+    items = [item for name in ("nut", "") for item in crawl(WRAP_ONLY_CHANGES=True, REFUSED=name).items]
+    assert [(item["change"], item["name"]) for item in items] == [("removed", "rye"), ("new", "nut")]
     assert all(item["piped"] for item in items)
 
 
@@ -260,3 +266,6 @@ def test_mistakes_are_told_in_one_line(scrapy, wrap, site, tmp_path):
     run = scrapy.wrap("crawl", "books.json", site.url(), "--changes", "-O", "out.jsonl")
     assert (run.code, "changes need a table and a key" in run.out, site.paths) == (1, True, [])
     assert (tmp_path / "out.jsonl").read_text() == "{}\n"
+    crawl = ["crawl", "rows.json", site.url(), "--key", "page"]
+    assert "--key needs --table" in wrap(*crawl).error
+    assert "choose a key among link, stock" in scrapy.wrap(*crawl, "--table", "rows").err
