@@ -1,32 +1,48 @@
 """What `wrapspiders` uses of verification and repair, to judge a crawl page by page."""
 
-from wrappers.maintenance.following import absorb, is_surveyed, known_urls, summarize, with_neighbourhoods
+from wrappers.maintenance.following import (
+    absorb,
+    is_surveyed,
+    known_urls,
+    summarize,
+    summarize_fields,
+    with_neighbourhoods,
+)
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.kinds import Look, UsualLook, look_at, with_ancestry
 from wrappers.maintenance.known import known_pages
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
+from wrappers.maintenance.outputs import judge_output, profile_output
 from wrappers.maintenance.proof import require_proof
 from wrappers.maintenance.recurring import Recurrences
-from wrappers.maintenance.verification import judge
+from wrappers.maintenance.verification import bayes_factor, judge
+from wrappers.profile.checking import Kind
+from wrappers.profile.model import Profile
 
 __all__ = [
     "Inspection",
+    "Kind",
     "Look",
+    "Profile",
     "Recurrences",
     "UsualLook",
     "absorb",
+    "bayes_factor",
     "combine",
     "inspect_page",
     "is_surveyed",
     "judge",
+    "judge_output",
     "known_pages",
     "known_urls",
     "look_at",
     "name_obstacle",
     "profile_of",
+    "profile_output",
     "require_proof",
     "summarize",
+    "summarize_fields",
     "with_ancestry",
     "with_neighbourhoods",
 ]

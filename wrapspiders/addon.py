@@ -4,6 +4,7 @@ from scrapy.settings import BaseSettings
 
 from wrapspiders.cluster.sharing import share_crawl
 from wrapspiders.output.ending import Ending, LastCall
+from wrapspiders.shadow.middleware import ShadowMiddleware, ShadowVerdict
 from wrapspiders.snowball.storing import PageKeeper
 from wrapspiders.tables.coverage import CoverageMiddleware
 from wrapspiders.tables.keeping import TableKeeper, wants_only_changes
@@ -29,4 +30,8 @@ class Addon:
         settings.setdefault_in_component_priority_dict("EXTENSIONS", PageKeeper, 0)
         # After the other extensions have closed.
         settings.setdefault_in_component_priority_dict("EXTENSIONS", Ending, 10_000)
+        if settings.get("WRAP_SHADOW"):
+            # It sees what the callback gives, before another middleware changes that.
+            settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", ShadowMiddleware, 9_999)
+            settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ShadowVerdict, 0)
         share_crawl(settings)

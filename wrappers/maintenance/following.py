@@ -5,12 +5,13 @@ from statistics import fmean
 
 from msgspec import structs
 
+from wrappers.examples import Record
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.verification import judge
 from wrappers.pages import Page
 from wrappers.profile.building import fault_shares, measure, storable_url, with_known
 from wrappers.profile.checking import Checker
-from wrappers.profile.model import Field
+from wrappers.profile.model import Field, Profile
 from wrappers.profile.novelty import surveyed
 from wrappers.profile.observing import Observer, values_of
 from wrappers.profile.patterns import MEMORY, mix, mixed_shares
@@ -53,10 +54,13 @@ def with_neighbourhoods(wrapper: Wrapper, healthy: Sequence[Page]) -> Wrapper:
 
 
 def summarize(wrapper: Wrapper, inspections: Sequence[Inspection]) -> dict[str, dict[str, float]]:
+    return summarize_fields(profile_of(wrapper), [inspection.records for inspection in inspections])
+
+
+def summarize_fields(profile: Profile, pages: Sequence[list[Record]]) -> dict[str, dict[str, float]]:
     """Each field's presence, mean length, variety, share of digits and number of values a page."""
-    pages = [inspection.records for inspection in inspections]
     summary = {}
-    for path in (field.path for field in profile_of(wrapper).fields):
+    for path in (field.path for field in profile.fields):
         field = measure(path, pages)
         values = [value for records in pages for value in values_of(records, path)]
         summary[field.name] = {

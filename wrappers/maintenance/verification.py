@@ -89,7 +89,10 @@ def judge(wrapper: Wrapper, inspections: Sequence[Inspection], known: Sequence[I
     """Weigh the pages together. `known` are the known pages as they are now, which may speak for a field."""
     if not inspections:
         raise WrapperError("there are no pages to verify the wrapper on")
-    profile = profile_of(wrapper)
+    return weigh(profile_of(wrapper), inspections, known)
+
+
+def weigh(profile: Profile, inspections: Sequence[Inspection], known: Sequence[Inspection] = ()) -> Verdict:
     excused = _vouched_for(profile, known)
     charges = [
         charge
@@ -189,12 +192,12 @@ def _odds(field: Field, kind: Kind, failed: int, pages: int, past: int, is_intac
         past = min(past, 10)
     elif kind in GRAVE and not usual:
         past = _WEIGHT_OF_PAST
-    odds = _bayes_factor(failed, pages, usual, past) + log(_PRIOR_ODDS.get(kind, _GRAVE_ODDS))
+    odds = bayes_factor(failed, pages, usual, past) + log(_PRIOR_ODDS.get(kind, _GRAVE_ODDS))
     # Content may be odd on many pages; a layout is so on most.
     return odds if kind in GRAVE or failed >= pages * (0.5 + usual / 2) else min(odds, -1.0)
 
 
-def _bayes_factor(failed: int, pages: int, usual: float, past: int) -> float:
+def bayes_factor(failed: int, pages: int, usual: float, past: int) -> float:
     """The log of how much better a change explains so many failures than their usual share does."""
 
     def evidence(bad: float, good: float) -> float:

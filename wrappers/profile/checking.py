@@ -59,6 +59,15 @@ def expected_values(field: Field) -> str:
     return f"values like {quote(example)}" if example else str(field.values)
 
 
+def absences(field: Field, found: list[Any]) -> Iterator[Fault]:
+    """The fault, if any, of a page whose records have these cells: far too few of them have a value."""
+    has_values, absent = any(found), found.count(None)
+    is_gone = not has_values and (absent or not found)  # there is no cell if the list around it is gone
+    if is_gone or (absent >= (1.35 - field.presence) * len(found) and absent > 1):
+        where = f"none in {absent} of {len(found)} records" if has_values else "none"
+        yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
+
+
 class Checker:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
@@ -134,10 +143,7 @@ class Checker:
         self, field: Field, seen: Observation, found: list[Any], place: Located | None
     ) -> Iterator[Fault]:
         values, absent = flatten(found), found.count(None)
-        is_gone = not values and (absent or not found)  # there is no cell if the list around it is gone
-        if is_gone or (absent and (absent >= (1.35 - field.presence) * len(found) and absent > 1)):
-            where = "none" if not values else f"none in {absent} of {len(found)} records"
-            yield Fault(Kind.MISSING, field.name, f"a value ({field.presence:.0%} had one)", where)
+        yield from absences(field, found)
         is_vouched = False
         if place and field.captions:
             caption, is_set_apart = seen.caption(place)

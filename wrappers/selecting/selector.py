@@ -42,6 +42,15 @@ class Selector:
             return f"{code}.{'re' if self.is_many else 're_first'}({_literal(self.pattern)})"
         return f"{code}.{'getall' if self.is_many else 'get'}()"
 
+    def lines(self, name: str, scope: str) -> list[str]:
+        """The entry for a field of this name in a dict."""
+        if not self.fields:
+            remark = "  # needs response.urljoin" if self.is_relative else ""
+            return [f"{_literal(name)}: {self.code(scope)},{remark}"]
+        part = f"sub{scope}" if scope.endswith("part") else "part"
+        records = ["{", *_entries(self.fields, part), "}", f"for {part} in {self.code(scope)}"]
+        return [f"{_literal(name)}: [", *_indented(records), "],"]
+
 
 @dataclass(frozen=True)
 class Selectors:
@@ -57,7 +66,7 @@ class Selectors:
         return list(_lacking(self.fields))
 
     def __str__(self) -> str:
-        lines = ["yield {", *_entries(self.fields, "row" if self.rows else "response", 1), "}"]
+        lines = ["yield {", *_entries(self.fields, "row" if self.rows else "response"), "}"]
         return "\n".join([f"for row in {self.rows.code()}:", *_indented(lines)] if self.rows else lines)
 
 
@@ -66,19 +75,10 @@ def _lacking(fields: Mapping[str, Selector | None]) -> Iterator[str]:
         yield from (f"{name}.{inner}" for inner in _lacking(selector.fields)) if selector else [name]
 
 
-def _entries(fields: Mapping[str, Selector | None], scope: str, depth: int) -> list[str]:
+def _entries(fields: Mapping[str, Selector | None], scope: str) -> list[str]:
     lines = []
     for name, selector in fields.items():
-        key = _literal(name)
-        if selector is None:
-            lines.append(f"# {key}: no selector")
-        elif selector.fields:
-            part = "part" if depth == 1 else f"part{depth}"
-            record = ["{", *_entries(selector.fields, part, depth + 1), "}"]
-            lines += [f"{key}: [", *_indented([*record, f"for {part} in {selector.code(scope)}"]), "],"]
-        else:
-            remark = "  # needs response.urljoin" if selector.is_relative else ""
-            lines.append(f"{key}: {selector.code(scope)},{remark}")
+        lines += selector.lines(name, scope) if selector else [f"# {_literal(name)}: no selector"]
     return _indented(lines)
 
 

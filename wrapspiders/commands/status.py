@@ -105,7 +105,7 @@ def _known_name(given: str, names: list[str], where: str) -> str:
 
 def _of_wrapper(name: str, lineage: Lineage | None) -> Lineage:
     if lineage is None:
-        raise WrapperError(f"{name} is a snowball crawl, which has no versions")
+        raise WrapperError(f"{name} has no wrapper, and so no versions")
     return lineage
 
 

@@ -12,6 +12,9 @@ from twisted.internet.defer import Deferred
 INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 UNFETCHED = "some pages could not be fetched"
 
+responses_done = object()
+"""A signal just before `last_call`, for those who judge the items. Handlers may be coroutines."""
+
 last_call = object()
 """A signal, if `LastCall` is the item processor: the last response is done, and items can still be handed in.
 
@@ -38,6 +41,7 @@ class LastCall(ItemPipelineManager):
         assert self.crawler
         if slot := self.crawler.engine.scraper.slot:
             slot.closing = None  # it has fired, and each further item would fire it again
+        await self.crawler.signals.send_catch_log_async(responses_done)
         await self.crawler.signals.send_catch_log_async(last_call)
         await super().close_spider_async()
 

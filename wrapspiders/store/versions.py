@@ -69,12 +69,12 @@ class Lineage:
         self.key = key
 
     @classmethod
-    def open(cls, store: Store, source: Source) -> Self:
+    def open(cls, store: Store, source: Source, note: str = "the file") -> Self:
         store.prepare(SCHEMA)
         key, now = _key(store, source), time.time()
         used = store.insert(_lineages).values(lineage=key, project=store.project, name=source.name, used=now)
         first = store.insert(_versions).values(
-            lineage=key, number=1, text=source.wrapper.dumps(), note="the file", created=now
+            lineage=key, number=1, text=source.wrapper.dumps(), note=note, created=now
         )
         with store.write() as connection:
             connection.execute(used.on_conflict_do_update(index_elements=["lineage"], set_={"used": now}))

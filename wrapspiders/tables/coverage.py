@@ -92,6 +92,8 @@ class CoverageMiddleware:
             yield "it failed"
         yield self.doubt
         yield from (doubt for name, doubt in _DOUBTFUL_STATS.items() if stats.get(name))
+        if not monitors and any(name.endswith("/outcome") and stats[name] == "broken" for name in stats):
+            yield "its selectors have broken"
         if self._failed:
             yield f"{without_credentials(min(self._failed))} could not be fetched"
         for monitor in monitors:

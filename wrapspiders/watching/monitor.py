@@ -56,7 +56,7 @@ class Monitor:
     def __init__(self, source: Source, context: Context) -> None:
         self.source, self.name, self._context = source, source.name, context
         self._repairer = Repairer(source, context)
-        self.report = Report(self.name, self.wrapper, self._repairer.version, context)
+        self.report = Report(self.name, self.wrapper.field_names, self._repairer.version, context)
         self.addresses = Addresses(context.store, self._repairer.lineage_key, context.job.key)
         self.expectations = Expectations(self.wrapper, self.addresses, self.report.excused())
         self._evidence, self._recurrences = Evidence(), Recurrences(self.wrapper)

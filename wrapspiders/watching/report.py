@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from random import Random
 from statistics import median
@@ -38,7 +38,7 @@ _ALARMING_STREAK = 20
 
 
 class Report:
-    def __init__(self, name: str, wrapper: Wrapper, version: int, context: Context) -> None:
+    def __init__(self, name: str, fields: Iterable[str], version: int, context: Context) -> None:
         self._context = context
         self._stats = context.crawler.stats
         self._runs = Runs(context.store)
@@ -54,7 +54,7 @@ class Report:
         self._is_saved = False
         for key in ("pages", "records", "withheld", "unusual", "repairs"):
             self.count(key, 0)
-        for field in wrapper.field_names:
+        for field in fields:
             self.count(f"fields/{field}", 0)
         self._set("version", version)
         self._set("outcome", "healthy")
@@ -125,12 +125,20 @@ class Report:
         if self.counts[fate] <= _LISTED_PAGES:
             self.run.listed.append({"url": one_line(url), "fate": fate, "reason": one_line(reason)})
 
+    def note(self, line: str) -> None:
+        """Say something that is no failure, in the log and in the run's report."""
+        self.run.report.append(one_line(line))
+        self.log(logging.INFO, line)
+
+    def use_version(self, version: int) -> None:
+        self.run.version = version
+        self._set("version", version)
+
     def new_version(self, wrapper: Wrapper, version: int, note: str) -> None:
         self.sample, self._sampled_from, self.refusal = [], 0, []
-        self.run.version = version
+        self.use_version(version)
         self.run.report.append(one_line(f"version {version}: {note}"))
         self.count("repairs")
-        self._set("version", version)
         self._set("outcome", self._outcome(self.run.cause))
         self.log(logging.WARNING, f"now using version {version}: {note}")
         self._send(signals.wrapper_repaired, wrapper=wrapper, version=version)
@@ -236,11 +244,12 @@ class Report:
         if self._is_saved:
             self.save()
 
-    def close(self, wrapper: Wrapper, is_finished: bool) -> None:
+    def close(self, wrapper: Wrapper | None, is_finished: bool) -> None:
         run, counts = self.run, self.counts
         run.outcome = self._outcome(run.cause)
         run.complete = is_finished and self._whole_crawl() is not None and not counts["from_cache"]
-        run.fields = summarize(wrapper, self.sample) if self.sample else {}
+        if wrapper and self.sample:
+            run.fields = summarize(wrapper, self.sample)
         self._set("outcome", run.outcome)
         keys = ("pages", "records", "repeats", "withheld", "suspect", "unusual", "unclaimed", "oversized")
         totals = ", ".join(f"{key}: {counts[key]:,}" for key in keys if counts[key]) or "no pages"

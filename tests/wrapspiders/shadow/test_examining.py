@@ -1,0 +1,124 @@
+"""The verdict on a spider's items, without a crawl."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from scrapy.http import HtmlResponse
+
+from tests.support.own_spiders import BOOKS, NEW, OLD, book_page
+from wrappers import Page
+from wrapspiders.shadow.advice import report_of
+from wrapspiders.shadow.examining import examine
+from wrapspiders.shadow.norm import learn_wrapper, measure_norm
+from wrapspiders.shadow.pairs import Pair, Sample, snapshot
+
+CONSTANTS = {"Corner Books"}
+
+
+def sample_of(pages, edit=lambda item: item):
+    names, sample = {}, Sample()
+    exec(BOOKS, names)
+    for number, text in pages.items():
+        url = f"http://shop.test/book/{number}"
+        pair = Pair(url, number * 7919 % 1009, [], is_expected=True)
+        try:
+            items = names["Books"]().parse_book(
+                HtmlResponse(url, body=text, encoding="utf-8"), f"list/{number // 6}"
+            )
+            pair.items = [snapshot(item) for item in map(edit, items) if item]
+        except TypeError as error:
+            pair.error = repr(error)
+        sample.offer(pair, lambda: Page(text, url), is_known=False)  # noqa: B023
+    return sample
+
+
+@cache
+def first_day():
+    sample = sample_of({n: book_page(n) for n in range(30)})
+    taught = learn_wrapper(sample, CONSTANTS)
+    return measure_norm(sample, taught, CONSTANTS, is_fruitful=True), taught.wrapper
+
+
+def findings_on(pages, **options):
+    sample = sample_of(pages, **options)
+    return examine(*first_day(), sample.pairs, sample.even)
+
+
+def later(design=OLD, change=lambda text: text, share=1):
+    return {
+        n: change(book_page(n, design, day=1)) if n % share == 0 else book_page(n, day=1)
+        for n in range(10, 70)
+    }
+
+
+@pytest.mark.parametrize(
+    ("pages", "summary", "selector"),
+    [
+        (later(NEW), "price is empty", '"price": response.css("p.amount::text").get(),'),
+        (later(NEW, share=12), "price is empty", '"price": response.css('),
+        (
+            later(replace(OLD, heading="h3")),
+            "title is empty",
+            '"title": response.css("main h3::text").get(),',
+        ),
+        (later(replace(OLD, has_weight=True)), "code holds a wrong value", 'th:contains("Code") + td::text'),
+        (later(replace(OLD, splits_tags=True)), "tags is cut short", '"tags": response.css('),
+        (later(change=lambda text: text.replace('"series"', '"cycle"')), "series is empty", "p.cycle::text"),
+        (
+            later(change=lambda text: text.replace("time>", "b>")),
+            "the callback raises TypeError",
+            '"published"',
+        ),
+    ],
+    ids=["class", "a few pages", "tag", "neighbour", "short list", "optional field", "raises"],
+)
+def test_a_break_is_named_with_its_selector(pages, summary, selector):
+    report = report_of(findings_on(pages))
+    assert report[0].startswith(summary) and any(selector in line for line in report), report
+
+
+def test_a_field_that_the_site_has_dropped_is_a_break_with_no_selector():
+    report = report_of(findings_on(later(replace(OLD, shows_price=False))))
+    assert report[0].startswith("price: expected a value") and not any('"price":' in line for line in report)
+
+
+def test_a_field_that_is_on_no_page_is_held_to_its_profile():
+    [broken] = findings_on(later(), edit=lambda item: {**item, "shelf": ""}).breaks
+    assert broken.field == "shelf"
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        later(),
+        {n: book_page(n) for n in range(100, 160)},
+        {n: book_page(n) for n in range(100, 160) if n % 3},
+        later(replace(OLD, shows_price=False), share=15),
+        later(change=lambda text: text.replace("main>", "article>").replace("nav>", "header>")),
+        later(change=lambda _: "<title>Page not found</title><h1>Page not found</h1>", share=8),
+    ],
+    ids=["new prices", "new books", "no series", "some without a price", "harmless redesign", "some gone"],
+)
+def test_no_alarm(pages):
+    assert findings_on(pages).breaks == []
+
+
+def test_a_spider_may_pass_over_some_pages_or_have_another_constant():
+    def edit(item):
+        return None if item["code"].endswith("0") else {**item, "shop": "7"}
+
+    assert findings_on(later(), edit=edit).breaks == []
+
+
+def test_block_pages_are_named():
+    assert findings_on(later(change=lambda _: "<title>Access denied</title>")).obstacle == "block"
+
+
+def test_the_sample_is_bounded_and_keeps_what_is_rare():
+    sample = Sample()
+    for number in range(3000):
+        item = {"name": "x", "rare": "y" if number == 2345 else None}
+        sample.offer(Pair("", number, [item]), lambda: Page("x" * 300_000), is_known=False)
+    assert sum(len(pair.page.text) for pair in sample.pairs) <= 5_000_000
+    assert [pair.rank for pair in sample.pairs] == [*range(len(sample.pairs) - 1), 2345]

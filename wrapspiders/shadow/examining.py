@@ -1,0 +1,174 @@
+"""Decide from a sample of pairs whether a spider's selectors have broken. Nothing here touches the crawl.
+
+A wrapper that fits the pages speaks for the fields that it covers, and the items' profile for the rest.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from wrappers import Wrapper
+from wrappers.upkeep import bayes_factor, inspect_page, judge_output, name_obstacle
+from wrapspiders.shadow.forms import ITEMS, Difference, Symptom, differences, rows_of
+from wrapspiders.shadow.norm import RAISES, Norm, as_texts
+from wrapspiders.shadow.pairs import Pair
+from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amount
+
+_WEIGHT_OF_PAST = 20  # pages
+_ODDS = 1.0  # the log of the odds by which a break must explain the pages better
+
+
+@dataclass(frozen=True)
+class Break:
+    field: str  # or ITEMS, or RAISES
+    summary: str
+    cases: Sequence[tuple[Pair, Difference | None]] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    breaks: list[Break] = field(default_factory=list)
+    witness: Witness | None = None
+    sound: list[Pair] = field(default_factory=list)  # those on whose pages the witness can be trusted
+    obstacle: str = ""  # what most of the pages are, if they are not the site's content
+    is_outdated: bool = False  # the wrapper has fallen behind the spider
+
+
+def examine(
+    norm: Norm, wrapper: Wrapper | None, pairs: Sequence[Pair], even: Sequence[Pair], calm: int = 0
+) -> Findings:
+    """`even` are the pairs that were not chosen for a fault; `calm` more pages are known to be right."""
+    obstacles = {pair: name_obstacle(pair.page) for pair in pairs if pair.page and _gave_little(pair, norm)}
+    named = Counter(filter(None, obstacles.values()))
+    if 2 * named.total() > len(pairs) and named.total() >= min(FEW_PAGES, len(pairs)):
+        return Findings(obstacle=named.most_common(1)[0][0])
+    pairs = [pair for pair in pairs if not (obstacles.get(pair) or _is_empty_list(pair, wrapper))]
+    even = [pair for pair in even if pair in pairs]
+    # Each pair that raises is kept if it can be, so only the even ones say how often that is.
+    breaks = list(_raising(norm, even if RAISES in norm.usual else pairs, calm))
+    if wrapper is None:
+        return Findings(breaks + list(_by_profile(norm, even, False, set())))
+    witness = call_witness(norm, wrapper, pairs)
+    sound, cases = _hear(witness, pairs)
+    accused, doubted = _by_witness(norm, witness, cases, len(sound) + calm)
+    settled = {one.field for one in accused} | _agreed(witness, sound, cases, len(pairs))
+    if ITEMS not in settled:
+        accused += _by_profile(norm, even, witness.is_intact, settled)
+    is_outdated = doubted or not witness.is_intact
+    return Findings(breaks + accused, witness, sound, is_outdated=is_outdated)
+
+
+def _gave_little(pair: Pair, norm: Norm) -> bool:
+    filled = {name for item in pair.items for name, value in item.items() if value is not None}
+    return 2 * len(filled & norm.forms.keys()) <= len(norm.forms)
+
+
+def _is_empty_list(pair: Pair, wrapper: Wrapper | None) -> bool:
+    if pair.items or pair.error or not (wrapper and wrapper.is_list and pair.page):
+        return False
+    inspection = inspect_page(wrapper, pair.page)
+    return not (inspection.records or inspection.suspect)
+
+
+def _is_frequent(norm: Norm, name: str, failed: int, pages: int) -> bool:
+    if failed < min(FEW_PAGES, pages / 2) or failed <= (usual := norm.usual.get(name, 0)) * pages:
+        return False
+    return bayes_factor(failed, pages, usual, min(norm.pages, _WEIGHT_OF_PAST)) > _ODDS
+
+
+def _raising(norm: Norm, pairs: Sequence[Pair], calm: int) -> Iterator[Break]:
+    raised = [pair for pair in pairs if pair.error]
+    is_new = RAISES not in norm.usual and len(raised) >= FEW_PAGES
+    if raised and (is_new or _is_frequent(norm, RAISES, len(raised), len(pairs) + calm)):
+        summary = f"the callback raises {raised[0].error} {_on(len(raised), len(pairs))}"
+        yield Break(RAISES, summary, [(pair, None) for pair in raised])
+
+
+_Cases = dict[str, list[tuple[Pair, Difference]]]
+
+
+def _hear(witness: Witness, pairs: Sequence[Pair]) -> tuple[list[Pair], _Cases]:
+    """The pairs that the witness can speak of, and for each field the first difference in each of them."""
+    sound, cases = [], defaultdict(list)
+    for pair in pairs:
+        if pair.page and not (found := inspect_page(witness.wrapper, pair.page)).suspect and found.records:
+            sound.append(pair)
+            rows = rows_of(witness.forms, pair.items, found.values, pair.page)
+            own = sorted(
+                differences(witness.forms, rows, pair.page), key=lambda one: one.symptom is Symptom.EXTRA
+            )
+            for name, difference in {one.field: one for one in reversed(own)}.items():
+                cases[name].append((pair, difference))
+    return sound, cases
+
+
+def _by_witness(norm: Norm, witness: Witness, cases: _Cases, pages: int) -> tuple[list[Break], bool]:
+    """The breaks, and whether the witness often differs where it is itself the one to doubt."""
+    breaks, is_doubted = [], False
+    for name in (ITEMS, *witness.forms):
+        own = [case for case in cases.get(name, ()) if case[1].symptom is not Symptom.EXTRA]
+        lost = sum(difference.symptom is Symptom.EMPTY for _, difference in own)
+        is_break = _is_frequent(norm, name, len(own), pages) or (lost >= FEW_PAGES and name not in norm.usual)
+        if name == ITEMS and witness.is_intact and not any(pair.error for pair, _ in own):
+            is_break &= 2 * len(own) >= pages  # a spider may pass over what is sold out
+        if own and is_break and not _is_as_remembered(norm, name, own):
+            breaks.append(Break(name, _summary(name, own, pages), own))
+        else:
+            is_doubted |= _is_frequent(norm, name, len(cases.get(name, ())), pages)
+    return breaks, is_doubted
+
+
+def _is_as_remembered(norm: Norm, name: str, cases: Sequence[tuple[Pair, Difference]]) -> bool:
+    """Whether the spider gives what it gave in the last good run. An amount may then be the former one."""
+    verdicts = []
+    for pair, difference in cases if name != ITEMS and not is_amount(norm, name) else ():
+        if (
+            pair.page
+            and difference.symptom is not Symptom.EMPTY
+            and (items := norm.remembered.get(pair.rank))
+        ):
+            key = norm.forms[name].key
+            verdicts.append(
+                any(key(item[name], pair.page) == key(difference.given, pair.page) for item in items)
+            )
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def _summary(name: str, cases: Sequence[tuple[Pair, Difference]], pages: int) -> str:
+    if name == ITEMS:
+        has_some = 2 * sum(bool(pair.items) for pair, _ in cases) > len(cases)
+        what = "the list of items is cut short" if has_some else "the callback yields no item"
+    else:
+        what = f"{name} {Counter(difference.symptom for _, difference in cases).most_common(1)[0][0]}"
+    return f"{what} {_on(len(cases), pages)}"
+
+
+def _agreed(witness: Witness, sound: Sequence[Pair], cases: _Cases, pages: int) -> set[str]:
+    """The fields that have values, and in which spider and witness agree, on most of the pages."""
+    agreed = set()
+    for name in witness.forms:
+        differing = {pair for own in (name, ITEMS) for pair, _ in cases.get(own, ())}
+        alike = [pair for pair in sound if pair not in differing]
+        if 2 * len(alike) > pages and any(
+            item.get(name) is not None for pair in alike for item in pair.items
+        ):
+            agreed.add(name)
+    return agreed
+
+
+def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool, settled: set[str]) -> Iterator[Break]:
+    fruitless = [pair for pair in even if not (pair.items or pair.error)]
+    if _is_frequent(norm, ITEMS, len(fruitless), len(even)) and (
+        not is_intact or 2 * len(fruitless) >= len(even)
+    ):
+        summary = f"the callback yields no item {_on(len(fruitless), len(even))}"
+        yield Break(ITEMS, summary, [(pair, None) for pair in fruitless])
+    pages = [(pair.url, as_texts(pair.items)) for pair in even if pair.items]
+    for change in judge_output(norm.profile, pages, is_intact, norm.constants).changes if pages else ():
+        if change.field not in settled:
+            summary = f"{change.field}: expected {change.expected}, saw {change.seen}"
+            yield Break(change.field, summary, [(pair, None) for pair in even if pair.url == change.url])
+
+
+def _on(failed: int, pages: int) -> str:
+    return f"on {failed:,} of {pages:,} sampled pages"

@@ -1,0 +1,125 @@
+"""What one callback's items of one type are like when the spider is healthy."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from wrappers import Wrapper
+from wrappers.examples import Record
+from wrappers.upkeep import Profile, inspect_page, profile_output
+from wrapspiders.shadow.forms import Form, Symptom, as_list, differences, rows_of, sorts_for
+from wrapspiders.shadow.pairs import Pair, Sample
+from wrapspiders.shadow.teaching import Taught, teach
+
+RAISES = "\0raises"  # in place of a field's name
+
+_TOLERANCE = 0.1  # of a covered field's values may differ from the wrapper's
+_REMEMBERED_ITEMS, _REMEMBERED_BYTES = 30, 300_000
+_PROFILED_CHARACTERS = 500
+
+
+class Norm(Struct, frozen=True, omit_defaults=True):
+    profile: Profile  # of all the fields
+    forms: dict[str, Form] = {}  # of those that the wrapper covers
+    constants: tuple[str, ...] = ()  # the fields that hold one text of the spider's code or arguments
+    addresses: tuple[str, ...] = ()  # those that hold the page's URL
+    always: tuple[str, ...] = ()  # those that every item has, if only as None
+    pages: int = 0  # that were sampled
+    usual: dict[str, float] = {}  # for a field, ITEMS and RAISES, the share of pages that looked broken
+    is_fruitful: bool = False  # whether nearly all the callback's pages give such items
+    remembered: dict[int, list[dict[str, Any]]] = {}  # by the rank of their page, the covered fields of items
+    lineage: str = ""  # the key of the wrapper's versions in the store
+
+    @property
+    def fields(self) -> list[str]:
+        return [field.path[0] for field in self.profile.fields]
+
+
+def learn_wrapper(sample: Sample, constants: Collection[str]) -> Taught | None:
+    """A wrapper for the fields that stand on the pages."""
+    pairs = [pair for pair in sample.pairs if pair.items and not pair.error]
+    columns = _columns(pairs)
+    left_out = {*_constants(columns, constants), *_addresses(pairs, columns)}
+    sorts = {name: sorts_for(values) for name, values in columns.items() if values and name not in left_out}
+    others = [pair.page for pair in sample.pairs if pair.page and not pair.counts]
+    return teach([(pair.page, pair.items) for pair in pairs if pair.page], sorts, others, _TOLERANCE)
+
+
+def measure_norm(
+    sample: Sample, taught: Taught | None, constants: Collection[str], is_fruitful: bool
+) -> Norm:
+    pairs = [pair for pair in sample.pairs if pair.counts]
+    columns, forms = _columns(pairs), taught.forms if taught else {}
+    usual = Counter(RAISES for pair in pairs if pair.error)
+    if taught:
+        usual.update(name for pair in pairs for name in _faulty_fields(pair, taught.wrapper, forms))
+    even, rest = sample.even, [pair for pair in pairs if pair not in sample.even]
+    return Norm(
+        profile_output(list(columns), [as_texts(pair.items) for pair in even + rest if pair.items]),
+        forms,
+        _constants(columns, constants),
+        _addresses(pairs, columns),
+        tuple(name for name in columns if all(name in item for pair in pairs for item in pair.items)),
+        len(pairs),
+        {name: round(count / len(pairs), 3) for name, count in usual.items()},
+        is_fruitful,
+        _remembered(pairs, forms),
+    )
+
+
+def as_texts(items: Sequence[Record]) -> list[Record]:
+    """The items as a profile takes them: with texts and lists of texts, and without their blank fields."""
+    return [
+        {
+            name: list(map(_text, value)) if isinstance(value, list) else _text(value)
+            for name, value in item.items()
+            if value is not None
+        }
+        for item in items
+    ]
+
+
+def _text(value: Any) -> str:
+    text = " ".join(map(_text, filter(None, value.values()))) if isinstance(value, dict) else str(value)
+    return " ".join(text.split())[:_PROFILED_CHARACTERS] or "-"
+
+
+def _columns(pairs: Sequence[Pair]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    for item in (item for pair in pairs for item in pair.items):
+        for name, value in item.items():
+            columns.setdefault(name, []).extend(as_list(value))
+    return columns
+
+
+def _constants(columns: Mapping[str, list[Any]], constants: Collection[str]) -> tuple[str, ...]:
+    texts = {name: set(map(str, values)) for name, values in columns.items()}
+    return tuple(name for name, own in texts.items() if len(own) == 1 and min(own) in constants)
+
+
+def _addresses(pairs: Sequence[Pair], columns: Mapping[str, list[Any]]) -> tuple[str, ...]:
+    return tuple(
+        name for name in columns if all(item.get(name) == one.url for one in pairs for item in one.items)
+    )
+
+
+def _faulty_fields(pair: Pair, wrapper: Wrapper, forms: Mapping[str, Form]) -> set[str]:
+    if pair.page is None or (inspection := inspect_page(wrapper, pair.page)).suspect:
+        return set()
+    found = differences(forms, rows_of(forms, pair.items, inspection.values, pair.page), pair.page)
+    return {one.field for one in found if one.symptom is not Symptom.EXTRA}
+
+
+def _remembered(pairs: Sequence[Pair], forms: Collection[str]) -> dict[int, list[Record]]:
+    remembered, size = {}, 0
+    for pair in (pair for pair in pairs if forms and pair.items and pair.page and not pair.error):
+        items = [{name: item.get(name) for name in forms} for item in pair.items[:_REMEMBERED_ITEMS]]
+        remembered[pair.rank] = msgspec.to_builtins(items, enc_hook=str)
+        if (size := size + len(repr(items))) > _REMEMBERED_BYTES:
+            break
+    return remembered
