@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,9 +52,9 @@ class Wrapper:
         """The name of a field's type."""
         return self.types[name].name if name in self.types else "text"
 
-    def parse(self, name: str, text: str) -> Any:
+    def parse(self, name: str, text: str, date: datetime | None = None) -> Any:
         """What a text of a number, currency or date field gives; None if it does not parse."""
-        return self.converter.readers[name](text, Page(""))
+        return self.converter.readers[name](text, Page("", date=date))
 
     def claims(self, url: str) -> bool:
         """Whether a page at this address ought to be of this wrapper's kind."""

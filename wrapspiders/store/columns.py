@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from wrappers.errors import LimitError
 from wrapspiders.store.rows import Cell, Row
-from wrapspiders.store.schema import Schema
+from wrapspiders.store.schema import Schema, Time
 
 MOST_COLUMNS = 500
 ROWS_PER_QUERY = 1_000
@@ -74,7 +74,7 @@ class Columns:
     def table(self) -> sa.Table:
         """To be asked for once it has all its columns."""
         names = [name for column in self.by_field.values() for name in (column.name, column.texts) if name]
-        removed = [sa.Column(self.removed, sa.DateTime(timezone=True))] if self.removed else []
+        removed = [sa.Column[Any](self.removed, Time())] if self.removed else []
         return item_table(self._name, *removed, *(sa.Column(name, quote=True) for name in names))
 
     def scan(self, condition: sa.ColumnElement[bool]) -> Iterator[sa.RowMapping]:
@@ -98,7 +98,7 @@ class Columns:
 
     def add_removed(self) -> None:
         if not self.removed:
-            kind = sa.DateTime(timezone=True).compile(self._connection.dialect)
+            kind = Time().compile(self._connection.dialect)
             self.removed = self._add("removed_at", kind)
             self._connection.execute(
                 item_tables.update().filter_by(name=self._name), {"removed": self.removed}
@@ -173,8 +173,8 @@ def item_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
         sa.Column("row_key", sa.Text, primary_key=True),
         sa.Column("site", sa.Text),
         sa.Column("page", sa.Text),
-        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("last_seen", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("first_seen", Time(), nullable=False),
+        sa.Column("last_seen", Time(), nullable=False),
         *columns,
         quote=True,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
@@ -10,22 +10,10 @@ import sqlalchemy as sa
 
 from wrapspiders.store.columns import ROWS_PER_QUERY, unused_name
 from wrapspiders.store.database import Store
-from wrapspiders.store.schema import Schema
+from wrapspiders.store.schema import Schema, Time
 
 KINDS = ("new", "changed", "removed")
 _KEPT_RUNS = 100  # by which later runs are judged
-
-
-class _Time(sa.TypeDecorator[datetime]):
-    """SQLite keeps no zone, and PostgreSQL answers in the session's."""
-
-    impl, cache_ok = sa.DateTime(timezone=True), True
-
-    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
-
-    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
 _tables = sa.MetaData()
@@ -35,7 +23,7 @@ runs = sa.Table(
     sa.Column("table_name", sa.Text, primary_key=True),
     sa.Column("run", sa.Text, primary_key=True),
     sa.Column("job", sa.Text, nullable=False),
-    sa.Column("started", _Time, nullable=False),
+    sa.Column("started", Time, nullable=False),
     sa.Column("processes", sa.Integer, nullable=False),  # that have begun and not ended
     sa.Column("doubt", sa.Text),  # why it may call nothing removed
     sa.Column("items", sa.BigInteger),  # how many it saw, if it was complete
@@ -48,7 +36,7 @@ changes = sa.Table(
     sa.Column("table_name", sa.Text, nullable=False),
     sa.Column("run", sa.Text, nullable=False),
     sa.Column("row_key", sa.Text, nullable=False),
-    sa.Column("time", _Time, nullable=False),
+    sa.Column("time", Time, nullable=False),
     sa.Column("change", sa.Text, nullable=False),
     sa.Column("key", sa.Text, nullable=False),  # the values of the key, for people to read
     sa.Column("site", sa.Text),
@@ -67,8 +55,8 @@ sightings = sa.Table(
     sa.Column("row_key", sa.Text, primary_key=True),
     sa.Column("job", sa.Text, primary_key=True),
     sa.Column("run", sa.Text, nullable=False),
-    sa.Column("first_seen", _Time, nullable=False),
-    sa.Column("last_seen", _Time, nullable=False),
+    sa.Column("first_seen", Time, nullable=False),
+    sa.Column("last_seen", Time, nullable=False),
     sa.Column("types", sa.JSON, nullable=False),  # of each field that the job gave or looked for
     sa.Column("forms", sa.JSON, nullable=False),
 )
@@ -87,7 +75,10 @@ def _create_view(table: sa.Table, connection: sa.Connection, **_: object) -> Non
 
 @dataclass
 class Writer:
-    """The run that writes to a table. Its `job` is `project/spider/arguments key`."""
+    """The run that writes to a table. Its `job` is `project/spider/arguments scope`.
+
+    The scope stands for the key and, in the `wrapper` spider, for all arguments but the wrapper.
+    """
 
     job: str = ""
     run: str = field(default_factory=lambda: uuid4().hex)
@@ -99,6 +90,9 @@ class Writer:
 
     def shares_spider_with(self, job: str) -> bool:
         return job.rpartition("/")[0] == self.job.rpartition("/")[0]
+
+    def shares_scope_with(self, job: str) -> bool:
+        return self.shares_spider_with(job) and job.rpartition(" ")[2] == self.job.rpartition(" ")[2]
 
     def change(
         self, table: str, kind: str, time: datetime, stored: Mapping[Any, Any], item: dict[str, Any]

@@ -131,7 +131,7 @@ class ItemTable:
                     seen = removal.count_seen()
                     doubt = None if coverage.is_judged else removal.shortfall(seen)
                     if not (doubt := doubt if seen else "it saw no item with the key"):
-                        removal.remove_missing(coverage.reaches)
+                        removal.remove_missing(coverage)
             connection.execute(own.values(doubt=doubt, items=seen, types=self.writer.types))
         return not run.processes, doubt
 

@@ -25,6 +25,7 @@ class Coverage:
     dropped: Collection[str] = ()  # the keys of rows that were found, and not kept
     is_judged: bool = False  # whether a wrapper's monitor has compared the run's size with the usual one
     reaches: Callable[[str], bool] | None = None  # whether the run would have come to a page
+    is_sole_heir: bool = False  # whether at most one other job has ever used its wrappers
 
 
 class Removal:
@@ -60,10 +61,12 @@ class Removal:
         usual = median(self._connection.scalars(last).all() or [0])
         return f"it saw {seen:,} items, where about {usual:,.0f} are usual" if 2 * seen < usual else None
 
-    def remove_missing(self, reaches: Callable[[str], bool] | None) -> None:
+    def remove_missing(self, coverage: Coverage) -> None:
         missing = sa.select(sightings.c.row_key).where(self._own, ~self._is_seen)
         self._leave_to_other_jobs()
-        keys = [*self._connection.scalars(missing), *(self._missing_orphans(reaches) if reaches else ())]
+        keys = list(self._connection.scalars(missing))
+        if coverage.reaches:
+            keys += self._missing_inherited(coverage.reaches, coverage.is_sole_heir)
         for start in range(0, len(keys), ROWS_PER_QUERY):
             self._remove(keys[start : start + ROWS_PER_QUERY])
 
@@ -82,21 +85,29 @@ class Removal:
         )
         self._connection.execute(sightings.delete().where(self._own, ~self._is_seen, is_theirs))
 
-    def _missing_orphans(self, reaches: Callable[[str], bool]) -> list[str]:
-        """Rows from before the history, which no job has: ours, if we have found most of their like again."""
-        table, writer = self._table, self._writer
-        has_job = sa.exists().where(
-            sightings.c.table_name == table.name, sightings.c.row_key == table.c.row_key
+    def _missing_inherited(self, reaches: Callable[[str], bool], is_sole_heir: bool) -> list[str]:
+        """Rows from before the history, or from this job when it had another wrapper.
+
+        They are ours if the run would have come to them, and has found most of their like again.
+        """
+        table, writer, other = self._table, self._writer, sightings.alias()
+        first_run = sa.select(sa.func.min(runs.c.started)).filter_by(table_name=table.name, job=writer.job)
+        began, ours = self._connection.scalar(first_run), sa.select(sightings.c.row_key).where(self._own)
+        jobs = sa.select(other.c.job).filter_by(table_name=table.name).group_by(other.c.job)
+        pairs = jobs.outerjoin(sightings, self._own & (sightings.c.row_key == other.c.row_key))
+        alike = self._connection.scalars(
+            pairs.having(2 * sa.func.count(sightings.c.row_key) > sa.func.count())
         )
-        first_run = sa.select(sa.func.min(runs.c.started)).filter_by(table_name=table.name)
-        is_older, keys = table.c.last_seen < first_run.scalar_subquery(), []
-        for stored in self._columns.scan(is_older & ~has_job & table.c[str(self._columns.removed)].is_(None)):
-            cells, page = self._columns.read(stored, {}), stored["page"]
-            is_keyed_alike = Row.of(cells, writer.key, stored["site"], page, True).key == stored["row_key"]
-            if is_keyed_alike and cells.keys() <= set(writer.fields) and page and reaches(page):
-                keys.append(stored["row_key"])
-        ours = table.c.row_key.in_(sa.select(sightings.c.row_key).where(self._own))
-        again = sa.select(sa.func.count()).where(ours, table.c.first_seen < self._started)
+        former = [job for job in alike if job != writer.job and writer.shares_scope_with(job)]
+        has_job = sa.exists().where(other.c.table_name == table.name, other.c.row_key == table.c.row_key)
+        is_free = ~has_job.where(other.c.job.not_in(former)) & (sa.true() if is_sole_heir else has_job)
+        is_left, keys = (table.c.last_seen < began) & table.c[str(self._columns.removed)].is_(None), []
+        for stored in self._columns.scan(is_left & is_free):
+            cells, page = self._columns.read(stored, writer.types), stored["page"]
+            row = Row.of(cells, writer.key, stored["site"], page, fresh=True)
+            if row.has_key and row.key == stored["row_key"] and cells.keys() <= set(writer.fields):
+                keys += [row.key] if page and reaches(page) else []
+        again = sa.select(sa.func.count()).where(table.c.row_key.in_(ours), table.c.first_seen < began)
         return keys if keys and len(keys) < self._connection.execute(again).scalar_one() else []
 
     def _remove(self, keys: list[str]) -> None:

@@ -18,7 +18,8 @@ def retype(
     for stored in columns.scan(table.c.site == site):
         cells = columns.read(stored, {})
         texts = {name: cell for name, cell in cells.items() if name in writer.types and isinstance(cell, str)}
-        typed = {name: value for name, text in texts.items() if (value := parse(name, text)) is not None}
+        parsed = {name: parse(name, text, stored["last_seen"]) for name, text in texts.items()}
+        typed = {name: value for name, value in parsed.items() if value is not None}
         values: dict[str, Any] = {
             column.name: columns.place(name, value)[column.name]
             for name, value in typed.items()

@@ -5,6 +5,7 @@ Migrations are functions rather than Alembic scripts, which cannot be read from 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
@@ -17,6 +18,18 @@ _formats = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("format", sa.Integer, nullable=False),
 )
+
+
+class Time(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite keeps no zone, and PostgreSQL answers in the session's."""
+
+    impl, cache_ok = sa.DateTime(timezone=True), True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from wrapspiders.store.database import Store
 from wrapspiders.store.history import Writer, changes, sightings
 from wrapspiders.store.rows import Cell, Row, is_same, to_value
 
-Parse: TypeAlias = Callable[[str, str], Cell]
-"""Gives what a field's type makes of a text that was stored before it had one, or None if it cannot tell."""
+Parse: TypeAlias = Callable[[str, str, datetime], Cell]
+"""Gives what a field's type makes of a text that was stored at a time, or None if it cannot tell."""
 
 
 @dataclass
@@ -131,7 +131,7 @@ class Update:
             ):
                 continue
             if types.get(name, "text") != kind:
-                old = self._parse(name, old) if isinstance(old, str) else old
+                old = self._parse(name, old, known.stored["last_seen"]) if isinstance(old, str) else old
                 if types.get(name, "text") != "text" or old is None or is_same(old, new):
                     continue
             diff[name] = {"old": to_value(old, forms.get(name)), "new": to_value(new, row.forms.get(name))}

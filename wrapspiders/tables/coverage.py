@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
 
+    from wrapspiders.store.database import Store
     from wrapspiders.store.removing import Coverage
     from wrapspiders.watching.monitor import Monitor
 
 FROM_CACHE = "some pages came from the cache"
 
+_RUNS_RECALLED = 1_000
 _DOUBTFUL_STATS = {
     "spider_exceptions/count": "a callback raised an exception",
     "depth/request_ignored_count": "links beyond DEPTH_LIMIT were not followed",
@@ -68,11 +70,16 @@ class CoverageMiddleware:
         else:
             self._note_answer(request, has_failed=True)
 
-    def coverage(self, reason: str, error: bool) -> Coverage:
+    def coverage(self, reason: str, error: bool, store: Store) -> Coverage:
         """To be asked when the last page is done."""
         from wrapspiders.store.removing import Coverage
+        from wrapspiders.store.runs import Runs
 
         monitors = middleware_of(self._crawler).monitors
+        earlier = (run for one in monitors for run in Runs(store).latest(one.name, _RUNS_RECALLED))
+        jobs = {run.arguments for run in earlier if run.complete} - {
+            one.report.run.arguments for one in monitors
+        }
         return Coverage(
             next(filter(None, self._doubts(reason, error, monitors)), None),
             [url for monitor in monitors for url in _withheld(monitor)],
@@ -80,6 +87,7 @@ class CoverageMiddleware:
             self.dropped,
             bool(monitors) and not any(monitor.report.counts["from_cache"] for monitor in monitors),
             self._reaches if hasattr(self._crawler.spider, "whole_sites") else None,
+            is_sole_heir=len(jobs) <= 1,
         )
 
     def _doubts(self, reason: str, error: bool, monitors: list[Monitor]) -> Iterator[str | None]:

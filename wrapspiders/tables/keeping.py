@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import logging
 from dataclasses import replace
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import quote
 
 from itemadapter import ItemAdapter
 from scrapy import Request, signals
@@ -26,6 +27,7 @@ from wrapspiders.output.ending import LastCall
 from wrapspiders.safety.sites import is_web_url
 from wrapspiders.safety.text import one_line
 from wrapspiders.tables.coverage import FROM_CACHE, CoverageMiddleware, PartialItem
+from wrapspiders.tables.types import field_types, parse_stored
 from wrapspiders.watching.aborting import abort_crawl
 from wrapspiders.watching.jobs import Job
 from wrapspiders.watching.visits import visit_of
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
 
     from wrapspiders.store.history import Writer
     from wrapspiders.store.items import ItemTable
-    from wrapspiders.store.rows import Cell, Row
+    from wrapspiders.store.rows import Row
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +104,11 @@ class TableKeeper:
             return None
         self._is_running, stats = False, self._crawler.stats
         doubt = self._doubt(self.table)
-        coverage = self._gaps.coverage(reason, error) if self._gaps and not doubt else Coverage(doubt)
+        coverage = (
+            self._gaps.coverage(reason, error, self.table.store)
+            if self._gaps and not doubt
+            else Coverage(doubt)
+        )
         is_last, doubt = self.table.end(coverage)
         for kind, number in self.table.history.counts(self.table.writer.run).items():
             stats.set_value(f"wrap/table/{kind}", number)
@@ -119,7 +125,7 @@ class TableKeeper:
         try:
             self._check_settings()
             store, name = Store.from_settings(crawler.settings), str(crawler.settings["WRAP_TABLE"])
-            self.table = ItemTable(store, name, self._writer(store.project), self._parse)
+            self.table = ItemTable(store, name, self._writer(store.project), partial(parse_stored, crawler))
             if self._key and not self._job.is_trial:
                 self.table.begin(self._is_resumed)
                 self._is_running = True
@@ -160,7 +166,11 @@ class TableKeeper:
     def _writer(self, project: str) -> Writer:
         from wrapspiders.store.history import Writer
 
-        job = f"{project}/{self._job.key} {quote(','.join(sorted(self._key)), safe=',')}"
+        spider = self._crawler.spider
+        names = getattr(spider, "arguments", ()) if hasattr(spider, "whole_sites") else ()
+        given = [getattr(spider, name, None) for name in names if name != "wrapper"]
+        scope = sha256(repr([sorted(self._key), given]).encode()).hexdigest()[:8]
+        job = f"{project}/{self._job.key} {scope}"
         writer = Writer(job, key=self._key, yields_changes=self._only_changes)
         writer.fields = [column for column in self._columns if column != "page"]
         writer.ignored = _fields_in(self._crawler.settings, "WRAP_TABLE_IGNORE")
@@ -177,9 +187,6 @@ class TableKeeper:
         if self._job.is_shared and (table.store.path or not shared_crawl(self._crawler)):
             return "a shared crawl can tell that only with WRAP_REDIS and a store in PostgreSQL"
         return "some rows could not be written" if table.has_backlog or self._has_failed else None
-
-    def _parse(self, field: str, text: str) -> Cell:
-        return None
 
     def _note_revalidation(self, response: Response, request: Request) -> None:
         """The HTTP cache will put its copy in the place of a 304, and flag it like any other."""
@@ -214,6 +221,7 @@ class TableKeeper:
         rows, self._rows = self._rows, []
         if self._has_failed or not (self.table and (rows or self.table.has_backlog)):
             return
+        self.table.writer.types = field_types(self._crawler)  # a loader's wrapper may have come into use
         try:
             self.table.save(rows)
         except WrapperError as error:

@@ -22,7 +22,7 @@ def store(store_address):
         yield opened
 
 
-def parse(field, text):
+def parse(field, text, seen):
     if field == "price":
         return float(text[1:].replace(",", "")) if text.startswith("£") else None
     return DAYS.get(text)
@@ -162,6 +162,24 @@ def test_a_row_that_moves_to_another_jobs_pages_is_that_jobs_to_remove(store):
     run(store, "bc", job="shop/books/old")
     assert run(store, "a", job="shop/books/new") == []
     assert run(store, "c", job="shop/books/old") == [("removed", "b")]
+
+
+@pytest.mark.parametrize(("scope", "found"), [("home", [("removed", "d")]), ("less", [])])
+def test_a_job_with_a_new_wrapper_inherits_the_rows_that_it_would_reach(store, scope, found):
+    run(store, "abcde", job="shop/wrapper/books home", fields=["id"])
+    run(store, "xy", job="shop/wrapper/films home", fields=["id"])
+    coverage = Coverage(reaches=lambda page: not page.endswith("e"), is_sole_heir=True)
+    assert run(store, "abc", coverage, job=f"shop/wrapper/typed {scope}", fields=["id"]) == found
+
+
+@pytest.mark.parametrize("is_sole_heir", [True, False])
+def test_rows_from_before_the_history_go_only_to_a_sole_heir(store, is_sole_heir):
+    run(store, "abc")
+    with store.write() as connection:
+        connection.exec_driver_sql("DELETE FROM wrap_item_sightings")
+    coverage = Coverage(reaches=bool, is_sole_heir=is_sole_heir)
+    found = run(store, "ab", coverage, job="shop/wrapper/books home", fields=["id"])
+    assert found == ([("removed", "c")] if is_sole_heir else [])
 
 
 def test_two_spiders_give_different_fields_of_one_row(store):

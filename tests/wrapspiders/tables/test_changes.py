@@ -157,6 +157,14 @@ def test_a_crawl_of_a_part_removes_nothing(scrapy, wrap, site, tmp_path):
     assert crawl() == (["5"], "")
 
 
+def test_a_crawl_with_fewer_start_urls_removes_nothing(scrapy, site, tmp_path):
+    open_shop(site, tmp_path)
+    site.pages["/book/20"] = detail_page(book(20))
+    scrapy.wrap("crawl", "books.json", site.url(), site.url("/book/20"), *TABLE)
+    run = scrapy.wrap("crawl", "books.json", site.url(), *TABLE, "--changes")
+    assert (run.code, run.records) == (0, [])
+
+
 def test_a_withheld_page_keeps_its_item(scrapy, site, tmp_path):
     open_shop(site, tmp_path)
     crawl = ["crawl", "books.json", site.url(), *TABLE, "--changes", "-s", "WRAP_MAX_LOSS=0.2"]
@@ -200,6 +208,29 @@ def test_a_table_of_format_1_gains_a_history(scrapy, site, tmp_path, store_addre
     crawl = ["crawl", "books.json", *TABLE, "--changes", "-s", f"WRAP_STORE={store_address}"]
     assert kinds(scrapy.wrap(*crawl, site.url(), "--deny", "/book/[34]").records) == NEXT_DAY[:2]
     assert kinds(scrapy.wrap(*crawl, site.url()).records) == NEXT_DAY[2:]
+
+
+def test_a_price_that_is_typed_overnight_is_a_number_and_no_change(
+    scrapy, wrap, site, tmp_path, store_address
+):
+    open_shop(site, tmp_path)
+    store = ["-s", f"WRAP_STORE={store_address}"]
+    scrapy.wrap("crawl", "books.json", site.url(), *TABLE, *store)
+    assert (
+        wrap("edit", "books.json", "--type", "price=number,sale=flag,tags=count", "-o", "typed.json").code
+        == 0
+    )
+    next_day(site)
+    changes = scrapy.wrap("crawl", "typed.json", site.url(), *TABLE, "--changes", *store).records
+    assert kinds(changes) == NEXT_DAY
+    [changed] = [change for change in changes if change["diff"]]
+    assert (changed["diff"], changed["sale"] is False) == ({"price": {"old": 4.17, "new": 2.5}}, True)
+    cheap = wrap("query", "SELECT price, price_text FROM books WHERE price < 11 ORDER BY price DESC", *store)
+    assert [tuple(row.values()) for row in cheap.records[:3]] == [
+        (10.59, "$10.59"),
+        (9.52, "$9.52"),
+        (8.45, "$8.45"),
+    ]
 
 
 def test_workers_remove_together(scrapy, wrap, site, redis, postgresql, tmp_path):
