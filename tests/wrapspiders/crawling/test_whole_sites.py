@@ -121,7 +121,7 @@ def test_lists_by_month_and_by_topic_repeat_no_item(tmp_path):
 
     def listed(numbers, name):
         rows = (
-            '<a class="row" href="{link}"><b>{title}</b></a>'.format(**values(n))
+            '<a class="row" href="{link}"><b>{title}</b><i>More</i></a>'.format(**values(n))
             + (f'<a href="/like/{name}-{n}">Like</a>' if name == "topic" else "")
             for n in numbers
         )
@@ -138,7 +138,9 @@ def test_lists_by_month_and_by_topic_repeat_no_item(tmp_path):
         "titled": Crawl(wrappers.learn([wrappers.Example(page, titled)]), plain),
     }
     for name, crawl in crawl_all(tmp_path, crawls).items():
-        assert (name, crawl.outcome, crawl.values("title")) == (name, "healthy", titles(range(13)))
+        assert (name, crawl.outcome, crawl.values("title")) == (name, "healthy", titles(range(13))), (
+            crawl.report
+        )
 
 
 def test_things_with_equal_values_all_come_out(tmp_path):
