@@ -1,6 +1,6 @@
 """An example: a page, and the values that a user wants from it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -63,12 +63,18 @@ def labels_by_field(examples: Iterable[Example]) -> FieldLabels:
     return found
 
 
-def relabelled(example: Example, change: Callable[[str, Any, Page], Any]) -> Example:
-    """The example with each value changed. `change` is also given its field's name and its page."""
+def relabelled(
+    example: Example, change: Callable[[str, Any, Page], Any], without: Container[str] = ()
+) -> Example:
+    """The example with each value changed, `without` some fields. `change` takes name, value and page."""
 
     def changed(label: Any, path: tuple[str, ...]) -> Any:
         if isinstance(label, Mapping):
-            return {name: changed(child, (*path, name)) for name, child in label.items()}
+            return {
+                name: changed(child, (*path, name))
+                for name, child in label.items()
+                if ".".join((*path, name)) not in without
+            }
         if isinstance(label, list | tuple):
             items = copy(label) if isinstance(label, list) else []  # a subclass stays one
             items[:] = [changed(item, path) for item in label]

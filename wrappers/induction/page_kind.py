@@ -17,6 +17,7 @@ from wrappers.profile.observing import Observation, Observer
 from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.catalog import Layout, Listing, Value
 from wrappers.rules.landmarks import Landmark
+from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
@@ -108,13 +109,15 @@ def with_marks(
     """Add landmarks close to the values, that are on all the pages of the kind and on few others."""
     pages = list(records)  # the labelled ones first
     document, positions = values[0]
+    extents = [(one.start, one.end) for one in records[document.page][0].values() if isinstance(one, Located)]
     chosen: list[Finder] = []
     start = None
     for search in _ranked(document, positions, pages, others)[: 5 * _MARKS]:
         if any(search.literal == other.literal for other in chosen) or (len(chosen) == _MARKS and start):
             continue
         found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
-        if _is_template(layout, document, positions, found, len(values)):
+        is_data = found[0] and any(low <= found[0].start() < high for low, high in extents)
+        if not is_data and _is_template(layout, document, positions, found, len(values)):
             comes_first = found[0] and found[0].start() < min(positions)
             if not start and comes_first and _may_resume(layout, search.landmark, records):
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]

@@ -18,7 +18,7 @@ from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
 from wrappers.maintenance.relabelling import Told
 from wrappers.maintenance.relearning import Inspected, relearn
-from wrappers.maintenance.retyping import with_types_of
+from wrappers.maintenance.retyping import tidied, with_types_of
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
@@ -35,7 +35,7 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None = No
     the result serves both. A wrapper that works is returned as it is. Raises RepairError for want of proof.
     `values` settle a doubt: for a field's name, a right value that one of the pages has now.
     """
-    if not wrapper.types:
+    if not (wrapper.types or tidied(wrapper)):
         return _repair_rules(wrapper, pages, values)
     listed = list(as_pages(pages))
     repaired = _repair_rules(untyped := replace(wrapper, types={}), listed, values)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wrappers.errors import LearningError, OpenFormatError, RepairError
+from wrappers.induction.types.clutter import without_clutter
 from wrappers.induction.types.formats import Evidence
 from wrappers.induction.types.setting import evidence_for, own_pages, set_types
 from wrappers.maintenance.inspection import profile_of
 from wrappers.pages import Page
 from wrappers.profile.checking import Kind
+from wrappers.rules.catalog import Value, walk
 from wrappers.rules.wrapper import Wrapper
 from wrappers.types.marks import mark_of
 from wrappers.types.model import MARK_TYPES, PARSED_TYPES, FieldType
@@ -27,9 +29,15 @@ def with_types_of(old: Wrapper, repaired: Wrapper, pages: Sequence[Page]) -> Wra
                 kinds[name] = _refitted(kind, repaired, evidence, shown)
                 if evidence.parsed(kinds[name]) < (1 - usual[name]) * len(evidence.sample) / 2:
                     raise RepairError(f"{name}: most of its values are no longer of type {kind.name}")
-        return set_types(repaired, kinds, shown)
+        return set_types(without_clutter(repaired, tidied(old), shown), kinds, shown)
     except LearningError as error:
         raise RepairError(str(error)) from None
+
+
+def tidied(wrapper: Wrapper) -> dict[str, tuple[()]]:
+    """The fields that leave out adverts and the like."""
+    nodes = (entry for layout in wrapper.layouts for entry in walk(layout.root))
+    return {".".join(path): () for path, node in nodes if isinstance(node, Value) and node.tidy}
 
 
 def _refitted(kind: FieldType, wrapper: Wrapper, evidence: Evidence, pages: Sequence[Page]) -> FieldType:
@@ -49,6 +57,4 @@ def _require_marks(kind: FieldType, before: Evidence, now: Evidence) -> None:
     familiar = {mark_of(text) for text, _ in before.sample}
     novel = [text for text, _ in now.sample if mark_of(text) not in familiar]
     if novel and any(before.values(kind)) and not any(now.values(kind)):
-        raise RepairError(
-            f"{now.field}: its mark {kind.marks[0]!r} is gone, and {novel[0]!r} is new; learn again"
-        )
+        raise RepairError(f"{now.field}: its mark is gone, and {novel[0]!r} is new; learn again")

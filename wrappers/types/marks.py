@@ -8,12 +8,16 @@ from wrappers.html.text import fold
 from wrappers.text.words import has_digits, has_letters
 from wrappers.types.model import FieldType
 
+_NUMBERS = "zero one two three four five six seven eight nine ten".split()
+_IMAGE = re.compile(r"([^/]+\.(?:png|gif|svg|jpe?g|webp|avif))(?:\?.*)?$")
 _AMOUNT = re.compile(r"\d[\d.,]*")
 
 
 def mark_of(text: str) -> str:
     """What a mark is known by. `20% off` is the same mark as `35% OFF`, but `1` is not `0`."""
     folded = fold(text)
+    if image := _IMAGE.search(folded[-200:]):  # by its file's name, wherever that is kept
+        return image[1]
     return folded if _AMOUNT.fullmatch(folded) else _AMOUNT.sub("0", folded)
 
 
@@ -21,12 +25,15 @@ def is_glyph(mark: str) -> bool:
     return len(mark) == 1 and not has_letters(mark) and not has_digits(mark)
 
 
+@lru_cache(maxsize=64)
 def mark_counter(kind: FieldType) -> Callable[[str], int]:
     """A function from one text to the number of marks that it is or holds."""
     marks, glyphs = set(map(mark_of, kind.marks)), list(filter(is_glyph, kind.marks))
 
     @lru_cache(maxsize=1024)
     def count(text: str) -> int:
+        if kind.word and not marks:  # a class such as `Three` says how many are lit
+            return next((_NUMBERS.index(word) for word in text.lower().split() if word in _NUMBERS), 0)
         if kind.word:
             return int(any(word in kind.marks for word in text.split()))
         return sum(map(text.count, glyphs)) or int(not marks or mark_of(text) in marks)

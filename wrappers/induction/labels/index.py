@@ -44,6 +44,7 @@ class Occurrence:
     is_respelled: bool = False  # the page writes this number or date otherwise than the label
     gaps: tuple[int, ...] = ()  # the elements within it whose text the label leaves out
     cents: str = ""  # the decimal mark that the label has where the page only raises the cents
+    fills: bool = False  # it is an element's whole content, so it ends where that does
 
     def admits(self, end: int) -> bool:
         return self.end <= end <= max(self.latest, self.loosest)

@@ -40,6 +40,12 @@ def _whole_words(text: str, start: int, end: int) -> str:
     return (before.rpartition(" ")[2] + text[start:end] + after.partition(" ")[0]).strip()
 
 
+class Filling(str):
+    """A label that means one element's whole content, and no part of it that has the same text."""
+
+    span: Span
+
+
 class Locator:
     """Finds labels on one page."""
 
@@ -49,6 +55,9 @@ class Locator:
 
     def occurrences(self, value: object) -> list[Occurrence]:
         """In the order in which they stand. A number or a date is found however the page spells it."""
+        if isinstance(value, Filling):
+            start, end = value.span
+            return [Occurrence(start, start, end, end, holder=value.span, fills=True)]
         key = (type(value), value)
         if key not in self._found:
             found = self._find(plain_text(value)) if isinstance(value, str) else []

@@ -20,6 +20,8 @@ def value_ends(
 ) -> Iterator[Route]:
     if high <= max(place.latest, place.loosest):
         yield Route((), 0.0)
+    if place.fills:
+        return
     high = high if place.medium is Medium.TEXT else place.holder[1]
     for landmark, cost in _delimiters(context, template, document, place, high):
         step = Step(Verb.SKIP_TO, landmark)

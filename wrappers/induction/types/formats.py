@@ -105,7 +105,11 @@ def with_format(kind: FieldType, evidence: Evidence) -> FieldType:
         return _with_year(_with_order(_with_language(kind, evidence), evidence), evidence)
     if kind.name == "currency":
         return _with_sign(kind, evidence)
-    return _with_marks(kind, evidence) if kind.name in ("flag", "count") and not kind.marks else kind
+    return (
+        _with_marks(kind, evidence)
+        if kind.name in ("flag", "count") and not (kind.marks or kind.word)
+        else kind
+    )
 
 
 def _best(options: Sequence[FieldType], evidence: Evidence) -> list[FieldType]:

@@ -8,7 +8,11 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from wrappers.examples import Example, FieldLabels, LabelProblem, labels_by_field, relabelled
+from wrappers.html.tags import is_json
 from wrappers.induction.labels.spellings import CurrencyCode
+from wrappers.induction.types.clutter import without_clutter
+from wrappers.induction.types.ends import with_whole_labels
+from wrappers.induction.types.marks import needs_mark, with_marks
 from wrappers.induction.types.setting import (
     evidence_for,
     json_numbers,
@@ -21,7 +25,7 @@ from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
 from wrappers.types.currencies import SHARED_SIGNS, signs_in
 from wrappers.types.dates import as_date
-from wrappers.types.model import PARSED_TYPES, FieldType, TypeLike, as_type
+from wrappers.types.model import LONG_TYPES, PARSED_TYPES, FieldType, TypeLike, as_type
 
 Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]
 
@@ -33,46 +37,42 @@ def with_types(
     types: Mapping[str, TypeLike],
 ) -> Wrapper:
     """What `learn` makes of the examples, with the given types and those that labels and JSON imply."""
-    examples = [example for _, example in named]
+    given = {name: as_type(kind, name) for name, kind in types.items()}
+    long = [name for name, kind in given.items() if kind.name in LONG_TYPES]
+    examples, ended = with_whole_labels([example for _, example in named], long)
     labels = labels_by_field(examples)
-    kinds = _implied(labels) | {name: as_type(given, name) for name, given in types.items()}
+    kinds = _implied(labels) | given
     require_fields(kinds, labels)
     examples = [relabelled(one, lambda name, label, _: _as_typed(label, kinds.get(name))) for one in examples]
     labels = labels_by_field(examples)
     kinds |= _currencies(kinds, labels)
+    if unmarked := {name: kind for name, kind in kinds.items() if needs_mark(kind, labels[name])}:
+        kinds |= with_marks(learn, examples, unlabelled, unmarked)
     wrapper = learn(examples)
-    pages = own_pages(wrapper, [*(example.page for example in examples), *unlabelled])
-    kinds = json_numbers(wrapper, pages) | kinds
-    kinds = {name: kind for name, kind in kinds.items() if name in field_nodes(wrapper.layouts)}
-    if not kinds:
+    labelled = [example.page for example in examples]
+    if not (kinds or ended or any(is_json(page.text) for page in labelled)):
         return wrapper
-    wrapper = set_types(wrapper, kinds, pages, labels)
+    pages, learned = own_pages(wrapper, [*labelled, *unlabelled]), field_nodes(wrapper.layouts)
+    kinds = {name: kind for name, kind in (json_numbers(wrapper, pages) | kinds).items() if name in learned}
+    wrapper = without_clutter(wrapper, {name: ended[name] for name in ended if name in learned}, pages)
+    in_full = [name for name in long if name in learned and name not in ended]
+    wrapper = set_types(
+        without_clutter(wrapper, dict.fromkeys(in_full, ()), pages, labelled), kinds, pages, labels
+    )
     problems = _problems(wrapper, pages, labels, {example.page: name for name, example in named})
     return replace(wrapper, problems=(*wrapper.problems, *problems))
 
 
 def _implied(labels: FieldLabels) -> dict[str, FieldType]:
-    """The type of each field whose labels are all numbers, all dates or all truth values."""
+    """The type of each field whose labels are all numbers or all dates, or some of them truth values."""
     kinds = {}
     for name, own in labels.items():
-        implied = {_type_of(label) for label, _ in own}
-        if "flag" in implied and len(implied) == 2 and "text" in implied:
-            implied = {"flag"} if all(label is not True for label, _ in own) else implied
-        if len(implied) == 1 and implied != {"text"}:
-            kinds[name] = FieldType(implied.pop())
+        for kind, classes in (("number", (int, float, Decimal)), ("date", (date,))):
+            if own and all(isinstance(label, classes) for label, _ in own):
+                kinds[name] = FieldType(kind)
+        if any(isinstance(label, bool) for label, _ in own):
+            kinds[name] = FieldType("flag")
     return kinds
-
-
-def _type_of(label: object) -> str:
-    if isinstance(label, bool):
-        return "flag"
-    return (
-        "number"
-        if isinstance(label, int | float | Decimal)
-        else "date"
-        if isinstance(label, date)
-        else "text"
-    )
 
 
 def _as_typed(label: Any, kind: FieldType | None) -> Any:

@@ -48,8 +48,8 @@ def set_types(
     for name, kind in kinds.items():
         if kind.name != "text" and (reason := misfit(kind, nodes[name][1])):
             raise WrapperError(f"{name}: {reason}")
-    new_long = [name for name in kinds if kinds[name].name in LONG_TYPES and not (labels or {}).get(name)]
-    wrapper = without_clutter(wrapper, new_long, shown)
+    unlabelled = [name for name in kinds if kinds[name].name in LONG_TYPES and not (labels or {}).get(name)]
+    wrapper = without_clutter(wrapper, dict.fromkeys(unlabelled, ()), shown)
     for name, kind in kinds.items():
         if kind.name == "number" and _may_have_raised_cents(wrapper, name, shown):
             kind = replace(kind, cents=True)
