@@ -13,6 +13,28 @@ Labels: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 FieldLabels: TypeAlias = Mapping[str, Sequence[tuple[Any, Page]]]
 
 
+class Assumed(str):
+    """A value that a wrapper found and nobody has checked.
+
+    It shows where its record is, so that the record does not count as unwanted. It teaches its field only
+    if no real label does.
+    """
+
+    __slots__ = ()
+
+
+class Listed(list[Any]):
+    """The labels of a list, with whether it goes on past them. Of a plain list, the learner guesses that."""
+
+    def __init__(self, items: Iterable[Any], goes_on: bool | None) -> None:
+        super().__init__(items)
+        self.goes_on = goes_on
+
+
+def goes_on(labels: object) -> bool | None:
+    return labels.goes_on if isinstance(labels, Listed) else None
+
+
 class Example:
     """A page with its labels: one mapping for a detail page, a list of them for a list page.
 

@@ -6,6 +6,7 @@ from wrappers.induction.labels.spellings import Spellings
 from wrappers.induction.labels.tree import Shape
 from wrappers.induction.learn import induce, induce_typed
 from wrappers.induction.suggestion import Doubt, Path, review
+from wrappers.maintenance.revising import graft, revise, trusting
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 
@@ -21,7 +22,10 @@ __all__ = [
     "Path",
     "Shape",
     "Spellings",
+    "graft",
     "induce",
     "induce_typed",
     "review",
+    "revise",
+    "trusting",
 ]

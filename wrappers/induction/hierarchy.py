@@ -36,12 +36,11 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     for name, shape in task.shape.fields.items():
         cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
-        child = replace(task, name=name, shape=shape, cases=cases, is_root=False)
+        child = _without_assumed(replace(task, name=name, shape=shape, cases=cases, is_root=False))
         learned = _learn_field(context, task, child)
         if learned and records[0].low:
-            learned = _with_absences(
-                context, child, learned, [case for case in records if name not in case.label]
-            )
+            unsaid = [case for case in records if name not in case.label and not _is_assumed(case)]
+            learned = _with_absences(context, child, learned, unsaid)
         if learned:
             fields.append((name, learned.node))
             score, problems = score + learned.score, problems + learned.problems
@@ -51,6 +50,19 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
         return None
     shown = [case for case in records if any(leaves(case.label))]
     return Learned(Group(tuple(fields), _least(fields, shown or records)), score / len(fields), problems)
+
+
+def _is_assumed(case: Case[Any]) -> bool:
+    return {leaf.is_assumed for leaf in leaves(case.label)} == {True}
+
+
+def _without_assumed(field: Task) -> Task:
+    """Where a field has real labels, the stretches with assumed values only vote."""
+    said = [case for case in field.cases if not _is_assumed(case)]
+    if not any(case.label for case in said):
+        return field
+    assumed = [case.stretch for case in field.cases if _is_assumed(case)]
+    return replace(field, cases=said, samples=[*field.samples, *assumed])
 
 
 def _learn_field(context: Context, records: Task, field: Task) -> Learned[Node] | None:

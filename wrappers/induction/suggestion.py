@@ -7,15 +7,19 @@ and since no rule can doubt what it never saw, a page with many optional parts i
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from heapq import heapify, heappop, heappush
-from typing import TypeVar
+from itertools import chain, product, repeat
+from typing import Any, TypeVar
 
 from wrappers.examples import Record
 from wrappers.html.captions import captions_on
+from wrappers.induction.stalker.covering import RIVALS
 from wrappers.pages import PageLike, as_page
-from wrappers.profile.outliers import Doubt, Path, Reading, find_doubts
+from wrappers.profile.observing import differences
+from wrappers.profile.outliers import Doubt, Path, Reading, all_paths, find_doubts
+from wrappers.rules.catalog import Group, Listing, Value
 from wrappers.rules.wrapper import Wrapper
 
 __all__ = ["Doubt", "Path", "Review", "review", "suggest"]
@@ -38,36 +42,78 @@ class Review:
 def suggest(wrapper: Wrapper, pages: Iterable[P], labelled: Iterable[PageLike] = ()) -> list[P]:
     """The pages, most worth labelling first. What also holds on the `labelled` pages raises no doubt."""
     given = list(pages)
-    return [given[page.number] for page in _ranked(wrapper, given, labelled)]
+    readings = [Reading(page, wrapper.locate(page), ()) for page in map(as_page, given)]
+    for page in map(as_page, labelled):
+        records = wrapper.locate(page)
+        readings.append(Reading(page, records, all_paths(wrapper, records)))
+    return [given[page.number] for page in _ranked(wrapper, readings) if page.number < len(given)]
 
 
-def review(wrapper: Wrapper, pages: Iterable[PageLike], labelled: Iterable[PageLike] = ()) -> list[Review]:
-    """Each page with its doubtful values: those that have any first, and else in the order of `suggest`."""
-    return sorted(_ranked(wrapper, pages, labelled), key=lambda page: not page.doubts)
+def review(
+    wrapper: Wrapper, pages: Iterable[PageLike], approved: Iterable[Collection[Path]] = ()
+) -> list[Review]:
+    """Each page with its doubtful values: those that have any first, and else in the order of `suggest`.
+
+    `approved` has, page by page, the paths of what is known to be right: values, gaps, and lists that end
+    where they should. One such path settles all the doubts of its kind.
+    """
+    paths = chain(approved, repeat(()))
+    readings = [Reading(page, wrapper.locate(page), next(paths)) for page in map(as_page, pages)]
+    return sorted(_ranked(wrapper, readings), key=lambda page: not page.doubts)
 
 
-def _ranked(wrapper: Wrapper, pages: Iterable[PageLike], labelled: Iterable[PageLike]) -> Iterator[Review]:
-    asked = [Reading(page, wrapper.locate(page), False) for page in map(as_page, pages)]
-    taught = [Reading(page, wrapper.locate(page), True) for page in map(as_page, labelled)]
-    doubts: list[list[Doubt]] = [[] for _ in asked + taught]
-    for number, doubt in find_doubts(wrapper, asked + taught):
-        doubts[number].append(doubt)
-    settled = {doubt.kind for own in doubts[len(asked) :] for doubt in own}
-    doubts = [[doubt for doubt in own if doubt.kind not in settled] for own in doubts[: len(asked)]]
+def _ranked(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[Review]:
+    raised = [*find_doubts(wrapper, readings), *_rival_doubts(wrapper, readings)]
+    settled = {doubt.kind for number, doubt in raised if doubt.path in readings[number].approved}
+    doubts: list[list[Doubt]] = [[] for _ in readings]
+    for number, doubt in raised:
+        if doubt.kind not in settled:
+            doubts[number].append(doubt)
     lessons = [{doubt.kind: doubt.weight for doubt in own} for own in doubts]
-    for own, parts in zip(lessons, _optional_parts(asked, taught), strict=True):
+    for own, parts in zip(lessons, _optional_parts(readings), strict=True):
         own.update(parts)
-    for number in _most_telling_first(lessons, _reaches(lessons, is_settled=bool(taught))):
+    is_settled = any(reading.approved for reading in readings)
+    for number in _most_telling_first(lessons, _reaches(lessons, is_settled)):
         weightiest = {doubt.path: doubt for doubt in sorted(doubts[number], key=lambda doubt: doubt.weight)}
         grave = [doubt for doubt in weightiest.values() if doubt.weight >= _WORTH_ASKING]
-        yield Review(number, asked[number].records, sorted(grave, key=lambda doubt: -doubt.weight))
+        yield Review(number, readings[number].records, sorted(grave, key=lambda doubt: -doubt.weight))
 
 
-def _optional_parts(asked: Sequence[Reading], taught: Sequence[Reading]) -> list[dict[Hashable, float]]:
+def _rival_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple[int, Doubt]]:
+    """Where another cheap rule that fits the labels finds something else."""
+    for sort, rank in product((Value, Listing), range(RIVALS)):
+        roots = [_by_rivals(layout.root, sort, rank) for layout in wrapper.layouts]
+        layouts = tuple(replace(one, root=root) for one, root in zip(wrapper.layouts, roots, strict=True))
+        if layouts == wrapper.layouts:
+            continue
+        rival = Wrapper(tuple(replace(layout, resumes=False) for layout in layouts), classes=wrapper.classes)
+        for number, (page, records, _) in enumerate(readings):
+            for path, _, other in differences(records, rival.locate(page)):
+                if other:
+                    names = tuple(step for step in path if isinstance(step, str))
+                    yield number, Doubt(path, _rivalry(path, other), 1.5, (names, sort, rank))
+
+
+def _rivalry(path: Path, other: object) -> str:
+    found = f"{len(other):,} of them" if isinstance(other, list) else repr(str(other)[:60])
+    return f"{'has' if path else 'the records have'} another rule that fits the labels, and finds {found}"
+
+
+def _by_rivals(node: Any, sort: type[Value | Listing], rank: int) -> Any:
+    """The tree with each node of one sort replaced by its rival of this rank, if it has one."""
+    if isinstance(node, Group):
+        return replace(node, fields=tuple((name, _by_rivals(one, sort, rank)) for name, one in node.fields))
+    if isinstance(node, sort) and rank < len(node.rivals):
+        return replace(node, rules=node.rivals[rank])
+    return replace(node, item=_by_rivals(node.item, sort, rank)) if isinstance(node, Listing) else node
+
+
+def _optional_parts(readings: Sequence[Reading]) -> list[dict[Hashable, float]]:
     """For each page, its captions and headings that some other pages have, but no labelled one."""
-    captions = [captions_on(reading.page) for reading in asked]
-    counts = Counter(caption for own in captions for caption in own)
-    seen = {caption for reading in taught for caption in captions_on(reading.page)}
+    captions = [captions_on(reading.page) for reading in readings]
+    asked = [own for own, reading in zip(captions, readings, strict=True) if not reading.approved]
+    counts = Counter(caption for own in asked for caption in own)
+    seen = set().union(*(own for own, reading in zip(captions, readings, strict=True) if reading.approved))
     optional = {c for c, count in counts.items() if max(2, 0.1 * len(asked)) <= count < len(asked)} - seen
     most = max((len(own & optional) for own in captions), default=0)
     worth = _OPTIONAL_PARTS / max(most, 4)

@@ -6,20 +6,24 @@ other, by the same readings of a value and its surroundings.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
 from wrappers.html.captions import caption_of, has_caption
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
+from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import differences
 from wrappers.profile.patterns import Patterns, likeness_to
-from wrappers.profile.surroundings import holder_of, is_struck, like_follower, skeleton, tag_sorts
+from wrappers.profile.surroundings import holder_of, is_struck, like_follower, skeleton
+from wrappers.profile.twins import Places
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.shapes import sort_of
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -28,9 +32,12 @@ _AROUND, _SHORT = 300, 40  # characters
 _BLOCK = re.compile(r"<(?i:p|li|div|tr|pre)[\s>]")
 _TEXT_END = re.compile(r"\s*+<")
 _MOST_ECHOES = 5
+_CAPTION = "follows other words than usual"
 _TRAITS = {
-    "follows other words than usual": 0.5,
+    _CAPTION: 0.5,
+    "stands in another place than usual": 0.9,
     "stands in other markup than usual": 0.6,
+    "differs from the others in having an amount beside it": 1.2,
     "differs from the others in being crossed out": 1.2,
     "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
@@ -61,7 +68,7 @@ class Reading(NamedTuple):
 
     page: Page
     records: list[Record]
-    is_labelled: bool
+    approved: Collection[Path]  # what of that is known to be right
 
 
 class _Sighting(NamedTuple):
@@ -70,11 +77,22 @@ class _Sighting(NamedTuple):
     number: int
     path: Path
     reading: Reading
+    places: Places
     value: Located | None
 
     @property
     def text(self) -> str:
         return self.reading.page.text
+
+    @property
+    def is_approved(self) -> bool:
+        return self.path in self.reading.approved
+
+
+def all_paths(wrapper: Wrapper, records: list[Record]) -> set[Path]:
+    """The paths of all that is found and missing in a page's records."""
+    paths = (path for layout in wrapper.layouts for path, _ in _values(Listing(layout.record), records, ()))
+    return {path[:length] for path in paths for length in range(len(path) + 1)}
 
 
 def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple[int, Doubt]]:
@@ -89,11 +107,9 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
         for doubt in _disagreements(records, wrapper.second.extract(page)):
             yield number, doubt
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
+        places = Places(page)
         for path, value in _values(Listing(layout.record), records, ()):
-            columns[_names(path)].append(_Sighting(number, path, reading, value))
-        if wrapper.is_list and (surplus := _surplus_records(wrapper, reading)) > 0:
-            reason = f"the page seems to have more records: {surplus}"
-            yield number, Doubt((), reason, 1.0 + 0.3 * min(surplus, 3), "records")
+            columns[_names(path)].append(_Sighting(number, path, reading, places, value))
     starts = {(seen.number, seen.value.start) for column in columns.values() for seen in column if seen.value}
     for column in columns.values():
         present = [(seen, seen.value) for seen in column if seen.value]
@@ -101,6 +117,7 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
         for judged in (_gaps(column), _wrong_ends(present, starts), *(view(present) for view in views)):
             for seen, reason, weight, kind in judged:
                 yield seen.number, Doubt(seen.path, reason, weight, (_names(seen.path), kind))
+    yield from _left_out(columns.values(), wrapper.is_list)
 
 
 _Present: TypeAlias = Sequence[tuple[_Sighting, Located]]
@@ -130,16 +147,28 @@ def _disagreements(records: list[Record], seconds: list[Record]) -> Iterator[Dou
         yield Doubt(path, reason, 2.0 if second else 0.8, (_names(path), "rules", bool(first), bool(second)))
 
 
-def _surplus_records(wrapper: Wrapper, reading: Reading) -> int:
-    """How often the markup that the first record begins with stands outside the records."""
-    text, spans = reading.page.text, wrapper.record_spans(reading.page)
-    own = tag_sorts(text, *spans[0])[:5]
-    if len(own) < 3:
-        return 0
-    pattern = "".join(own)
-    return sum(
-        "".join(tag_sorts(text, *gap)).count(pattern) for gap in ((0, spans[0][0]), (spans[-1][1], len(text)))
-    )
+def _left_out(columns: Iterable[Sequence[_Sighting]], is_list: bool) -> Iterator[tuple[int, Doubt]]:
+    """The lists that may have more items: most of their fields have a twin outside them."""
+    lists: dict[tuple[int, Path], list[list[_Sighting]]] = defaultdict(list)
+    for column in columns:
+        for number, group in groupby((seen for seen in column if seen.value), lambda seen: seen.number):
+            own = list(group)
+            if is_list or len(own[0].path) > 2:
+                lists[number, _names(_list_of(own[0].path))].append(own)
+    for (number, names), fields in lists.items():
+        usual = [own for own in fields if len(own) >= _USUAL * max(map(len, fields))]
+        twins = [dict(own[0].places.twins([seen.value for seen in own if seen.value])) for own in usual]
+        for kind, count in Counter(kind for own in twins for kind in own).items():
+            text = next(filter(None, (own.get(kind) for own in twins)), "")
+            if text and 2 * count > len(usual):
+                more = "may have more values" if names else "the page may have more records"
+                reason = f"{more}, such as {quote(text)}"
+                yield number, Doubt(_list_of(usual[0][-1].path), reason, 1.3, (names, "more", kind))
+
+
+def _list_of(path: Path) -> Path:
+    """The innermost list that a value is in."""
+    return path[: max(at for at, step in enumerate(path) if isinstance(step, int))]
 
 
 def _gaps(column: Sequence[_Sighting]) -> _Findings:
@@ -148,7 +177,7 @@ def _gaps(column: Sequence[_Sighting]) -> _Findings:
     found = [(seen.reading.page, seen.value) for seen in column if seen.value][:20] if missing else []
     captions = Counter(caption_of(page, value.start)[0] for page, value in found)
     caption = next((words for words, count in captions.most_common(1) if count * 2 > len(found)), "")
-    is_new = any(seen.reading.is_labelled for seen in column) or len(missing) * 5 < len(column)
+    is_new = any(seen.is_approved for seen in column) or len(missing) * 5 < len(column)
     for seen in missing:
         if caption and len(seen.reading.records) == 1 and has_caption(seen.reading.page, caption):
             yield seen, f"is missing, though the page says {caption!r}", 1.2, "missed"
@@ -164,7 +193,7 @@ def _is_short(present: _Present) -> bool:
 def _odd_values(present: _Present) -> _Findings:
     """Each half of the values is judged by the other, so that none vouches for itself."""
     step, gravest = len(present) // 60 + 1, 0.8 if _is_short(present) else 0.5
-    taught = [value for seen, value in present if seen.reading.is_labelled][:40]
+    taught = [value for seen, value in present if seen.is_approved][:40]
     halves = [[*taught, *(value for _, value in present[::step][half::2])] for half in (1, 0)]
     judges = [(Patterns.of(half).is_odd, likeness_to(half)) for half in halves]
     for index, (seen, value) in enumerate(present if len(present) > 1 else ()):
@@ -176,29 +205,45 @@ def _odd_values(present: _Present) -> _Findings:
 
 
 def _odd_places(present: _Present) -> _Findings:
-    firsts = [(seen, value) for seen, value in present if not seen.path[-1] or isinstance(seen.path[-1], str)]
+    """A neighbourhood is odd if no approved value has it; before there is one, if few values have it."""
     is_short = _is_short(present)
-    traits = [_surroundings(seen.reading.page, value, is_short) for seen, value in firsts]
+    traits = [_surroundings(seen, value, is_short) for seen, value in present]
     for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
-        counts = Counter(column)
+        counts = Counter(trait for trait in column if trait is not None)
+        if not counts or len(counts) * 2 > counts.total() + 1:  # it varies as data does
+            continue
         usual, most = counts.most_common(1)[0]
-        for (seen, _), trait in zip(firsts, column, strict=True):
-            if trait != usual and len(counts) * 2 <= len(column) + 1:
-                kind = reason, trait if counts[trait] > 1 else None
-                yield seen, reason, weight * (1.0 if most >= _USUAL * len(column) else 0.3), kind
+        if reason == _CAPTION:  # words that only one value follows are data
+            column = tuple("" if counts[trait] == 1 else trait for trait in column)
+        known = {trait for (seen, _), trait in zip(present, column, strict=True) if seen.is_approved}
+        weight *= 1.0 if known or most >= _USUAL * counts.total() else 0.3
+        for (seen, _), trait in zip(present, column, strict=True):
+            if trait is not None and trait not in (known or {usual}):
+                yield seen, reason, weight, (reason, trait)
 
 
-def _surroundings(page: Page, value: Located, is_short: bool) -> tuple[Hashable, ...]:
-    """One trait for each of `_TRAITS`."""
-    text = page.text
+def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hashable, ...]:
+    """One trait for each of `_TRAITS`. What stands around a list's later values is the list itself."""
+    page, text = seen.reading.page, seen.text
+    is_first = not seen.path[-1] or isinstance(seen.path[-1], str)
+    is_amount = is_first and is_short and sort_of(value) == "money"
     return (
-        re.sub(r"\d+", "0", caption_of(page, value.start)[0]),
-        skeleton(text, max(0, value.start - _AROUND), value.start)[-1:],
+        _lead_in(page, value) if is_first else None,
+        seen.places.place(value),
+        skeleton(text, max(0, value.start - _AROUND), value.start)[-1:] if is_first else None,
+        tuple(sort_of(one) == "money" for one in seen.places.neighbours(value)) if is_amount else None,
         is_struck(text, value.start),
         skeleton(text, value.start, value.end) if is_short else (),
         _TEXT_END.match(text, value.end) is None,
-        skeleton(text, value.end, value.end + _AROUND)[:2],
+        skeleton(text, value.end, value.end + _AROUND)[:2] if is_first else None,
     )
+
+
+def _lead_in(page: Page, value: Located) -> str:
+    """The words before a value. With digits they are data, unless they are set like a caption."""
+    words, is_caption = caption_of(page, value.start)
+    numberless = re.sub(r"\d+", "0", words)
+    return numberless if is_caption or not re.search(r"\d", words) else ""
 
 
 def _wrong_ends(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
@@ -214,7 +259,8 @@ def _wrong_ends(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
         and starts.isdisjoint((seen.number, at) for at in tags)
     ]
     for seen in followed if len(followed) < 0.9 * len(lasts) else ():
-        yield seen, "is followed by what may be more of it", 1.2, "cut short"
+        whole = seen._replace(path=seen.path[:-1]) if isinstance(seen.path[-1], int) else seen
+        yield whole, "is followed by what may be more of it", 1.2, "cut short"
     several = [s for s, v in present if len(_BLOCK.findall(s.text, v.start, min(v.end, v.start + 5000))) > 1]
     for seen in several if len(several) < 0.9 * len(present) else ():
         yield seen, "runs over several paragraphs", 1.2, "run on"
@@ -226,7 +272,7 @@ def _echoes(present: _Present) -> _Findings:
         (seen, value) for seen, value in present if len(seen.path) == 2 and len(seen.reading.records) == 1
     ]
     echoes = [_other_holders(seen.text, value) for seen, value in singles]
-    taught = [own for own, (seen, _) in zip(echoes, singles, strict=True) if seen.reading.is_labelled]
+    taught = [own for own, (seen, _) in zip(echoes, singles, strict=True) if seen.is_approved]
     counts = Counter(tag for own in echoes for tag in own)
     usual = {tag for tag, count in counts.items() if count >= max(2, 0.15 * len(singles))}
     for tag in sorted(set.intersection(*taught) if taught else usual)[:_MOST_ECHOES]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
@@ -63,6 +63,10 @@ class Rule:
     end: Steps = ()
 
 
+# Other rules that fit the labels as well. They show where a label would help, and are not saved.
+Rivals: TypeAlias = tuple[tuple[Rule, ...], ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Value:
     """A leaf. The first of its rules that finds some text wins."""
@@ -77,6 +81,7 @@ class Value:
     cents: str = ""  # the decimal mark that goes before cents in an element of their own
     tidy: bool = False  # whether it leaves out what calls itself an advert, a share box or related links
     markup: bool = False  # it is its markup and not its text; set by a long type, and not in the file
+    rivals: Rivals = field(default=(), compare=False)
 
     @property
     def is_retouched(self) -> bool:
@@ -108,6 +113,7 @@ class Listing:
     whisk: tuple[TextRule, ...] = ()
     repeats: bool = False  # the list goes on in each further stretch that its rule finds
     unless: tuple[Landmark, ...] = ()  # an item that holds one of these is left out
+    rivals: Rivals = field(default=(), compare=False)
 
 
 Node: TypeAlias = Value | Group | Listing

@@ -75,7 +75,8 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         say(f"Saved {session.files.wrapper} and {session.files.examples}.")
     elif session.past:
         labelled = counted(len(session.work.labels), "page")
-        say(f"The labels of {labelled} are not saved yet. Run the same command to go on.")
+        command = "the same command, but without --fresh," if args.fresh else "the same command"
+        say(f"The labels of {labelled} are not saved yet. Run {command} to go on.")
 
 
 def _look_around(server: "Server", session: "Session", fetcher: Fetcher, count: int) -> None:
@@ -88,7 +89,7 @@ def _look_around(server: "Server", session: "Session", fetcher: Fetcher, count: 
             unlabelled = len(pages.keys() - session.work.labels.keys())
             pages |= gather(fetcher, pages, max(count - max(unlabelled - 1, 0), 0))
             server.submit(lambda: session.add_pages(pages)).result()
-            if not (session.proposals or session.work.labels):
+            if not (session.proposals or session.work.labels or session.work.kept):
                 server.activity = "Looking for fields"
                 proposals = Proposals(wrappers.discover(list(pages.values())[: GATHERED_PAGES + 1]))
                 server.submit(lambda: session.propose(proposals)).result()

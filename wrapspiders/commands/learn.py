@@ -108,7 +108,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
     show_types(wrapper, [*labelled.values(), *others.values()], output)
     _show_next_steps(output, labelled, args)
-    show_suggestion(wrapper, others, labelled.values())
+    show_suggestion(wrapper, others | labelled, dict(zip(labelled, labels.values(), strict=True)))
 
 
 def _labels(words: list[str], types: dict[str, str]) -> dict[str, Labels]:

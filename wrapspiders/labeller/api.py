@@ -8,12 +8,14 @@ from wrappers.errors import WrapperError
 from wrappers.pages import Page, without_credentials
 from wrapspiders.labeller.cells import Path
 from wrapspiders.labeller.labels import FieldPath
-from wrapspiders.labeller.session import Session
-from wrapspiders.labeller.sheet import AlreadyLabelled, Answer
+from wrapspiders.labeller.session import Session, WouldLose
+from wrapspiders.labeller.sheet import AlreadyLabelled, Answer, Sheet
 from wrapspiders.labeller.state import describe
 from wrapspiders.safety.sites import is_web_url
 
 T = TypeVar("T")
+
+_EDITS = {"remove": Sheet.remove, "end": Sheet.end, "confirm": Sheet.confirm, "forget": Sheet.forget}
 
 
 class Arguments:
@@ -54,6 +56,8 @@ class Api:
                 self._change(action, page, arguments)
         except AlreadyLabelled as label:
             reply = {"taken": str(label)}
+        except WouldLose as loss:
+            reply = {"loss": str(loss)}
         except WrapperError as error:
             reply = {"error": without_credentials(str(error))}
         except OSError as error:
@@ -61,11 +65,8 @@ class Api:
         return reply | {"state": describe(self.session, page)}
 
     def _change(self, action: str, page: str, given: Arguments) -> None:
-        session = self.session
-        if (
-            action in ("correct", "remove", "confirm", "forget")
-            and given.get("revision", int) != session.revision
-        ):
+        session, is_sure = self.session, given.get("isSure", bool, False)
+        if action in ("correct", "renew", *_EDITS) and given.get("revision", int) != session.revision:
             raise WrapperError("The records have changed meanwhile. Please look again.")
         match action:
             case "pick":
@@ -80,23 +81,22 @@ class Api:
                 session.pick(page, given.names("field"), value, at, cast(Answer, answer), several)
             case "correct":
                 value, at = given.get("value", str), given.get("at", int, -1)
-                session.edit(page, lambda sheet: sheet.correct(given.path(), value, at if at >= 0 else None))
-            case "remove":
-                session.edit(page, lambda sheet: sheet.remove(given.path()))
-            case "confirm":
-                session.edit(page, lambda sheet: sheet.confirm(given.path()))
-            case "forget":
-                session.edit(page, lambda sheet: sheet.forget(given.path()))
+                path, near = given.path(), at if at >= 0 else None
+                session.edit(page, path, lambda sheet: sheet.correct(path, value, near))
+            case _ if action in _EDITS:
+                session.edit(page, given.path(), lambda sheet: _EDITS[action](sheet, given.path()))
+            case "renew":
+                session.edit(page, (), Sheet.renew)
             case "keep":
-                session.keep(page, list(given.names("names")))
+                session.keep(list(given.names("names")))
             case "rename":
                 session.rename(given.names("field"), given.get("name", str).strip())
             case "drop":
                 session.drop(given.names("field"))
             case "several":
-                session.set_several(given.names("field"), given.get("several", bool))
+                session.set_several(given.names("field"), given.get("several", bool), is_sure)
             case "list":
-                session.set_list(given.get("isList", bool))
+                session.set_list(given.get("isList", bool), is_sure)
             case "undo":
                 session.undo()
             case "redo":
@@ -109,13 +109,13 @@ class Api:
             raise WrapperError("Give an address that starts with http:// or https://.")
         name = without_credentials(url)
         if name not in self.session.pages:
-            self.session.add_pages({name: self._fetch(url)})
+            self.session.open(name, self._fetch(url))
         return name
 
     def _save(self, *, replace: bool) -> dict[str, Any]:
         session, files = self.session, self.session.files
-        if session.lesson.wrapper and not replace and (existing := files.in_the_way()):
-            return {"existing": list(map(str, existing))}
+        if not replace and any([warnings := session.warnings(), existing := files.in_the_way()]):
+            return {"existing": list(map(str, existing)), "warnings": warnings}
         session.save()
         command = self._crawl_command(files.wrapper, next(iter(session.work.labels or session.pages)))
         return {"saved": {"wrapper": str(files.wrapper), "examples": str(files.examples), "command": command}}

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, TypeAlias
 
-from wrappers.examples import Record
+from wrappers.examples import Assumed, Listed, Record, goes_on
 from wrappers.labelling import Located, Locator, Shape
 from wrappers.markup import Span, fold
+from wrapspiders.labeller.labels import Refusal
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -25,36 +26,49 @@ class Silence(Enum):
 UNSAID = Silence.UNSAID
 
 
+@dataclass(eq=False, kw_only=True)
+class _Part:
+    doubt: str = ""
+    is_disputed: bool = False  # the wrapper goes against the user's word, as `doubt` tells
+    is_refused: bool = False  # an item that the user has removed, and that the wrapper still finds
+    is_given: bool = True  # false for a labelled item that the wrapper does not find
+
+
 @dataclass(eq=False)
-class Cell:
+class Cell(_Part):
     label: Any = UNSAID
     found: Located | None = None
     place: Span | None = None
-    doubt: str = ""
+    offer: str | None = None  # if the label is no longer on the page: what may have taken its place, or ""
+
+    @property
+    def is_said(self) -> bool:
+        return self.label is not UNSAID and not isinstance(self.label, Assumed)
 
 
 @dataclass(eq=False)
-class Row:
+class Row(_Part):
     fields: dict[str, Node] = field(default_factory=dict)
-    doubt: str = ""
 
 
 @dataclass(eq=False)
-class Items:
+class Items(_Part):
     items: list[Node] = field(default_factory=list)
     is_absent: bool = False
-    doubt: str = ""
+    goes_on: bool | None = None
 
 
 Node: TypeAlias = Cell | Row | Items
 
 
+def nodes_in(node: Node) -> Iterator[Node]:
+    yield node
+    for child in children(node):
+        yield from nodes_in(child)
+
+
 def cells_in(node: Node) -> Iterator[Cell]:
-    if isinstance(node, Cell):
-        yield node
-    else:
-        for child in children(node):
-            yield from cells_in(child)
+    return (one for one in nodes_in(node) if isinstance(one, Cell))
 
 
 def children(node: Node) -> list[Node]:
@@ -75,15 +89,23 @@ def labels_in(node: Node) -> Any:
         fields = {name: labels_in(child) for name, child in node.fields.items()}
         return {name: label for name, label in fields.items() if label is not UNSAID} or UNSAID
     items = [label for label in map(labels_in, node.items) if label not in (UNSAID, None)]
-    return items or (None if node.is_absent else UNSAID)
+    return Listed(items, node.goes_on) if items else None if node.is_absent else UNSAID
 
 
 def is_labelled(node: Node) -> bool:
     return labels_in(node) is not UNSAID
 
 
+def is_said(node: Node) -> bool:
+    """Whether the user has said anything of it. What is only `Assumed` does not count."""
+    if isinstance(node, Cell):
+        return node.is_said
+    is_ended = isinstance(node, Items) and (node.is_absent or node.goes_on is False)
+    return is_ended or any(map(is_said, children(node)))
+
+
 def is_doubtful(node: Node) -> bool:
-    return bool(node.doubt) or any(map(is_doubtful, children(node)))
+    return any(one.doubt for one in nodes_in(node))
 
 
 def values_in(data: Any, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -98,26 +120,35 @@ def values_in(data: Any, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[st
         yield names, data
 
 
+def said_values(labels: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    return ((names, value) for names, value in values_in(labels) if not isinstance(value, Assumed))
+
+
 class Overlay:
     """Lays the labels of one page over its extracted records."""
 
-    def __init__(self, locator: Locator, doubts: Mapping[Path, str]) -> None:
-        self._locator, self._doubts = locator, doubts
+    def __init__(
+        self, locator: Locator, doubts: Mapping[Path, str] = {}, refused: Collection[Refusal] = ()
+    ) -> None:
+        self._locator, self._doubts, self._refused = locator, doubts, refused
         self._reached = 0  # where the last item ended: a label that was not clicked is looked for from there
+        self.approved: set[Path] = set()  # the values, gaps and ends of lists that are as the user said
 
     def records(self, shape: Shape, labels: list[Record], found: list[Record], is_list: bool) -> Items:
         if is_list:
-            return self._items(shape, labels or UNSAID, found, ())
+            return self._items(shape, labels if labels or goes_on(labels) is False else UNSAID, found, ())
         row = self.node(shape, labels[0] if labels else UNSAID, found[0] if found else None, (0,))
+        row.is_given = bool(found)
+        if labels and all(map(is_said, children(row))):
+            self.approved.add(())
         return Items([row if shape.fields else Row()], doubt=self._doubts.get((), ""))
 
     def node(self, shape: Shape, label: Any = UNSAID, found: Any = None, path: Path | None = None) -> Node:
         """`path` leads to `found` in the extracted records."""
         if shape.is_list:
             return self._items(shape.item, label, found if isinstance(found, list) else [], path)
-        doubt = "" if path is None else self._doubts.get(path, "")
         if not shape.fields:
-            return self._cell(label, found if isinstance(found, Located) else None, doubt)
+            return self._cell(label, found if isinstance(found, Located) else None, path)
         labels, values = (part if isinstance(part, dict) else {} for part in (label, found))
         fields = {
             name: self.node(
@@ -125,23 +156,37 @@ class Overlay:
             )
             for name, child in shape.fields.items()
         }
-        return Row(fields, doubt if label is UNSAID else "")
+        return Row(fields, doubt=self._doubt(path))
 
-    def _cell(self, label: Any, found: Located | None, doubt: str) -> Cell:
-        place = (found.start, found.end) if found else None
-        if label is UNSAID:
-            return Cell(label, found, place, doubt)
-        if label is None:
-            return Cell(label, found, None, f"is absent, but the wrapper finds {found!r}" if found else "")
-        agrees = found is not None and self._agrees(label, found)
+    def _doubt(self, path: Path | None) -> str:
+        return "" if path is None else self._doubts.get(path, "")
+
+    def _cell(self, label: Any, found: Located | None, path: Path | None) -> Cell:
+        cell = Cell(label, found, (found.start, found.end) if found else None)
+        if not cell.is_said:
+            cell.label = Assumed(found) if found and label is not UNSAID else UNSAID
+            cell.doubt = self._doubt(path)
+            return cell
         if isinstance(label, Located):
-            place = label.start, label.end
-        elif not agrees:
-            places = self._locator.occurrences(label)
-            best = min(places, key=lambda one: (one.start < self._reached, one.cost > 0), default=None)
-            place = (best.start, best.end) if best else None
-        doubt = "" if agrees else f"is labelled, but the wrapper finds {repr(found) if found else 'nothing'}"
-        return Cell(label, found, place, doubt)
+            cell.place = label.start, label.end
+        if self._agrees(label, found) if found and label is not None else not found and label is None:
+            self.approved.update(filter(None, [path]))
+            return cell
+        given = f"“{found[:80]}”" if found else "nothing"
+        if label is None:
+            cell.doubt, cell.is_disputed = f"is labelled absent, but the wrapper finds {given}", True
+        elif places := self._locator.occurrences(label):
+            best = min(places, key=lambda one: (one.start < self._reached, one.cost > 0))
+            cell.place = cell.place if isinstance(label, Located) else (best.start, best.end)
+            cell.doubt, cell.is_disputed = (
+                f"is labelled “{str(label)[:80]}”, but the wrapper finds {given}",
+                True,
+            )
+        else:
+            cell.offer = found or ("" if path is None else self._locator.nearest(label))
+            now = f"; it has “{cell.offer[:80]}”" if cell.offer else ""
+            cell.doubt = f"was labelled “{str(label)[:80]}”, which is no longer on the page{now}"
+        return cell
 
     def _agrees(self, label: Any, found: Located) -> bool:
         return fold(str(label)) == fold(found) or any(
@@ -150,24 +195,43 @@ class Overlay:
         )
 
     def _items(self, shape: Shape, label: Any, found: list[Any], path: Path | None) -> Items:
-        if label in (None, []):
-            return Items([], True, f"is absent, but the wrapper finds {len(found)}" if found else "")
-        items: list[Node] = []
+        given = [] if label in (UNSAID, None) else label if isinstance(label, list) else [label]
+        listing = Items(is_absent=label in (None, []), goes_on=goes_on(label))
+        # The labels of a page's records may be its first few. Those of an inner list are all, unless open.
+        is_whole = label is not UNSAID and (listing.goes_on is False or (path != () and not listing.goes_on))
         taken = 0
 
-        def pass_to(end: int) -> None:
-            items.extend(self.node(shape, UNSAID, found[at], _to(path, at)) for at in range(taken, end))
+        def pass_to(end: int, are_refused: bool) -> None:
+            listing.items += [
+                self._unlabelled(shape, found, at, path, are_refused) for at in range(taken, end)
+            ]
 
-        for item in [] if label is UNSAID else label if isinstance(label, list) else [label]:
+        for item in given:
             at, matches = self._partner(item, found, taken)
-            pass_to(at)
-            items.append(
-                self.node(shape, item, found[at], _to(path, at)) if matches else self.node(shape, item)
-            )
-            taken = at + matches
-            self._reached = max([self._reached, *(end for _, end in places_in(items[-1]))])
-        pass_to(len(found))
-        return Items(items, doubt=self._doubts.get(path, "") if path is not None and label is UNSAID else "")
+            if not (matches or any(said_values(item))):
+                continue  # assumed of an earlier wrapper
+            pass_to(at, False)
+            node = self.node(shape, item, found[at], _to(path, at)) if matches else self.node(shape, item)
+            node.is_given, taken = matches, at + matches
+            listing.items.append(node)
+            self._reached = max([self._reached, *(end for _, end in places_in(node))])
+        is_stale = any(cell.offer is not None for cell in cells_in(listing))
+        pass_to(len(found), is_whole and not is_stale)
+        if path is not None and label is not UNSAID and taken == len(found) and not listing.goes_on:
+            self.approved.add(path)
+        else:
+            listing.doubt = self._doubt(path)
+        return listing
+
+    def _unlabelled(
+        self, shape: Shape, found: list[Any], at: int, path: Path | None, is_refused: bool
+    ) -> Node:
+        node = self.node(shape, UNSAID, found[at], _to(path, at))
+        depth = depth_of(path or ())
+        if is_refused or (self._refused and any((depth, at) in self._refused for at, _ in places_in(node))):
+            node.is_refused = node.is_disputed = True
+            node.doubt = "was left out, but the wrapper cannot tell it from the others"
+        return node
 
     def _partner(self, item: Any, found: list[Any], first: int) -> tuple[int, bool]:
         """The extracted item that a labelled one is, or else the one that it goes before."""
@@ -192,6 +256,10 @@ class Overlay:
         if isinstance(label, Located) and label.start < value.end and value.start < label.end:
             return 2
         return self._agrees(label, value)
+
+
+def depth_of(path: Path) -> int:
+    return sum(isinstance(step, str) for step in path)
 
 
 def _to(path: Path | None, step: str | int) -> Path | None:

@@ -1,15 +1,19 @@
-"""The labels of all pages, as plain data, and the changes that apply to a field wherever it stands."""
+"""All that the user has said and had, as plain data, and the changes that apply to a field everywhere."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
+from wrappers import Wrapper
 from wrappers.errors import WrapperError
-from wrappers.examples import Labels, Record
-from wrappers.labelling import Shape
+from wrappers.examples import Labels, Listed, Record, goes_on
+from wrappers.labelling import Group, Listing, Node, Shape
 from wrappers.limits import NESTING
 
 FieldPath: TypeAlias = tuple[str, ...]
+Refusal: TypeAlias = tuple[
+    int, int
+]  # of an item: how deep its list is nested, and where a value of it starts
 
 PAGE_COLUMN = "page"
 _NAME_CHARACTERS = 80
@@ -17,57 +21,91 @@ _NAME_CHARACTERS = 80
 
 @dataclass(frozen=True)
 class Work:
-    """All that the user has done. It is never changed in place, so that undo only has to remember it."""
+    """It is never changed in place, so that undo only has to remember it."""
 
     labels: Mapping[str, list[Record]] = field(default_factory=dict)  # by page; clicked values are `Located`
     is_list: bool = False
-    proposed: Mapping[str, str | None] = field(
-        default_factory=dict
-    )  # a proposal's new name; None: it is gone
+    proposed: Mapping[str, str | None] = field(default_factory=dict)  # a proposal's new name; None: gone
+    kept: Wrapper | None = None  # that was opened, or taken from the proposals
+    touched: Sequence[
+        str
+    ] = ()  # the fields labelled since then, and "" for the records; only these may change
+    refused: Mapping[str, Sequence[Refusal]] = field(default_factory=dict)
+    unopened: Sequence[str] = ()  # the pages that had labels, and could not be had
 
     @classmethod
-    def from_examples(cls, examples: Mapping[str, Labels]) -> Self:
+    def from_examples(cls, examples: Mapping[str, Labels], kept: Wrapper | None = None) -> Self:
         labels = {
-            page: [dict(record) for record in ([given] if isinstance(given, Mapping) else given)]
+            page: [dict(given)] if isinstance(given, Mapping) else Listed(map(dict, given), goes_on(given))
             for page, given in examples.items()
         }
-        return cls(labels, any(not isinstance(given, Mapping) for given in examples.values()))
+        has_lists = any(not isinstance(given, Mapping) for given in examples.values())
+        return cls(labels, has_lists or bool(kept and kept.is_list), kept=kept)
+
+    @property
+    def rules(self) -> Wrapper | None:
+        """The kept wrapper, unless the user has chosen the other kind of page."""
+        return self.kept if self.kept and self.kept.is_list == self.is_list else None
 
     def examples(self) -> dict[str, Labels]:
         return {page: records if self.is_list else records[0] for page, records in self.labels.items()}
 
-    def shape(self) -> Shape:
-        """The fields of a record."""
+    def labelled_shape(self) -> Shape:
         shape = Shape()
         for page, records in self.labels.items():
             shape.absorb(records, page)
         return shape.item
 
+    def shape(self) -> Shape:
+        """The fields of a record: the kept ones, and the labelled."""
+        return _joined(shape_of(self.rules), self.labelled_shape()) if self.rules else self.labelled_shape()
+
+    def touching(self, *names: str) -> Self:
+        return replace(self, touched=tuple(dict.fromkeys([*self.touched, *names])))
+
     def with_page(self, page: str, records: list[Record]) -> Self:
+        """A list that is empty and ends there says that the page has no record."""
         labels = {**self.labels, page: records}
-        return replace(self, labels={name: own for name, own in labels.items() if own})
+        return replace(
+            self, labels={name: own for name, own in labels.items() if own or goes_on(own) is False}
+        )
 
     def with_field(self, path: FieldPath, change: Callable[[Any], Record]) -> Self:
         """Put, in place of each label of a field, the fields that `change` makes of it."""
         changed = {page: _changed(records, path, change) for page, records in self.labels.items()}
-        return replace(self, labels={page: records for page, records in changed.items() if records})
+        return replace(
+            self, labels={page: own for page, own in changed.items() if own or not self.labels[page]}
+        )
 
     def with_several(self, path: FieldPath, several: bool) -> Self:
         """Make a field a list, or a single value again."""
 
         def change(label: Any) -> Record:
-            values = label if isinstance(label, list) else [label]
+            values = label if isinstance(label, list) else Listed([label], goes_on=True)
             return {path[-1]: None if label in (None, []) else values if several else values[0]}
 
-        return self.with_field(path, change)
+        return self.with_field(path, change).touching(path[0])
 
-    def without_empty_fields(self) -> Self:
-        """A field that is only ever absent teaches nothing, and the learner would refuse it."""
-        work = self
-        for path, shape in fields_of(self.shape()):
-            if shape.is_empty:
-                work = work.with_field(path, lambda _: {})
-        return work
+
+def shape_of(wrapper: Wrapper) -> Shape:
+    return Shape(
+        fields={name: _shape(node) for layout in wrapper.layouts for name, node in layout.record.fields}
+    )
+
+
+def _shape(node: Node) -> Shape:
+    if isinstance(node, Listing):
+        return replace(_shape(node.item), is_list=True)
+    if isinstance(node, Group):
+        return Shape(fields={name: _shape(child) for name, child in node.fields})
+    return Shape(has_value=True)
+
+
+def _joined(kept: Shape, labelled: Shape) -> Shape:
+    if not (kept.fields and labelled.fields):
+        return kept if labelled.is_empty else labelled
+    own = {name: _joined(kept.fields.get(name, one), one) for name, one in labelled.fields.items()}
+    return replace(labelled, fields=kept.fields | own)
 
 
 def fields_of(shape: Shape, above: FieldPath = ()) -> Iterator[tuple[FieldPath, Shape]]:
@@ -87,7 +125,7 @@ def check_name(path: FieldPath) -> None:
 
 def _changed(node: Any, path: FieldPath, change: Callable[[Any], Record]) -> Any:
     if isinstance(node, list):
-        return [item for item in (_changed(item, path, change) for item in node) if item]
+        return Listed(filter(None, (_changed(item, path, change) for item in node)), goes_on(node))
     if not isinstance(node, dict):
         return node
     record = {}

@@ -1,87 +1,205 @@
-"""What the labels teach: the wrapper, what it finds on each page, and where that is doubtful."""
+"""What the labels teach: the wrapper, what it finds on each page, and where that is doubtful.
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import reduce
-from operator import getitem
-from typing import Any
+A kept field keeps its rules until the user gives it a label that they go against.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from wrappers import Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Record
-from wrappers.labelling import Doubt, Group, Listing, Node, Path, Shape, induce, review
+from wrappers.labelling import Document, Doubt, Locator, Path, induce, review, revise, trusting
 from wrappers.pages import Page
-from wrapspiders.labeller.labels import Work
+from wrappers.upkeep import inspect_page
+from wrapspiders.labeller.cells import Items, Overlay, Row, cells_in, is_said, nodes_in, values_in
+from wrapspiders.labeller.labels import Work, fields_of, shape_of
+from wrapspiders.labeller.sheet import Sheet
+
+RECORDS = ""  # stands, among the names of fields, for where the records are
+
+_FIRST_RECORDS = 3
+
+
+class OpenPages(dict[str, Page]):
+    def __init__(self, pages: Mapping[str, Page]) -> None:
+        super().__init__(pages)
+        self._locators: dict[str, Locator] = {}
+
+    def locator(self, name: str) -> Locator:
+        if name not in self._locators:
+            self._locators[name] = Locator(Document(self[name]))
+        return self._locators[name]
 
 
 @dataclass(frozen=True)
 class Lesson:
-    shape: Shape
-    is_list: bool
+    work: Work
+    pages: OpenPages
     wrapper: Wrapper | None = None
     failure: str = ""
     found: Mapping[str, list[Record]] = field(default_factory=dict)
     doubts: Mapping[str, list[Doubt]] = field(default_factory=dict)  # the page most worth labelling first
 
+    def sheet(self, page: str, work: Work | None = None) -> Sheet:
+        """The labels of a page over what is found there; with `work`, its labels and fields instead."""
+        work = work or self.work
+        root, _ = self._laid(page, work)
+        return Sheet(self.pages.locator(page), work.shape(), root, work.is_list, work.refused.get(page, ()))
 
-def learn_lesson(work: Work, pages: Mapping[str, Page]) -> Lesson:
-    taught = work.without_empty_fields()
-    if not taught.labels:
-        return Lesson(work.shape(), work.is_list)
-    # Labels lose their places here, so that the examples file teaches the same wrapper again.
-    examples = [Example(pages[name], json.loads(json.dumps(own))) for name, own in taught.examples().items()]
+    def disputes(self) -> list[tuple[str, str, str]]:
+        """Where the wrapper goes against the user's word: each page, top-level field and reason."""
+        return [
+            (page, *one) for page in self.work.labels for one in _disputes(self.sheet(page).root, self.work)
+        ]
+
+    def filled(self, fields: Collection[str], records: int = 0) -> Work:
+        """The work with what is found assumed: for `fields` in the labelled records, and in the first
+        `records`; and for a field that has no value there, on the first page that shows it."""
+        work = self.work
+        for page in self.work.labels:
+            sheet = self.sheet(page)
+            sheet.fill(fields, records)
+            work = work.with_page(page, sheet.labels())
+        for page, found in self.found.items():
+            shown = {names[0] for names, _ in values_in(list(work.labels.values()))}
+            firsts = {
+                name: at for at, record in reversed([*enumerate(found)]) for name in record.keys() - shown
+            }
+            if firsts:
+                sheet = self.sheet(page, work)
+                sheet.fill(self.work.shape().fields, max(_FIRST_RECORDS, max(firsts.values()) + 1))
+                work = work.with_page(page, sheet.labels())
+        return work
+
+    def reviewed(self) -> "Lesson":
+        """The lesson with its doubts. A page that a crawl would withhold is one."""
+        if not (wrapper := self.wrapper):
+            return self
+        names = list(self.pages)
+        approved = [self._laid(name, self.work)[1] if name in self.work.labels else set() for name in names]
+        doubts = {names[one.number]: one.doubts for one in review(wrapper, self.pages.values(), approved)}
+        for name, reason in self.withheld(names):
+            doubts[name] = [
+                *doubts[name],
+                Doubt((), f"a crawl would withhold this page: {reason}", 1.0, None),
+            ]
+        return replace(self, doubts={name: own for name, own in doubts.items() if own})
+
+    def withheld(self, names: Collection[str]) -> Iterator[tuple[str, str]]:
+        for name in names:
+            if (
+                self.wrapper
+                and self.found[name]
+                and (why := inspect_page(self.wrapper, self.pages[name]).suspect)
+            ):
+                yield name, why
+
+    def _laid(self, page: str, work: Work) -> tuple[Items, set[Path]]:
+        doubts = {doubt.path: doubt.reason for doubt in reversed(self.doubts.get(page, ()))}
+        overlay = Overlay(self.pages.locator(page), doubts, set(work.refused.get(page, ())))
+        root = overlay.records(
+            work.shape(), work.labels.get(page, []), self.found.get(page, []), work.is_list
+        )
+        return root, overlay.approved
+
+
+def apply(wrapper: Wrapper | None, work: Work, pages: OpenPages) -> Lesson:
+    """The lesson of a given wrapper, as yet without doubts."""
+    found = {name: wrapper.locate(page) for name, page in pages.items()} if wrapper else {}
+    return Lesson(work, pages, wrapper, found=found)
+
+
+def learn_lesson(work: Work, pages: OpenPages) -> Lesson:
+    lesson = apply(work.rules, work, pages)
     try:
-        wrapper = induce(examples, [page for name, page in pages.items() if name not in taught.labels])
+        if work.rules:
+            lesson = _revised(lesson)
+        elif examples := _examples(work, pages):
+            lesson = apply(induce(examples, _unlabelled(examples, pages)), work, pages)
     except WrapperError as error:
-        return Lesson(work.shape(), work.is_list, failure=str(error))
-    return _reviewed(wrapper, work.shape(), taught, pages)
+        lesson = replace(lesson, failure=str(error))
+    right = [name for name in work.labels if work.touched and _is_right(lesson.sheet(name).root)]
+    if lesson.wrapper and any(lesson.withheld(right)):
+        trusted = trusting(lesson.wrapper, [pages[name] for name in right], list(pages.values()))
+        lesson = replace(lesson, wrapper=trusted)
+    return lesson.reviewed()
 
 
-def preview(wrapper: Wrapper, pages: Mapping[str, Page]) -> Lesson:
-    """The lesson of a wrapper that no label has taught."""
-    fields = {name: _shape(node) for layout in wrapper.layouts for name, node in layout.record.fields}
-    return _reviewed(wrapper, Shape(fields=fields), Work(), pages)
+def _is_right(root: Items) -> bool:
+    return is_said(root) and not any(node.is_disputed for node in nodes_in(root))
 
 
-def _reviewed(wrapper: Wrapper, shape: Shape, work: Work, pages: Mapping[str, Page]) -> Lesson:
-    found = {name: wrapper.locate(pages[name]) for name in work.labels}
-    # A page with some labels may still have values that nobody has looked at.
-    checked = [name for name, labels in work.labels.items() if _says_all(labels, len(found[name]), shape)]
-    asked = [name for name in pages if name not in checked]
-    reviews = review(wrapper, [pages[name] for name in asked], [pages[name] for name in checked])
-    found |= {asked[one.number]: one.records for one in reviews}
-    raised = {asked[one.number]: one.doubts for one in reviews}
-    settled = {
-        doubt.kind
-        for name, labels in work.labels.items()
-        for doubt in raised.get(name, ())
-        if doubt.path and _says(labels, doubt.path)
+def teachable(work: Work, pages: OpenPages) -> Work:
+    """Without the fields that have no value on their pages, which the learner would refuse."""
+    shown = {
+        names[:depth]
+        for page, records in work.labels.items()
+        for names, value in values_in(records)
+        if pages.locator(page).occurrences(value)
+        for depth in range(len(names) + 1)
     }
-    doubts = {name: [doubt for doubt in own if doubt.kind not in settled] for name, own in raised.items()}
-    return Lesson(
-        shape, wrapper.is_list, wrapper, "", found, {name: own for name, own in doubts.items() if own}
-    )
+    for path, _ in fields_of(work.labelled_shape()):
+        if path not in shown:
+            work = work.with_field(path, lambda _: {})
+    return work if shown else replace(work, labels={})
 
 
-def _says_all(labels: list[Record], count: int, shape: Shape) -> bool:
-    return len(labels) >= count and all(record.keys() >= shape.fields.keys() for record in labels)
+def _examples(work: Work, pages: OpenPages) -> list[Example]:
+    return [Example(pages[name], labels) for name, labels in teachable(work, pages).examples().items()]
 
 
-def _says(labels: Any, path: Path) -> bool:
-    try:
-        reduce(getitem, path, labels)
-    except LookupError:
-        return False
-    except TypeError:  # something on the way is labelled absent
-        pass
-    return True
+def _unlabelled(examples: list[Example], pages: OpenPages) -> list[Page]:
+    return [page for page in pages.values() if all(page is not example.page for example in examples)]
 
 
-def _shape(node: Node) -> Shape:
-    if isinstance(node, Listing):
-        item = _shape(node.item)
-        return Shape(True, item.has_value, item.fields)
-    if isinstance(node, Group):
-        return Shape(fields={name: _shape(child) for name, child in node.fields})
-    return Shape(has_value=True)
+def _revised(kept: Lesson) -> Lesson:
+    """The least change that does what the user said: none, some fields, or also where the records are."""
+    work, pages = kept.work, kept.pages
+    assert kept.wrapper
+    if not (wanted := _unmet(kept)):
+        return kept
+    tried, failure = [], None
+    most = max(map(len, kept.found.values()))
+    for recuts, records in [(False, 0), (True, 0), (True, most)] if work.is_list else [(False, 0)]:
+        examples = _examples(kept.filled(work.shape().fields, records), pages)
+        try:
+            wrapper = revise(kept.wrapper, examples, _unlabelled(examples, pages), set(wanted), recuts)
+        except WrapperError as error:
+            failure = error
+            continue
+        tried.append(apply(wrapper, work, pages))
+        if not (recuts or _unmet(tried[-1])):
+            break
+    if failure and not tried:
+        raise failure
+
+    def harm(lesson: Lesson) -> tuple[int, int]:
+        return len(_unmet(lesson)), sum(
+            abs(len(lesson.found[name]) - len(kept.found[name])) for name in pages
+        )
+
+    return min([kept, *tried], key=harm)
+
+
+def _unmet(lesson: Lesson) -> list[str]:
+    """The field of each thing that the user has asked for, and that the wrapper does not do."""
+    assert lesson.wrapper
+    work, has = lesson.work, dict(fields_of(shape_of(lesson.wrapper)))
+    lacking = [
+        path[0]
+        for path, shape in fields_of(teachable(work, lesson.pages).labelled_shape())
+        if path not in has or has[path].is_list != shape.is_list
+    ]
+    return [name for name in (*lacking, *(name for _, name, _ in lesson.disputes())) if name in work.touched]
+
+
+def _disputes(root: Items, work: Work) -> Iterator[tuple[str, str]]:
+    for row in root.items:
+        assert isinstance(row, Row)
+        if row.is_refused:
+            yield RECORDS, f"a record {row.doubt}"
+        elif work.is_list and not row.is_given and any(cell.is_disputed for cell in cells_in(row)):
+            yield RECORDS, "a labelled record is not found"
+        for name, child in row.fields.items():
+            yield from ((name, f"“{name}” {node.doubt}") for node in nodes_in(child) if node.is_disputed)

@@ -1,22 +1,34 @@
 """One sitting at the labeller: the pages, the work on them, and its history."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path as File
 
+import wrappers
+from wrappers import Wrapper
+from wrappers.editing import drop_fields, rename_fields
 from wrappers.errors import WrapperError
-from wrappers.labelling import Document, Locator
+from wrappers.examples import Listed
+from wrappers.labelling import graft
 from wrappers.pages import Page
-from wrapspiders.labeller.cells import Overlay
+from wrapspiders.labeller.alterations import alterations
+from wrapspiders.labeller.cells import Path, said_values
 from wrapspiders.labeller.draft import Draft
-from wrapspiders.labeller.labels import FieldPath, Work, check_name, fields_of
-from wrapspiders.labeller.lesson import Lesson, learn_lesson, preview
+from wrapspiders.labeller.labels import FieldPath, Work, check_name, fields_of, shape_of
+from wrapspiders.labeller.lesson import RECORDS, Lesson, OpenPages, apply, learn_lesson
 from wrapspiders.labeller.proposals import Proposals
 from wrapspiders.labeller.sheet import Answer, Sheet
 from wrapspiders.tables.examples import write_examples
 
 _UNDO_STEPS = 200
 _LESSONS_KEPT = 5
+_ASSUMED_PAGES, _ASSUMED_RECORDS = 3, 30  # that teach a proposal to records which are cut otherwise
+_LISTED_DISPUTES = 3
+
+
+class WouldLose(Exception):
+    """A change would drop something of the user's, and needs their consent."""
 
 
 @dataclass
@@ -28,6 +40,11 @@ class Files:
     def in_the_way(self) -> list[File]:
         return [] if self.are_ours else [file for file in (self.wrapper, self.examples) if file.exists()]
 
+    def saved_wrapper(self) -> Wrapper | None:
+        with suppress(WrapperError):
+            return wrappers.load(self.wrapper)
+        return None
+
 
 class Session:
     """Not safe for threads: the server calls it from one."""
@@ -35,110 +52,129 @@ class Session:
     def __init__(
         self, pages: Mapping[str, Page], work: Work, proposals: Proposals | None, draft: Draft, files: Files
     ) -> None:
-        self.pages, self.work, self.proposals, self.files = dict(pages), work, proposals, files
+        self.pages, self.work, self.proposals, self.files = OpenPages(pages), work, proposals, files
         self.past: list[Work] = []
         self.future: list[Work] = []
         self.saved: Work | None = None
         self.revision = 0
         self.draft_failure = ""
         self._draft = draft
-        self._locators: dict[str, Locator] = {}
         self._lessons: list[tuple[Work, Lesson]] = []
 
     @property
     def lesson(self) -> Lesson:
-        """Without labels, that of the proposals."""
+        """Until the user has a field, that of the proposals."""
         for work, lesson in self._lessons:
             if work is self.work:
                 return lesson
-        proposed = None if self.work.labels or not self.proposals else self.proposals.wrapper(self.work)
-        lesson = preview(proposed, self.pages) if proposed else learn_lesson(self.work, self.pages)
+        proposed = self.proposals.wrapper(self.work) if self.proposals and self.is_preview else None
+        shown = replace(self.work, kept=proposed, is_list=proposed.is_list) if proposed else self.work
+        lesson = learn_lesson(shown, self.pages)
         self._lessons = [(self.work, lesson), *self._lessons[:_LESSONS_KEPT]]
         return lesson
 
     @property
     def is_preview(self) -> bool:
-        return not self.work.labels and self.lesson.wrapper is not None
-
-    def sheet(self, page: str) -> Sheet:
-        return self._sheet(page, self.work, self.lesson)
+        return not (self.work.labels or self.work.kept) and bool(
+            self.proposals and self.proposals.names(self.work)
+        )
 
     def add_pages(self, pages: Mapping[str, Page]) -> None:
-        self.pages |= {name: page for name, page in pages.items() if name not in self.pages}
-        self._lessons, self.revision = [], self.revision + 1
+        if new := {name: page for name, page in pages.items() if name not in self.pages}:
+            self.pages.update(new)
+            self._lessons, self.revision = [], self.revision + 1
+            self.saved = self.saved if self.work.kept else None  # the rules are learned anew
+
+    def open(self, name: str, page: Page) -> None:
+        """Add a page that the user has asked for, and that is to come back after a restart."""
+        self.add_pages({name: page})
+        self._draft.opened.append(name)
+        self._show(self.work)
 
     def propose(self, proposals: Proposals) -> None:
         self.proposals = proposals
-        if not self.work.labels:
+        if self.is_preview:
             self._lessons, self.revision = [], self.revision + 1
 
     def pick(self, page: str, field: FieldPath, value: str, at: int, answer: Answer, several: bool) -> None:
         """Label a clicked value. Raises AlreadyLabelled if that needs the user's `answer`."""
         check_name(field)
         work, lesson = self.work, self.lesson
-        if self.proposals and (self.is_preview or field[0] not in lesson.shape.fields):
-            work = self.proposals.claimed(work, self.pages[page], field, value)
-            work = self._with_proposals(work, self.proposals.wanted(work), page)
-            if work is not self.work or self.is_preview:
-                lesson = learn_lesson(work, self.pages)
+        if self.proposals and field[0] not in work.shape().fields:
+            # A clicked proposal gives its shape to the user's field. Its values do not become labels.
+            if name := self.proposals.clicked(work, self.pages[page], field, value):
+                proposed = shape_of(self.proposals.wrapper(work) or self.proposals.original).fields[name]
+                several |= proposed.is_list and not proposed.fields
+                work = self.proposals.renamed(work, {name: None})
+                work = replace(work, is_list=lesson.work.is_list)
+            if self.is_preview:
+                work = self._taking(work, self.proposals.wanted(work))
+                lesson = apply(work.rules, work, self.pages)
         _check_fits(field, work)
         if several or answer == "value":
-            work = work.with_several(field, True)
-        if work.is_list and page in work.labels and sum(map(len, work.labels.values())) == 1:
-            lesson = replace(lesson, found={})  # from one record, the others are only a guess
-        sheet = self._sheet(page, work, lesson)
+            work = self._with_several(work, lesson, field, True)
+        sheet = _without_guesses(lesson, work, page, field).sheet(page, work)
         sheet.pick(field, sheet.locate(value, at), answer)
-        work = work.with_page(page, sheet.labels())
-        if answer == "record" and len(work.labels[page]) > 1:
-            work = replace(work, is_list=True)
+        work = _with_sheet(work, page, sheet).touching(RECORDS, field[0])
+        if answer == "record" and not work.is_list and len(work.labels[page]) > 1:
+            work = _as_list(work, True)
         self._commit(work.with_several(field, True) if several else work)
 
-    def edit(self, page: str, change: Callable[[Sheet], None]) -> None:
-        """Change a page's records. To do that to proposed ones is to keep them."""
+    def edit(self, page: str, path: Path, change: Callable[[Sheet], None]) -> None:
+        """Change what is under a path in a page's records. To do that to proposed ones is to keep them."""
         work, lesson = self.work, self.lesson
         if self.is_preview:
-            work = self._with_proposals(work, list(lesson.shape.fields), page)
-        sheet = self._sheet(page, work, lesson)
+            work = self._taking(work, list(lesson.work.shape().fields))
+        sheet = lesson.sheet(page, work)
         change(sheet)
-        self._commit(work.with_page(page, sheet.labels()))
+        fields = [step for step in path if isinstance(step, str)][:1] or work.shape().fields
+        self._commit(_with_sheet(work, page, sheet).touching(RECORDS, *fields))
 
-    def keep(self, page: str, names: list[str]) -> None:
-        if not self.proposals or set(names) - self.proposals.names(self.work).keys():
-            raise WrapperError("That field is no longer proposed.")
-        work = self._with_proposals(self.work, [*self.proposals.wanted(self.work), *names], page)
-        if missing := [name for name in names if name not in work.shape().fields]:
-            raise WrapperError(f"“{missing[0]}” has no value on these pages.")
-        self._commit(work)
+    def keep(self, names: list[str]) -> None:
+        if self.proposals and (left := [name for name in names if name in self.proposals.names(self.work)]):
+            self._commit(self._taking(self.work, [*self.proposals.wanted(self.work), *left]))
 
     def rename(self, field: FieldPath, name: str) -> None:
-        renamed = (*field[:-1], name)
+        renamed, work = (*field[:-1], name), self.work
         check_name(renamed)
-        own = dict(fields_of(self.work.shape()))
-        proposed = self.proposals.names(self.work) if self.proposals else {}
+        own = dict(fields_of(work.shape()))
+        proposed = self.proposals.names(work) if self.proposals else {}
         if renamed != field and (renamed in own or (field not in own and name in proposed)):
             raise WrapperError(f"There is already a field named “{name}”.")
         if field in own:
-            self._commit(self.work.with_field(field, lambda label: {name: label}))
+            if work.kept and _has(work.kept, field):
+                work = replace(work, kept=rename_fields(work.kept, {".".join(field): name}))
+            work = work.touching(renamed[0]) if field[0] in work.touched else work
+            self._commit(work.with_field(field, lambda label: {name: label}))
+        elif self.proposals and len(field) == 1 and field[0] in proposed:
+            self._commit(self.proposals.renamed(work, {field[0]: name}))
         else:
-            self._commit(self._with_proposal_renamed(field, name))
+            raise WrapperError(f"There is no field named “{'.'.join(field)}”.")
 
     def drop(self, field: FieldPath) -> None:
-        if field not in dict(fields_of(self.work.shape())):
-            self._commit(self._with_proposal_renamed(field, None))
-            return
+        """A field that is gone already, as after a double click, is no error."""
         work = self.work
+        if field not in dict(fields_of(work.shape())):
+            if self.proposals and len(field) == 1 and field[0] in self.proposals.names(work):
+                self._commit(self.proposals.renamed(work, {field[0]: None}))
+            return
         for page in work.labels if work.is_list or len(field) > 1 else ():
-            sheet = self.sheet(page)
+            sheet = self.lesson.sheet(page)
             sheet.drop(field)
             work = work.with_page(page, sheet.labels())
-        self._commit(work.with_field(field, lambda _: {}))
+        if work.kept and _has(work.kept, field):
+            values = [path for path, shape in fields_of(shape_of(work.kept)) if not shape.fields]
+            is_last = all(path[: len(field)] == field for path in values)
+            work = replace(work, kept=None if is_last else drop_fields(work.kept, [".".join(field)]))
+        work = work.with_field(field, lambda _: {})
+        self._commit(work if work.shape().fields else replace(work, labels={}, refused={}))
 
-    def set_several(self, field: FieldPath, several: bool) -> None:
-        self._commit(self.work.with_several(field, several))
+    def set_several(self, field: FieldPath, several: bool, is_sure: bool) -> None:
+        self._commit_or_ask(self._with_several(self.work, self.lesson, field, several), is_sure)
 
-    def set_list(self, is_list: bool) -> None:
-        labels = {page: records if is_list else records[:1] for page, records in self.work.labels.items()}
-        self._commit(replace(self.work, labels=labels, is_list=is_list))
+    def set_list(self, is_list: bool, is_sure: bool) -> None:
+        if is_list != self.work.is_list:
+            self._commit_or_ask(_as_list(self.work, is_list), is_sure)
 
     def undo(self) -> None:
         if self.past:
@@ -150,63 +186,71 @@ class Session:
             self.past.append(self.work)
             self._show(self.future.pop())
 
+    def warnings(self) -> list[str]:
+        """What the user should know before saving: what changes in the file, and what is not as they said."""
+        lesson, wrapper = self.lesson, self._wrapper()
+        old, unopened = self.files.saved_wrapper(), () if self.files.are_ours else self.work.unopened
+        said = [*lesson.work.shape().fields, *(self.proposals.wanted(self.work) if self.proposals else ())]
+        disputes = list(dict.fromkeys(f"On {page}, {reason}." for page, _, reason in lesson.disputes()))
+        return [
+            *(alterations(old, wrapper, self.pages) if old else ()),
+            *(
+                f"“{name}” has no rule yet, and is left out."
+                for name in said
+                if name not in wrapper.field_names
+            ),
+            *(f"{page} could not be opened, so its labels are left out." for page in unopened),
+            *disputes[:_LISTED_DISPUTES],
+        ]
+
     def save(self) -> None:
-        wrapper, work = self.lesson.wrapper, self.work.without_empty_fields()
-        if wrapper is None:
-            raise WrapperError(self.lesson.failure or "There is nothing to save yet: label a value first.")
-        if self.is_preview:
-            work = self._with_proposals(work, wrapper.field_names, next(iter(self.pages)))
-        elif self.proposals and (waiting := self.proposals.wanted(work)):
-            raise WrapperError(f"“{waiting[0]}” has no label and would be lost. Keep it, or drop it, first.")
-        write_examples(self.files.examples, self._with_second_record(work).examples())
-        wrapper.save(self.files.wrapper)
+        wrapper, lesson = self._wrapper(), self.lesson
+        # An examples file shows that pages are lists only by having two records of one.
+        is_short = lesson.work.is_list and all(len(own) < 2 for own in lesson.work.labels.values())
+        work = lesson.filled(wrapper.field_names, 2) if is_short else lesson.filled(())
+        write_examples(self.files.examples, work.examples())
+        if self.files.saved_wrapper() != wrapper:  # or its layout, if written by hand, would be lost
+            wrapper.save(self.files.wrapper)
         self.files.are_ours, self.saved = True, self.work
-        self._draft.discard()
+        self._write_draft()
 
-    def _with_second_record(self, work: Work) -> Work:
-        """An examples file shows that pages are lists only by having two records of one."""
-        if work.is_list and all(len(records) == 1 for records in work.labels.values()):
-            for page in work.labels:
-                sheet = self._sheet(page, work, self.lesson)
-                if len(sheet.root.items) > 1:
-                    sheet.confirm((1,))
-                    return work.with_page(page, sheet.labels()).without_empty_fields()
-        return work
+    def _wrapper(self) -> Wrapper:
+        if self.lesson.wrapper is None:
+            raise WrapperError(self.lesson.failure or "There is nothing to save yet: label a value first.")
+        return self.lesson.wrapper
 
-    def _sheet(self, page: str, work: Work, lesson: Lesson) -> Sheet:
-        if page not in self._locators:
-            self._locators[page] = Locator(Document(self.pages[page]))
-        shape, is_list = (work.shape(), work.is_list) if work.labels else (lesson.shape, lesson.is_list)
-        doubts = {doubt.path: doubt.reason for doubt in lesson.doubts.get(page, ())}
-        root = Overlay(self._locators[page], doubts).records(
-            shape, work.labels.get(page, []), lesson.found.get(page, []), is_list
-        )
-        return Sheet(self._locators[page], shape, root, is_list)
+    def _with_several(self, work: Work, lesson: Lesson, field: FieldPath, several: bool) -> Work:
+        """A kept field that has no label shows its new shape by assumed values."""
+        if work.rules and _has(work.rules, field) and work.rules == lesson.work.rules:
+            is_same = dict(fields_of(work.shape()))[field].is_list == several
+            work = work if is_same else replace(work, labels=lesson.filled(field[:1]).labels)
+        return work.with_several(field, several)
 
-    def _with_proposals(self, work: Work, names: list[str], first_page: str) -> Work:
-        """Turn proposals into labels, on the page in view if they stand on it."""
-        if not (self.proposals and names):
+    def _taking(self, work: Work, names: list[str]) -> Work:
+        """Make proposals the user's fields: with their rules if these fit, or else by their values."""
+        if not (self.proposals and (taken := self.proposals.wrapper(work, names))):
             return work
-        lesson = self.lesson
-        if not work.labels:
-            work = replace(work, is_list=self.proposals.original.is_list)
-            lesson = learn_lesson(work, self.pages)
-        pages = {name: self.pages[name] for name in (first_page, *work.labels, *self.pages)}
-        changed = work
-        for page, records in self.proposals.examples(work, dict.fromkeys(names), pages):
-            known = self.lesson if self.is_preview and changed.labels else lesson
-            sheet = self._sheet(page, changed, known)
-            is_new = not sheet.root.items
-            for record in records if work.is_list else records[:1]:
-                sheet.add_record(record, is_new)
-            changed = changed.with_page(page, sheet.labels())
-        gone = {self.proposals.names(work)[name]: None for name in names if name in changed.shape().fields}
-        return replace(changed, proposed={**work.proposed, **gone})
+        work = self.proposals.renamed(work, dict.fromkeys(taken.field_names))
+        if self.is_preview:
+            return replace(work, kept=taken, is_list=taken.is_list)
+        own = self._wrapper()
+        if own.is_list == taken.is_list and (both := graft(own, taken, list(self.pages.values()))):
+            return replace(work, kept=both)
+        found = {page: taken.locate(self.pages[page]) for page in (*work.labels, *self.pages)}
+        for page in [page for page in found if found[page]][:_ASSUMED_PAGES]:
+            sheet = self.lesson.sheet(page)
+            for record in found[page][: _ASSUMED_RECORDS if work.is_list else 1]:
+                sheet.assume(record)
+            work = work.with_page(page, sheet.labels())
+        if missing := [name for name in taken.field_names if name not in work.shape().fields]:
+            raise WrapperError(f"“{missing[0]}” has no value in these records.")
+        return work.touching(*taken.field_names)
 
-    def _with_proposal_renamed(self, field: FieldPath, name: str | None) -> Work:
-        if not self.proposals or len(field) != 1 or field[0] not in self.proposals.names(self.work):
-            raise WrapperError(f"There is no field named “{'.'.join(field)}”.")
-        return self.proposals.renamed(self.work, {field[0]: name})
+    def _commit_or_ask(self, work: Work, is_sure: bool) -> None:
+        before, after = (len(list(said_values(list(one.labels.values())))) for one in (self.work, work))
+        if before > after and not is_sure:
+            raise WouldLose(f"This drops {before - after:,} of your {before:,} labels.")
+        self._commit(work)
 
     def _commit(self, work: Work) -> None:
         work.shape()  # refuses labels that contradict each other, before they are kept
@@ -214,11 +258,44 @@ class Session:
         self._show(work)
 
     def _show(self, work: Work) -> None:
-        self.work, self.revision, self.draft_failure = work, self.revision + 1, ""
+        self.work, self.revision = work, self.revision + 1
+        self._write_draft()
+
+    def _write_draft(self) -> None:
+        self.draft_failure = ""
+        unsaved = None if self.saved is self.work else self.work
         try:
-            self._draft.write(work, self.pages, self.proposals.original if self.proposals else None)
+            self._draft.write(unsaved, self.pages, self.proposals.original if self.proposals else None)
         except OSError as error:
             self.draft_failure = f"Unsaved labels would be lost if the labeller stopped: {error.strerror}."
+
+
+def _without_guesses(lesson: Lesson, work: Work, page: str, field: FieldPath) -> Lesson:
+    """From one labelled record of a list, the others are only a guess, and must not place a click."""
+    if work.rules or page not in work.labels:
+        return lesson
+    records = [record for own in work.labels.values() for record in own]
+    if work.is_list and len(records) == 1:
+        return replace(lesson, found={})
+    if len(field) > 1 and sum(len(record.get(field[0]) or ()) for record in records) == 1:
+        found = [{name: one[name] for name in one if name != field[0]} for one in lesson.found.get(page, ())]
+        return replace(lesson, found={page: list(filter(None, found))})
+    return lesson
+
+
+def _with_sheet(work: Work, page: str, sheet: Sheet) -> Work:
+    return replace(
+        work.with_page(page, sheet.labels()), refused={**work.refused, page: sorted(sheet.refused)}
+    )
+
+
+def _as_list(work: Work, is_list: bool) -> Work:
+    labels = {page: Listed(own, True) if is_list else own[:1] for page, own in work.labels.items() if own}
+    return replace(work, labels=labels, is_list=is_list)
+
+
+def _has(wrapper: Wrapper, field: FieldPath) -> bool:
+    return field in dict(fields_of(shape_of(wrapper)))
 
 
 def _check_fits(field: FieldPath, work: Work) -> None:

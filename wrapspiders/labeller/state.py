@@ -1,22 +1,27 @@
 """The session as JSON, for the browser to draw."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from wrapspiders.labeller.cells import (
-    UNSAID,
     Cell,
     Items,
     Node,
     Path,
     Row,
+    cells_in,
     children,
     is_doubtful,
-    is_labelled,
+    is_said,
+    nodes_in,
+    said_values,
     values_in,
 )
 from wrapspiders.labeller.labels import fields_of
+from wrapspiders.labeller.lesson import Lesson
 from wrapspiders.labeller.session import Session
 
 _RECORDS_OF_THIS_PAGE = 300
@@ -24,38 +29,59 @@ _RECORDS_OF_OTHER_PAGES = 2
 _DOUBTFUL_RECORDS = 3
 _PAGES_IN_TABLE = 60
 _VALUE_CHARACTERS = 2_000
+_ATTRIBUTE = re.compile(r"""<[^<>]*\s([\w:-]+)\s*=\s*["']?\s*$""")
 
 
 def describe(session: Session, page: str) -> dict[str, Any]:
     """Pages go by their numbers, and a value by its path: the indexes and names that lead to it."""
-    lesson, work = session.lesson, session.work
+    lesson = session.lesson
+    work = lesson.work
     numbers = {name: number for number, name in enumerate(session.pages)}
     newest = [*work.labels][-1:]
     listed = islice(dict.fromkeys([*newest, *lesson.doubts, *work.labels, *session.pages]), _PAGES_IN_TABLE)
-    roots = {name: session.sheet(name).root for name in (*listed, page)}
+    roots = {name: lesson.sheet(name).root for name in (*listed, *work.labels, page)}
     # A label that the wrapper goes against comes first: no further label will help until that is mended.
-    doubts = {name: why for name in (*work.labels, *roots) if name in roots and (why := _doubt(roots[name]))}
+    disputed = [name for name, root in roots.items() if any(node.is_disputed for node in nodes_in(root))]
+    order = dict.fromkeys([*disputed, *lesson.doubts, *roots])
+    doubts = {name: why for name in order if name in roots and (why := _doubt(roots[name]))}
     next_page = next((name for name in doubts if name != page), None)
-    counts = Counter(path for path, _ in values_in(list(work.labels.values())))
+    counts = Counter(path for path, _ in said_values(list(work.labels.values())))
+    attributes = _attributes(lesson)
     return {
         "revision": session.revision,
         "page": numbers[page],
         "pages": [
-            {"name": name, "isLabelled": name in work.labels, "doubt": doubts.get(name, "")}
+            {
+                "name": name,
+                "isLabelled": name in roots and is_said(roots[name]),
+                "doubt": doubts.get(name, ""),
+            }
             for name in numbers
         ],
-        "records": _rows(roots[page], range(_RECORDS_OF_THIS_PAGE)),
-        "count": len(roots[page].items),
+        "records": _rows(roots[page], _telling(roots[page], _RECORDS_OF_THIS_PAGE)),
+        "count": len(lesson.found.get(page, ())),
+        "isDisputed": page in disputed,
+        "isStale": any(cell.offer is not None for cell in cells_in(roots[page])),
         "table": [
-            {"page": numbers[name], "count": len(root.items), "records": _rows(root, _telling(root))}
+            {
+                "page": numbers[name],
+                "count": len(lesson.found.get(name, ())),
+                "records": _rows(root, _telling(root, _RECORDS_OF_OTHER_PAGES)),
+            }
             for name, root in sorted(roots.items(), key=lambda entry: entry[0] not in (*newest, *doubts))
         ],
         "next": None if next_page is None else numbers[next_page],
-        "isList": lesson.is_list,
+        "isList": work.is_list,
         "isPreview": session.is_preview,
         "fields": [
-            {"path": path, "several": shape.is_list, "isGroup": bool(shape.fields), "labels": counts[path]}
-            for path, shape in fields_of(lesson.shape)
+            {
+                "path": path,
+                "several": shape.is_list,
+                "isGroup": bool(shape.fields),
+                "labels": counts[path],
+                "attribute": attributes.get(path, ""),
+            }
+            for path, shape in fields_of(work.shape())
         ],
         "proposals": _proposals(session, page),
         "rules": str(lesson.wrapper or ""),
@@ -66,33 +92,55 @@ def describe(session: Session, page: str) -> dict[str, Any]:
     }
 
 
-def _doubt(node: Node, field: str = "") -> str:
+def _attributes(lesson: Lesson) -> dict[tuple[str, ...], str]:
+    """For each field, the attribute that its first value stands in, or "" for text."""
+    attributes: dict[tuple[str, ...], str] = {}
+    for page, records in lesson.found.items():
+        for path, value in values_in(records[:_RECORDS_OF_THIS_PAGE]):
+            if path not in attributes:
+                found = _ATTRIBUTE.search(lesson.pages[page].text, max(value.start - 500, 0), value.start)
+                attributes[path] = found[1].lower() if found else ""
+    return attributes
+
+
+def _doubt(root: Items) -> str:
+    """The first doubt of a page, in words. One about a label goes before the others."""
+    doubts = list(_doubts(root, ""))
+    return max(doubts, key=lambda doubt: doubt[0])[1] if doubts else ""
+
+
+def _doubts(node: Node, field: str) -> Iterator[tuple[bool, str]]:
     if node.doubt:
-        return f"“{field}” {node.doubt}" if field else node.doubt
+        subject = f"“{field}” " if field else "a record " if isinstance(node, Row) else ""
+        yield node.is_disputed or (isinstance(node, Cell) and node.is_said), subject + node.doubt
     inner = node.fields.items() if isinstance(node, Row) else ((field, child) for child in children(node))
-    return next(filter(None, (_doubt(child, name) for name, child in inner)), "")
+    for name, child in inner:
+        yield from _doubts(child, name)
 
 
-def _telling(root: Items) -> list[int]:
+def _telling(root: Items, first: int) -> list[int]:
+    """The first records, a few doubtful ones, and the last, where a list is likeliest to run on."""
     doubtful = (number for number, item in enumerate(root.items) if is_doubtful(item))
-    return sorted({*range(_RECORDS_OF_OTHER_PAGES), *islice(doubtful, _DOUBTFUL_RECORDS)})
+    last = [len(root.items) - 1] if root.items and (root.doubt or first == _RECORDS_OF_THIS_PAGE) else []
+    return sorted({*range(min(first, len(root.items))), *islice(doubtful, _DOUBTFUL_RECORDS), *last})
 
 
-def _rows(root: Items, numbers: range | list[int]) -> list[dict[str, Any]]:
-    return [_node(root.items[number], (number,)) for number in numbers if number < len(root.items)]
+def _rows(root: Items, numbers: list[int]) -> list[dict[str, Any]]:
+    return [_node(root.items[number], (number,)) for number in numbers]
 
 
 def _node(node: Node, path: Path) -> dict[str, Any]:
-    described = {"path": path, "isLabelled": is_labelled(node), "doubt": node.doubt}
+    """A value is always what the wrapper gives. A label that differs is told in the doubt."""
+    described = {"path": path, "isLabelled": is_said(node), "isGiven": node.is_given, "doubt": node.doubt}
     if isinstance(node, Cell):
-        value = node.found if node.label is UNSAID else node.label
         return described | {
-            "value": None if value is None else str(value)[:_VALUE_CHARACTERS],
+            "value": node.found and node.found[:_VALUE_CHARACTERS],
+            "offer": node.offer,
             "place": node.place,
         }
     if isinstance(node, Items):
-        items = node.items[:_RECORDS_OF_THIS_PAGE]
-        return described | {"items": [_node(item, (*path, number)) for number, item in enumerate(items)]}
+        items = [_node(node.items[at], (*path, at)) for at in _telling(node, _RECORDS_OF_THIS_PAGE)]
+        return described | {"items": items, "count": len(node.items), "hasEnd": node.goes_on is False}
     return described | {"fields": [_node(child, (*path, name)) for name, child in node.fields.items()]}
 
 

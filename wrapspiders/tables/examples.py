@@ -13,9 +13,9 @@ from typing import Any
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import FormatError, LimitError
-from wrappers.examples import TYPE_NAMES, Example, Labels, Record, labels_by_field
+from wrappers.examples import TYPE_NAMES, Assumed, Example, Labels, Record, labels_by_field
 from wrappers.files import write_atomically
-from wrappers.limits import EXAMPLES
+from wrappers.limits import EXAMPLES, NESTING
 from wrappers.pages import without_credentials
 from wrapspiders.safety.sites import is_web_url
 from wrapspiders.tables.cells import ABSENT, from_cell, to_cell
@@ -26,6 +26,7 @@ _TYPED_HEADING = re.compile(
     rf"(?P<name>.+?)_?(?P<list>\[\])?_?:_?(?P<type>(?i:{'|'.join(TYPE_NAMES)})(?::.+?)?)_?(?P<late_list>\[\])?"
 )
 _ISO_DATE = re.compile(r"\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")
+_FOUND = "(found)"  # the key under which an `Assumed` value stands
 _PAGE_HEADINGS = ("page", "url")  # an old spider's output is likely to say `url`
 
 
@@ -116,7 +117,7 @@ def write_examples(path: Path, examples: Mapping[str, Labels]) -> None:
     if path.suffix.lower() == ".csv":
         write_atomically(path, _as_csv(rows))
     else:
-        write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+        write_atomically(path, "".join(json.dumps(_marked(row), ensure_ascii=False) + "\n" for row in rows))
 
 
 def _labelled_rows(table: Table, file: Traversable, types: dict[str, str]) -> Iterator[tuple[str, Record]]:
@@ -128,7 +129,25 @@ def _labelled_rows(table: Table, file: Traversable, types: dict[str, str]) -> It
             raise FormatError(f"{file}, line {row.line}: no page; every row needs its URL or file")
         if values:
             cells = without_types(values.items(), types)
-            yield page.strip(), labels_from_cells(cells) if table.is_csv else dict(cells)
+            yield page.strip(), labels_from_cells(cells) if table.is_csv else _unmarked(dict(cells))
+
+
+def _marked(label: Any) -> Any:
+    if isinstance(label, dict):
+        return {name: _marked(child) for name, child in label.items()}
+    if isinstance(label, list):
+        return list(map(_marked, label))
+    return {_FOUND: label} if isinstance(label, Assumed) else label
+
+
+def _unmarked(label: Any, depth: int = 0) -> Any:
+    if depth > 2 * NESTING:  # the learner refuses these
+        return label
+    if isinstance(label, dict) and label.keys() == {_FOUND} and isinstance(label[_FOUND], str):
+        return Assumed(label[_FOUND])
+    if isinstance(label, dict):
+        return {name: _unmarked(child, depth + 1) for name, child in label.items()}
+    return [_unmarked(item, depth + 1) for item in label] if isinstance(label, list) else label
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:

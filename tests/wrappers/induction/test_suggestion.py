@@ -3,7 +3,8 @@ import pytest
 import wrappers
 from tests.support import bookshop
 from wrappers import Example, Page, suggest
-from wrappers.induction.suggestion import review
+from wrappers.induction.suggestion import review as review_paths
+from wrappers.profile.outliers import all_paths
 
 
 def page(number, change=("", "")):
@@ -14,6 +15,11 @@ def page(number, change=("", "")):
         f'<ul class="authors"><li>Author {bookshop.WORDS[number % 7]}</li></ul><hr></div>'
     )
     return Page(bookshop.frame(text.replace(*change)), f"https://shop.example/book/{number}")
+
+
+def review(wrapper, pages, labelled=()):
+    approved = [()] * len(pages) + [all_paths(wrapper, wrapper.locate(one)) for one in labelled]
+    return [one for one in review_paths(wrapper, [*pages, *labelled], approved) if one.number < len(pages)]
 
 
 ORDINARY = [page(number) for number in range(2, 12)]

@@ -1,5 +1,6 @@
 """The labeller from end to end: the real command, in real headless Chromium."""
 
+import re
 import shlex
 from contextlib import ExitStack
 
@@ -127,14 +128,13 @@ def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
         mark, price = tab.marks("price").bounding_box(), tab.page.locator(".price").bounding_box()
         assert mark == pytest.approx(price, abs=5)
 
-        assert "Worth labelling next" in tab.text("#advice")
-        assert tab.window.locator("td .cell.doubtful").count() > 0
-        tab.press("n")
-        assert "“was” is missing" in tab.text("#advice")
-        tab.press("c")
+        assert "More labels" not in tab.text("#advice")
+        tab.window.locator('.cell.doubtful[data-field="was"]').first.click()
+        tab.push("Absent")
+        assert len(set(tab.column("name"))) == 9
         for _ in range(3):
             if "More labels would change nothing" not in tab.text("#advice"):
-                tab.press("n", "c")
+                tab.press(*([] if "Check this page" in tab.text("#advice") else ["n"]), "c")
         assert "More labels would change nothing" in tab.text("#advice")
 
         _, *words = shlex.split(tab.save())
@@ -145,6 +145,114 @@ def test_from_clicks_on_the_demo_shop_to_a_crawl(start, scrapy, tmp_path):
         one.labels | {"page": shop.url + one.path} for one in TEAS
     ]
     assert read_jsonl(tmp_path / "teas.examples.jsonl")[0] == {"page": shop.url + tea.path} | tea.labels
+
+
+def catalogue(page):
+    return [
+        {
+            "title": f"Tale {bookshop.WORDS[n]} {page}",
+            "link": f"/book/{page}{n}",
+            "price": f"${page + 1}{n}.25",
+        }
+        for n in range(6)
+    ]
+
+
+def catalogue_page(page):
+    row = '<tr><td><a href="{link}">{title}</a></td><td>{price}</td></tr>'
+    rows = "".join(row.format(**book) for book in catalogue(page))
+    offer = '<tr class="offer"><td><a href="/club">Join the club</a></td><td>$5.00</td></tr>'
+    return bookshop.frame(
+        f'<table>{rows}{offer}</table><p><a rel="next" href="/list/{(page + 1) % 3}">Next</a>'
+    )
+
+
+def test_a_list_is_labelled_ended_reopened_and_crawled(start, scrapy, site, tmp_path):
+    site.pages |= {f"/list/{page}": catalogue_page(page) for page in range(3)}
+    words = site.url("/list/0"), "--gather", "1"
+    tab = start(*words)
+    assert tab.window.locator("#proposed").is_visible()
+    for number in (0, 1):
+        tab.label(f"td a >> nth={number}", "title")
+    tab.label("td a >> nth=0", "link", take="Link")
+    tab.push("This page (7)")
+    tab.cells("title").nth(5).click()
+    tab.press("Escape")
+    tab.window.get_by_role("button", name="6", exact=True).click()
+    tab.push("The list ends here")
+    assert tab.column("title") == [book["title"] for book in catalogue(0)]
+    assert tab.window.locator("#table .cell.labelled").count() == 3
+
+    tab.cells("link").nth(2).click()
+    tab.push("Pick on the page")
+    tab.page.locator("td a >> nth=2").click()
+    tab.settle()
+    assert tab.column("link")[2] == site.url("/book/02")
+    tab.push("One record a page")
+    tab.push("Cancel")
+
+    tab.push("Open another address")
+    tab.window.get_by_label("Address", exact=True).fill(site.url("/list/2?new"))
+    site.pages["/list/2?new"] = catalogue_page(2)
+    tab.press("Enter")
+    tab.window.get_by_role("option", name="?new").wait_for(state="attached")
+    tab.window.get_by_label("Rename title", exact=True).fill("name")
+    command = tab.save()
+    saved = (tmp_path / "wrapper.json").read_bytes()
+
+    tab.server.process.kill()
+    tab = start(*words)
+    assert "?new" in tab.text("#pages")
+    assert tab.column("name", 0)[:2] == ["Tale Amber 0", "Tale Salt 0"]
+    tab.page.locator("td >> nth=1").click()
+    tab.window.get_by_label("Field name").fill("price")
+    tab.press("Control+s")
+    assert (tmp_path / "wrapper.json").read_bytes() == saved
+    tab.push("Replace")
+    assert tab.text("dialog pre") == command
+
+    run = scrapy(*shlex.split(command)[1:], "-sDOWNLOAD_DELAY=0")
+    assert run.code == 0, run.err
+    assert sorted(
+        (one["name"], one["link"], one["price"]) for one in read_jsonl(tmp_path / "wrapper.jsonl")
+    ) == sorted(
+        (book["title"], site.url(book["link"]), book["price"])
+        for page in range(3)
+        for book in catalogue(page)
+    )
+
+
+def test_a_failed_crawl_opens_on_its_pages_and_one_label_mends_it(start, scrapy, site, tmp_path):
+    site.pages |= bookshop.pages(8)
+    pages = [wrappers.Page(site.pages[f"/book/{n}"], site.url(f"/book/{n}")) for n in range(4)]
+    labels = {key: bookshop.book(0)[key] for key in ("title", "price")}
+    wrappers.learn([wrappers.Example(pages[0], labels)], pages).save(tmp_path / "books.json")
+    site.pages |= {
+        path: re.sub('<p class="price">(.*?)</p>', r"<b>\1</b>", text) for path, text in site.pages.items()
+    }
+    crawl = (
+        "wrap",
+        "crawl",
+        "books.json",
+        site.url("/"),
+        "-O",
+        "books.jsonl",
+        "-sDOWNLOAD_DELAY=0",
+        "-sWRAP_MODE=stop",
+    )
+    assert "scrapy wrap label books.json" in scrapy(*crawl).out
+
+    tab = start("books.json", "--gather", "0")
+    assert "that the last crawl withheld: price" in tab.server.greeting
+    assert "price" in tab.text("#advice")
+    tab.label("b", "price")
+    tab.press("Control+s")
+    assert "“price” changes" in tab.text("dialog")
+    tab.push("Replace")
+    assert scrapy(*crawl).code == 0
+    assert {one["price"] for one in read_jsonl(tmp_path / "books.jsonl")} == {
+        bookshop.book(n)["price"] for n in range(8)
+    }
 
 
 def shelf(page):
@@ -222,7 +330,7 @@ def test_the_keyboard_alone_labels_corrects_and_undoes(start, tmp_path):
     assert tab.column("tag", 0) == ["tag0", "tag3"]
 
     tab.press("t", "ArrowDown", "ArrowRight", "Delete")
-    assert "absent" in tab.column("title")
+    assert "“title” is labelled absent, but the wrapper finds" in tab.text("#advice")
     tab.press("Control+z", "Enter")
     tab.window.get_by_label("Value", exact=True).fill("Unheard of")
     tab.press("Enter")
@@ -236,7 +344,9 @@ def test_proposals_are_edited_corrected_and_outlive_the_tab_and_the_process(star
     site.pages |= bookshop.pages(8)
     words = site.url("/book/0"), "--gather", "4"
     tab = start(*words)
-    tab.push("Drop tags")
+    tab.window.get_by_role("button", name="Drop tags").dblclick()
+    tab.settle()
+    assert tab.window.locator("#toast").is_hidden()
     tab.window.get_by_label("Rename title", exact=True).fill("name")
     tab.press("Enter")
     tab.cells("price", 0).click()

@@ -55,7 +55,7 @@ def test_only_the_labellers_own_page_is_answered(scrapy, saved):
 def test_a_wrapper_is_opened_saved_and_opened_again_with_its_labels(scrapy, saved, tmp_path):
     bookshop.book_wrapper().save(tmp_path / "books.json")
     with labeller(scrapy, "books.json", "pages") as server:
-        assert server.call("state")["state"]["isPreview"]
+        assert not server.call("state")["state"]["isPreview"]
         server.call("pick", field=["menu"], value="Home", at=0)
         assert server.call("save")["existing"] == ["books.json"]
         server.call("save", replace=True)

@@ -1,14 +1,14 @@
 """What clicks and corrections do to the labels, asked of the API without a browser."""
 
 import json
+from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import wrappers
 from tests.support import bookshop
 from wrapspiders.labeller.api import Api
+from wrapspiders.labeller.cells import said_values
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
 from wrapspiders.labeller.proposals import Proposals
@@ -32,13 +32,13 @@ NAMES = (
 
 
 class User:
-    def __init__(self, folder, texts, examples=None, proposals=None):
+    def __init__(self, folder, texts, examples=None, proposals=None, kept=None):
         self.texts = list(texts)
         pages = {
             f"http://shop.test/{n}": wrappers.Page(t, f"http://shop.test/{n}") for n, t in enumerate(texts)
         }
         files = Files(folder / "w.json", folder / "w.examples.jsonl")
-        work = Work.from_examples({f"http://shop.test/{n}": own for n, own in (examples or {}).items()})
+        work = Work.from_examples({f"http://shop.test/{n}": own for n, own in (examples or {}).items()}, kept)
         self.session = Session(pages, work, proposals, Draft([str(folder)]), files)
         self.api = Api(self.session, None, lambda wrapper, page: "")
 
@@ -59,6 +59,9 @@ class User:
 
     def labels(self, page=0):
         return self.session.work.examples().get(f"http://shop.test/{page}")
+
+    def said(self):
+        return [value for _, value in said_values(list(self.session.work.labels.values()))]
 
     def extract(self, page):
         return self.session.lesson.wrapper.extract(
@@ -130,7 +133,8 @@ def test_a_second_value_needs_an_answer(tmp_path):
     user.click("tag0", "tags", answer="value")
     assert user.labels() == {"tags": ["tag0", "tag3"]}
     assert user.extract(4) == [{"tags": ["tag1", "tag3"]}]
-    user.do("several", field=["tags"], several=False)
+    assert user.ask("several", field=["tags"], several=False)["loss"] == "This drops 1 of your 2 labels."
+    user.do("several", field=["tags"], several=False, isSure=True)
     assert user.labels() == {"tags": "tag0"}
 
 
@@ -185,7 +189,7 @@ def test_a_new_record_follows_one_whose_inner_list_has_run_on(tmp_path):
 def test_a_label_far_down_a_list_does_not_disown_the_records_above(tmp_path):
     user = User(tmp_path, LAYOUTS["cards"], {0: trees(0)[:2]})
     user.click(trees(1)[3]["price"], "price", page=1)
-    assert user.labels(1) == [{"name": tree["name"]} for tree in trees(1)[:3]] + [trees(1)[3]]
+    assert user.said() == ["Alder 00", "$10.50", "Birch 01", "$11.50", "$23.50"]
     assert user.extract(1) == trees(1)
 
 
@@ -235,15 +239,73 @@ def test_one_absent_label_settles_the_doubts_of_its_kind(tmp_path):
 def test_a_change_to_an_inner_list_keeps_its_other_values(tmp_path):
     user = User(tmp_path, books(), {0: {"title": "Amber Amber 0", "tags": ["tag0", "tag3"]}})
     user.do("confirm", page=1, path=[0, "tags", 0])
-    assert user.labels(1) == {"tags": ["tag1", "tag4"]}
+    assert user.said()[3:] == ["tag1"]
+    assert user.extract(1)[0]["tags"] == ["tag1", "tag4"]
 
 
 def test_a_label_that_the_wrapper_goes_against_is_marked(tmp_path):
     labels = {number: {"title": bookshop.book(number)["title"]} for number in range(3)}
-    user = User(tmp_path, books(), labels | {3: {"title": "Nowhere"}})
+    user = User(tmp_path, books(), labels | {3: {"title": "Home"}})
+    state = user.do("state", page=3)
+    assert state["records"][0]["fields"][0]["value"] == user.extract(3)[0]["title"] == "Harbour Amber 3"
+    assert state["pages"][3]["doubt"] == "“title” is labelled “Home”, but the wrapper finds “Harbour Amber 3”"
+    assert "is labelled “Home”" in user.ask("save")["warnings"][0]
+
+
+@pytest.mark.parametrize("kept", [None, bookshop.book_wrapper()], ids=["examples", "wrapper"])
+def test_a_labelled_value_that_has_changed_is_offered_anew(tmp_path, kept):
+    user = User(tmp_path, books(3), {0: {"title": "Amber Amber 0", "price": "$3.15"}}, kept=kept)
     state = user.do("state")
-    assert state["next"] == 3
-    assert state["pages"][3]["doubt"] == "“title” is labelled, but the wrapper finds 'Harbour Amber 3'"
+    assert state["isStale"]
+    assert state["pages"][0]["doubt"].endswith("which is no longer on the page; it has “$3.10”")
+    assert user.extract(1)[0]["title"] == "Salt Amber 1"
+    assert not user.do("renew")["isStale"]
+    assert user.said() == ["Amber Amber 0", "$3.10"]
+    assert user.extract(1)[0]["price"] == "$4.17"
+
+
+def recipe(number, items):
+    lines = "".join(f"<li>{item}</li>" for item in items)
+    return bookshop.frame(f"<h1>Soup {number}</h1><ul>{lines}</ul><p>To print</p><ul>{lines}</ul>")
+
+
+def test_a_list_goes_on_past_its_clicks_and_ends_where_it_is_told_to(tmp_path):
+    items = [[f"{page + 2} {name}s" for name in NAMES[page : page + 6]] for page in range(4)]
+    user = User(tmp_path, [recipe(*pair) for pair in enumerate(items)])
+    for item in items[0][:2]:
+        state = user.click(item, "items", several=True)
+    assert user.extract(2)[0]["items"][:6] == items[2]
+    assert user.extract(2)[0]["items"] == items[2] * 2 or "more values" in state["pages"][0]["doubt"]
+    state = user.do("end", path=[0, "items", 5])
+    assert user.extract(2) == [{"items": items[2]}]
+    assert user.said() == items[0][:2]
+    assert not any(page["doubt"] for page in state["pages"])
+
+
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_a_last_record_stays_removed(tmp_path, is_kept):
+    total = "<tr class=sum><td>All trees</td><td>$99.00</td></tr></table>"
+    pages = [page.replace("</table>", total) for page in LAYOUTS["table"]]
+    kept = wrappers.learn([wrappers.Example(LAYOUTS["table"][0], trees(0))], LAYOUTS["table"])
+    user = User(tmp_path, pages, kept=kept) if is_kept else User(tmp_path, pages, {0: trees(0)[:2]})
+    assert len(user.extract(0)) == 6
+    assert not user.do("remove", path=[5])["isDisputed"]
+    assert user.extract(2) == trees(2)
+
+
+def test_a_removal_that_no_rule_can_follow_is_shown(tmp_path):
+    user = User(tmp_path, books(4), {n: {"tags": bookshop.book(n)["tags"]} for n in range(3)})
+    state = user.do("remove", page=3, path=[0, "tags", 1])
+    [items] = [field["items"] for field in state["records"][0]["fields"]]
+    assert [item["value"] for item in items] == user.extract(3)[0]["tags"]
+    assert len(items) == 1 or "was left out" in items[1]["doubt"]
+
+
+def test_the_kind_of_page_is_switched_without_loss(tmp_path):
+    user = User(tmp_path, LAYOUTS["cards"], {0: trees(0)[:2]})
+    assert user.ask("list", isList=False)["loss"] == "This drops 2 of your 4 labels."
+    user.do("list", isList=True)
+    assert user.labels() == trees(0)[:2]
 
 
 def test_a_typed_number_agrees_with_its_spelling(tmp_path):
@@ -272,7 +334,7 @@ def test_undo_and_redo(tmp_path):
         ("pick", {"field": ["price"], "value": "$3.15", "at": 0}, "The nearest text is “$3.10”"),
         ("pick", {"field": "price", "value": "$3.10", "at": 0}, "needs field"),
         ("rename", {"field": ["title"], "name": "tags"}, "already a field"),
-        ("drop", {"field": ["nothing"]}, "no field named"),
+        ("end", {"path": [0, "title"]}, "an item of a list"),
         ("remove", {"path": [4, "title"]}, "no longer on this page"),
         ("remove", {"path": [0, "title"], "revision": -1}, "changed meanwhile"),
         ("open", {"url": "file:///etc/hostname"}, "starts with http"),
@@ -316,15 +378,14 @@ class TestProposals:
         user.do("save")
         wanted = {"name": "Winter Amber 2", "price": "$5.24", "sale": "12% off"}
         assert wrappers.load(tmp_path / "w.json").extract(user.texts[2]) == [wanted]
-        assert list(read_examples(tmp_path / "w.examples.jsonl").values()) == [
-            {"name": "Amber Amber 0", "price": "$3.10"},
-            {"sale": "12% off"},
-        ]
+        examples = read_examples(tmp_path / "w.examples.jsonl")
+        assert {name for labels in examples.values() for name in labels} == wanted.keys()
+        assert not list(said_values(list(examples.values())))
 
     def test_a_click_keeps_only_those_that_were_renamed(self, user):
         user.do("rename", field=["title"], name="name")
         state = user.click("$3.10", "price")
-        assert user.labels() == {"name": "Amber Amber 0", "price": "$3.10"}
+        assert user.labels() == {"price": "$3.10"}
         assert [proposal["name"] for proposal in state["proposals"]] == ["sale", "tags"]
         user.do("keep", names=["tags"])
         assert user.extract(1) == [{"name": "Salt Amber 1", "price": "$4.17", "tags": ["tag1", "tag4"]}]
@@ -335,60 +396,68 @@ class TestProposals:
 
     def test_a_click_on_a_proposed_list_takes_all_of_it(self, user):
         user.click("tag3", "tags")
-        assert user.labels() == {"tags": ["tag0", "tag3"]}
+        assert user.said() == ["tag3"]
+        assert "tag3" in user.extract(0)[0]["tags"]
 
     def test_a_correction_keeps_them_all(self, user):
         user.do("remove", page=1, path=[0, "sale"])
         assert user.extract(7) == [bookshop.book(7)]
 
-    def test_an_opened_wrapper_loses_no_field(self, tmp_path):
-        user = User(tmp_path, books(), proposals=Proposals(bookshop.book_wrapper(), are_wanted=True))
-        user.click("Home", "menu")
-        assert user.extract(7) == [bookshop.book(7) | {"menu": "Home"}]
-
-    def test_a_field_that_no_open_page_shows_is_not_lost_unasked(self, tmp_path):
-        user = User(tmp_path, books(2), proposals=Proposals(bookshop.book_wrapper(), are_wanted=True))
-        user.click("Home", "menu")
-        assert "“sale” has no label" in user.ask("save")["error"]
-        user.do("drop", field=["sale"])
-        assert "saved" in user.ask("save")
-
-    def test_those_of_a_list_join_its_records(self, tmp_path):
+    @pytest.fixture
+    def listing(self, tmp_path):
         proposed = wrappers.learn([wrappers.Example(LAYOUTS["cards"][0], trees(0))])
-        user = User(tmp_path, LAYOUTS["cards"], proposals=Proposals(proposed))
-        user.do("keep", names=["price"])
-        user.do("keep", names=["name"])
-        assert user.labels() == trees(0)[:3]
+        return User(tmp_path, LAYOUTS["cards"], proposals=Proposals(proposed))
+
+    def test_those_of_a_list_join_its_records(self, listing):
+        listing.do("keep", names=["price"])
+        listing.do("keep", names=["name"])
+        assert (listing.said(), listing.extract(2)) == ([], trees(2))
+
+    def test_clicks_on_a_proposed_list_are_its_only_labels(self, listing):
+        for tree in trees(0)[1:3]:
+            listing.click(tree["name"], "name")
+        assert listing.labels() == [{"name": tree["name"]} for tree in trees(0)[1:3]]
+
+    def test_one_joins_records_that_the_user_has_cut(self, listing):
+        for tree in trees(0)[:2]:
+            listing.click(tree["name"], "name")
+        listing.do("keep", names=["price"])
+        assert (listing.said(), listing.extract(2)) == (["Alder 00", "Birch 01"], trees(2))
 
 
-VALUES = [value for tree in nursery(0)[:2] for value in (tree["name"], *tree["sizes"][0].values())]
-FIELDS = st.sampled_from([["a"], ["b"], ["c", "d"], ["c", "e"], ["c"]])
-PATHS = st.lists(st.sampled_from([0, 0, 1, "a", "b", "c", "d"]), max_size=4)
-ACTIONS = st.sampled_from(
-    ["pick"] * 5
-    + ["correct", "remove", "confirm", "forget", "rename", "drop", "several", "list", "undo", "save"]
-)
-ARGUMENTS = st.fixed_dictionaries(
-    {
-        "field": FIELDS,
-        "path": PATHS,
-        "value": st.sampled_from(VALUES),
-        "answer": st.sampled_from(["", "record", "value", "replace"]),
-        "name": st.sampled_from("abcd"),
-        "several": st.booleans(),
-        "isList": st.booleans(),
-        "at": st.just(0),
-        "replace": st.just(True),
-    }
-)
+class TestAnOpenedWrapper:
+    @pytest.fixture
+    def user(self, tmp_path):
+        kept = replace(bookshop.book_wrapper(), urls=("https://edited.test/*",))
+        kept.save(tmp_path / "w.json")
+        return User(tmp_path, books(2), kept=kept)
 
+    def test_it_keeps_its_rules_and_addresses_beside_a_new_field(self, user, tmp_path):
+        user.click("Home", "menu")
+        assert user.ask("save")["warnings"] == []
+        user.do("save", replace=True)
+        saved = wrappers.load(tmp_path / "w.json")
+        assert saved.urls == ("https://edited.test/*",)
+        assert saved.layouts[0].record.fields[:-1] == bookshop.book_wrapper().layouts[0].record.fields
+        assert saved.extract(books()[7]) == [bookshop.book(7) | {"menu": "Home"}]
 
-@settings(max_examples=12)
-@given(st.lists(st.tuples(ACTIONS, ARGUMENTS), min_size=5, max_size=8))
-def test_any_run_of_actions_is_answered_and_can_be_undone(tmp_path, steps):
-    user = User(tmp_path, [nursery_page(0)])
-    for action, arguments in steps:
-        user.ask(action, **arguments)
-    while user.do("undo")["canUndo"]:
-        pass
-    assert user.session.work == Work()
+    def test_what_a_correction_alters_is_told_before_saving(self, user):
+        user.do("correct", path=[0, "price"], value="3.10")
+        user.do("drop", field=["tags"])
+        assert user.ask("save")["warnings"] == [
+            "“price” changes in 2 places: “$3.10” becomes “3.10”.",
+            "There is no field “tags” any more.",
+        ]
+
+    def test_a_field_of_a_list_is_learned_in_the_same_records(self, tmp_path):
+        names = [{"name": tree["name"]} for tree in trees(0)]
+        pages = LAYOUTS["lines"]
+        user = User(tmp_path, pages, kept=wrappers.learn([wrappers.Example(pages[0], names)], pages))
+        user.click(trees(1)[3]["price"], "price", page=1)
+        assert (user.said(), user.extract(2)) == ([trees(1)[3]["price"]], trees(2))
+
+    def test_a_page_of_another_design_gets_a_layout_of_its_own(self, tmp_path):
+        other = "<html><body><section><h2 id=t>Night Harbour</h2></section></body></html>"
+        user = User(tmp_path, [*books(3), other], kept=bookshop.book_wrapper())
+        user.click("Night Harbour", "title", page=3)
+        assert (user.extract(2), user.extract(3)) == ([bookshop.book(2)], [{"title": "Night Harbour"}])

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from wrappers.errors import LearningError, LimitError
-from wrappers.examples import LabelProblem
+from wrappers.examples import Assumed, LabelProblem, Listed, goes_on
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.locating import Locator
@@ -25,6 +25,7 @@ class Label:
     value: str
     occurrences: list[Occurrence]
     is_shared: bool = False  # its field stands once for several records, so it does not show where one is
+    is_assumed: bool = False
 
     def within(self, low: int, high: int) -> Iterator[Occurrence]:
         first = bisect_left(self.occurrences, low, key=lambda place: place.start)
@@ -114,7 +115,7 @@ def locate(label: Any, shape: Shape, name: str, locator: Locator, problems: list
         records = [item for item in kept if isinstance(item, dict)]
         for field_name in shape.fields:
             _mark_shared(records, field_name)
-        return kept
+        return Listed(kept, goes_on(label))
     if _is_absent(label):
         return None
     if shape.fields:
@@ -124,7 +125,7 @@ def locate(label: Any, shape: Shape, name: str, locator: Locator, problems: list
         problems.append(
             LabelProblem(locator.document.name, name, str(label), _why_missing(label, locator, problems))
         )
-    return Label(str(label), occurrences)
+    return Label(str(label), occurrences, is_assumed=isinstance(label, Assumed))
 
 
 def leaves(label: Labelled) -> Iterator[Label]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from wrappers.examples import goes_on
 from wrappers.induction.costs import BARE, FAIR, GRAVE, LARGE
 from wrappers.induction.lists.descents import Descent, Items, containers, descents
 from wrappers.induction.lists.groups import with_further_groups
@@ -24,13 +25,14 @@ def or_by_path(
     """The best of the cheap rules, unless a path does better by the labels or by the other pages."""
     if not lists[0].options:
         return best
-    is_partial = task.is_root and _seems_partial(task, best)
+    said = {goes_on(case.label) for case in task.cases}
+    is_partial = True in said or (task.is_root and False not in said and _seems_partial(task, best))
     tried = partial(_fewest_problems, context, task, is_partial, learn_item)
     if best is None or best.problems or (task.is_root and not is_partial and _overruns(task, best.node)):
         other = tried(_path_listings(context, task, lists, is_partial, is_needed=True))
         return other if other and (not best or len(other.problems) < (len(best.problems) or 1)) else best
     if is_partial:
-        return with_further_groups(context, task, lists, best, learn_item)
+        return with_further_groups(context, task, lists, best, learn_item) if task.is_root else best
     if task.shape.fields and best.score < 2 * DOUBTFUL:
         return best
     other = tried(_path_listings(context, task, lists, is_partial, is_needed=False))

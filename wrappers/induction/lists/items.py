@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from wrappers.examples import LabelProblem
+from wrappers.examples import LabelProblem, goes_on
 from wrappers.html.syntax import Span
 from wrappers.induction.costs import FAIR
 from wrappers.induction.labels.tree import Case, Labelled, Sample, leaves
@@ -62,7 +62,8 @@ def _item_task(
     for case in task.cases:
         spans = cutter.spans(case.document.text, case.low, case.high)
         labels = _labels_of(spans, case.label)
-        count = max(labels) + 1 if continues and labels else len(spans)
+        is_open = continues if goes_on(case.label) is None else goes_on(case.label)
+        count = max(labels) + 1 if is_open and labels else len(spans)
         cases += [Case(case.document, *span, labels.get(number)) for number, span in enumerate(spans[:count])]
         samples += [Sample(case.document.page, *span) for span in spans[count:]]
         problems += _unplaced(task.name, case, set(map(id, labels.values())))

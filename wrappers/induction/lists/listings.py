@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wrappers.examples import goes_on
 from wrappers.induction.costs import BARE, GRAVE, LARGE
 from wrappers.induction.labels.tree import Sample, leaves
 from wrappers.induction.lists.columns import in_columns
@@ -104,6 +105,7 @@ def _listings(
         iteration = iteration.without_leaders(samples) if task.is_root else iteration
         for region, continues, doubt in _regions(task, iteration, empty[:4], samples):
             listing = Listing(Value(), region.rules, (iteration.rule,), unless=iteration.unless)
+            listing = replace(listing, rivals=tuple(region.rivals))
             if region.chosen and (option := with_items(context, task, listing, continues, learn_item)):
                 option = replace(option, score=option.score + iteration.cost + region.score + doubt)
                 best = min(best, option.total)
@@ -123,7 +125,8 @@ def _regions(
     task: Task, iteration: Iteration, empty: list[ListCase], samples: list[Sample]
 ) -> Iterator[tuple[Cover, bool, float]]:
     """Ways to bound the list, each with whether it goes on past the labels and the doubt in that."""
-    expected = task.is_root and iteration.unlabelled_items > 0
+    is_open = task.is_root or any(goes_on(case.label) for case in task.cases)
+    expected = is_open and iteration.unlabelled_items > 0
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > DOUBTFUL and (expected or any(iteration.continued)):
         options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, BARE))

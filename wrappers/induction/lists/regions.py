@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 
 from rapidfuzz.distance import Indel
 
+from wrappers.examples import goes_on
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.induction.costs import FAIR, HEAVY, LARGE
@@ -66,7 +67,8 @@ class Iteration:
     def unlabelled_items(self) -> int:
         """How many items follow the labelled ones; 0 if so few that they seem left out on purpose."""
         count = sum(map(len, self.continued))
-        return count if count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
+        is_open = any(goes_on(case.label) for case, _ in self.aligned)
+        return count if is_open or count * 4 > sum(len(case.label) for case, _ in self.aligned) else 0
 
     def likeness(self, text: str, span: Span) -> float:
         """From 0 to 1, how like a labelled item's the markup is. What follows that does not count."""
@@ -129,6 +131,8 @@ class Iteration:
 
     def _continuation(self, case: ListCase, alignment: Alignment, loosely: bool = False) -> list[Span]:
         """The items after the last labelled one that nothing sets apart from the labelled."""
+        if goes_on(case.label) is False:
+            return []
         document, last = case.document, alignment.spans[alignment.last]
         paths = {_path(document, alignment.spans[number][0]) for number in alignment.labels}
         labelled = alignment.spans[: alignment.last + 1][:20]

@@ -11,13 +11,15 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wrappers.induction.costs import FAIR, FAR_FETCHED, GRAVE, WRONG
+from wrappers.induction.costs import FAIR, FAR_FETCHED, GRAVE, LARGE, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.voting import Outcome, vote
 from wrappers.rules.catalog import Rule, Verb
+
+RIVALS = 3
 
 _SEEDINGS, _VOTERS = 4, 24
 _MOST_DISJUNCTS = 6
@@ -27,6 +29,7 @@ _MOST_DISJUNCTS = 6
 class Cover:
     chosen: list[Candidate] = field(default_factory=list)
     second: Rule | None = None
+    rivals: list[tuple[Rule, ...]] = field(default_factory=list)  # as faithful, with other answers
     failed: list[int] = field(default_factory=list)  # the cases that it gets wrong or misses
     score: float = 0.0
 
@@ -57,6 +60,7 @@ class Coverer:
                 break
             if not cover.chosen:
                 cover.second, cover.score = _second_rule(best, voters), best.score - best.label_cost(cases)
+                cover.rivals = _rivals(best, voters, cases)
             else:
                 cover.score += FAIR + best.cost / 2
             cover.chosen.append(best)
@@ -142,6 +146,23 @@ def _traits(candidate: Candidate) -> tuple[Hashable, ...]:
     rule = candidate.automata[0].rule
     ending = candidate.place, rule.end, len(candidate.automata)
     return rule.start[:1], rule.start, ending, (candidate.place, rule.start[-1:])
+
+
+def _rivals(best: Candidate, voters: Sequence[Candidate], cases: list[int]) -> list[tuple[Rule, ...]]:
+    """The cheap rules that fit all the labels and find what the best does not, each in its own way."""
+
+    def is_other(answer: Hashable, own: Hashable) -> bool:
+        """To run on past a whole element is no other reading of it."""
+        runs_on = own and not best.rules[0].end and str(answer).startswith(str(own))
+        return bool(answer) and answer != own and not runs_on
+
+    rivals: dict[Hashable, tuple[Rule, ...]] = {}
+    for voter in sorted(voters, key=lambda voter: voter.score):
+        is_cheap = voter.cost < best.cost + (GRAVE if voter.place != best.place else LARGE)
+        differs = any(map(is_other, voter.answers, best.answers))
+        if is_cheap and differs and not voter.label_cost(cases):
+            rivals.setdefault(tuple(voter.answers), voter.rules)
+    return list(rivals.values())[:RIVALS]
 
 
 def _second_rule(best: Candidate, voters: Sequence[Candidate]) -> Rule | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from wrappers.examples import LabelProblem
 from wrappers.html.captions import caption_of, same_caption
@@ -51,6 +52,7 @@ def learn_value(
     if may_box and len(rules) == 1 and not cases[0].low and not lazy and not failures:
         rules = (boxed(context, rules[0], [(c.document, c.stretch) for c in cases if c.label], samples),)
     value = Value(lazy + rules, None if lazy else cover.second, is_link)
+    value = replace(value, rivals=tuple(lazy + own for own in cover.rivals))
     return Learned(with_retouches(value, list(_readings(cover, cases))), cover.score, problems)
 
 

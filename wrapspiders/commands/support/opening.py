@@ -8,7 +8,6 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from wrappers.errors import WrapperError
-from wrappers.examples import Labels
 from wrappers.pages import Page
 from wrappers.upkeep import known_urls
 from wrapspiders.commands.support.fetching import Fetcher
@@ -16,15 +15,19 @@ from wrapspiders.commands.support.files import read_page, writable_path
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
+from wrapspiders.labeller.lesson import RECORDS
 from wrapspiders.labeller.proposals import Proposals
 from wrapspiders.labeller.session import Files, Session
 from wrapspiders.registry import Registry, locate
 from wrapspiders.safety.sites import is_web_url
+from wrapspiders.store.database import Store
+from wrapspiders.store.runs import Runs
 from wrapspiders.store.versions import current_wrapper
 from wrapspiders.tables.examples import joined, read_examples
 
 MOST_PAGES = 100
 
+_FAILED_PAGES = 8
 # A workbook cannot be read, but the reader of examples says how to save it.
 _EXAMPLES_SUFFIXES = (".csv", ".tsv", ".jsonl", ".jl", ".ndjson", ".xlsx", ".xls", ".ods")
 _WRAPPER = re.compile(r'\s*\{.*"layouts"\s*:', re.DOTALL)
@@ -44,23 +47,29 @@ def open_session(
     files = _files(sources, output)
     draft = Draft([*words, output or ""])
     resumed = None if fresh else draft.read()
-    wrapper = current_wrapper(settings, sources.wrappers[0]) if sources.wrappers else None
-    if resumed:
-        work, pages, proposed = resumed
-        say(f"Going on with the unsaved labels of {counted(len(pages), 'page')}; --fresh discards them.")
+    if resumed and resumed.work:
+        work, pages = resumed.work, resumed.pages
+        say(
+            f"Going on with the unsaved labels of {counted(len(work.labels), 'page')}; --fresh discards them."
+        )
     else:
-        work, pages, proposed = Work.from_examples(_examples(sources, files, output)), {}, wrapper
-        work = replace(work, proposed=dict.fromkeys(work.shape().fields))  # labelled, so not proposed again
+        was_saved = resumed is not None
+        work, pages = _saved_work(sources, files, settings, is_named=bool(output) or was_saved), {}
     with progress("Fetching the pages"):
-        pages |= {name: fetcher.page(name) for name in work.labels if name not in pages}
-        if wrapper and not (pages or sources.pages):
-            sources.pages = known_urls(wrapper)
-        pages = _other_pages(fetcher, sources.pages, has_some=bool(pages)) | pages
+        pages |= _labelled_pages(fetcher, [name for name in work.labels if name not in pages], work)
+        labels = {name: own for name, own in work.labels.items() if name in pages}
+        work = replace(work, labels=labels, unopened=[*work.unopened, *(work.labels.keys() - labels)])
+        failed = _failed_pages(settings, sources.wrappers[0]) if sources.wrappers else []
+        known = known_urls(work.kept) if work.kept and not sources.pages else []
+        others = [name for name in (*failed, *sources.pages, *draft.opened, *known) if name not in pages]
+        first = [*failed, *sources.pages][:1]
+        pages = pages | _other_pages(fetcher, list(dict.fromkeys(others)), has_some=bool(pages))
+        pages = {name: pages[name] for name in (*first, *pages) if name in pages}
     if not pages:
         raise WrapperError(f"there is no page to label; give a URL or a saved page after {words[-1]}")
     if fresh:
         draft.discard()
-    proposals = Proposals(proposed, are_wanted=bool(wrapper)) if proposed else None
+    proposals = Proposals(resumed.proposals) if resumed and resumed.proposals else None
     return Session(pages, work, proposals, draft, files)
 
 
@@ -92,22 +101,54 @@ def _files(sources: _Sources, output: str | None) -> Files:
     return Files(wrapper, writable_path(wrapper.with_suffix(".examples.jsonl"), replace=True))
 
 
-def _examples(sources: _Sources, files: Files, output: str | None) -> dict[str, Labels]:
-    """Without any given, those that were saved with the wrapper that is named."""
+def _saved_work(sources: _Sources, files: Files, settings: Settings, *, is_named: bool) -> Work:
+    """The given examples and wrapper. Either brings what was saved with it, as a named output does."""
     beside = [Path(word).with_suffix(".examples.jsonl") for word in sources.wrappers]
-    saved = [str(file) for file in [*beside, *[files.examples] * bool(output)] if file.is_file()][:1]
+    saved = [str(file) for file in [*beside, *([files.examples] if is_named else [])] if file.is_file()][:1]
     if saved and not sources.examples:
         say(f"Going on with the labels in {saved[0]}.")
-    return joined(read_examples(locate(name)) for name in sources.examples or saved)
+    names = sources.examples or saved
+    examples = joined(read_examples(locate(name)) for name in names)
+    is_pair = (
+        any(Path(name).resolve() == files.examples.resolve() for name in names) and files.saved_wrapper()
+    )
+    reference = next(iter(sources.wrappers), str(files.wrapper) if is_pair else None)
+    work = Work.from_examples(examples, current_wrapper(settings, reference) if reference else None)
+    # Labels that are named are meant to teach; those that merely lie beside a wrapper change nothing.
+    return work.touching(RECORDS, *work.labelled_shape().fields) if sources.examples else work
 
 
-def _other_pages(fetcher: Fetcher, sources: list[str], *, has_some: bool) -> dict[str, Page]:
+def _labelled_pages(fetcher: Fetcher, names: list[str], work: Work) -> dict[str, Page]:
+    """A wrapper's rules do without a labelled page that is gone. Examples alone do not."""
+    if work.kept:
+        return _other_pages(fetcher, names, has_some=True, most=len(names))
+    return {name: fetcher.page(name) for name in names}
+
+
+def _failed_pages(settings: Settings, reference: str) -> list[str]:
+    """The pages that the wrapper's last crawl withheld, those with unlike reasons first."""
+    name = Registry.from_settings(settings).get(reference).name
+    with Store.from_settings(settings) as store:
+        runs = Runs(store).latest(name, 1) if store.exists() else []
+    listed = [page for run in runs for page in run.listed if page["fate"] in ("withheld", "suspect")]
+    firsts = {page["reason"].partition(":")[0]: page["url"] for page in reversed(listed)}
+    urls = list(dict.fromkeys([*reversed(firsts.values()), *(page["url"] for page in listed)]))[
+        :_FAILED_PAGES
+    ]
+    if urls:
+        say(f"Opening {counted(len(urls), 'page')} that the last crawl withheld: {listed[0]['reason']}")
+    return urls
+
+
+def _other_pages(
+    fetcher: Fetcher, sources: list[str], *, has_some: bool, most: int = MOST_PAGES
+) -> dict[str, Page]:
     """A page that cannot be had is passed over, if there is another."""
-    attempts = list(islice(fetcher.attempts(sources), MOST_PAGES + 1))
-    if len(attempts) > MOST_PAGES:
-        remark(f"Only the first {MOST_PAGES} pages are opened.")
-    pages = {name: page for name, page in attempts[:MOST_PAGES] if isinstance(page, Page)}
-    for _, failure in attempts[:MOST_PAGES]:
+    attempts = list(islice(fetcher.attempts(sources), most + 1))
+    if len(attempts) > most:
+        remark(f"Only the first {most} pages are opened.")
+    pages = {name: page for name, page in attempts[:most] if isinstance(page, Page)}
+    for _, failure in attempts[:most]:
         if isinstance(failure, WrapperError):
             if not (pages or has_some):
                 raise failure

@@ -6,10 +6,13 @@ import argparse
 import os
 import shlex
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wrappers.examples import Labels, Listed, Record
 from wrappers.pages import Page
 from wrapspiders.commands.support.terminal import counted, print_table, say
 
@@ -50,19 +53,31 @@ def show_types(wrapper: Wrapper, pages: Iterable[Page], output: Path | None) -> 
         )
 
 
-def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labelled: Iterable[Page]) -> None:
-    from wrappers.labelling import review
+def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labels: Mapping[str, Labels]) -> None:
+    """`pages` are all that were read, and `labels` are those of some of them."""
+    from wrapspiders.labeller.labels import Work, fields_of
+    from wrapspiders.labeller.lesson import OpenPages, apply
 
-    reviews = review(wrapper, list(pages.values()), list(labelled))
+    work = Work.from_examples(labels)
+    for path, shape in fields_of(work.shape()) if len(labels) == 1 else ():
+        if shape.is_list:  # one page's values may well be only the first few
+            work = work.with_field(path, partial(_open_ended, path[-1]))
+    doubts = apply(wrapper, replace(work, is_list=wrapper.is_list), OpenPages(pages)).reviewed().doubts
     if fields := ", ".join(dict.fromkeys(problem.field for problem in wrapper.problems)):
         count = counted(len(wrapper.problems), "label")
         say(f"\nThe wrapper does not give back {count} of {fields}. Check them, and learn again.", "yellow")
-    elif not reviews:
+    elif page := next(iter(doubts), None):
+        doubt = doubts[page][0]
+        where = f"In record {int(doubt.path[0]) + 1}, " if wrapper.is_list and doubt.path else ""
+        say(f"\nLabel this page next: {page}\n  {where}{doubt}", "yellow")
+    elif len(pages) == len(labels):
         say("\nNo other page of this kind was found to try the rules on; name some with --unlabelled.")
-    elif reviews[0].doubts:
-        say(f"\nLabel this page next: {list(pages)[reviews[0].number]}\n  {reviews[0].doubts[0]}", "yellow")
     else:
         say("\nNone of these pages raises a doubt, so more labels are unlikely to change the rules.")
+
+
+def _open_ended(name: str, label: object) -> Record:
+    return {name: Listed(label, goes_on=True) if label and isinstance(label, list) else label}
 
 
 def crawl_command(wrapper_file: Path, url: str, args: argparse.Namespace) -> str:

@@ -3,8 +3,8 @@
 import { addPage, save, showKeys } from "./dialogs.js";
 import { byId, element, fill } from "./dom.js";
 import { focusPage, handlers, showFrame, togglePlain } from "./frame.js";
-import { choose, closePopover } from "./popover.js";
-import { confirmPage, drawSidebar, showNextPage } from "./sidebar.js";
+import { choose, closePopover, finishTyping } from "./popover.js";
+import { confirmPage, drawSidebar, finishRenaming, showNextPage } from "./sidebar.js";
 import { act, showPage, store, subscribe } from "./store.js";
 import { drawTable, focusTable } from "./table.js";
 
@@ -12,6 +12,11 @@ function turn(step) {
   const { page, pages } = store.state;
   closePopover();
   showPage((page + step + pages.length) % pages.length);
+}
+
+/** What is being typed is part of what is saved. If it is refused, nothing is. */
+async function finishAndSave() {
+  if ((await finishRenaming()) && (await finishTyping())) save();
 }
 
 const BUTTONS = {
@@ -22,7 +27,7 @@ const BUTTONS = {
   undo: () => act("undo"),
   redo: () => act("redo"),
   help: showKeys,
-  save: () => save(),
+  save: finishAndSave,
 };
 const KEYS = {
   "[": BUTTONS.previous,
@@ -77,6 +82,6 @@ subscribe((hasChanged) => {
 for (const [id, onclick] of Object.entries(BUTTONS)) byId(id).addEventListener("click", onclick);
 byId("pages").addEventListener("change", (event) => showPage(event.target.selectedIndex));
 document.addEventListener("keydown", onKey);
-document.addEventListener("pointerdown", (event) => byId("popover").contains(event.target) || closePopover());
+document.addEventListener("pointerdown", (event) => event.target.closest("#popover, #save") || closePopover());
 Object.assign(handlers, { choose, key: onKey });
 act("state");

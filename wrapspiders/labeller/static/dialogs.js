@@ -49,19 +49,21 @@ const terms = (pairs) =>
     pairs.flatMap(([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)]),
   );
 
+/** Like `act`, for a change that may drop labels: that takes the user's consent. */
+export async function actOrAsk(action, values) {
+  const { loss } = await act(action, values);
+  if (loss && (await ask("Drop these labels?", [element("p", {}, loss)], "Drop them", cancel())))
+    await act(action, { ...values, isSure: true });
+}
+
 export async function save(replace = false) {
-  const { existing, saved } = await act("save", { replace });
+  const { existing, warnings, saved } = await act("save", { replace });
   if (existing) {
+    const title = ["Save it like this?", "Replace this file?"][existing.length] ?? "Replace these files?";
     const files = existing.map((file) => element("code", {}, file));
-    if (
-      await ask(
-        existing.length > 1 ? "Replace these files?" : "Replace this file?",
-        files,
-        "Replace",
-        cancel(),
-      )
-    )
-      save(true);
+    const notes = warnings.map((warning) => element("p.note", {}, warning));
+    if (await ask(title, [...files, ...notes], existing.length ? "Replace" : "Save anyway", cancel()))
+      await save(true);
   } else if (saved) {
     const copy = () => navigator.clipboard.writeText(saved.command).then(() => toast("Copied."));
     const files = terms([

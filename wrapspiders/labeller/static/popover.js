@@ -1,6 +1,6 @@
 // The popovers: to name a chosen value, and to judge or correct one that the wrapper has found.
 
-import { button, byId, element, fill, icon, iconButton, keyed } from "./dom.js";
+import { button, byId, element, fill, icon, iconButton, keyed, toast } from "./dom.js";
 import { boxOf, cellAt, choicesOf, focusPage, hold, revealPath, showFrame, wider } from "./frame.js";
 import { act, hueOf, nameOf, request, showPage, store } from "./store.js";
 
@@ -9,6 +9,7 @@ const MOST_CHIPS = 12;
 
 const popover = byId("popover");
 let submit = () => {};
+let isTyping = () => false;
 let refocus = () => {};
 let correcting = null; // the value that the next choice on the page replaces
 
@@ -16,6 +17,13 @@ popover.addEventListener("submit", (event) => {
   event.preventDefault();
   submit();
 });
+
+/** Send what is typed in the popover. Resolves to whether that has left nothing open. */
+export async function finishTyping() {
+  if (popover.hidden) return true;
+  await (isTyping() ? submit() : closePopover());
+  return popover.hidden;
+}
 
 export function closePopover() {
   const hadFocus = popover.contains(document.activeElement);
@@ -66,10 +74,23 @@ export function choose(target) {
   hold(target);
   refocus = focusPage;
   if (!cell) return showNaming(target, choices);
-  const wasAddress = /^(https?:)?\//.test(cell.value ?? "");
-  const { value, at } = choices.find((choice) => wasAddress && choice.kind !== "Text") ?? choices[0];
+  const kind = kindOf(fieldAt(cell.path).attribute);
+  const choice = choices.find((one) => one.kind === kind) ?? (kind === "Text" && choices[0]);
   closePopover();
-  act("correct", { path: cell.path, value, at });
+  if (choice) act("correct", { path: cell.path, value: choice.value, at: choice.at });
+  else {
+    toast(`That has no ${kind.toLowerCase()}.`);
+    startCorrecting(cell);
+  }
+}
+
+const fieldAt = (path) => store.state.fields.find((field) => nameOf(field.path) === nameOf(path));
+
+/** Which of an element's choices a field takes, by the attribute that its values stand in. */
+function kindOf(attribute) {
+  if (attribute === "href") return "Link";
+  if (/src/.test(attribute)) return "Image";
+  return ["title", "alt", "datetime", "aria-label"].includes(attribute) ? attribute : "Text";
 }
 
 function showNaming(target, choices) {
@@ -118,7 +139,7 @@ function showNaming(target, choices) {
   }
 
   select(choices[0]);
-  submit = pick;
+  [submit, isTyping] = [pick, () => name.value.trim()];
   show(
     boxOf(target),
     choices.length > 1 && element("div.segments", { role: "group", "aria-label": "Take" }, kinds),
@@ -165,6 +186,7 @@ function showQuestion(target, name, taken, pick) {
     ),
   );
   hold(target);
+  [submit, isTyping] = [() => toast("Answer this first, or press Esc."), () => true];
   show(
     boxOf(target),
     element("h3", {}, `${name} is already “${taken.slice(0, 80)}”. What is this one?`),
@@ -182,11 +204,10 @@ export async function judge(page, node, key) {
   refocus = () => keyed(key)?.focus();
   const { path } = node;
   const isItem = typeof path.at(-1) === "number";
-  const takesValue =
-    !node.fields && !store.state.fields.find((field) => nameOf(field.path) === nameOf(path)).isGroup;
+  const takesValue = !node.fields && !fieldAt(path).isGroup;
   const value = element("input", {
     "aria-label": "Value",
-    value: node.value,
+    value: node.offer || node.value,
     placeholder: "Type the value",
     "data-first": true,
   });
@@ -198,6 +219,7 @@ export async function judge(page, node, key) {
       title,
     );
   submit = () => send("correct", { path, value: value.value });
+  isTyping = () => value.value !== value.defaultValue;
   show(
     box,
     element(
@@ -215,6 +237,7 @@ export async function judge(page, node, key) {
       {},
       action("confirm", "Right", icon("check")),
       action("remove", node.fields && isItem ? "Not a record" : isItem ? "Remove" : "Absent", icon("cross")),
+      isItem && action("end", "The list ends here"),
       takesValue && button("", () => startCorrecting(node), "Pick on the page"),
     ),
   );

@@ -1,10 +1,22 @@
 // The fields, the proposed fields, and the advice on what to do next.
 
+import { actOrAsk } from "./dialogs.js";
 import { byId, button, counted, element, icon, iconButton, redraw } from "./dom.js";
 import { act, hueOf, nameOf, shortName, showPage, store, walk } from "./store.js";
 
-byId("kind-one").addEventListener("click", () => act("list", { isList: false }));
-byId("kind-list").addEventListener("click", () => act("list", { isList: true }));
+let renaming = Promise.resolve(true);
+
+/** Resolves to whether the name that was being typed, if any, has been accepted. */
+export function finishRenaming() {
+  if (document.activeElement.matches("aside input")) document.activeElement.blur();
+  return renaming;
+}
+
+/** The second click of a double click would land on the field that has moved up. */
+const once = (onclick) => (event) => event.detail > 1 || onclick();
+
+byId("kind-one").addEventListener("click", () => actOrAsk("list", { isList: false }));
+byId("kind-list").addEventListener("click", () => actOrAsk("list", { isList: true }));
 byId("keep-all").addEventListener("click", () =>
   act("keep", { names: store.state.proposals.map(({ name }) => name) }),
 );
@@ -33,7 +45,7 @@ function field({ path, several, isGroup, labels }) {
   const toggle = iconButton(
     "list",
     `${name} has several values`,
-    () => act("several", { field: path, several: !several }),
+    () => actOrAsk("several", { field: path, several: !several }),
     {
       "aria-pressed": several,
       "data-key": `several ${name}`,
@@ -43,7 +55,7 @@ function field({ path, several, isGroup, labels }) {
 }
 
 function proposal({ name, sample }) {
-  const keep = iconButton("plus", `Keep ${name}`, () => act("keep", { names: [name] }));
+  const keep = iconButton("plus", `Keep ${name}`, once(() => act("keep", { names: [name] })));
   return entry([name], store.state.isPreview && hueOf([name]), sample || "not on this page", keep);
 }
 
@@ -55,12 +67,18 @@ function entry(path, hue, sample, tool, title) {
     spellcheck: "false",
     "data-key": `name ${name}`,
   });
-  input.addEventListener("change", async () => {
-    if (input.dataset.isReplaced) return;
+  // A name that was put back after a redraw raises no change event.
+  const rename = () => {
     const typed = input.value;
+    if (input.dataset.isReplaced || typed === input.defaultValue) return;
     input.value = input.defaultValue;
-    await act("rename", { field: path, name: typed });
-  });
+    renaming = act("rename", { field: path, name: typed }).then(({ error }) => {
+      renaming = Promise.resolve(true);
+      return !error;
+    });
+  };
+  input.addEventListener("blur", rename);
+  input.addEventListener("keydown", (event) => event.key === "Enter" && rename());
   return element(
     path.length > 1 ? "li.inner" : "li",
     { title },
@@ -70,7 +88,7 @@ function entry(path, hue, sample, tool, title) {
       "div.row",
       {},
       tool,
-      iconButton("cross", `Drop ${name}`, () => act("drop", { field: path })),
+      iconButton("cross", `Drop ${name}`, once(() => act("drop", { field: path }))),
     ),
     sample && element("span.sample", {}, sample),
   );
@@ -86,12 +104,20 @@ export function showNextPage() {
 
 function advice() {
   const { failure, fields, isPreview, isList, pages, page, next, activity, records } = store.state;
+  const { isDisputed, isStale } = store.state;
   const keyed = (selector, onclick, text, key) => {
     const made = button(selector, onclick, text, element("kbd", {}, key));
     made.dataset.key = "advice";
     return made;
   };
   const sentence = (doubt) => `${doubt[0].toUpperCase()}${doubt.slice(1)}.`;
+  if (isStale)
+    return [
+      "doubt",
+      "This page has changed",
+      sentence(pages[page].doubt),
+      button(".primary", () => act("renew"), "Bring the labels up to date"),
+    ];
   if (failure)
     return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
   if (isPreview)
@@ -107,10 +133,9 @@ function advice() {
       "Or select part of a text. Name the field, and the labeller finds it on the other pages. On a list, label the first two records.",
     ];
   if (pages[page].doubt) {
-    const isDisputed = [...walk(records)].some((node) => node.doubt && node.isLabelled);
     const help = isDisputed
       ? "Check the labels of this field, or label it on another page."
-      : "Click the right value, or say that the page is right.";
+      : "Click its cell to correct it or to say that it is right.";
     return [
       "doubt",
       "Check this page",
@@ -128,11 +153,19 @@ function advice() {
       `${shortName(next)}\n${sentence(pages[next].doubt)}`,
       keyed(".primary", showNextPage, "Open that page", "N"),
     ];
-  if (pages.length === 1)
+  if (pages.length === 1 || activity)
     return [
       "",
       activity ? "Looking for more pages" : "No other page to try it on",
       "Pages of the same kind show whether the rules hold. The + beside the address opens one.",
+    ];
+  const unchecked = fields.find(({ isGroup, labels }) => !isGroup && !labels);
+  if (unchecked)
+    return [
+      "",
+      "No page raises a doubt",
+      `But “${nameOf(unchecked.path)}” has no label to hold it to. If this page is right, say so.`,
+      keyed("", confirmPage, "This page is right", "C"),
     ];
   return [
     "done",

@@ -56,7 +56,7 @@ async function post(action, body) {
     if (response.status >= 500) return { error: "That failed; the terminal says why. Your labels are kept." };
     return await response.json();
   } catch {
-    return { error: "The labeller has stopped. Your labels are kept: run the same command to go on." };
+    return { error: "The labeller has stopped. Your labels are kept: run the command again, without --fresh." };
   }
 }
 

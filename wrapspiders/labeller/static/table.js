@@ -95,8 +95,9 @@ function content(page, node) {
       node.fields.map((child) => content(page, child)),
     );
   if (!node.items?.length) return cell(page, node, node.value);
-  const shown = node.items.filter((item, at) => tab === "this" || at < MOST_ITEMS || item.doubt);
-  const more = node.items.length - shown.length;
+  const last = node.items.at(-1);
+  const shown = node.items.filter((item, at) => tab === "this" || at < MOST_ITEMS || item.doubt || item === last);
+  const more = node.count - shown.length;
   const isNested = Boolean(node.items[0].fields);
   const item = (one) =>
     isNested
@@ -105,8 +106,10 @@ function content(page, node) {
   return element(
     `div.values${isNested ? ".nested" : ""}`,
     {},
-    shown.map(item),
-    (more > 0 || node.doubt) && cell(page, { ...node, isLabelled: false }, more ? `+${more}` : "…"),
+    shown.slice(0, -1).map(item),
+    more > 0 && cell(page, { ...node, isLabelled: false, doubt: "" }, `+${more}`),
+    item(last),
+    node.doubt && cell(page, node, "…"),
   );
 }
 
@@ -116,6 +119,7 @@ function cell(page, node, text) {
   const kinds = [
     node.doubt ? ".doubtful" : node.isLabelled && isValue && ".labelled",
     !(text && isValue) && ".missing",
+    !node.isGiven && ".lost",
   ];
   const onkeydown = (event) => {
     if (["Delete", "Backspace"].includes(event.key)) act("remove", { page, path: node.path });
@@ -131,7 +135,7 @@ function cell(page, node, text) {
   return element(
     `button.cell${kinds.filter(Boolean).join("")}`,
     properties,
-    text ?? (node.isLabelled ? "absent" : node.doubt ? "missing" : "—"),
+    text ?? (node.doubt ? "missing" : node.isLabelled ? "absent" : "—"),
   );
 }
 
