@@ -8,7 +8,7 @@ from wrappers.rules.catalog import Verb
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.tokens import Comment, Tag, Text
 
-INLINE = {"a", "b", "span"}
+INLINE = {"a", "b", "em", "span"}
 
 
 @dataclass

@@ -6,13 +6,14 @@ They do not look for the obsolete `<xmp>`.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import pairwise
 
 from stringzilla import find, rfind
 
 from wrappers.html.nesting import INERT
-from wrappers.html.searching import encoded, folded, rfind_ascii, rfind_wide
+from wrappers.html.searching import encoded, folded, rfind_folded
 from wrappers.html.syntax import (
     BOGUS_COMMENT,
     COMMENT,
@@ -34,16 +35,9 @@ _COMMENT, _TAG = re.compile(COMMENT), re.compile(TAG)
 _SCRIPT = re.compile(r"<(?ai:script)[^<>]*+>\s*+\Z")  # old scripts stand in a comment, and run all the same
 _OPENS_WITH_TAG = re.compile(r"[\s\ufeff]*+<")
 _SHOWN = ("title", "xmp")  # what these hold is text, though no tag
-_PAIRS = (("<script", "</script"), ("<!--", "-->"), ("<style", "</style"), ("<title", "</title"))
-_NEEDLES = {
-    width: (
-        [(encoded(opening, width), encoded(closing, width)) for opening, closing in _PAIRS],
-        encoded("<te", width),  # folded, all the other covering tags begin so
-        encoded("</", width),
-        (encoded('"', width), encoded("'", width)),
-    )
-    for width in (1, 2, 4)
-}
+_PAIRS = [(b"<!--", b"-->")] + [
+    (encoded(f"<{name}"), encoded(f"</{name}")) for name in ("script", "style", "title")
+]
 _COMMON = ("a", "div", "span", "td", "tr", "font", "b", "br", "p", "li", "img", "i")
 _EQUALS = frozenset(b"= \t\r\n")  # what stands before an opening quote
 _NO_BRACKETS = bytes(set(range(256)) - set(b"<>"))
@@ -96,39 +90,61 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
     """
     if at - start < _NEAR and text.find("<", start, at) < 0:
         return 0
-    _, _, data, width = folded(text, at)
-    low, high = start * width, at * width
-    pairs, rare, slash, quotes = _NEEDLES[width]
-    for opening, closing in pairs:
-        if (hit := rfind(data, opening, low, high)) >= 0 and find(data, closing, hit + 2 * width, high) < 0:
-            return _read_up_to(text, start, at, end, in_text)
-    if (hit := rfind(data, rare, low, high)) >= 0:
-        closings = {-1}
-        while hit >= 0:
-            # Four letters tell these names apart. Two that share a closing tag are nested.
-            if (found := find(data, slash + data[hit + width : hit + 5 * width], hit, high)) in closings:
-                return _read_up_to(text, start, at, end, in_text)
-            closings.add(found)
-            hit = rfind(data, rare, low, hit)
-    for quote in quotes:
-        hit = rfind(data, quote, low, high)
-        if hit > 0 and data[hit - width] in _EQUALS and _is_in_tag(text, start, hit // width, at):
-            return _read_up_to(text, start, at, end, in_text)
-    return _read_up_to(text, start, at, end, in_text) if in_text and _is_in_tag(text, start, at, at) else 0
+    if _may_be_covered(text, start, (at,)) or (in_text and _is_in_tag(text, start, at, at)):
+        return _read_up_to(text, start, at, end, in_text)
+    return 0
+
+
+def any_is_covered(text: str, tags: list[int]) -> bool:
+    """Whether a tag at one of these places of a page is covered. It costs little more than asking for one."""
+    tags.sort(reverse=True)
+    return _may_be_covered(text, 0, tags) and any(
+        cover_end(text, start, at, len(text)) for start, at in pairwise([0, *reversed(tags)])
+    )
+
+
+def _may_be_covered(text: str, start: int, places: Sequence[int]) -> bool:
+    """False if no cover that opens from `start` on is open at one of the places, given from last to first."""
+    last = places[0]
+    data = folded(text, last).data
+    for opening, closing in _PAIRS:
+        hit = closed = last
+        for at in places:
+            if at <= hit:
+                if (hit := rfind(data, opening, start, at)) < 0:
+                    break
+                closed = find(data, closing, hit + 2, at)
+            if not 0 <= closed < at:
+                return True
+    hit = last
+    while (hit := rfind(data, b"<te", start, hit)) >= 0:  # folded, all the other covering tags begin so
+        # Four letters tell these names apart. One that closes after the next has opened holds that.
+        closed = find(data, b"</" + data[hit + 1 : hit + 5], hit, last)
+        if closed < 0 or find(data, data[hit : hit + 5], hit + 1, closed) >= 0:
+            return True
+        for at in places:
+            if hit < at <= closed:
+                return True
+    for quote in (b'"', b"'"):
+        hit = last
+        for at in places:
+            if at <= hit and (hit := rfind(data, quote, start, at)) <= 0:
+                break
+            if data[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, at):
+                return True
+    return False
 
 
 def brackets_alternate(text: str, start: int, end: int) -> bool:
     """Whether "<" and ">" take turns in a stretch, so that no tag or comment in it holds one."""
-    _, _, data, width = folded(text, end)
-    brackets = data[start * width : end * width].translate(None, _NO_BRACKETS)
+    brackets = folded(text, end).data[start:end].translate(None, _NO_BRACKETS)
     return bool(find(brackets, b"<<") < 0 and find(brackets, b">>") < 0)
 
 
 def is_inert(text: str, at: int) -> bool:
     """Whether a position is in a `<noscript>`, a `<template>` or the like: markup, though not drawn."""
-    _, _, data, width = folded(text, at)
-    openings = (rfind(data, encoded(f"<{name}", width), 0, at * width) for name in INERT)
-    return any(hit >= 0 and covered_end(text, hit // width, len(text)) > at for hit in openings)
+    openings = (rfind_folded(text, encoded(f"<{name}"), 0, at) for name in INERT)
+    return any(hit >= 0 and covered_end(text, hit, len(text)) > at for hit in openings)
 
 
 def _is_in_tag(text: str, start: int, inside: int, at: int) -> bool:
@@ -143,7 +159,7 @@ def nearest_cover_end(text: str, start: int, at: int, end: int, in_text: bool = 
 
     Only the nearest comment counts, and `in_text` the nearest tag.
     """
-    opening = (rfind_ascii if text.isascii() else rfind_wide)(text, "<!--", start, at + 3)
+    opening = rfind_folded(text, b"<!--", start, at + 3)
     if opening >= 0 and text.find("-->", opening + 4, at) < 0:
         comment = _COMMENT.match(text, opening, end)
         if comment and comment.end() > at and not _SCRIPT.search(text, max(0, opening - 200), opening):

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from urllib.parse import urljoin
 
-from stringzilla import find
+from stringzilla import count, find
 
 from wrappers.html.covers import cover_end
-from wrappers.html.searching import encoded, folded
+from wrappers.html.searching import find_folded
 from wrappers.html.syntax import TAG_END, attribute_spans
 from wrappers.html.text import link_text
 from wrappers.pages import Page, without_credentials
@@ -16,7 +16,7 @@ _BASE = re.compile(rf"<(?ai:base){TAG_END}")
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:|\\")
 _ADDRESS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*+):)?([^?#]*+)(\?[^#]*+|)(.*)", re.DOTALL)
-_DOTS = re.compile(r"/\.\.?(?:[/?#\0]|\Z)")
+_DOTS = re.compile(rb"/\.\.?(?:[/?#\0]|\Z)")
 _WEB = ("http", "https")
 
 
@@ -30,9 +30,7 @@ def base_url(page: Page) -> str:
 def _declared_base(page: Page) -> str:
     """The first `<base>` with an address counts, wherever it stands."""
     url, text = without_credentials(page.url or ""), page.text
-    _, _, data, width = folded(text, len(text))
-    opening, start = encoded("<base", width), 0
-    at = find(data, opening) // width
+    start, at = 0, find_folded(text, b"<base", 0, len(text))
     while at >= 0:
         tag = _BASE.match(text, at)
         if tag and not (past := cover_end(text, start, at, len(text))):
@@ -40,20 +38,19 @@ def _declared_base(page: Page) -> str:
                 if name == "href":
                     return _join(url, link_text(text[low:high]))
         start = (past or tag.end()) if tag else start
-        at = find(data, opening, max(at + 1, start) * width) // width
+        at = find_folded(text, b"<base", max(at + 1, start), len(text))
     return url
 
 
 def absolute_links(links: list[str], base: Page | str) -> list[str]:
     """The links as absolute addresses. The common forms are only appended to the base."""
-    joined = "\0".join(["", *links])
-    is_tidy = "\\" not in joined and not ("/." in joined and _DOTS.search(joined))
-    if is_tidy and joined.count("\0http://") + joined.count("\0https://") == len(links):
+    joined = "\0".join(["", *links]).encode("latin-1", "replace")
+    is_tidy = b"\\" not in joined and not (find(joined, b"/.") >= 0 and _DOTS.search(joined))
+    if is_tidy and count(joined, b"\0http://") + count(joined, b"\0https://") == len(links):
         return links
     base = base if isinstance(base, str) else base_url(base)
-    origin = _ORIGIN.match(base)
-    root, folder = (origin[0], _folder(base)) if origin else ("", "")
-    if is_tidy and root and joined.count("\0/") == len(links) and "\0//" not in joined:
+    root, folder = _root_and_folder(base)
+    if is_tidy and root and count(joined, b"\0/") == len(links) and find(joined, b"\0//") < 0:
         return [root + link for link in links]
     return [
         link
@@ -66,8 +63,9 @@ def absolute_links(links: list[str], base: Page | str) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _folder(base: str) -> str:
-    return _join(base, ".")
+def _root_and_folder(base: str) -> tuple[str, str]:
+    origin = _ORIGIN.match(base)
+    return (origin[0], _join(base, ".")) if origin else ("", "")
 
 
 def _join(base: str, link: str) -> str:

@@ -7,12 +7,12 @@ from functools import lru_cache
 from html import unescape
 from html.entities import html5
 
+from stringzilla import find, find_first_of, translate
+
 from wrappers.html.covers import COVERING_TAGS
 from wrappers.html.syntax import (
-    ATTRIBUTES,
     ENTITY,
     INLINE_TAGS,
-    LOOP,
     NAME_END,
     TAG_REST,
     VOID_TAGS,
@@ -35,23 +35,26 @@ _IN_LINE = (
     )
 )
 # Custom elements and those of office programs, such as <o:p>, are inline too.
-_INLINE_NAME = rf"(?:{any_of(_IN_LINE)}{NAME_END}|[A-Za-z]\w*+[:-])"
-_INLINE_TAG = re.compile(rf"</?+(?:(?:a|b|i|span|font)(?=[ >])|{_INLINE_NAME})(?:>|{ATTRIBUTES}>)")
-_TAG = re.compile(rf"</?+[A-Za-z]{TAG_REST}>?")
-_TAG_IN_TAG = re.compile(r"<[A-Za-z][^<>]*+<")
-_UNDRAWN_TAG = rf"{any_of(_UNDRAWN | {'dialog', 'xmp'})}{NAME_END}"
+_FOREIGN_NAME = re.compile(r"\w++[:-]")
+# A tag and its name, or the beginning of a comment or the like.
+_TAG = re.compile(rf"<(?:/?+([A-Za-z][^\s/>]*+)(?:>|{TAG_REST}>?)|(?=[!?]|/[^A-Za-z]))")
+_MAY_BE_UNDRAWN = _UNDRAWN | {"dialog", "xmp"}
+_UNDRAWN_TAG = rf"{any_of(_MAY_BE_UNDRAWN)}{NAME_END}"
 _UNDRAWN_MARKUP = re.compile(rf"<(?:[!?]|/[^A-Za-z]|(?=[A-Za-z]{{2}}){_UNDRAWN_TAG})")
 MAY_HIDE = re.compile(rf"<{_UNDRAWN_TAG}|\s(?ai:hidden|style)")
 _HIDING = re.compile(r"(?:\A|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)(?![\w-])")
-_HIDDEN = re.compile(r"""hidden(?<![-=\w]hidden)(?<!=["']hidden)""")
-_NONE = re.compile(r"display\s*+:\s*+none")
-_WRAPPED_TEXT = re.compile(rf"{LOOP}\s*+<[a-zA-Z][^>]*+>)*+([^<>]*+){LOOP}</[a-zA-Z]++>\s*+)*+")
+_HIDDEN = re.compile(rb"""hidden(?<![-=\w]hidden)(?<!=["']hidden)""")
+_NONE = re.compile(rb"display\s*+:\s*+none")
+_LOWER = bytes(range(256)).lower()
+_SPACES = bytes(32 if chr(code).isspace() else code for code in range(256))
+_NOT_PLAIN = "<&\\\t\n\v\f\r\x1c\x1d\x1e\x1f"
+_LONG = 200  # characters, from which SIMD pays
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ENTITY = re.compile(ENTITY)
 _TEXT_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
-_BARE_NAMES = "|".join(name for name in html5 if not name.endswith(";"))
+_BARE_NAMES = any_of({name.lower() for name in html5 if not name.endswith(";")})
 _ATTRIBUTE_ENTITY = re.compile(
-    rf"&(?!\w*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|(?:{_BARE_NAMES})(?![A-Za-z0-9=]))"
+    rf"&(?!\w*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|{_BARE_NAMES}(?![A-Za-z0-9=]))"
 )
 _LOOK_ALIKES = {
     **dict.fromkeys(map(ord, "‘’‚‛′`"), "'"),
@@ -63,33 +66,39 @@ _LOOK_ALIKES = {
 
 
 def plain_text(raw: str) -> str:
+    if len(raw) > _LONG and raw.isascii() and find(spaced := translate(raw.encode(), _SPACES), b"  ") < 0:
+        return str(spaced.strip(), "ascii")
     return " ".join(raw.split())
 
 
 def visible_text(markup: str) -> str:
     """The text that markup shows: entities decoded, a space for each block, and white space collapsed."""
     if "<" in markup:
-        markup = _untagged(without_hidden(markup) if _may_hide(markup) else markup)
-    return _entity_text(markup) if "&" in markup else " ".join(markup.split())
+        untagged = _all_drawn(markup)
+        markup = _TAG.sub(_gap_for_tag, without_hidden(markup)) if untagged is None else untagged
+    return plain_text(_decoded(markup, _TEXT_ENTITY, _in_text) if "&" in markup else markup)
 
 
-def _entity_text(text: str) -> str:
-    return " ".join((_decoded(text, _TEXT_ENTITY, _in_text) if "&" in text else text).split())
+def _all_drawn(markup: str) -> str | None:
+    """The markup without its tags; None if it may hold something that is not drawn."""
+    parts = _TAG.split(markup)
+    parts[1::2] = gaps = list(map(_gap_if_drawn, parts[1::2]))
+    return None if None in gaps or _has_hiding_attribute(markup) else "".join(parts)
 
 
-def _untagged(markup: str) -> str:
-    if wrapped := _WRAPPED_TEXT.fullmatch(markup):
-        return wrapped[1]
-    if _TAG_IN_TAG.search(markup):
-        return _TAG.sub(lambda tag: "" if _INLINE_TAG.match(tag[0]) else " ", markup)
-    markup = _INLINE_TAG.sub("", markup.replace("<br>", " "))
-    return _TAG.sub(" ", markup) if "<" in markup else markup
+@lru_cache(maxsize=1024)
+def _gap_if_drawn(name: str | None) -> str | None:
+    return None if not name or name.lower() in _MAY_BE_UNDRAWN else "" if is_inline(name) else " "
+
+
+def _gap_for_tag(tag: re.Match[str]) -> str:
+    return tag[0] if not tag[1] else "" if is_inline(tag[1]) else " "
 
 
 @lru_cache(maxsize=1024)
 def is_inline(name: str) -> bool:
     """Whether a tag of this name leaves no gap between two texts."""
-    return _INLINE_TAG.match(f"<{name}>") is not None
+    return name.lower() in _IN_LINE or _FOREIGN_NAME.match(name) is not None
 
 
 def _may_hide(markup: str) -> bool:
@@ -98,9 +107,10 @@ def _may_hide(markup: str) -> bool:
 
 def _has_hiding_attribute(markup: str) -> bool:
     """False only if no tag in the markup is hidden by an attribute."""
-    markup = markup.lower()
+    lower = translate(markup.encode("latin-1", "replace"), _LOWER)
     return bool(
-        ("hidden" in markup and _HIDDEN.search(markup)) or ("none" in markup and _NONE.search(markup))
+        (find(lower, b"hidden") >= 0 and _HIDDEN.search(lower))
+        or (find(lower, b"none") >= 0 and _NONE.search(lower))
     )
 
 
@@ -147,27 +157,28 @@ def _is_hidden(tree: Tree, tag: int) -> bool:
 
 def attribute_text(raw: str) -> str:
     """An attribute's value. As in a browser, the `&copy=1` or `&region;` of a link does not become a sign."""
-    return " ".join((_decoded(raw, _ATTRIBUTE_ENTITY, _in_attribute) if "&" in raw else raw).split())
+    return plain_text(_decoded(raw, _ATTRIBUTE_ENTITY, _in_attribute) if "&" in raw else raw)
 
 
 def link_text(raw: str) -> str:
     """An attribute's value as an address, in which tabs and line breaks count for nothing."""
     if "&" in raw:
         raw = _decoded(raw, _ATTRIBUTE_ENTITY, _in_attribute)
-    return " ".join(raw.replace("\n", "").replace("\r", "").replace("\t", "").split())
+    return plain_text(raw.replace("\n", "").replace("\r", "").replace("\t", ""))
 
 
 def string_text(raw: str) -> str:
     """A script's string, in which only whole entities are decoded."""
-    return " ".join((_decoded(raw, _ENTITY, _in_attribute) if ";" in raw else raw).split())
+    return plain_text(_decoded(raw, _ENTITY, _in_attribute) if ";" in raw else raw)
 
 
 def _decoded(text: str, entity: re.Pattern[str], decode: Decoder) -> str:
-    if "&" not in (text := text.replace("&nbsp;", " ")):
-        return text
-    decoded = text.replace("&amp;", "&")
-    if len(text) - len(decoded) == len("amp;") * text.count("&"):
-        return decoded
+    if ";" in text:
+        if "&" not in (text := text.replace("&nbsp;", " ")):
+            return text
+        decoded = text.replace("&amp;", "&")
+        if len(text) - len(decoded) == len("amp;") * text.count("&"):
+            return decoded
     return entity.sub(lambda found: decode(found[0]), text)
 
 
@@ -180,24 +191,16 @@ def _in_attribute(entity: str) -> str:
 
 def decode_all(raws: Sequence[str], decode: Decoder) -> list[str]:
     """Decode a column of values in one go, unless the markup of one might run on into the next."""
-    joined = " ".join(raws)
-    if (
-        "<" not in joined
-        and "&" not in joined
-        and "\\" not in joined
-        and "  " not in joined
-        and joined.isprintable()
-    ):
-        return list(raws) if joined == joined.strip() else [raw.strip() for raw in raws]
-    joined = "\0".join(raws)
-    has_tags = decode is visible_text and "<" in joined
-    if decode in (plain_text, visible_text, attribute_text, link_text) and not (
-        has_tags and _may_hide(joined)
-    ):
-        decoded = _entity_text(_untagged(joined)) if has_tags else decode(joined)
-        values = list(map(str.strip, decoded.split("\0")))
-        if len(values) == len(raws):
-            return values
+    values = list(map(str.strip, raws))
+    joined = "\0".join(values)
+    if joined.isascii() and find_first_of(joined, _NOT_PLAIN) < 0 and find(joined, "  ") < 0:
+        return values
+    if decode in (plain_text, visible_text, attribute_text, link_text):
+        drawn = _all_drawn(joined) if decode is visible_text and "<" in joined else joined
+        if drawn is not None and not (decode is visible_text and "<" in drawn):
+            values = list(map(str.strip, decode(drawn).split("\0")))
+            if len(values) == len(raws):
+                return values
     return list(map(decode, raws))
 
 

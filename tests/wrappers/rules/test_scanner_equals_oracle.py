@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +10,7 @@ from hypothesis import strategies as st
 from tests.support import oracle
 from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
-from wrappers.rules.catalog import Group, Layout, Listing, Rule, Step, Value, Verb
-from wrappers.rules.runtime.stencils import PATIENCE, goes_by_tags
+from wrappers.rules.catalog import MOVING_VERBS, Group, Layout, Listing, Rule, Step, Value, Verb
 from wrappers.rules.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
@@ -146,17 +146,17 @@ def varied_copy(draw, record):
     """The record with other words and, now and then, another class or a piece more."""
     pieces = []
     for piece in record:
-        if piece.kind == "text" and draw.random() < 0.5:
+        if piece.kind == "text" and draw.random() < 0.25:
             word = draw.choice(WORDS)
             piece = Piece(word, "text", word, space=" ")
-        elif "class" in piece.attributes and draw.random() < 0.15:
+        elif "class" in piece.attributes and draw.random() < 0.08:
             old, new = piece.attributes["class"], draw.choice([w for w in CLASSES if " " not in w])
             piece = replace(
                 piece,
                 written=respelled(piece.written, old, new),
                 attributes=piece.attributes | {"class": new},
             )
-        pieces += [piece] * (draw.random() > 0.02) + [some_piece(draw)] * (draw.random() < 0.01)
+        pieces += [replace(piece)] * (draw.random() > 0.005) + [some_piece(draw)] * (draw.random() < 0.005)
     return pieces
 
 
@@ -164,22 +164,79 @@ def respelled(tag, old, new):
     return re.sub(rf"""(\s(?i:class) ?= ?["']?){old}""", rf"\g<1>{new}", tag)
 
 
+def some_record(draw):
+    """Mostly nested, as a stencil needs, with small inline elements in its texts."""
+    pieces, opened = [], []
+    for piece in (some_piece(draw) for _ in range(30)):
+        if piece.kind == "close" and opened and draw.random() < 0.9:
+            piece = Piece(f"</{opened[-1]}>", "close", opened.pop(), space=piece.space)
+        opened += [piece.name] * (piece.kind == "open")
+        pieces.append(piece)
+        if piece.kind == "text" and draw.random() < 0.2:
+            pieces += [Piece("<em>", "open", "em"), replace(piece), Piece("</em>", "close", "em")]
+    return pieces + [Piece(f"</{name}>", "close", name) for name in reversed(opened)]
+
+
+def rule_into(draw, record):
+    """A rule whose landmarks are runs of the record's own tokens."""
+
+    def landmark(step):
+        run = [
+            piece
+            for piece in record[draw.randrange(len(record)) :][: draw.choice([1, 2, 3])]
+            if piece.kind != "comment"
+        ]
+        tokens = [Text(p.name) if p.kind == "text" else Tag(p.name, closing=p.kind == "close") for p in run]
+        return (
+            tuple(tokens) if tokens and step.verb in MOVING_VERBS and draw.random() < 0.7 else step.landmark
+        )
+
+    rule = some_rule(draw)
+    if rule.start and rule.start[-1].verb is Verb.ATTRIBUTE:
+        return rule
+    return Rule(
+        *(tuple(replace(step, landmark=landmark(step)) for step in steps) for steps in (rule.start, rule.end))
+    )
+
+
+def fields_into(draw, record):
+    rules = [rule_into(draw, record) for _ in range(40)]
+    finding = [rule for rule in rules if rule.start and oracle.value([rule], record, 0, len(record))]
+    return {f"f{n}": (rule,) for n, rule in enumerate(finding[:4])} | {"other": tuple(rules[:2])}
+
+
+impatient = patch("wrappers.rules.runtime.stocks.PATIENCE", 1)
+
+
+@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD])
+@settings(max_examples=8)
+@given(st.integers())
+def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
+    draw = random.Random(seed)
+    record, gap = some_record(draw), [some_piece(draw) for _ in range(2)]
+    fields, each = fields_into(draw, record), Rule((Step(verb, (Tag("section"),)),))
+    with impatient:
+        wrapper = Wrapper((Layout(Listing(group(fields), each=(each,))),), classes=TERMS)
+        for _ in range(4):
+            pieces = []
+            for _ in range(8):
+                pieces += [Piece("<section>", "open", "section"), *varied_copy(draw, record)]
+                pieces += [Piece("</section>", "close", "section"), *varied_copy(draw, gap)]
+            pieces.append(Piece(".", "text", ".", space=" "))
+            expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+            page = oracle.render(pieces)
+            assert wrapper.extract(page) == list(filter(None, expected)), f"{wrapper}\n{page}"
+
+
 @settings(max_examples=15)
 @given(st.integers())
-def test_records_that_are_alike_are_what_the_interpreter_finds(seed):
+def test_pages_that_are_alike_are_what_the_interpreter_finds(seed):
     draw = random.Random(seed)
-    rules = [rule for rule in (some_rule(draw) for _ in range(60)) if goes_by_tags(rule)]
-    record = [piece for piece in (some_piece(draw) for _ in range(30)) if piece.kind != "comment" or seed % 2]
-    fields = {
-        f"f{n}": (rule,) for n, rule in enumerate(rules) if oracle.value([rule], record, 0, len(record))
-    }
-    fields = dict(list(fields.items())[-3:]) | {"other": (rules[0],)}
-    pieces = [
-        piece
-        for _ in range(PATIENCE + 5)
-        for piece in [Piece("<hr>", "open", "hr"), *varied_copy(draw, record)]
-    ]
-    pieces.append(Piece("<hr>", "open", "hr"))
-    each = Rule((Step(Verb.SKIP_TO, (Tag("hr"),)),))
-    expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
-    assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
+    record = some_record(draw)
+    fields = fields_into(draw, record)
+    with impatient:
+        wrapper = Wrapper((Layout(group(fields)),), classes=TERMS)
+        for _ in range(30):
+            pieces = [*varied_copy(draw, record), Piece("<hr>", "open", "hr"), Piece(".", "text", ".")]
+            expected, page = expected_record(fields, pieces, 0, len(pieces)), oracle.render(pieces)
+            assert wrapper.extract(page) == list(filter(None, [expected])), f"{wrapper}\n{page}"

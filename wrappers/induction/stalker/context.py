@@ -33,7 +33,7 @@ class _RememberingFinder(Finder):
     def pattern(self) -> re.Pattern[str]:
         return finder(self.landmark).pattern
 
-    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
+    def first(self, text: str, start: int, end: int) -> Match | None:
         key = (id(text), start, end)
         if key not in self._seen:
             self._seen[key] = super().first(text, start, end)

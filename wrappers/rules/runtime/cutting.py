@@ -1,7 +1,7 @@
 """Find a list in its parent, and cut it into items."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ from wrappers.html.covers import (
     passing,
 )
 from wrappers.html.scripts import Walker, content, script_text
-from wrappers.html.searching import rfind_ascii, rfind_wide
+from wrappers.html.searching import encoded, rfind_folded
 from wrappers.html.syntax import NAME_END, TAG_REST, Span, any_of
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import Landmark, expression
@@ -46,6 +46,8 @@ class Cutter:
             listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
         )
         self._items = _OnePass(listing.each[0]) if is_simple else None
+        # The rule for an item, where `cut` does no more than run it again and again within `regions`.
+        self.plain_rule = self._each[0] if is_simple and not (listing.unless or is_parted) else None
         is_whole = listing.rules == (Rule(),) and not listing.unless
         self._whole = self._items.spans if self._items and is_whole else None
         self._unless = list(map(finders, listing.unless))
@@ -58,10 +60,13 @@ class Cutter:
             return spans
         if self._parts:
             return [span for part in self._parts.cut(text, low, high) for span in self.cut(text, *part)]
-        for region in self._regions:
-            if (found := region.run(text, low, high)) and (spans := self.cut(text, found[0], found[1])):
-                return spans
-        return []
+        return next(filter(None, (self.cut(text, *region) for region in self.regions(text, low, high))), [])
+
+    def regions(self, text: str, low: int, high: int) -> Iterable[Span]:
+        """Where each of the list's rules has it. The first stretch that holds an item counts."""
+        if self._whole:
+            return [(low, high)]
+        return (found[:2] for region in self._regions if (found := region.run(text, low, high)))
 
     def cut(self, text: str, low: int, high: int) -> list[Span]:
         spans = self._all_items(text, low, high)
@@ -182,7 +187,7 @@ class _OnePass:
             if not (first := self._finder.first(text, low, high)):
                 return []
             low = first.start()
-            last = (rfind_ascii if text.isascii() else rfind_wide)(text, self._finder.literal, low, high)
+            last = rfind_folded(text, encoded(self._finder.literal), low, high)
         self._rest -= 1
         if self._rest < 0:
             spans = self._spans(self._quick, text, low, last, high)

@@ -8,11 +8,9 @@ cell is trusted to stand in a table, an item in a list, and no link in another l
 import re
 from functools import cached_property, lru_cache
 
-from stringzilla import rfind
-
 from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, cover_end, covered_end, passing
 from wrappers.html.nesting import ENDS_PARAGRAPH, FORMATTING, HEADINGS, MISTYPED, SPECIAL, TABLE_PARTS
-from wrappers.html.searching import encoded, find_folded, folded
+from wrappers.html.searching import encoded, find_folded, rfind_folded
 from wrappers.html.syntax import HTML_TAGS, LOOP, NAME_END, TAG_REST, VOID_TAGS, any_of
 from wrappers.html.tags import closes_itself, is_xml
 from wrappers.html.tree import tree_around
@@ -140,8 +138,7 @@ class _Root(Closer):
         return "(?!)"
 
     def count(self, text: str, start: int, limit: int) -> int:
-        _, _, data, width = folded(text, len(text))
-        end = int(rfind(data, encoded(f"</{self.name}", width), start * width)) // width
+        end = rfind_folded(text, encoded(f"</{self.name}"), start, len(text))
         if end < 0 or end >= limit:
             return limit
         return _UNSURE if cover_end(text, start, end, len(text)) else end
@@ -169,13 +166,16 @@ class _TablePart(Closer):
         )
 
     def _jump(self, text: str, start: int, limit: int) -> int:
-        if limit - start < _JUMPS.start or "tr" in self.opening:
+        if limit - start < _JUMPS.start:
             return start
-        at = find_folded(text, "</table", start, min(limit, start + _JUMPS.stop))
+        closing = b"</table" if "tr" not in self.opening else encoded(f"</{self.name}")
+        at = find_folded(text, closing, start, min(limit, start + _JUMPS.stop))
+        if at - start < _JUMPS.start * len(self.opening) // 3:
+            return start  # each name costs two searches
         for opening in (f"<{slash}{name}" for name in self.opening for slash in ("", "/")):
             if at - start not in _JUMPS:
                 return start
-            if (hit := find_folded(text, opening, start, at)) >= 0:
+            if (hit := find_folded(text, encoded(opening), start, at)) >= 0:
                 at = hit
         is_between_tags = text[at] == "<" and text.rfind("<", start, at) <= text.rfind(">", start, at)
         return at if is_between_tags and not cover_end(text, start, at, limit) else start

@@ -6,13 +6,11 @@ The search jumps to a literal that every match must hold and confirms it with an
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from wrappers.html.covers import cover_end, nearest_cover_end
-from wrappers.html.searching import find_ascii, find_wide
-from wrappers.html.syntax import (
-    ENTITY,
-)
+from wrappers.html.searching import encoded, find_folded
+from wrappers.html.syntax import ENTITY
 from wrappers.rules.landmarks import GAP, Landmark, begins_with_markup, expression
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.tokens import Comment, Tag, Text, Token
@@ -43,7 +41,7 @@ class Finder:
 
     def __init__(self, landmark: Landmark) -> None:
         self.landmark = landmark
-        self._in_text = not begins_with_markup(landmark)
+        self.in_text = not begins_with_markup(landmark)
         self.literal, self._tags_back = "", 0  # a match begins at so many "<" before its literal
         tags = 0
         for token in landmark:
@@ -51,40 +49,37 @@ class Finder:
             if len(literal := _literal_of(token)) > len(self.literal):
                 self.literal, self._tags_back = literal, tags
             # A "<" inside a comment or an attribute's value would spoil the count.
-            is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self._in_text
+            is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self.in_text
             if not is_countable or (isinstance(token, Tag) and token.attributes and len(self.literal) > 3):
                 break
-        self._target = self.literal if len(self.literal) > 2 else ""
-        first = landmark[0]
-        is_heading = isinstance(first, Tag) and not first.closing and re.fullmatch(r"h\d", first.name)
-        self._openings = (
-            (f"<{first.name}", f"<{first.name.upper()}") if is_heading and isinstance(first, Tag) else ()
-        )
+        self._find: Callable[[str, Any, int, int], int] = find_folded
+        self._needle: str | bytes = encoded(self.literal) if len(self.literal) > 2 else b""
+        if 2 * sum(character > "\xff" for character in self.literal) > len(self.literal):
+            self._find, self._needle = str.find, self.literal  # folded, all such words look alike
+        elif not self._needle and len(landmark) == 1 and isinstance(tag := landmark[0], Tag) and tag.name[1:]:
+            self._needle, self._tags_back = encoded(f"</{tag.name}" if tag.closing else f"<{tag.name}"), 0
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(expression(self.landmark))
 
-    def first(self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None) -> Match | None:
-        """The first match wholly in text[start:end], or that of a pattern which begins as this does.
+    def first(self, text: str, start: int, end: int) -> Match | None:
+        """The first match wholly in text[start:end].
 
         It is not inside a comment, a tag, an entity or a covering element that opens in the stretch.
         """
-        while found := self.anywhere(text, start, end, pattern):
+        while found := self.anywhere(text, start, end):
             at = found.start()
-            past = cover_end(text, start, at, end, self._in_text)
-            if not (past or (self._in_text and (past := _entity_end(text, start, at, end)))):
+            past = cover_end(text, start, at, end, self.in_text)
+            if not (past or (self.in_text and (past := _entity_end(text, start, at, end)))):
                 break
             start = past
-            if pattern:  # it may read far, so it is not run at each covered landmark
-                found = self.first(text, start, end)
-                return found and pattern.match(text, found.start(), end)
         return found
 
     def first_in_code(self, text: str, start: int, end: int) -> Match | None:
         """As `first`, but scripts and other covering elements are searched too."""
         while found := self.anywhere(text, start, end):
-            past = _end_in_code if self._in_text else nearest_cover_end
+            past = _end_in_code if self.in_text else nearest_cover_end
             if not (start := past(text, start, found.start(), end)):
                 break
         return found
@@ -92,16 +87,12 @@ class Finder:
     def anywhere(
         self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None
     ) -> Match | None:
-        """As `first`, but wherever it stands."""
-        pattern, literal, floor = pattern or self.pattern, self._target, start
-        find = find_ascii if text.isascii() else find_wide
-        if not literal or end - start < _NEAR:
-            limit = end
-            for opening in self._openings:
-                if (hit := find(text, opening, floor, limit)) >= 0:
-                    start = limit = hit
-            return None if self._openings and limit == end else pattern.search(text, start, end)
-        while (at := find(text, literal, start, end)) >= 0:
+        """As `first`, but wherever it stands. `pattern` matches where the landmark does, and reads on."""
+        if not (needle := self._needle) or end - start < _NEAR:
+            found = self.pattern.search(text, start, end)
+            return pattern.match(text, found.start(), end) if found and pattern else found
+        pattern, find, floor = pattern or self.pattern, self._find, start
+        while (at := find(text, needle, start, end)) >= 0:
             start = at + 1
             if back := self._tags_back:
                 at = text.rfind("<", floor, at)

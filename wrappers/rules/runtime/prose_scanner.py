@@ -47,8 +47,8 @@ class TextScanner:
             return self._value(prose, winners[0]) if winners else ""
         return [self._value(prose, span) for span in winners]
 
-    def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Any]:
-        return [self.one(page, low, high) for low, high in zip(starts, ends, strict=True)]
+    def many(self, page: Page, spans: Sequence[Span]) -> list[Any]:
+        return [self.one(page, low, high) for low, high in spans]
 
     def frame_spans(self, page: Page) -> list[Span]:
         prose = self._prose(page, 0, len(page.text))

@@ -29,6 +29,18 @@ def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None
     return (first[0], last[1]) if first and last and first <= last else None
 
 
+def words_expression(numbers: Sequence[int]) -> str | None:
+    """An expression whose group is what `words` finds in a text without tags, if it counts from the start."""
+    first, last = numbers[0], numbers[-1]
+    gap, word = rf"{LOOP}\s++|{SPACE_ENTITY})*+", f"{LOOP}{_IN_WORD})++"
+    is_forward = 0 < first <= last < 1000
+    return (
+        f"(?:{gap}{word}){{{first - 1}}}{gap}({word}(?:{gap}{word}){{{last - first}}})"
+        if is_forward
+        else None
+    )
+
+
 def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
     return (found.span() for found in _WORD.finditer(text, low, high) if found[1])
 

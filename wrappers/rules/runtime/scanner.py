@@ -1,31 +1,28 @@
 """The one scanner that runs every class of wrapper: the catalog tree, compiled."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import accumulate, pairwise
 from typing import Any, Protocol
 
 from wrappers.examples import Record
-from wrappers.html.covers import is_inert
+from wrappers.html.covers import any_is_covered, is_inert
 from wrappers.html.links import absolute_links
 from wrappers.html.syntax import Span
 from wrappers.html.text import attribute_text, decode_all, link_text, plain_text
 from wrappers.pages import Page
-from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.located import Located as Located
-from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.finding import finder
 from wrappers.rules.runtime.prose_scanner import TextScanner
 from wrappers.rules.runtime.retouching import retouched
-from wrappers.rules.runtime.shortcuts import shortcut
-from wrappers.rules.runtime.stencils import Stencils, goes_by_tags
+from wrappers.rules.runtime.stencils import Field
+from wrappers.rules.runtime.stocks import Items, ListStencils, group_names
+from wrappers.rules.runtime.ways import Way
 
-# The search for a rule's first landmark, the shortcut from there, and the automaton for where it gives up.
-_Way = tuple[Callable[..., Match | None] | None, re.Pattern[str] | None, Automaton]
 _LONGEST_MARK = 2000
-_NOTHING = ("", "")
+_LOCATING_WAIT = 50  # the learner locates with many rules, a few times each
 
 
 class Scanner(Protocol):
@@ -33,7 +30,7 @@ class Scanner(Protocol):
 
     def one(self, page: Page, low: int, high: int) -> Any: ...
 
-    def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Any]: ...
+    def many(self, page: Page, spans: Sequence[Span]) -> list[Any]: ...
 
 
 def scanner_for(
@@ -52,84 +49,75 @@ def scanner_for(
 class ValueScanner:
     def __init__(self, value: Value, locates: bool, in_script: bool) -> None:
         self._value, self._locates = value, locates
-        self._automata = [Automaton(rule, in_script=in_script) for rule in value.rules]
-        for automaton in self._automata:
-            if value.link and automaton.decode is attribute_text:
-                automaton.decode = link_text
-            automaton.decode = retouched(value, automaton.decode)
-        self._decode = self._automata[0].decode
-        self._is_whole = value.rules[0] == Rule()
-        self._ways: list[_Way] = [(None, None, automaton) for automaton in self._automata]
-        # A shortcut takes milliseconds to compile, and the learner locates with many rules a few times each.
-        self._wait = 0 if in_script else 50 if locates else 1
-
-    def _add_shortcuts(self) -> None:
-        for number, automaton in enumerate(self._automata):
-            if source := shortcut(automaton.rule, at_landmark=True):
-                self._ways[number] = (
-                    finder(automaton.rule.start[0].landmark).first,
-                    re.compile(source),
-                    automaton,
-                )
-
-    @cached_property
-    def _match(self) -> Callable[[str, int, int], Match | None]:
-        return re.compile(shortcut(self._value.rules[0]) or "(?!)").match
+        exactly, wait = locates or value.is_retouched, _LOCATING_WAIT if locates else 0
+        self._ways = []
+        for rule in value.rules:
+            way = Way(rule, in_script, exactly, wait)
+            is_link = value.link and way.automaton.decode is attribute_text
+            self._ways.append((way, retouched(value, link_text if is_link else way.automaton.decode)))
 
     @property
-    def by_tags(self) -> Automaton | None:
-        """The first rule, if a stencil can stand in for it."""
-        is_plain = not self._locates and not self._value.heading and goes_by_tags(self._value.rules[0])
-        return self._automata[0] if is_plain and not self._value.is_retouched else None
+    def fields(self) -> dict[str, Field]:
+        """What a list's stencils can take of it."""
+        field = None if self._locates or self._value.heading else self._ways[0][0].field
+        return {f"f{id(self)}": field} if field else {}
 
-    def one(self, page: Page, low: int, high: int, resolves: bool = True) -> str:
-        if self._wait:
-            self._wait -= 1
-            if not self._wait:
-                self._add_shortcuts()
+    def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> str:
         text = page.text
-        for search, pattern, automaton in self._ways:
-            start = -1
-            if search:
-                if (found := search(text, low, high, pattern)) is None:
-                    continue
-                start, end = found.span(1)
-            if start < 0:
-                if (span := automaton.run(text, low, high)) is None:
-                    continue
-                start, end, _ = span
-            if value := plain_text(text[start:end]) if page.plain else automaton.decode(text[start:end]):
-                if self._value.link and resolves:
-                    [value] = absolute_links([value], page)
-                return Located.at(value, start, end) if self._locates else value
+        for way, decode in self._ways:
+            if span := way.near(text, low, high) if page.plain else way.far(text, low, high, unproven):
+                start, end = span
+                if value := plain_text(text[start:end]) if page.plain else decode(text[start:end]):
+                    if self._value.link:
+                        [value] = absolute_links([value], page)
+                    return Located.at(value, start, end) if self._locates else value
         return ""
 
-    def many(
-        self, page: Page, starts: Sequence[int], ends: Sequence[int], raws: Sequence[str] = ()
-    ) -> list[str]:
-        """`raws` are what the first rule is known to find in each stretch; "" where that is not known."""
+    def many(self, page: Page, spans: Sequence[Span]) -> list[str]:
+        return self.of_items(page, Items(spans))
+
+    def of_items(self, page: Page, items: Items) -> list[str]:
         if self._value.heading:
-            headings = [self.one(page, *gap) for gap in pairwise([0, *starts])]
-            return list(accumulate(headings, _latest))
+            gaps = pairwise([0, *(start for start, _ in items.spans)])
+            return list(accumulate([self.one(page, *gap) for gap in gaps], _latest))
         if self._locates:
-            return list(map(self.one, repeat(page), starts, ends))
-        text, match = page.text, self._match
-        if self._is_whole and not (raws and all(raws)):
-            raws = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        elif not raws:
-            raws = [found[1] if found else "" for found in map(match, repeat(text), starts, ends)]
-        elif not all(raws):
-            raws = [
-                raw or (match(text, start, end) or _NOTHING)[1]
-                for raw, start, end in zip(raws, starts, ends, strict=True)
-            ]
-        values = decode_all(raws, plain_text if page.plain else self._decode)
-        if not all(values):
-            values = [
-                value or self.one(page, start, end, resolves=False)
-                for value, start, end in zip(values, starts, ends, strict=True)
-            ]
+            return [self.one(page, *span) for span in items.spans]
+        (_, decode), *others = self._ways
+        values = decode_all(self._raws(page.text, items), plain_text if page.plain else decode)
+        for way, decode in others:
+            numbers = [number for number, value in enumerate(values) if not value]
+            raws = [_raw(way, page.text, items.span(number)) for number in numbers]
+            for number, value in zip(
+                numbers, decode_all(raws, plain_text if page.plain else decode), strict=True
+            ):
+                values[number] = value
         return absolute_links(values, page) if self._value.link else values
+
+    @cached_property
+    def _groups(self) -> dict[str | None, str]:
+        return next(map(group_names, self.fields), {})
+
+    def _raws(self, text: str, items: Items) -> list[str]:
+        """What the first rule finds in each item."""
+        way, groups = self._ways[0][0], self._groups
+        if not groups:
+            return [_raw(way, text, span) for span in items.spans]
+        raws: list[Any]
+        if rest := way.rest:
+            places = [found.span(groups[found.lastgroup]) if found else (-1, -1) for found in items.matches]
+            raws = [_raw(rest, text, place) if place[0] >= 0 else None for place in places]
+        else:
+            raws = [found and found[groups[found.lastgroup]] for found in items.matches]
+        if all(raws):
+            return raws
+        return [
+            _raw(way, text, items.span(number)) if raw is None else raw for number, raw in enumerate(raws)
+        ]
+
+
+def _raw(way: Way, text: str, span: Span) -> str:
+    found = way.near(text, *span)
+    return text[found[0] : found[1]] if found else ""
 
 
 def _latest(earlier: str, heading: str) -> str:
@@ -143,23 +131,32 @@ class GroupScanner:
         self._names = [name for name, _ in group.fields]
         self._headings = {name for name, node in group.fields if isinstance(node, Value) and node.heading}
         self._least = group.least
-        values = [(name, scanner) for name, scanner in self._fields if isinstance(scanner, ValueScanner)]
-        self._stencils = Stencils({name: scanner.by_tags for name, scanner in values if scanner.by_tags})
 
-    def one(self, page: Page, low: int, high: int) -> Record:
+    @property
+    def fields(self) -> dict[str, Field]:
+        values = (scanner for _, scanner in self._fields if isinstance(scanner, ValueScanner))
+        return {group: field for scanner in values for group, field in scanner.fields.items()}
+
+    def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> Record:
         record = {}
         for name, scanner in self._fields:
-            if value := scanner.one(page, low, high):
+            if type(scanner) is ValueScanner:
+                value = scanner.one(page, low, high, unproven)
+            else:
+                value = scanner.one(page, low, high)
+            if value:
                 record[name] = value
         return record if len(record) >= self._least else {}
 
-    def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[Record]:
-        raws = {} if page.plain else self._stencils.columns(page.text, starts, ends)
+    def many(self, page: Page, spans: Sequence[Span]) -> list[Record]:
+        return self.of_items(page, Items(spans))
+
+    def of_items(self, page: Page, items: Items) -> list[Record]:
         columns = [
-            scanner.many(page, starts, ends, raws[name])
-            if name in raws and isinstance(scanner, ValueScanner)
-            else scanner.many(page, starts, ends)
-            for name, scanner in self._fields
+            scanner.of_items(page, items)
+            if type(scanner) is ValueScanner
+            else scanner.many(page, items.spans)
+            for _, scanner in self._fields
         ]
         first = self._names[0]
         records: list[Record] = [{first: value} for value in columns[0]]
@@ -178,19 +175,37 @@ class GroupScanner:
 class ListingScanner:
     def __init__(self, listing: Listing, locates: bool, in_script: bool) -> None:
         self.cutter = Cutter(listing)
-        self._item = scanner_for(listing.item, locates, in_script or self.cutter.yields_script)
+        self.item = scanner_for(listing.item, locates, in_script or self.cutter.yields_script)
+        self._locates = locates
 
-    def items(self, page: Page, spans: list[Span]) -> list[Any]:
-        return self._item.many(page, *zip(*spans, strict=True)) if spans else []
+    @cached_property
+    def _stencils(self) -> ListStencils:
+        assert isinstance(self.item, ValueScanner | GroupScanner)
+        return ListStencils(self.cutter, self.item.fields)
 
     def one(self, page: Page, low: int, high: int) -> list[Any]:
-        return list(filter(None, self.items(page, self.cutter.spans(page.text, low, high))))
+        return self.many(page, [(low, high)])[0]
 
-    def many(self, page: Page, starts: Sequence[int], ends: Sequence[int]) -> list[list[Any]]:
-        lists = [self.cutter.spans(page.text, low, high) for low, high in zip(starts, ends, strict=True)]
-        items = self.items(page, list(chain.from_iterable(lists)))
-        edges = pairwise(accumulate(map(len, lists), initial=0))
-        return [list(filter(None, items[first:last])) for first, last in edges]
+    def many(self, page: Page, spans: Sequence[Span]) -> list[list[Any]]:
+        text, items, edges = page.text, Items(), [0]
+        item = self.item if isinstance(self.item, ValueScanner | GroupScanner) else None
+        stencils = self._stencils if item and not (page.plain or self._locates) else None
+        for low, high in spans:
+            if stencils:
+                stencils.cut(text, low, high, items)
+            else:
+                items.add(self.cutter.spans(text, low, high))
+            edges.append(len(items.matches))
+        if stencils and items.uncut:
+            stencils.fit(text, items)
+        found = (
+            []
+            if not items.matches
+            else item.of_items(page, items)
+            if item
+            else self.item.many(page, items.spans)
+        )
+        return [list(filter(None, found[first:last])) for first, last in pairwise(edges)]
 
 
 class LayoutScanner:
@@ -203,29 +218,39 @@ class LayoutScanner:
     def fits(self, text: str) -> bool:
         return self._start(text) >= 0
 
-    def _start(self, text: str) -> int:
-        """Where the rules begin; -1 on a page of another kind.
+    def _start(self, text: str, unproven: list[int] | None = None) -> int:
+        """Where the rules begin; -1 on a page of another kind. `unproven` is as for `Way.far`.
 
         A mark in a `<noscript>` or a `<template>` tells the kind, but the rules do not begin there.
         """
         needed, near, start, end = self._needed, 0, 0, len(text)
         for mark in self._marks:
+            is_trusted = unproven is not None and not mark.in_text
+            search = mark.anywhere if is_trusted else mark.first
             # Marks stand close together, so the next is sought after this one first.
-            found = mark.first(text, near, end) or (
-                near and mark.first(text, 0, min(end, near + _LONGEST_MARK))
-            )
-            if found:
+            if found := search(text, near, end) or (near and search(text, 0, min(end, near + _LONGEST_MARK))):
                 near = found.start()
                 start = near if mark is self._resumes_at else start
-            elif not ((found := mark.anywhere(text, 0, end)) and is_inert(text, found.start())):
+                if unproven is not None and is_trusted:
+                    unproven.append(near)
+            elif is_trusted or not ((found := mark.anywhere(text, 0, end)) and is_inert(text, found.start())):
                 continue
             if not (needed := needed - 1):
                 break
         return -1 if needed else start
 
     def records(self, page: Page) -> list[Record]:
-        start = self._start(page.text)
-        found = start >= 0 and self._root.one(page, start, len(page.text))
+        """A landmark is seldom covered. So that is ruled out for all at once, and only then one by one."""
+        text, root = page.text, self._root
+        unproven: list[int] = []
+        start = self._start(text, unproven)
+        if start < 0:
+            return []
+        found: Any = root.one(page, start, len(text), unproven) if type(root) is GroupScanner else None
+        if unproven and any_is_covered(text, unproven):
+            start, found = self._start(text), None
+        if found is None and start >= 0:
+            found = root.one(page, start, len(text))
         return [] if not found else found if isinstance(found, list) else [found]
 
     def record_spans(self, page: Page) -> list[Span]:
@@ -235,4 +260,5 @@ class LayoutScanner:
             return [(0, len(page.text))] * len(self.records(page))
         start = self._start(page.text)
         spans = self._root.cutter.spans(page.text, start, len(page.text)) if start >= 0 else []
-        return [span for span, record in zip(spans, self._root.items(page, spans), strict=True) if record]
+        records = self._root.item.many(page, spans) if spans else []
+        return [span for span, record in zip(spans, records, strict=True) if record]

@@ -10,10 +10,11 @@ from collections.abc import Collection
 from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, passing
 from wrappers.html.syntax import BOGUS_COMMENT, COMMENT, ENTITY, NAME_END, TAG, any_of
 from wrappers.rules.catalog import Rule, Step, Verb
-from wrappers.rules.landmarks import ANY_TAG, GAP, attribute_prefix, begins_with_markup, expression
+from wrappers.rules.landmarks import ANY_TAG, GAP, NEWLINE, attribute_prefix, begins_with_markup, expression
 from wrappers.rules.runtime.automata import entered_name, steps_in_code
 from wrappers.rules.runtime.elements import LEAVES, Closer, closer
-from wrappers.rules.tokens import Tag, Text
+from wrappers.rules.runtime.runs import words_expression
+from wrappers.rules.tokens import Tag, Text, Wildcard
 
 _FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)
 _ATTRIBUTE_VALUE = r"""["']?+((?<=")[^"]*+|(?<=')[^']*+|[^\s>]*+)"""
@@ -27,6 +28,8 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     """
     steps = list(rule.start)
     attribute = steps.pop().names[0] if steps and steps[-1].verb is Verb.ATTRIBUTE else ""
+    if len(steps) == 1 and steps[0].verb is Verb.WORDS and not (rule.end or attribute or at_landmark):
+        return words_expression(steps[0].numbers)
     if not _can_be_joined(rule, steps, attribute, at_landmark):
         return None
     entered: list[Closer] = []
@@ -154,6 +157,9 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
         return f"[^<]*+(?:{within}<{MARKUP_REST}{onward})*?"
     if begins_with_markup(step.landmark):
         return f"[^<]*+(?:{within}<{MARKUP_REST}[^<]*+)*?"
-    others = f"[^<&{re.escape(first.text[0])}]*+" if isinstance(first, Text) and not first.any_case else ""
+    if isinstance(first, Text) and not first.any_case:
+        others = f"[^<&{re.escape(first.text[0])}]*+"
+    else:
+        others = r"[^<&\d]*+" if first == Wildcard("Numeric") else "" if first == NEWLINE else r"\s*+"
     markup = f"{COMMENT}|{BOGUS_COMMENT}|{TAG}|{ENTITY}"
     return f"{others}(?:(?>[^<&]|{within}(?:{markup}|(?s:.))){others})*?"

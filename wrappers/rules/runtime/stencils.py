@@ -1,179 +1,171 @@
-"""Take a record's values by the shape of its markup.
+"""Take values by the shape of their markup.
 
-A rule whose landmarks are all tags finds the same place in any two records that have the same tags. So the
-rules run on one record, and its markup becomes an expression with a group at each place. That matches the
-other records several times quicker than the rules search them. A record that it does not match is left to the
-rules.
+A rule whose landmarks all begin with tags finds the same place in any two stretches that have the same tags.
+So the rules run on one sample, and its markup becomes a *stencil*: an expression with a group at each place.
+That matches the other stretches many times quicker than the rules search them, and no element's end has to be
+proven again. A stretch that no stencil matches is left to the rules, and may be the next sample.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, repeat
-from statistics import mode
+from collections.abc import Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
-from wrappers.html.syntax import Span, attribute_spans
-from wrappers.html.tags import read_tags
-from wrappers.html.text import MAY_HIDE
-from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, STRUCTURE_VERBS, Rule, Verb
-from wrappers.rules.landmarks import GAP, value_conditions
-from wrappers.rules.runtime.automata import Automaton
-from wrappers.rules.tokens import Tag
+from wrappers.html.syntax import NAME_END, Span
+from wrappers.html.tags import is_xml, read_tags
+from wrappers.html.tree import living_tree
+from wrappers.rules.catalog import BACKWARD_VERBS, MOVING_VERBS, Rule, Step, Verb
+from wrappers.rules.landmarks import ANY_TAG, begins_with_markup
+from wrappers.rules.runtime.automata import Automaton, steps_in_code
+from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.sketches import Sketch, outcome
+from wrappers.rules.tokens import Text, Wildcard
 
-_NAME = re.compile(r"<([\w:.-]+)")
-_BLANK = re.compile(GAP)
-PATIENCE = 50  # records; it doubles with each attempt, as one takes some milliseconds
-_LONGEST = 20_000
-_BEYOND_TAGS = JSON_VERBS | (STRUCTURE_VERBS - {Verb.CHILD})
-_TEXT, _VALUE = "text", "the value of an attribute"
-_ANY_VALUE = {'"': '[^"]*+', "'": "[^']*+"}
-
-
-class _Piece(NamedTuple):
-    start: int
-    end: int
-    source: str
-    holds: str | None = None
+_LONGEST = 20_000  # characters, of a sample and of an expression
+_LONGEST_GAP = 1500  # a longer one is searched sooner
+_INWARD = frozenset({Verb.ENTER, Verb.CHILD, Verb.PATH, Verb.ATTRIBUTE})
+_TAG_NAME = re.compile(r"\A(?:</?[^\s/>]++|)")
+TO_THE_END = r"\Z"
 
 
-class Stencil(NamedTuple):
-    pattern: re.Pattern[str]
-    names: list[str]  # of its groups
+class Field(NamedTuple):
+    automaton: Automaton
+    exactly: bool  # whether the tags at the edges of its place are wanted too
 
 
-class Stencils:
-    """Keeps a stencil that fits most of a list's records, once enough have come by to pay for one."""
-
-    def __init__(self, automata: Mapping[str, Automaton]) -> None:
-        self._automata = automata
-        self._stencil: Stencil | None = None
-        self._unmatched, self._patience = 0, PATIENCE
-
-    def columns(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> dict[str, tuple[str, ...]]:
-        """For some fields, what their rule finds in each record; "" for a record that does not fit."""
-        stencil = self._stencil
-        matches = list(map(stencil.pattern.match, repeat(text), starts, ends)) if stencil else []
-        misses = matches.count(None) if stencil else len(starts)
-        if misses * 2 > len(starts) and self._automata:
-            self._unmatched += misses
-            if self._unmatched >= self._patience:
-                self._renew(text, starts, ends, len(starts) - misses)
-        if not stencil or misses == len(starts):
-            return {}
-        nothing = ("",) * len(stencil.names)
-        rows = [found.groups() if found else nothing for found in matches]
-        return dict(zip(stencil.names, zip(*rows, strict=True), strict=True))
-
-    def _renew(self, text: str, starts: Sequence[int], ends: Sequence[int], matched: int) -> None:
-        self._unmatched, self._patience = 0, self._patience * 2
-        tag_counts = list(map(text.count, repeat("<"), starts, ends))
-        usual = tag_counts.index(mode(tag_counts))
-        stencil = _stencil_of(text, starts[usual], ends[usual], self._automata)
-        if stencil and sum(map(bool, map(stencil.pattern.match, repeat(text), starts, ends))) > max(
-            matched, len(starts) / 3
-        ):
-            self._stencil = stencil
+def divided(rule: Rule) -> tuple[Rule, Rule | None]:
+    """The first steps of a rule, which a stencil can take, and the rest, which runs in what those find."""
+    steps = zip(rule.start + rule.end, steps_in_code(rule), strict=True)
+    count = len(list(takewhile(lambda pair: _goes_by_tags(*pair), steps)))
+    if count == len(rule.start + rule.end):
+        return rule, None
+    count = min(count, len(rule.start))
+    if any(step.verb in BACKWARD_VERBS for step in rule.start[count:]):
+        while count and rule.start[count - 1].verb not in _INWARD:
+            count -= 1
+    return Rule(rule.start[:count]), Rule(rule.start[count:], rule.end)
 
 
-def goes_by_tags(rule: Rule) -> bool:
-    steps = rule.start + rule.end
-    if any(step.verb is Verb.ATTRIBUTE for step in rule.start[: None if rule.end else -1]):
-        return False
-    return all(
-        step.verb not in _BEYOND_TAGS
-        and all(isinstance(token, Tag) for token in step.landmark)
-        and all(number > 0 for number in step.numbers)
-        for step in steps
+def _goes_by_tags(step: Step, in_code: bool) -> bool:
+    return step.verb is Verb.ATTRIBUTE or (
+        not in_code
+        and step.verb in (MOVING_VERBS | _INWARD) - {Verb.NEXT_LANDMARK}
+        and begins_with_markup(step.landmark)
+        and not any(isinstance(token, Wildcard) and token != ANY_TAG for token in step.landmark)
     )
 
 
-def _stencil_of(text: str, low: int, high: int, automata: Mapping[str, Automaton]) -> Stencil | None:
-    """The stencil of one record, for the fields that these rules find in it."""
-    pieces = _record_pieces(text, low, high, [automaton.rule for automaton in automata.values()])
-    groups: dict[str, Span] = {}
-    reach = low
-    for name, automaton in automata.items() if pieces else ():
-        start, end, _ = automaton.run(text, low, high) or (0, -1, 0)
-        shown = _value_pieces(text, start, end, automaton.rule, pieces)
-        if shown and not any(first <= shown[-1] and shown[0] <= last for first, last in groups.values()):
-            groups[name] = shown[0], shown[-1]
-            reach = max(reach, _reach(text, end, high, automaton))
-    sources = [piece.source for piece in pieces if piece.start < reach or piece.end == reach]
-    for first, last in groups.values():
-        sources[first] = "(" + sources[first]
-        sources[last] += ")"
-    source = "".join(sources) + (r"\Z" if reach == high else "")
-    return Stencil(re.compile(source), sorted(groups, key=groups.__getitem__)) if groups else None
+class _Place(NamedTuple):
+    span: Span | None  # None if the rule finds nothing
+    reach: int  # how far the markup must be the same for the rule to come out so
 
 
-def _record_pieces(text: str, low: int, high: int, rules: list[Rule]) -> list[_Piece]:
-    """The pieces of a record; none if it can have no stencil."""
-    steps = [step for rule in rules for step in rule.start + rule.end]
-    tags = {token for step in steps for token in step.landmark if isinstance(token, Tag)}
-    gaps_matter = any(len(step.landmark) > 1 or step.verb is Verb.NEXT_LANDMARK for step in steps)
-    pieces = list(_pieces(text, low, high, tags, gaps_matter)) if high - low < _LONGEST else []
-    return pieces if all(piece.source for piece in pieces) else []
+def stencil(text: str, low: int, high: int, fields: Mapping[str, Field]) -> str:
+    """Matches from `low` as far as the rules read; "" if there is no such expression."""
+    places = _places(text, low, high, fields)
+    reach = max((place.reach for place in places.values()), default=low)
+    if not places or reach - low > _LONGEST:
+        return ""
+    sketch, others = _sketched(text, (low, reach), high, fields, places)
+    source = others + sketch.sources()[0] + (TO_THE_END if reach == high else "")
+    found = _matched(source, text, low, high)
+    return source if found and any(found[name] is not None for name in fields) else ""
 
 
-def _value_pieces(text: str, start: int, end: int, rule: Rule, pieces: list[_Piece]) -> list[int]:
-    """The numbers of the pieces that decide a value. Its tags are among them if they may hide some of it."""
-    wanted = _VALUE if any(step.verb is Verb.ATTRIBUTE for step in rule.start) else _TEXT
-    with_tags = wanted is _TEXT and MAY_HIDE.search(text, start, max(start, end)) is not None
-    return [
-        number
-        for number, piece in enumerate(pieces)
-        if start <= piece.start <= piece.end <= end and (with_tags or piece.holds is wanted)
-    ]
+def gap_stencil(text: str, low: int, opening: int, high: int, each: Rule) -> str:
+    """Matches up to the next item's landmark, or to the end of a list that has no more."""
+    if opening - low > _LONGEST_GAP:
+        return ""
+    source, _ = Sketch(text, (low, opening), high, [each], {}).sources()
+    source += TO_THE_END if opening == high else outcome(each.start[0].landmark, text, opening, high)
+    return source if _matched(source, text, low, high) else ""
 
 
-def _reach(text: str, end: int, high: int, automaton: Automaton) -> int:
-    """How far a rule read to find a value that ends at `end`. What follows may be anything."""
-    steps = automaton.rule.start + automaton.rule.end
-    if not automaton.ends_itself or any(step.verb in BACKWARD_VERBS for step in steps):
-        return high
-    tags = 1 + max(len(step.landmark) for step in steps)
-    following = list(islice(read_tags(text, end, high), tags))
-    return following[-1][1] if len(following) == tags else high
+def cutting_stencil(
+    text: str, item: Span, high: int, each: Automaton, name: str, fields: Mapping[str, Field]
+) -> str:
+    """Matches an item from its landmark on, and the gap up to the next if that is as it is here."""
+    [step], (opening, end) = each.rule.start, item
+    search = finder(step.landmark)
+    if step.verb is not Verb.SKIP_UNTIL and (found := search.last(text, max(0, opening - _LONGEST), opening)):
+        opening = found.start()
+    following = found.start() if (found := search.first(text, end, high)) else high
+    reach = _past_tag(text, end, high) if each.ends_itself else end
+    if reach - opening > _LONGEST or not _comes_out_alone(text, opening, reach, each, item):
+        return ""
+    stop = following if following - end < _LONGEST_GAP else end
+    places = {name: _Place(item, end), **_places(text, *item, fields)}
+    sketch, others = _sketched(text, (opening, stop), high, {name: Field(each, True), **fields}, places)
+    head, gap = sketch.sources(end)
+    if not each.ends_itself:
+        ending = outcome(step.landmark, text, end, high) if end < high else TO_THE_END
+        if end == high and any(
+            place.span and place.span[1] == end and fields[key].automaton.ends_itself
+            for key, place in places.items()
+            if key != name
+        ):
+            return ""  # an element that is still open has no value, should the page end here
+    elif each.rule.end:
+        ending = f"(?:{gap}|)"
+    else:  # the tag that ends the element must follow, and a gap begins with it
+        ending = f"(?={re.escape(_TAG_NAME.findall(text[end:reach])[0])}{NAME_END})"
+        ending = f"(?:{gap}|{ending})" if gap else ending
+    found = _matched(source := others + head + ending, text, opening, high)
+    return source if found and found.span(name) == item else ""
 
 
-def _pieces(text: str, at: int, high: int, tags: set[Tag], gaps_matter: bool) -> Iterator[_Piece]:
-    """The record's markup with all that no rule reads left open. A piece without a source cannot be so."""
-    for markup in [*read_tags(text, at, high), None]:
-        end = markup[0] if markup else high
-        if text.find("<", at, end) >= 0:
-            yield _Piece(at, end, "")
-        elif _BLANK.fullmatch(text, at, end):
-            yield from [_Piece(at, end, re.escape(text[at:end]))] * (at < end)
-        else:
-            yield _Piece(at, end, f"(?!{GAP}(?:<|\\Z))" * gaps_matter + "[^<]*+", _TEXT)
-        if markup:
-            yield from _tag_pieces(text, markup[0], markup[1], tags)
-            at = markup[1]
+def _matched(source: str, text: str, low: int, high: int) -> Match | None:
+    return re.compile(source).match(text, low, high) if len(source) < _LONGEST else None
 
 
-def _tag_pieces(text: str, at: int, end: int, tags: set[Tag]) -> Iterator[_Piece]:
-    name = found[1].lower() if (found := _NAME.match(text, at)) else ""
-    conditions = sorted({attribute for tag in tags if tag.name == name for attribute in tag.attributes})
-    for key, start, stop in attribute_spans(text, at, end) if name else ():
-        quote = (
-            text[start - 1]
-            if text[start - 1] in _ANY_VALUE and text.startswith(text[start - 1], stop)
-            else ""
-        )
-        if not quote and start == stop:
-            continue
-        opening = start - len(quote)
-        tests = [
-            test for wanted, value in conditions if wanted == key for test, _ in value_conditions(key, value)
-        ]
-        # Each condition must come out as it does here; it surely does where the value is the same.
-        alike = "".join(
-            f"(?{'=' if re.compile(test).match(text, opening, end) else '!'}{test})" for test in tests
-        )
-        same = re.escape(text[opening : stop + 1])
-        yield _Piece(
-            at, start, re.escape(text[at:opening]) + (f"(?:(?={same})|{alike})" if alike else "") + quote
-        )
-        yield _Piece(start, stop, _ANY_VALUE.get(quote, r"""[^\s"'<>=]++"""), _VALUE)
-        at = stop
-    yield _Piece(at, end, re.escape(text[at:end]))
+def _places(text: str, low: int, high: int, fields: Mapping[str, Field]) -> dict[str, _Place]:
+    """Where the rules come out in a stretch, for those to which nothing outside it matters."""
+    places = {}
+    for name, (automaton, _) in fields.items():
+        span = found[:2] if (found := automaton.run(text, low, high)) else None
+        steps = automaton.rule.start + automaton.rule.end
+        reads_all = any(step.verb in BACKWARD_VERBS or min(step.numbers, default=1) < 0 for step in steps)
+        reaches = [_past_tag(text, span[1], high), high] if span and not reads_all else [high]
+        for reach in reaches:
+            if reach - low <= _LONGEST and _comes_out_alone(text, low, reach, automaton, span):
+                places[name] = _Place(span, reach)
+                break
+    return places
+
+
+def _past_tag(text: str, at: int, high: int) -> int:
+    """The end of the tag that begins at a place or, within a tag or a text, of the next."""
+    return next((end for _, end, _, _ in read_tags(text, at, high)), high)
+
+
+def _comes_out_alone(text: str, low: int, high: int, automaton: Automaton, span: Span | None) -> bool:
+    """Whether a rule finds the same in a stretch that is put on a page of its own, without asking the tree.
+
+    The tree is asked where an element's end depends on what is open outside.
+    """
+    before = '<?xml version="1.0"?>' if is_xml(text) else "<p>"
+    alone = f"{before}{text[low:high]}."
+    found = automaton.run(alone, len(before), len(alone) - 1)
+    if living_tree(alone):
+        return False
+    return span == (found and (found[0] - len(before) + low, found[1] - len(before) + low))
+
+
+def _sketched(
+    text: str, span: Span, limit: int, fields: Mapping[str, Field], places: Mapping[str, _Place]
+) -> tuple[Sketch, str]:
+    """The sketch with its groups, and the groups of the fields that are absent, or that it cannot tell."""
+    rules = {name: fields[name].automaton.rule for name in places}
+    edges: dict[int, bool] = {}
+    for name, (place, _) in places.items():
+        for edge, steps in zip(place or (), (rules[name].start, rules[name].end), strict=False):
+            if steps and steps[-1].verb not in _INWARD:
+                found = finder(steps[-1].landmark).pattern.finditer(text, span[0], edge)
+                is_worded = isinstance(steps[-1].landmark[-1], Text) and any(f.end() == edge for f in found)
+                edges[edge] = edges.get(edge, False) or is_worded
+    sketch, others = Sketch(text, span, limit, list(rules.values()), edges), ""
+    for name, field in fields.items():
+        place = places[name].span if name in places else None
+        if not (place and sketch.capture(name, *place, field.exactly)):
+            others += f"(?P<{name}>)" if name in places and not place else f"(?P<{name}>){{0}}"
+    return sketch, others

@@ -1,0 +1,179 @@
+"""Keep the stencils of a value or a list, match them, and make another when many stretches have missed."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from statistics import mode
+
+from wrappers.html.syntax import Span
+from wrappers.rules.landmarks import expression
+from wrappers.rules.runtime.automata import Automaton
+from wrappers.rules.runtime.cutting import Cutter
+from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.stencils import TO_THE_END, Field, cutting_stencil, gap_stencil, stencil
+
+PATIENCE = 16  # misses; it doubles with each attempt, as one takes some milliseconds
+_MOST_KEPT = 4
+_ITEM = "item"
+_MISS = 2  # so many matched items save what it costs to take a single one by the rule
+_MOST_CREDIT = 12
+_RECOVERY = 0.03  # for each list that is cut without stencils, so that they are tried again
+_SLOTS = [f"{sort}{number}" for sort in ("cut", "fit") for number in range(_MOST_KEPT)]
+
+
+class _Stock:
+    """The stencils of one sort. Each has a slot, with whose name the names of its groups begin."""
+
+    def __init__(self, sort: str) -> None:
+        self.sources: list[str] = []
+        self._sort, self._misses, self._patience = sort, 0, PATIENCE
+
+    def note(self, misses: int, make: Callable[[str], str]) -> bool:
+        """Count misses, and make a stencil once there are enough to pay for one. True if one was added."""
+        self._misses += misses
+        if self._misses < self._patience:
+            return False
+        self._misses, self._patience = 0, self._patience * 2
+        kept = self.sources[: _MOST_KEPT - 1]
+        if source := make(f"{self._sort}{len(kept)}"):
+            self.sources = [*kept, source]
+        return bool(source)
+
+
+class ValueStencils:
+    """Stencils for one value of a page, from its rule's first landmark on."""
+
+    def __init__(self, field: Field) -> None:
+        self._field, self._stock = field, _Stock("value")
+        # Matches where the landmark does. If a stencil fits, `lastgroup` is the value's place.
+        self.pattern: re.Pattern[str] | None = None
+
+    def note_miss(self, text: str, at: int, high: int) -> None:
+        def make(slot: str) -> str:
+            source = stencil(text, at, high, {slot: self._field})
+            return "" if source.endswith(TO_THE_END) else source
+
+        if self._stock.note(1, make):
+            landmark = expression(self._field.automaton.rule.start[0].landmark)
+            self.pattern = re.compile("|".join([*self._stock.sources, landmark]))
+
+
+def group_names(field: str) -> dict[str | None, str]:
+    """The name of a field's group in the match of a list's stencil, by that match's `lastgroup`."""
+    return {slot: slot + field for slot in _SLOTS}
+
+
+class Items:
+    """The stretches of some lists' items, each with the match of its stencil if it has one."""
+
+    def __init__(self, spans: Sequence[Span] = ()) -> None:
+        self.matches: list[Match | None] = [None] * len(spans)
+        self.uncut = dict(enumerate(spans))  # those that no stencil has cut out, by their number
+
+    def add(self, spans: Sequence[Span]) -> None:
+        self.uncut.update(enumerate(spans, len(self.matches)))
+        self.matches += [None] * len(spans)
+
+    def span(self, number: int) -> Span:
+        found = None if number in self.uncut else self.matches[number]
+        return found.span(f"{found.lastgroup}{_ITEM}") if found else self.uncut[number]
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return list(map(self.span, range(len(self.matches))))
+
+
+class ListStencils:
+    """Stencils for the items of a list. A field's group is None where the stencil cannot tell its place.
+
+    Some span an item and the usual gap after it, and so cut the list as they go; some pass the other gaps;
+    and some fit the beginning of an item that the cutter has found.
+    """
+
+    def __init__(self, cutter: Cutter, fields: Mapping[str, Field]) -> None:
+        self._cutter, self._fields = cutter, fields
+        self._cuts, self._gaps, self._fits = _Stock("cut"), _Stock("gap"), _Stock("fit")
+        self._cutting = self._fitting = re.compile("(?!)")
+        self._credit = 0.0  # while it lasts, cutting by stencils pays
+
+    def cut(self, text: str, low: int, high: int, items: Items) -> None:
+        """Add the items of the list in a stretch."""
+        if (each := self._cutter.plain_rule) is None:
+            items.add(self._cutter.spans(text, low, high))
+            return
+        before = len(items.matches)
+        for start, end in self._cutter.regions(text, low, high):
+            if missed := self._cut_region(each, text, start, end, items):
+                self._note_uncut(each, text, missed, end)
+            if len(items.matches) > before:
+                return
+
+    def _cut_region(self, each: Automaton, text: str, at: int, high: int, items: Items) -> list[Span]:
+        """Returns the items that a stencil could have cut, and none did."""
+        matches = items.matches
+        missed: list[Span] = []
+        while self._credit > 0 and at < high:
+            count = len(matches)
+            for found in self._cutting.finditer(text, at, high):
+                if found.lastindex:
+                    matches.append(found)
+                elif not found[0]:
+                    at = found.end()
+                    break
+            self._credit = min(_MOST_CREDIT, self._credit + len(matches) - count)
+            if at < high and at == (at := self._next_opening(each, text, at, high)):
+                if not (span := next(self._cutter.iterate(text, at, high), None)):
+                    return missed
+                items.add([span])
+                missed.append(span)
+                self._credit, at = self._credit - _MISS, span[1]
+        if at < high:
+            items.add(rest := self._cutter.cut(text, at, high))
+            missed += rest
+            self._credit += _RECOVERY if self._cuts.sources else 0
+        return missed
+
+    def _next_opening(self, each: Automaton, text: str, at: int, high: int) -> int:
+        """Where the next item's landmark begins, or `high`."""
+        found = finder(each.rule.start[0].landmark).first(text, at, high)
+        opening = found.start() if found else high
+        if at < opening and self._gaps.note(1, lambda _: gap_stencil(text, at, opening, high, each.rule)):
+            self._join()
+        return opening
+
+    def _note_uncut(self, each: Automaton, text: str, missed: list[Span], high: int) -> None:
+        def make(slot: str) -> str:
+            source = cutting_stencil(text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot))
+            return source and f"{source}(?P<{slot}>)"
+
+        if self._cuts.note(len(missed), make):
+            self._join()
+            self._credit = _MOST_CREDIT
+
+    def _join(self) -> None:
+        """An empty match ends a run of items and gaps."""
+        self._cutting = re.compile("|".join([*self._cuts.sources, *self._gaps.sources, ""]))
+
+    def _named(self, slot: str) -> dict[str, Field]:
+        return {slot + name: field for name, field in self._fields.items()}
+
+    def fit(self, text: str, items: Items) -> None:
+        """Match the items that were cut without a stencil."""
+        missed, matches, match = [], items.matches, self._fitting.match
+        for number, span in items.uncut.items() if self._fields else ():
+            if span[1] < len(text) and (found := match(text, *span)):
+                matches[number] = found
+            else:
+                missed.append(span)
+
+        def make(slot: str) -> str:
+            source = stencil(text, *_usual(text, missed), self._named(slot))
+            return source and f"{source}(?P<{slot}>)"
+
+        if missed and self._fits.note(len(missed), make):
+            self._fitting = re.compile("|".join(self._fits.sources))
+
+
+def _usual(text: str, spans: list[Span]) -> Span:
+    counts = [text.count("<", *span) for span in spans]
+    return spans[counts.index(mode(counts))]
