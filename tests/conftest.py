@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 from importlib.util import find_spec
 
@@ -7,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
-from tests.support.running import Run, ScrapyRunner
+from tests.support.running import CHROMIUM_FLAGS, FENCE, ROOT, Run, ScrapyRunner
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.servers"]
@@ -21,14 +22,24 @@ settings.register_profile(
     suppress_health_check=[*HealthCheck],
 )
 settings.load_profile("seeded")
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fence(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fence")
+    os.environ.update(WRAP_TEST_FENCE=str(folder), PYTHONPATH=f"{ROOT}{os.pathsep}{FENCE}")
+    runpy.run_path(str(FENCE / "sitecustomize.py"))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def strays(fence):
+    """The file that names what a test has tried to reach, other than its own servers."""
+    yield (file := fence / "strays")
+    if file.exists():
+        targets = set(file.read_text().splitlines())
+        file.unlink()
+        pytest.fail(f"no test has started a server at {targets}")
 
 
 @pytest.fixture(autouse=True)

@@ -25,8 +25,6 @@ def test_the_project_crawls_and_the_commands_run(scrapy, site, tmp_path, monkeyp
     package = scrapy.project(settings, books=spider.replace("https://shop.example/", site.url()))
     (package / "wrappers").mkdir()
     bookshop.open_shop(site, package / "wrappers")
-    text = bookshop.book_wrapper().dumps().replace("http://127.0.0.1/", site.url())
-    (package / "wrappers" / "books.json").write_text(text)
 
     items = scrapy.crawl("books").items
     expected = [

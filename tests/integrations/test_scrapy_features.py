@@ -13,7 +13,7 @@ import pytest
 import wrappers
 from tests.support.changing_shop import NEW, OLD, WITHOUT_PRICES, Shop, book, books, in_order
 from tests.support.manual import examples
-from tests.support.running import read_jsonl
+from tests.support.running import CHROMIUM_FLAGS, read_jsonl
 from tests.support.servers import require, wait_until
 from tests.support.workers import Gate
 from wrappers.maintenance.following import known_urls
@@ -144,7 +144,7 @@ def test_spidermon_reads_the_stats(scrapy, shop, site, design, verdict):
 
 def test_pages_rendered_in_a_browser_are_learned_and_repaired(scrapy, site):
     require(find_spec("scrapy_playwright"), "scrapy-playwright")
-    browser = {"executable_path": require(shutil.which("chromium"), "Chromium")}
+    browser = {"executable_path": require(shutil.which("chromium"), "Chromium"), "args": CHROMIUM_FLAGS}
     make_project(scrapy, "Pages that need a browser", "middlewares", f"PLAYWRIGHT_LAUNCH_OPTIONS = {browser}")
 
     def scripted(design):

@@ -70,6 +70,6 @@ def row_wrapper():
 def open_shop(site, folder, count=12):
     """Put the pages on a site, and the wrappers books.json and rows.json in a folder."""
     site.pages.update(pages(count))
-    book_wrapper().save(folder / "books.json")
-    row_wrapper().save(folder / "rows.json")
+    for name, wrapper in ("books", book_wrapper()), ("rows", row_wrapper()):
+        (folder / f"{name}.json").write_text(wrapper.dumps().replace("http://127.0.0.1/", site.url()))
     return site

@@ -1,6 +1,5 @@
 import pytest
 
-import wrappers
 from tests.support.bookshop import book, detail_page, open_shop
 
 
@@ -38,12 +37,10 @@ def test_show_reads_a_wrapper_from_a_package(scrapy, shop, tmp_path):
     assert all(word in run.out for word in ("title", "price", "127.0.0.1/book/*"))
 
 
-def test_show_checks_selectors_on_the_known_pages(scrapy, shop, tmp_path):
-    pages = {n: wrappers.Page(shop.pages[f"/book/{n}"], shop.url(f"/book/{n}")) for n in (1, 2, 3)}
-    wrappers.learn([wrappers.Example(page, book(n)) for n, page in pages.items()]).save(tmp_path / "own.json")
-    run = scrapy.wrap("show", "own.json", "--css")
+def test_show_checks_selectors_on_the_known_pages(scrapy, shop):
+    run = scrapy.wrap("show", "books.json", "--css")
     assert '"title": response.css("h1::text").get(),' in run.out
-    assert run.code == 0 and run.err.startswith("Checked with parsel on ")
+    assert run.code == 0 and "Checked with parsel on " in run.err
 
 
 def test_show_checks_selectors_only_on_pages_that_fit(wrap, shop, tmp_path):

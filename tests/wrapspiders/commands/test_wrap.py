@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import zipfile
@@ -46,5 +47,6 @@ def run(args, settings): print(settings["A"], settings["B"], *args.names); retur
         for name in ("__init__.py", "settings.py", "commands/__init__.py", "commands/wrap.py"):
             egg.write(ROOT / "wrapspiders" / name, f"wrapspiders/{name}")
         egg.writestr("wrapspiders/commands/greet.py", module)
-    run = scrapy("wrap", "-s", "A=1", "greet", "x", "-s", "B=2", "y", env={"PYTHONPATH": egg.filename})
+    path = os.pathsep.join([egg.filename, os.environ["PYTHONPATH"]])
+    run = scrapy("wrap", "-s", "A=1", "greet", "x", "-s", "B=2", "y", env={"PYTHONPATH": path})
     assert (run.code, run.out) == (3, "1 2 x y\n")
