@@ -1,5 +1,6 @@
 """What `wrapspiders` uses of verification and repair, to judge a crawl page by page."""
 
+from wrappers.maintenance.comparing import rule_changes, rules_by_field
 from wrappers.maintenance.following import (
     absorb,
     is_surveyed,
@@ -19,6 +20,7 @@ from wrappers.maintenance.recurring import Recurrences
 from wrappers.maintenance.verification import bayes_factor, judge
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import Profile
+from wrappers.profile.observing import values_of
 
 __all__ = [
     "Inspection",
@@ -41,8 +43,11 @@ __all__ = [
     "profile_of",
     "profile_output",
     "require_proof",
+    "rule_changes",
+    "rules_by_field",
     "summarize",
     "summarize_fields",
+    "values_of",
     "with_ancestry",
     "with_neighbourhoods",
 ]

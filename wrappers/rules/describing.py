@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Rule, Value, walk
 from wrappers.rules.notation import write_landmark, write_steps
 from wrappers.rules.tokens import Classes
 from wrappers.rules.typed import Types
@@ -27,6 +27,22 @@ def describe(layouts: Sequence[Layout], classes: Classes, types: Types) -> str:
         width = max(map(len, types))
         lines += ["Types", *(f"  {name:{width}}  {kind}" for name, kind in types.items())]
     return "\n".join(lines)
+
+
+def rule_lines(layouts: Sequence[Layout], classes: Classes) -> dict[str, list[str]]:
+    """The rules of each field, by its name with dots, and those for the kind of page and for its records."""
+    lines: dict[str, list[str]] = {}
+    for layout in layouts:
+        marks = [f"has {write_landmark(mark, classes)}" for mark in layout.marks]
+        lines.setdefault("(page)", []).extend(marks)
+        for path, node in walk(layout.root):
+            if not (isinstance(node, Group) or (isinstance(node, Value) and path in _lists(layout))):
+                lines.setdefault(".".join(path) or "(records)", []).extend(describe_node(node, classes))
+    return {name: list(dict.fromkeys(own)) for name, own in lines.items()}
+
+
+def _lists(layout: Layout) -> set[tuple[str, ...]]:
+    return {path for path, node in walk(layout.root) if isinstance(node, Listing)}
 
 
 def describe_node(node: Node, classes: Classes) -> list[str]:

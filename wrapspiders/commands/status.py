@@ -2,7 +2,7 @@
 
   scrapy wrap status                        every wrapper's last run
   scrapy wrap status books                  its runs, its versions and the last run's report
-  scrapy wrap status --html health.html     one page, with a plot of each field's history
+  scrapy wrap status --html health.html     one page: each break and repair, and plots
   scrapy wrap status books -o books-2.json  write the current version to a file
   scrapy wrap status books --rollback 1     go back to a version, and stay there
 
@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--export", type=int, metavar="N", help="the version for -o (default: the current one)"
     )
+    parser.add_argument("--file", type=int, metavar="N", help="export from an earlier content of the file")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
@@ -57,7 +58,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
     output = output_path(args)
     is_change = args.rollback is not None or args.unpin or args.accept
-    is_export = output is not None or args.export is not None
+    is_export = output is not None or args.export is not None or args.file is not None
     if (is_change or is_export) and not args.name:
         raise WrapperError("name the wrapper, as in: scrapy wrap status books --rollback 1")
     if not 1 <= args.runs <= _MOST_RUNS:
@@ -74,7 +75,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
                     read_health(store, name, lineages[name], args.runs), lineages[name], Runs(store), args
                 )
             if is_export:
-                _export(_of_wrapper(name, lineages[name]), args.export, output)
+                lineage = _of_wrapper(name, lineages[name])
+                if args.file is not None:
+                    lineage = _of_file(Lineage.all_of(store, name), args.file)
+                _export(lineage, args.export, output)
             if is_change or is_export:
                 return 0
         healths = [read_health(store, name, lineages[name], args.runs) for name in sorted(lineages)]
@@ -109,6 +113,12 @@ def _of_wrapper(name: str, lineage: Lineage | None) -> Lineage:
     return lineage
 
 
+def _of_file(lineages: list[Lineage], number: int) -> Lineage:
+    if not 1 <= number <= len(lineages):
+        raise WrapperError(f"there is no file {number}; the latest is {len(lineages)}")
+    return lineages[number - 1]
+
+
 def _change(health: Health, lineage: Lineage | None, runs: Runs, args: argparse.Namespace) -> None:
     name = health.name
     if args.rollback is not None:
@@ -130,7 +140,7 @@ def _change(health: Health, lineage: Lineage | None, runs: Runs, args: argparse.
 def _export(lineage: Lineage, number: int | None, output: Path | None) -> None:
     version = lineage.current() if number is None else lineage.version(number)
     if output is None:
-        raise WrapperError("--export needs -o FILE")
+        raise WrapperError("--export and --file need -o FILE")
     version.wrapper.save(output)
     say(f"Saved version {version.number} to {output}")
 
@@ -161,7 +171,7 @@ def _print_overview(healths: list[Health]) -> None:
 
 def _print_history(health: Health) -> None:
     if health.runs:
-        print_table([run.as_row() for run in health.runs], title=f"Runs of {health.name}")
+        print_table(list(map(health.run_row, health.runs)), title=f"Runs of {health.name}")
     if health.versions:
         print_table(health.version_rows(), title="\nVersions")
     if (last := health.last) and (last.report or last.listed):

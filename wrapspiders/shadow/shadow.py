@@ -163,6 +163,7 @@ class Shadow:
             norms.forget(*self.kind)
         if ending.is_fresh:
             self._keep(report, norms, ending.is_finished and not self._context.job.is_partial)
+        report.run.lineage = self._lineage.key if self._lineage else None
         report.note_source(cached=not ending.is_fresh)
         if norm and (pages := [as_texts(pair.items) for pair in self._sample.even if pair.items]):
             report.run.fields = summarize_fields(norm.profile, pages)

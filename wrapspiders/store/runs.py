@@ -39,15 +39,46 @@ _runs = sa.Table(
     sa.Column("unusual", sa.BigInteger, nullable=False),
     sa.Column("fields", sa.JSON, nullable=False),
     sa.Column("listed", sa.JSON, nullable=False),
+    sa.Column("lineage", sa.Text),
+    sa.Column("incidents", sa.JSON, nullable=False),
     sa.Index("wrap_runs_by_name", "project", "name", "started"),
 )
-SCHEMA = Schema("runs", _tables)
+
+
+def _add_lineage_and_incidents(connection: sa.Connection) -> None:
+    for column in ("lineage TEXT", "incidents JSON NOT NULL DEFAULT '[]'"):
+        connection.exec_driver_sql(f"ALTER TABLE wrap_runs ADD COLUMN {column}")
+
+
+SCHEMA = Schema("runs", _tables, (_add_lineage_and_incidents,))
 
 
 class ListedPage(TypedDict):
     url: str
     fate: str
     reason: str
+
+
+class FieldAccount(TypedDict):
+    name: str
+    symptom: str
+    usual: list[str]  # its values on the wrapper's known pages, when they were healthy
+    before: list[str]  # the lines of its rules
+    after: list[str] | None
+
+
+class PageAccount(TypedDict):
+    url: str
+    before: dict[str, list[str]]  # the first values of each field
+    after: dict[str, list[str]] | None
+
+
+class Incident(TypedDict):
+    """A time when pages did not fit. Without a `repair`, which names the new version, nothing comes after."""
+
+    repair: str | None
+    fields: list[FieldAccount]
+    pages: list[PageAccount]
 
 
 @dataclass
@@ -72,6 +103,8 @@ class Run:
     unusual: int = 0
     fields: dict[str, dict[str, float]] = field(default_factory=dict)
     listed: list[ListedPage] = field(default_factory=list)
+    lineage: str | None = None  # that `version` belongs to
+    incidents: list[Incident] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
@@ -80,13 +113,14 @@ class Run:
     def as_row(self) -> dict[str, object]:
         """The run as tables show it."""
         outcome = f"{self.outcome} ({self.cause})" if self.cause not in (None, "lost") else self.outcome
-        counts = {key: getattr(self, key) for key in ("version", "records", "withheld")}
+        counts = {key: getattr(self, key) for key in ("version", "records", "pages", "withheld")}
         counts["version"] = self.version or ""
         return {"started": as_local_time(self.started), "outcome": outcome, **counts}
 
     def as_json(self) -> dict[str, object]:
         """The run as `status --json` and the webhook show it."""
-        shown = {key: value for key, value in asdict(self).items() if key not in ("name", "arguments")}
+        hidden = ("name", "arguments", "lineage")
+        shown = {key: value for key, value in asdict(self).items() if key not in hidden}
         times = {key: as_iso(shown[key]) for key in ("started", "updated")}
         return {"wrapper": self.name, **shown, **times}
 
@@ -141,12 +175,12 @@ class Runs:
                     break
         return counts
 
-    def versions_used(self, spider: str, arguments: str) -> dict[str, int]:
-        """The wrappers that such a job has used, each with the version of its last run."""
-        query = sa.select(_runs.c.name, _runs.c.version).order_by(_runs.c.started)
+    def versions_used(self, spider: str, arguments: str) -> dict[str, tuple[int, str | None]]:
+        """The wrappers that such a job has used, each with the version and the lineage of its last run."""
+        query = sa.select(*_runs.c["name", "version", "lineage"]).order_by(_runs.c.started)
         like = query.filter_by(project=self._store.project, spider=spider, arguments=arguments)
         with self._store.read() as connection:
-            return {row.name: row.version for row in connection.execute(like)}
+            return {row.name: (row.version, row.lineage) for row in connection.execute(like)}
 
     def names_without_wrapper(self) -> list[str]:
         query = sa.select(_runs.c.name).filter_by(project=self._store.project, version=NO_VERSION).distinct()

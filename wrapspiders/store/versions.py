@@ -89,6 +89,18 @@ class Lineage:
         with store.read() as connection:
             return {row.name: cls(store, row.lineage) for row in connection.execute(query)}
 
+    @classmethod
+    def all_of(cls, store: Store, name: str) -> list[Self]:
+        """A lineage for each content that a wrapper's file has had, oldest first."""
+        query = (
+            sa.select(_lineages.c.lineage)
+            .filter_by(project=store.project, name=name)
+            .where(_versions.c.lineage == _lineages.c.lineage, _versions.c.number == 1)
+            .order_by(_versions.c.created)
+        )
+        with store.read() as connection:
+            return [cls(store, key) for key in connection.scalars(query)]
+
     def versions(self) -> list[Version]:
         return self._select(sa.true())
 

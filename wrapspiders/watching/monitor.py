@@ -26,6 +26,7 @@ from wrapspiders.store.addresses import Addresses
 from wrapspiders.watching import policy
 from wrapspiders.watching.advice import settling_command
 from wrapspiders.watching.expectations import FEW_PAGES, Expectations
+from wrapspiders.watching.incidents import repair_of
 from wrapspiders.watching.pages import State, WatchedPage
 from wrapspiders.watching.policy import Charge, Evidence, Failure
 from wrapspiders.watching.repairing import Repairer, fetch_known_pages
@@ -57,6 +58,7 @@ class Monitor:
         self.source, self.name, self._context = source, source.name, context
         self._repairer = Repairer(source, context)
         self.report = Report(self.name, self.wrapper.field_names, self._repairer.version, context)
+        self.report.run.lineage = self._repairer.lineage_key
         self.addresses = Addresses(context.store, self._repairer.lineage_key, context.job.key)
         self.expectations = Expectations(self.wrapper, self.addresses, self.report.excused())
         self._evidence, self._recurrences = Evidence(), Recurrences(self.wrapper)
@@ -153,8 +155,11 @@ class Monitor:
             report.fail(failure, announces=True)
         fate = "kept for when the job goes on" if held.is_resumable else "the crawl ended"
         waiting = [page for page in self._held if page.request and self.expectations.is_expected(page)]
-        for page in waiting + self._still_queued():
+        waiting += self._still_queued()
+        for page in waiting:
             report.list_page(page.url, "withheld", f"{page.reason}; {fate}")
+        stranded = sum(page.state is not State.HELD or not page.inspection.suspect for page in waiting)
+        report.explain(self.wrapper, stranded)
         report.close(self.wrapper, is_finished)
         is_good = report.run.cause in (None, "lost")
         has_ended_well = is_good and not (report.run.cause and report.counts["withheld"])
@@ -266,10 +271,11 @@ class Monitor:
         doubts = self._exported_doubts(witnesses) if case.drift else []
         if verdict.failure and verdict.is_broken:
             self.report.announce(verdict.failure)
+        old = self.wrapper
         if verdict.failure and verdict.tries_repair and (note := await self._repair(case, known)):
             if not verdict.is_broken:
                 self.report.announce(verdict.failure)
-            self._start_anew(note, doubts)
+            self._start_anew(old, verdict.failure, note, doubts)
         elif not (verdict.failure and verdict.is_broken):
             self._evidence.is_proven |= verdict.proves
             self._accept(held, case.unusual)
@@ -334,8 +340,10 @@ class Monitor:
             self._batch = min(2 * self._batch, _LARGEST_BATCH)
             return None
 
-    def _start_anew(self, note: str, drift: list[str]) -> None:
-        self.report.new_version(self.wrapper, self._repairer.version, note)
+    def _start_anew(self, old: Wrapper, failure: Failure, note: str, drift: list[str]) -> None:
+        held = self._context.held
+        incident = repair_of(failure, old, self.wrapper, note, lambda page: held.page(page.token))
+        self.report.new_version(self.wrapper, self._repairer.version, note, incident)
         if drift:
             self.report.fail(Failure("layout", ["pages exported before the repair may be wrong", *drift]))
         self._release(self._held, anew=True)

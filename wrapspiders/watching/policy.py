@@ -27,6 +27,8 @@ _REPORTED_REASONS = 5
 class Failure(NamedTuple):
     cause: Cause
     report: list[str]
+    pages: Sequence[WatchedPage] = ()  # that show it
+    is_counted: bool = False  # the report opens with a `tally`
 
 
 @dataclass
@@ -176,7 +178,7 @@ def describe(
     suspects: Sequence[WatchedPage], pages: int, drift: Sequence[str] = (), others: int = 0
 ) -> Failure:
     if drift:
-        return Failure("layout", ["the pages, taken together, do not fit", *drift])
+        return Failure("layout", ["the pages, taken together, do not fit", *drift], suspects)
     barriers = Counter(page.obstacle for page in suspects if page.obstacle in BARRIERS)
     if 2 * barriers.total() > len(suspects):
         [(kind, number)] = barriers.most_common(1)
@@ -185,7 +187,13 @@ def describe(
         return Failure("blocked", [seen])
     examples = {re.sub(r"""(['"]).*\1|\d+""", "", page.reason): page for page in reversed(suspects)}
     reasons = [f"{page.url}: {page.reason}" for page in list(examples.values())[:_REPORTED_REASONS]]
-    return Failure("layout", [f"{len(suspects) + others:,} of {pages:,} pages do not fit", *reasons])
+    return Failure("layout", [tally(len(suspects) + others, pages), *reasons], suspects, is_counted=True)
+
+
+def tally(misfits: int, pages: int, stranded: int = 0) -> str:
+    """`stranded` pages did fit, and were withheld since the crawl ended."""
+    more = f"; {stranded:,} more were withheld when the crawl ended" if stranded else ""
+    return f"{misfits:,} of {pages:,} pages do not fit{more}"
 
 
 def _likeliest(misfits: Sequence[WatchedPage]) -> list[WatchedPage]:

@@ -15,9 +15,10 @@ from wrappers.upkeep import summarize
 from wrapspiders import signals
 from wrapspiders.cluster.tally import Tally
 from wrapspiders.safety.text import one_line
-from wrapspiders.store.runs import Cause, Outcome, Run, Runs
+from wrapspiders.store.runs import Cause, Incident, Outcome, Run, Runs
+from wrapspiders.watching.incidents import break_of
 from wrapspiders.watching.pages import State, WatchedPage
-from wrapspiders.watching.policy import Failure, are_few, describe
+from wrapspiders.watching.policy import Failure, are_few, describe, tally
 from wrapspiders.watching.visits import Claim
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Report:
         self._sampled_from = 0
         self._random = Random(0)
         self._is_saved = False
+        self._failure: Failure | None = None
         for key in ("pages", "records", "withheld", "unusual", "repairs"):
             self.count(key, 0)
         for field in fields:
@@ -84,7 +86,7 @@ class Report:
             self._suspects.append(page)
             self.list_page(page.url, "suspect" if only_reports else "withheld", page.reason)
             if only_reports and page.streak == _ALARMING_STREAK and not self.run.cause:
-                self.fail(describe(self._suspects, self.counts["pages"]), announces=True)
+                self.fail(describe(list(self._suspects), self.counts["pages"]), announces=True)
         elif inspection.unusual:
             self.list_page(page.url, "unusual", inspection.unusual)
 
@@ -134,7 +136,8 @@ class Report:
         self.run.version = version
         self._set("version", version)
 
-    def new_version(self, wrapper: Wrapper, version: int, note: str) -> None:
+    def new_version(self, wrapper: Wrapper, version: int, note: str, incident: Incident) -> None:
+        self.run.incidents.append(incident)
         self.sample, self._sampled_from, self.refusal = [], 0, []
         self.use_version(version)
         self.run.report.append(one_line(f"version {version}: {note}"))
@@ -153,6 +156,7 @@ class Report:
             self.announce(failure)
         if not self.run.cause:
             self.run.outcome, self.run.cause = self._outcome(failure.cause), failure.cause
+            self._failure = failure
             self.run.report += map(one_line, [*failure.report, *self.refusal])
             self._set("outcome", self.run.outcome)
             self._set("cause", failure.cause)
@@ -243,6 +247,19 @@ class Report:
     def beat(self) -> None:
         if self._is_saved:
             self.save()
+
+    def explain(self, wrapper: Wrapper, stranded: int) -> None:
+        """Keep what the pages that did not fit were like, and count those that came after the verdict too."""
+        run, counts, failure = self.run, self.counts, self._failure
+        if failure and failure.is_counted and (misfits := counts["withheld"] + counts["suspect"] - stranded):
+            final = tally(misfits, counts["pages"] + counts["withheld"], stranded)
+            run.report[run.report.index(failure.report[0])] = final
+        elif failure and failure.pages and (later := counts["withheld"] - len(failure.pages)) > 0:
+            run.report.append(f"besides these {len(failure.pages):,} pages, {later:,} more were withheld")
+        if self._suspects and run.cause in (None, "lost"):
+            failure = describe(list(self._suspects), counts["pages"])
+        if failure and failure.cause == "layout":
+            run.incidents.append(break_of(failure, wrapper))
 
     def close(self, wrapper: Wrapper | None, is_finished: bool) -> None:
         run, counts = self.run, self.counts

@@ -27,8 +27,8 @@ async def report_early_error(
     Monitors would otherwise go on showing how their last runs ended.
     """
 
-    def failed(name: str, version: int) -> Run:
-        run = Run(settings["BOT_NAME"], name, job.spider, job.arguments, version)
+    def failed(name: str, version: int, lineage: str | None = None) -> Run:
+        run = Run(settings["BOT_NAME"], name, job.spider, job.arguments, version, lineage=lineage)
         return replace(run, outcome="broken", cause="error", report=[one_line(str(error))])
 
     runs: list[Run] = []
@@ -36,9 +36,11 @@ async def report_early_error(
     with suppress(WrapperError), Store.from_settings(settings) as store:
         if store.exists():
             stored = Runs(store)
-            versions = {name: run.version for name in names for run in stored.latest(name, 1)}
+            versions = {
+                run.name: (run.version, run.lineage) for name in names for run in stored.latest(name, 1)
+            }
             versions |= stored.versions_used(job.spider, job.arguments)
-            runs = [failed(*used) for used in versions.items()]
+            runs = [failed(name, *used) for name, used in versions.items()]
             for run in runs:
                 stored.save(run)
     with suppress(WrapperError):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -5,7 +6,9 @@ from parsel import Selector
 
 from tests.support import changing_shop
 from tests.support.bookshop import book_wrapper, row_wrapper
-from wrappers import WrapperError
+from tests.support.changing_shop import NEW, OLD, WITHOUT_PRICES, Project, Shop
+from wrappers import WrapperError, load
+from wrappers.editing import drop_fields
 from wrapspiders.registry import Source
 from wrapspiders.store.database import Store
 from wrapspiders.store.health import Health
@@ -60,16 +63,55 @@ def test_the_page_is_self_contained_and_scraped_text_stays_text(status, tmp_path
     assert not page.css("script, link, [src], [href]")
     assert page.css("section:first-of-type p.report::text").get().startswith("<script>alert(1)")
     [field] = page.css("section")[0].xpath(".//tr[td[1][starts-with(., '<script>')]][.//svg]")
-    assert field.css("figcaption::text").getall() == ["50%", "12.5"]
+    assert field.css("figcaption::text").getall() == ["50%", "not measured", "12.5", "not measured"]
     assert field.css("svg")[0].css("circle::attr(class)").getall() == ["healthy", "broken", "running"]
     with pytest.raises(WrapperError, match=r"health\.html exists"):
         status("--html", "health.html")
 
 
+def test_the_page_tells_each_break_and_repair_and_keeps_a_replaced_file(scrapy, site, browser, tmp_path):
+    shop = Shop(site, 26)
+    project = Project(scrapy, shop)
+    for shop.design, mode in (
+        (replace(NEW, prefix="y-"), "stop"),
+        (NEW, "repair"),
+        (WITHOUT_PRICES, "repair"),
+    ):
+        project.crawl(WRAP_MODE=mode, CONCURRENT_REQUESTS=16)
+    drop_fields(shop.learn(), ["isbn"]).save(project.file)
+    shop.design = OLD
+    project.crawl()
+    project.status("--html", tmp_path / "health.html")
+    page = Selector((tmp_path / "health.html").read_text())
+
+    def texts(part, css):
+        return [" ".join(one.css("::text").getall()) for one in part.css(css)]
+
+    priceless, repaired, stopped = page.css("details.run")
+    [withheld] = texts(stopped, "summary span:last-child")
+    count = withheld.split(", ")[1].split()[0]
+    assert withheld == f"0 records from 0 pages, {count} pages withheld; version 1 of file 1"
+    assert texts(stopped, ".report")[0] == f"{count} of {count} pages do not fit"
+    assert texts(priceless, "h4") == ["Did not fit: price"]
+    assert "price expected a record, saw none Enter(<td class=price>) SkipTo(<em> Price" in str(
+        texts(repaired, ".rules tr")
+    )
+    number = int(texts(repaired, ".values th")[2].rpartition("/")[2])
+    price = changing_shop.book(number)["price"]
+    assert f"price {changing_shop.book(0)['price']}" in (row := texts(repaired, ".values tr")[3])
+    assert f"(nothing) {price}" in row
+
+    project.status("books", "--file", 1, "--export", 2, "-o", tmp_path / "old.json")
+    assert load(tmp_path / "old.json").extract(NEW.page(changing_shop.book(3))) == [changing_shop.book(3)]
+    with browser.new_page(viewport={"width": 1280, "height": 800}) as tab:
+        tab.goto((tmp_path / "health.html").as_uri())
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
 def test_a_worker_that_started_later_does_not_hide_a_failure():
     def last(*runs):
         made = [Run("shop", "books", "books", "", 1, started=s, updated=u, outcome=o) for s, u, o in runs]
-        return Health("books", made, []).last.outcome
+        return Health("books", made).last.outcome
 
     assert last((0, 9, "broken"), (1, 8, "healthy")) == "broken"
     assert last((0, 9, "healthy"), (1, 2, "killed")) == "healthy"
