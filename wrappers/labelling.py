@@ -9,9 +9,12 @@ from wrappers.induction.suggestion import Doubt, Path, review
 from wrappers.maintenance.revising import graft, revise, trusting
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
+from wrappers.rules.typed import field_nodes
+from wrappers.types.model import PARSED_TYPES
 
 __all__ = [
     "COMMENT_NAME",
+    "PARSED_TYPES",
     "Document",
     "Doubt",
     "Group",
@@ -22,6 +25,7 @@ __all__ = [
     "Path",
     "Shape",
     "Spellings",
+    "field_nodes",
     "graft",
     "induce",
     "induce_typed",

@@ -57,14 +57,14 @@ def revise(
     added = induce(unread, [page for page in unlabelled if not readers[page]], classes=wrapper.classes)
     both = combine(revised, added) if any(readers.values()) else combine(added, revised)
     is_claimed = all(wrapper.claims(example.page.url) for example in unread if example.page.url)
-    return replace(both, urls=wrapper.urls) if is_claimed else both
+    return replace(both, urls=wrapper.urls if is_claimed else both.urls, types=wrapper.types)
 
 
 def graft(wrapper: Wrapper, other: Wrapper, pages: Sequence[Page]) -> Wrapper | None:
     """The wrapper with the fields of `other` too; None unless they keep their values in its records."""
     fields = dict(other.layouts[0].record.fields)
     layouts = (_resuming_if_harmless(_with_fields(layout, fields), pages) for layout in wrapper.layouts)
-    both = replace(wrapper, layouts=tuple(layouts))
+    both = replace(wrapper, layouts=tuple(layouts), types={**wrapper.types, **other.types})
     for page in pages:
         records = both.locate(page)
         for source in (wrapper, other):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path as File
 from typing import Any, TypeVar, cast, get_args
 
-from wrappers.errors import WrapperError
+from wrappers.errors import OpenFormatError, WrapperError
 from wrappers.pages import Page, without_credentials
 from wrapspiders.labeller.cells import Path
 from wrapspiders.labeller.labels import FieldPath
@@ -58,6 +58,9 @@ class Api:
             reply = {"taken": str(label)}
         except WouldLose as loss:
             reply = {"loss": str(loss)}
+        except OpenFormatError as question:
+            choices = {kind: str(value) for kind, value in question.choices.items()}
+            reply = {"open": question.text, "choices": choices}
         except WrapperError as error:
             reply = {"error": without_credentials(str(error))}
         except OSError as error:
@@ -95,6 +98,8 @@ class Api:
                 session.drop(given.names("field"))
             case "several":
                 session.set_several(given.names("field"), given.get("several", bool), is_sure)
+            case "type":
+                session.set_type(given.names("field"), given.get("type", str))
             case "list":
                 session.set_list(given.get("isList", bool), is_sure)
             case "undo":

@@ -11,6 +11,7 @@ from wrappers.examples import Assumed, Listed, Record, goes_on
 from wrappers.labelling import Located, Locator, Shape
 from wrappers.markup import Span, fold
 from wrapspiders.labeller.labels import Refusal
+from wrapspiders.labeller.typed import TypedValues
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -32,6 +33,7 @@ class _Part:
     is_disputed: bool = False  # the wrapper goes against the user's word, as `doubt` tells
     is_refused: bool = False  # an item that the user has removed, and that the wrapper still finds
     is_given: bool = True  # false for a labelled item that the wrapper does not find
+    typed: str | None = None  # what the field's type makes of it
 
 
 @dataclass(eq=False)
@@ -128,9 +130,13 @@ class Overlay:
     """Lays the labels of one page over its extracted records."""
 
     def __init__(
-        self, locator: Locator, doubts: Mapping[Path, str] = {}, refused: Collection[Refusal] = ()
+        self,
+        locator: Locator,
+        doubts: Mapping[Path, str] = {},
+        refused: Collection[Refusal] = (),
+        typed: TypedValues | None = None,
     ) -> None:
-        self._locator, self._doubts, self._refused = locator, doubts, refused
+        self._locator, self._doubts, self._refused, self._typed = locator, doubts, refused, typed
         self._reached = 0  # where the last item ended: a label that was not clicked is looked for from there
         self.approved: set[Path] = set()  # the values, gaps and ends of lists that are as the user said
 
@@ -161,15 +167,23 @@ class Overlay:
     def _doubt(self, path: Path | None) -> str:
         return "" if path is None else self._doubts.get(path, "")
 
+    def _shown(self, path: Path | None) -> str | None:
+        return self._typed.shown(path) if self._typed and path else None
+
+    def _is_typed_value(self, label: Any, path: Path | None) -> bool:
+        is_value = self._typed and path and label is not None and self._typed.is_spelled(path, label)
+        return bool(is_value) and not self._locator.occurrences(label)
+
     def _cell(self, label: Any, found: Located | None, path: Path | None) -> Cell:
-        cell = Cell(label, found, (found.start, found.end) if found else None)
+        cell = Cell(label, found, (found.start, found.end) if found else None, typed=self._shown(path))
         if not cell.is_said:
             cell.label = Assumed(found) if found and label is not UNSAID else UNSAID
             cell.doubt = self._doubt(path)
             return cell
         if isinstance(label, Located):
             cell.place = label.start, label.end
-        if self._agrees(label, found) if found and label is not None else not found and label is None:
+        agrees = self._agrees(label, found) if found and label is not None else not found and label is None
+        if agrees or self._is_typed_value(label, path):
             self.approved.update(filter(None, [path]))
             return cell
         given = f"“{found[:80]}”" if found else "nothing"
@@ -195,8 +209,10 @@ class Overlay:
         )
 
     def _items(self, shape: Shape, label: Any, found: list[Any], path: Path | None) -> Items:
+        if not isinstance(label, list) and label is not UNSAID and self._is_typed_value(label, path):
+            label = UNSAID  # a number of marks
         given = [] if label in (UNSAID, None) else label if isinstance(label, list) else [label]
-        listing = Items(is_absent=label in (None, []), goes_on=goes_on(label))
+        listing = Items(is_absent=label in (None, []), goes_on=goes_on(label), typed=self._shown(path))
         # The labels of a page's records may be its first few. Those of an inner list are all, unless open.
         is_whole = label is not UNSAID and (listing.goes_on is False or (path != () and not listing.goes_on))
         taken = 0

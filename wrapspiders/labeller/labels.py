@@ -32,6 +32,7 @@ class Work:
     ] = ()  # the fields labelled since then, and "" for the records; only these may change
     refused: Mapping[str, Sequence[Refusal]] = field(default_factory=dict)
     unopened: Sequence[str] = ()  # the pages that had labels, and could not be had
+    types: Mapping[str, str] = field(default_factory=dict)  # that the user has chosen, by names with dots
 
     @classmethod
     def from_examples(cls, examples: Mapping[str, Labels], kept: Wrapper | None = None) -> Self:
@@ -76,6 +77,17 @@ class Work:
         return replace(
             self, labels={page: own for page, own in changed.items() if own or not self.labels[page]}
         )
+
+    def with_types_moved(self, path: FieldPath, name: str | None) -> Self:
+        """The chosen types of a field and of those in it, under its new name; without one, gone."""
+        types = {}
+        for dotted, kind in self.types.items():
+            own = tuple(dotted.split("."))
+            if own[: len(path)] != path:
+                types[dotted] = kind
+            elif name:
+                types[".".join([*path[:-1], name, *own[len(path) :]])] = kind
+        return replace(self, types=types)
 
     def with_several(self, path: FieldPath, several: bool) -> Self:
         """Make a field a list, or a single value again."""

@@ -5,8 +5,10 @@ A kept field keeps its rules until the user gives it a label that they go agains
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from wrappers import Wrapper
+from wrappers.editing import propose_types
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Record
 from wrappers.labelling import Document, Doubt, Locator, Path, induce, review, revise, trusting
@@ -15,6 +17,7 @@ from wrappers.upkeep import inspect_page
 from wrapspiders.labeller.cells import Items, Overlay, Row, cells_in, is_said, nodes_in, values_in
 from wrapspiders.labeller.labels import Work, fields_of, shape_of
 from wrapspiders.labeller.sheet import Sheet
+from wrapspiders.labeller.typed import TypedValues, with_types
 
 RECORDS = ""  # stands, among the names of fields, for where the records are
 
@@ -72,6 +75,10 @@ class Lesson:
                 work = work.with_page(page, sheet.labels())
         return work
 
+    @cached_property
+    def type_hints(self) -> dict[str, str]:
+        return propose_types(self.wrapper, self.pages.values()) if self.wrapper else {}
+
     def reviewed(self) -> "Lesson":
         """The lesson with its doubts. A page that a crawl would withhold is one."""
         if not (wrapper := self.wrapper):
@@ -97,10 +104,14 @@ class Lesson:
 
     def _laid(self, page: str, work: Work) -> tuple[Items, set[Path]]:
         doubts = {doubt.path: doubt.reason for doubt in reversed(self.doubts.get(page, ()))}
-        overlay = Overlay(self.pages.locator(page), doubts, set(work.refused.get(page, ())))
-        root = overlay.records(
-            work.shape(), work.labels.get(page, []), self.found.get(page, []), work.is_list
+        found = self.found.get(page, [])
+        typed = (
+            TypedValues(self.wrapper, self.pages[page], found)
+            if self.wrapper and self.wrapper.types
+            else None
         )
+        overlay = Overlay(self.pages.locator(page), doubts, set(work.refused.get(page, ())), typed)
+        root = overlay.records(work.shape(), work.labels.get(page, []), found, work.is_list)
         return root, overlay.approved
 
 
@@ -119,6 +130,9 @@ def learn_lesson(work: Work, pages: OpenPages) -> Lesson:
             lesson = apply(induce(examples, _unlabelled(examples, pages)), work, pages)
     except WrapperError as error:
         lesson = replace(lesson, failure=str(error))
+    if lesson.wrapper and work.types:
+        typed, failure = with_types(lesson.wrapper, work.types, pages.values())
+        lesson = replace(apply(typed, work, pages), failure=lesson.failure or failure)
     right = [name for name in work.labels if work.touched and _is_right(lesson.sheet(name).root)]
     if lesson.wrapper and any(lesson.withheld(right)):
         trusted = trusting(lesson.wrapper, [pages[name] for name in right], list(pages.values()))

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path as File
 
 import wrappers
 from wrappers import Wrapper
-from wrappers.editing import drop_fields, rename_fields
+from wrappers.editing import drop_fields, rename_fields, set_types
 from wrappers.errors import WrapperError
-from wrappers.examples import Listed
+from wrappers.examples import Listed, Record
 from wrappers.labelling import graft
 from wrappers.pages import Page
 from wrapspiders.labeller.alterations import alterations
@@ -145,7 +146,7 @@ class Session:
             if work.kept and _has(work.kept, field):
                 work = replace(work, kept=rename_fields(work.kept, {".".join(field): name}))
             work = work.touching(renamed[0]) if field[0] in work.touched else work
-            self._commit(work.with_field(field, lambda label: {name: label}))
+            self._commit(work.with_field(field, lambda label: {name: label}).with_types_moved(field, name))
         elif self.proposals and len(field) == 1 and field[0] in proposed:
             self._commit(self.proposals.renamed(work, {field[0]: name}))
         else:
@@ -166,11 +167,17 @@ class Session:
             values = [path for path, shape in fields_of(shape_of(work.kept)) if not shape.fields]
             is_last = all(path[: len(field)] == field for path in values)
             work = replace(work, kept=None if is_last else drop_fields(work.kept, [".".join(field)]))
-        work = work.with_field(field, lambda _: {})
+        work = work.with_field(field, lambda _: {}).with_types_moved(field, None)
         self._commit(work if work.shape().fields else replace(work, labels={}, refused={}))
 
     def set_several(self, field: FieldPath, several: bool, is_sure: bool) -> None:
         self._commit_or_ask(self._with_several(self.work, self.lesson, field, several), is_sure)
+
+    def set_type(self, field: FieldPath, kind: str) -> None:
+        """Raises OpenFormatError if the user must say how the values are written."""
+        work, name = self.work, ".".join(field)
+        set_types(self._wrapper(), {name: kind}, self.pages.values())
+        self._commit(replace(work, types={**work.types, name: kind}))
 
     def set_list(self, is_list: bool, is_sure: bool) -> None:
         if is_list != self.work.is_list:
@@ -201,6 +208,7 @@ class Session:
             ),
             *(f"{page} could not be opened, so its labels are left out." for page in unopened),
             *disputes[:_LISTED_DISPUTES],
+            *filter(None, [lesson.failure]),
         ]
 
     def save(self) -> None:
@@ -208,6 +216,9 @@ class Session:
         # An examples file shows that pages are lists only by having two records of one.
         is_short = lesson.work.is_list and all(len(own) < 2 for own in lesson.work.labels.values())
         work = lesson.filled(wrapper.field_names, 2) if is_short else lesson.filled(())
+        types = {name: self.work.types.get(name, wrapper.type_of(name)) for name in wrapper.field_names}
+        for name in (name for name, kind in types.items() if kind != "text"):
+            work = work.with_field((name,), partial(_under, f"{name}:{types[name]}"))
         write_examples(self.files.examples, work.examples())
         if self.files.saved_wrapper() != wrapper:  # or its layout, if written by hand, would be lost
             wrapper.save(self.files.wrapper)
@@ -244,7 +255,8 @@ class Session:
             work = work.with_page(page, sheet.labels())
         if missing := [name for name in taken.field_names if name not in work.shape().fields]:
             raise WrapperError(f"“{missing[0]}” has no value in these records.")
-        return work.touching(*taken.field_names)
+        types = {name: taken.type_of(name) for name in taken.types}
+        return replace(work, types={**work.types, **types}).touching(*taken.field_names)
 
     def _commit_or_ask(self, work: Work, is_sure: bool) -> None:
         before, after = (len(list(said_values(list(one.labels.values())))) for one in (self.work, work))
@@ -281,6 +293,10 @@ def _without_guesses(lesson: Lesson, work: Work, page: str, field: FieldPath) ->
         found = [{name: one[name] for name in one if name != field[0]} for one in lesson.found.get(page, ())]
         return replace(lesson, found={page: list(filter(None, found))})
     return lesson
+
+
+def _under(heading: str, label: object) -> Record:
+    return {heading: label}
 
 
 def _with_sheet(work: Work, page: str, sheet: Sheet) -> Work:

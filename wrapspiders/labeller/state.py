@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from wrappers.editing import TYPE_NAMES
 from wrapspiders.labeller.cells import (
     Cell,
     Items,
@@ -80,9 +81,12 @@ def describe(session: Session, page: str) -> dict[str, Any]:
                 "isGroup": bool(shape.fields),
                 "labels": counts[path],
                 "attribute": attributes.get(path, ""),
+                "type": lesson.wrapper.type_of(".".join(path)) if lesson.wrapper else "text",
+                "hint": "" if session.is_preview else lesson.type_hints.get(".".join(path), ""),
             }
             for path, shape in fields_of(work.shape())
         ],
+        "types": TYPE_NAMES,
         "proposals": _proposals(session, page),
         "rules": str(lesson.wrapper or ""),
         "failure": lesson.failure or session.draft_failure,
@@ -131,7 +135,13 @@ def _rows(root: Items, numbers: list[int]) -> list[dict[str, Any]]:
 
 def _node(node: Node, path: Path) -> dict[str, Any]:
     """A value is always what the wrapper gives. A label that differs is told in the doubt."""
-    described = {"path": path, "isLabelled": is_said(node), "isGiven": node.is_given, "doubt": node.doubt}
+    described: dict[str, Any] = {
+        "path": path,
+        "isLabelled": is_said(node),
+        "isGiven": node.is_given,
+        "doubt": node.doubt,
+    }
+    described["typed"] = node.typed and node.typed[:_VALUE_CHARACTERS]
     if isinstance(node, Cell):
         return described | {
             "value": node.found and node.found[:_VALUE_CHARACTERS],

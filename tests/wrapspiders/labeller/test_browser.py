@@ -1,5 +1,6 @@
 """The labeller from end to end: the real command, in real headless Chromium."""
 
+import json
 import re
 import shlex
 from contextlib import ExitStack
@@ -253,6 +254,47 @@ def test_a_failed_crawl_opens_on_its_pages_and_one_label_mends_it(start, scrapy,
     assert {one["price"] for one in read_jsonl(tmp_path / "books.jsonl")} == {
         bookshop.book(n)["price"] for n in range(8)
     }
+
+
+def notice_page(number):
+    words = f"The {bookshop.WORDS[number]} fair opens early this year, and the stalls stay until dusk. " * 2
+    badge = '<em class="badge">Free</em>' if number % 2 == 0 else ""
+    return bookshop.frame(
+        f'<h1>{bookshop.WORDS[number]} fair</h1>{badge}<p class="day">0{number + 1}/03/2026</p>'
+        f'<b>1.2{number}0,50 €</b><div class="body"><p>{words}</p>\n<p>{words}Bring a coat.</p></div>'
+    )
+
+
+def test_types_and_long_texts_show_as_the_crawl_gives_them(start, scrapy, site, tmp_path):
+    site.pages |= {f"/fair/{number}": notice_page(number) for number in range(5)}
+    site.pages["/"] = bookshop.frame("".join(f'<a href="/fair/{number}">Fair</a>' for number in range(5)))
+    tab = start(site.url("/fair/0"))
+    for selector, name in (("h1", "name"), ("b", "cost"), (".day", "day"), (".badge", "free")):
+        tab.label(selector, name)
+    tab.page.locator(".body p").first.click()
+    tab.push("Take the element around it")
+    tab.name("body")
+    tab.push("Make it number")
+    tab.push("Make it paragraphs")
+    for name, kind in (("free", "flag"), ("name", "number"), ("day", "date")):
+        tab.window.get_by_label(f"Type of {name}").select_option(kind)
+        tab.settle()
+    assert "is not a number" in tab.text("#toast")
+    tab.window.get_by_label("2026-03-01").check()
+    tab.push("Use that")
+    tab.window.get_by_label("Rename cost", exact=True).fill("price")
+    command = tab.save()
+    columns = {name: tab.column(name) for name in ("name", "price", "day", "free", "body")}
+    assert [columns[name][0] for name in ("price", "day", "free")] == ["1200.5", "2026-03-01", "true"]
+    assert "dusk.\n\nThe" in columns["body"][0]
+
+    assert scrapy(*shlex.split(command)[1:], "-sDOWNLOAD_DELAY=0").code == 0
+    items = read_jsonl(tmp_path / "wrapper.jsonl")
+    crawled = [[one if isinstance(one, str) else json.dumps(one) for one in map(i.get, columns)] for i in items]
+    assert sorted(crawled) == sorted(map(list, zip(*columns.values(), strict=True)))
+    assert scrapy.wrap("learn", "wrapper.examples.jsonl", "-o", "again.json").code == 0
+    again = wrappers.load(tmp_path / "again.json")
+    assert sorted(again.extract(notice_page(n))[0]["day"] for n in range(5)) == sorted(columns["day"])
 
 
 def shelf(page):

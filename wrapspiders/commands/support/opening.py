@@ -8,11 +8,15 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from wrappers.errors import WrapperError
+from wrappers.examples import Example
+from wrappers.labelling import induce_typed
 from wrappers.pages import Page
 from wrappers.upkeep import known_urls
 from wrapspiders.commands.support.fetching import Fetcher
+from wrapspiders.commands.support.field_types import asking
 from wrapspiders.commands.support.files import read_page, writable_path
 from wrapspiders.commands.support.terminal import counted, progress, remark, say
+from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
 from wrapspiders.labeller.lesson import RECORDS
@@ -23,7 +27,7 @@ from wrapspiders.safety.sites import is_web_url
 from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Runs
 from wrapspiders.store.versions import current_wrapper
-from wrapspiders.tables.examples import joined, read_examples
+from wrapspiders.tables.examples import joined, read_typed_examples
 
 MOST_PAGES = 100
 
@@ -67,6 +71,8 @@ def open_session(
         pages = {name: pages[name] for name in (*first, *pages) if name in pages}
     if not pages:
         raise WrapperError(f"there is no page to label; give a URL or a saved page after {words[-1]}")
+    if not (resumed and resumed.work) and not work.kept:
+        work = _with_typed_rules(work, pages)
     if fresh:
         draft.discard()
     proposals = Proposals(resumed.proposals) if resumed and resumed.proposals else None
@@ -108,14 +114,26 @@ def _saved_work(sources: _Sources, files: Files, settings: Settings, *, is_named
     if saved and not sources.examples:
         say(f"Going on with the labels in {saved[0]}.")
     names = sources.examples or saved
-    examples = joined(read_examples(locate(name)) for name in names)
+    read = [read_typed_examples(locate(name)) for name in names]
+    examples = joined(labels for labels, _ in read)
     is_pair = (
         any(Path(name).resolve() == files.examples.resolve() for name in names) and files.saved_wrapper()
     )
     reference = next(iter(sources.wrappers), str(files.wrapper) if is_pair else None)
     work = Work.from_examples(examples, current_wrapper(settings, reference) if reference else None)
+    if not work.kept:
+        work = replace(work, types={name: kind for _, types in read for name, kind in types.items()})
     # Labels that are named are meant to teach; those that merely lie beside a wrapper change nothing.
     return work.touching(RECORDS, *work.labelled_shape().fields) if sources.examples else work
+
+
+def _with_typed_rules(work: Work, pages: dict[str, Page]) -> Work:
+    """Labels such as `true` or an ISO date are no texts to click, so they are learned as `learn` does."""
+    if not work.types and all(isinstance(label, str) for _, label in values_in(list(work.labels.values()))):
+        return work
+    examples = [Example(pages[name], labels) for name, labels in work.examples().items()]
+    kept = asking(lambda types: induce_typed(examples, pages.values(), types=types), work.types)
+    return replace(work, kept=kept, types={})
 
 
 def _labelled_pages(fetcher: Fetcher, names: list[str], work: Work) -> dict[str, Page]:

@@ -56,6 +56,19 @@ export async function actOrAsk(action, values) {
     await act(action, { ...values, isSure: true });
 }
 
+/** Where the pages leave a format open, the user settles it. */
+export async function setType(field, type) {
+  const { open, choices } = await act("type", { field, type });
+  if (!choices) return;
+  const radios = Object.keys(choices).map((value, number) =>
+    element("input", { type: "radio", name: "format", value, checked: number === 0 }),
+  );
+  const labels = radios.map((radio) => element("label.row", {}, radio, choices[radio.value]));
+  if (!(await ask(`What does “${open}” mean?`, labels, "Use that", cancel()))) return;
+  const [, option] = radios.find((radio) => radio.checked).value.split(":");
+  await setType(field, `${type}:${option}`);
+}
+
 export async function save(replace = false) {
   const { existing, warnings, saved } = await act("save", { replace });
   if (existing) {

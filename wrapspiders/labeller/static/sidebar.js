@@ -1,6 +1,6 @@
 // The fields, the proposed fields, and the advice on what to do next.
 
-import { actOrAsk } from "./dialogs.js";
+import { actOrAsk, setType } from "./dialogs.js";
 import { byId, button, counted, element, icon, iconButton, redraw } from "./dom.js";
 import { act, hueOf, nameOf, shortName, showPage, store, walk } from "./store.js";
 
@@ -34,13 +34,13 @@ export function drawSidebar() {
   redraw(byId("advice"), element("h3", {}, sign && icon(sign), title), element("p", {}, text), buttons);
 }
 
-function field({ path, several, isGroup, labels }) {
+function field({ path, several, isGroup, labels, type, hint }) {
   const name = nameOf(path);
   const values = [...walk(store.state.records)].filter((node) => node.value && nameOf(node.path) === name);
   const sample =
     values
       .slice(0, 8)
-      .map(({ value }) => value)
+      .map(({ value, typed }) => typed ?? value)
       .join(" · ") || "not on this page";
   const toggle = iconButton(
     "list",
@@ -51,7 +51,25 @@ function field({ path, several, isGroup, labels }) {
       "data-key": `several ${name}`,
     },
   );
-  return entry(path, hueOf(path), !isGroup && sample, !isGroup && toggle, counted(labels, "label"));
+  const made = entry(path, hueOf(path), !isGroup && sample, !isGroup && toggle, counted(labels, "label"));
+  if (!isGroup) made.append(typeChooser(path, type, hint));
+  return made;
+}
+
+function typeChooser(path, type, hint) {
+  const name = nameOf(path);
+  const onchange = ({ target }) => {
+    setType(path, target.value);
+    target.value = type; // until the server has accepted it
+  };
+  const properties = { "aria-label": `Type of ${name}`, "data-key": `type ${name}`, onchange };
+  const options = store.state.types.map((one) => element("option", { selected: one === type }, one));
+  return element(
+    "div.row.type",
+    {},
+    element("select", properties, options),
+    hint && button(".link", () => setType(path, hint), `Make it ${hint}`),
+  );
 }
 
 function proposal({ name, sample }) {

@@ -94,7 +94,7 @@ function content(page, node) {
       {},
       node.fields.map((child) => content(page, child)),
     );
-  if (!node.items?.length) return cell(page, node, node.value);
+  if (!node.items?.length || node.typed) return cell(page, node, node.typed ?? node.value);
   const last = node.items.at(-1);
   const shown = node.items.filter((item, at) => tab === "this" || at < MOST_ITEMS || item.doubt || item === last);
   const more = node.count - shown.length;
@@ -126,7 +126,7 @@ function cell(page, node, text) {
   };
   const properties = {
     tabindex: -1,
-    title: [text, node.doubt && `${nameOf(node.path)} ${node.doubt}`].filter(Boolean).join("\n"),
+    title: [text, node.typed && node.value && `on the page: ${node.value}`, node.doubt && `${nameOf(node.path)} ${node.doubt}`].filter(Boolean).join("\n"),
     "data-key": key,
     "data-field": nameOf(node.path),
     onclick: () => judge(page, node, key),
