@@ -15,11 +15,12 @@ if TYPE_CHECKING:
         WrapperError,
     )
     from wrappers.examples import Example
+    from wrappers.findings import DoubtWarning, MatchError
     from wrappers.induction.learn import learn
     from wrappers.induction.suggestion import suggest
     from wrappers.maintenance.repairing import repair
     from wrappers.maintenance.verification import Verdict, verify
-    from wrappers.matching.discovery import discover
+    from wrappers.matching.adapting import adapt, discover
     from wrappers.pages import Page
     from wrappers.relations.bootstrap import snowball
     from wrappers.relations.corpus import Corpus
@@ -30,12 +31,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "Corpus",
+    "DoubtWarning",
     "Example",
     "Fact",
     "FormatError",
     "LabelWarning",
     "LearningError",
     "LimitError",
+    "MatchError",
     "OpenFormatError",
     "Page",
     "Relation",
@@ -43,6 +46,7 @@ __all__ = [
     "Verdict",
     "Wrapper",
     "WrapperError",
+    "adapt",
     "answer",
     "discover",
     "learn",
@@ -66,7 +70,8 @@ _HOMES = {
         "WrapperError",
     ),
     "examples": ("Example",),
-    "matching.discovery": ("discover",),
+    "findings": ("DoubtWarning", "MatchError"),
+    "matching.adapting": ("adapt", "discover"),
     "induction.learn": ("learn",),
     "induction.suggestion": ("suggest",),
     "maintenance.repairing": ("repair",),

@@ -7,6 +7,7 @@ from wrappers.induction.labels.tree import Shape
 from wrappers.induction.learn import induce, induce_typed
 from wrappers.induction.suggestion import Doubt, Path, review
 from wrappers.maintenance.revising import graft, revise, trusting
+from wrappers.matching.adapting import Seeker
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.typed import field_nodes
@@ -23,6 +24,7 @@ __all__ = [
     "Locator",
     "Node",
     "Path",
+    "Seeker",
     "Shape",
     "Spellings",
     "field_nodes",

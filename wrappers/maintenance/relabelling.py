@@ -87,6 +87,7 @@ class _Search:
         self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
         others = () if wrapper.is_list else pages[:: len(pages) // 4 + 1]  # one list may be on them all
+        others = others if len(others) > 2 else ()
         outlines = [PageSlots(page, _reads_attributes(wrapper), others) for page in pages]
         is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
         known = dict(known_pages(self._profile, pages))

@@ -16,6 +16,7 @@ from wrappers import urls as url_patterns
 from wrappers.errors import FormatError
 from wrappers.examples import LabelProblem, Record
 from wrappers.files import write_atomically
+from wrappers.findings import Finding
 from wrappers.html.syntax import Span
 from wrappers.limits import WRAPPER_FILE_BYTES
 from wrappers.pages import Page, PageLike, as_page
@@ -39,6 +40,7 @@ class Wrapper:
     profile: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON data for verify and repair
     problems: tuple[LabelProblem, ...] = field(default=(), compare=False)  # labels that learning set aside
     types: Types = field(default_factory=dict, hash=False)  # by name, as `reviews.date`; none for text
+    findings: tuple[Finding, ...] = field(default=(), compare=False)  # of the fields sought with no labels
 
     @property
     def field_names(self) -> list[str]:

@@ -211,7 +211,7 @@ def test_json():
         return json.dumps({"page": number, "hits": hits})
 
     assert discover([page(1), page(2)]).extract(page(3)) == [
-        {"book_title": words(n), "stock_count": str(n + 1)} for n in numbers_on(3)
+        {"book_title": words(n), "stock_count": n + 1} for n in numbers_on(3)
     ]
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from wrappers.html.captions import CAPTION_CLASSES
 from wrappers.html.slots import Piece
 from wrappers.matching.discovery.columns import Column, text_spread
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.outline import Stretch
 from wrappers.text.words import has_letters, words_of
 
 _LONGEST_CAPTION = 40

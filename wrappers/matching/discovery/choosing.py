@@ -7,8 +7,8 @@ from statistics import median
 from wrappers.html.slots import Piece
 from wrappers.html.text import fold
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.parts import refined
+from wrappers.matching.outline import Stretch
 
 _LEAST_SUPPORT = 0.25, 0.1  # the share of pages, and of records, that must have a field
 _MOST_VALUE_LISTS = 3  # each takes as long to learn as ten values

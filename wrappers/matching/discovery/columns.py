@@ -14,7 +14,7 @@ from itertools import chain
 
 from wrappers.html.slots import Piece
 from wrappers.html.syntax import INLINE_TAGS
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.outline import Stretch
 
 _TELLING_TAGS = frozenset({"h1", "h2", "h3", "title", "time", "address", "cite", "del", "ins", "blockquote"})
 _MOST_POSITIONS = 8

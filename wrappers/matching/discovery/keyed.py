@@ -7,6 +7,7 @@ from typing import Any
 from wrappers.errors import LearningError
 from wrappers.examples import Example, Labels, Record
 from wrappers.induction.learn import induce
+from wrappers.induction.types.setting import with_json_numbers
 from wrappers.matching.discovery.schema import MOST_FIELDS
 from wrappers.pages import Page
 from wrappers.rules.wrapper import Wrapper
@@ -20,7 +21,11 @@ def discover_keyed(pages: Sequence[Page]) -> Wrapper:
     examples = [Example(page, _labels(page)) for page in pages[:_LABELLED_PAGES]]
     if not any(example.labels for example in examples):
         raise LearningError("found no data in the JSON")
-    return induce(examples, pages[_LABELLED_PAGES:])
+    return with_json_numbers(induce(examples, pages[_LABELLED_PAGES:]), pages)
+
+
+def is_array(page: Page) -> bool:
+    return isinstance(_labels(page), list)
 
 
 def _labels(page: Page) -> Labels:

@@ -8,8 +8,8 @@ from itertools import count
 from wrappers.html.classes import telling_words
 from wrappers.html.slots import Element, Piece
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, RecordList
+from wrappers.matching.outline import Stretch
 from wrappers.text.formats import format_of
 from wrappers.text.words import has_letters, terms_of, words_of
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from wrappers.html.slots import Piece
 from wrappers.html.syntax import ENTITY, SPACE_ENTITY
 from wrappers.matching.discovery.columns import Column
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.outline import Stretch
 from wrappers.rules.tokens import is_unspaced
 from wrappers.text.formats import CURRENCY_SIGN
 from wrappers.text.words import has_digits

@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wrappers.html.slots import START, Element, Piece
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.outline import Stretch
 
 _NEAR_BEST = 0.93
 _MOST_TRIED = 60

@@ -12,8 +12,8 @@ from wrappers.html.slots import Piece
 from wrappers.matching.discovery.captions import captioned_columns
 from wrappers.matching.discovery.choosing import choose, distinct, position
 from wrappers.matching.discovery.columns import Column, addressed_columns, prose_columns
-from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.repeats import Repetition, best_repeat
+from wrappers.matching.outline import Stretch
 
 MOST_FIELDS = 32
 _MOST_INNER_FIELDS = 8

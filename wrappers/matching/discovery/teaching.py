@@ -15,8 +15,8 @@ from wrappers.induction.stalker.fields import learn_value, unlike
 from wrappers.induction.stalker.tasks import Task
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.naming import Namer
-from wrappers.matching.discovery.outline import Stretch
 from wrappers.matching.discovery.schema import Field, RecordList
+from wrappers.matching.outline import Stretch
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node, Value
 from wrappers.rules.runtime.cutting import Cutter

@@ -12,8 +12,8 @@ from itertools import groupby, pairwise
 from wrappers.html.captions import COLONS
 from wrappers.html.slots import Element, Piece
 from wrappers.html.syntax import INLINE_TAGS
-from wrappers.matching.discovery.asides import set_aside
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.asides import set_aside
+from wrappers.matching.outline import Stretch
 from wrappers.text.formats import CURRENCY_SIGN
 
 _SHARED = 0.7  # of the pages, for a text to be the template's

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 
 from wrappers.html.captions import as_caption
 from wrappers.html.links import absolute_links, base_url
@@ -16,6 +17,7 @@ from wrappers.pages import Page
 _LONGEST, _LARGE = 20_000, 3000
 _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
+_ITEMS = frozenset({"tr", "li", "div", "article", "option", "dt"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
@@ -40,13 +42,23 @@ class _Place:
 class PageSlots:
     """`slots` has the pieces of one page, in their order, under each way of describing where they stand."""
 
-    def __init__(self, page: Page, with_attributes: bool, others: Sequence[Page] = ()) -> None:
-        """A large element that `others` have too, to the letter, is a menu, and is passed over."""
-        self._others = [other.text for other in others if other is not page][:3]
+    def __init__(
+        self, page: Page, with_attributes: bool, others: Sequence[Page] = (), most: float = inf
+    ) -> None:
+        """Two things are passed over: a menu, which is a large element that all the `others` have too, to
+        the letter; and the rest of a run of elements, after the first `most`.
+        """
+        self._others, self._most = [other.text for other in others if other is not page][:3], most
+        self.gaps: list[int] = []  # where runs were cut short
         self.page, self.document = page, Document(page)
         self.slots: dict[Hashable, list[Piece]] = {}
         self.crowds = Counter[tuple[int, str | None]]()
         self.runs = Counter[int]()
+        self.elements: list[Element] = []
+        self.texts: list[Piece] = []
+        self.pieces: list[Piece] = []
+        self.wholes: dict[Element, Piece] = {}  # the text of each element
+        self.keys: dict[int, tuple[str, ...]] = {}  # that lead to each value of a script, by its start
         self._with_attributes = with_attributes
         self._section = self._caption = ""
         self._heading = 0, ""  # the last one, and where its section begins
@@ -69,6 +81,7 @@ class PageSlots:
 
     def _add(self, piece: Piece, *keys: Hashable) -> None:
         self.crowds.update([(piece.kind, None), (piece.kind, piece.caption)])
+        self.pieces.append(piece)
         self.runs[piece.run] += bool(piece.run)
         for key in keys:
             self.slots.setdefault(key, []).append(piece)
@@ -91,18 +104,29 @@ class PageSlots:
             if isinstance(found, Element) and self._is_furniture(found):
                 passed_over = found.end
                 continue
+            if (
+                isinstance(found, Element)
+                and found.rank > self._most
+                and found.parent
+                and found.name in _ITEMS
+            ):
+                self.gaps.append(found.start)
+                passed_over = found.parent.end
+                continue
             if found.start >= self._heading[0]:
                 self._section = self._heading[1]
             if isinstance(found, Piece):
+                self.texts.append(found)
                 self._read_text(found, places[found.holder.tag])
             elif found.parent:
+                self.elements.append(found)
                 outer = places[found.parent.tag]
                 places[found.tag] = place = self._place(found, outer)
                 if place.depth < _DEEPEST:
                     self._read_element(found, place, list(self._keys(found, place, outer)))
 
     def _is_furniture(self, element: Element) -> bool:
-        if element.end - element.start < _LARGE or len(self._others) < 2:
+        if element.end - element.start < _LARGE or not self._others:
             return False
         markup = self.page.text[element.start : element.end]
         return all(markup in text for text in self._others)
@@ -169,6 +193,7 @@ class PageSlots:
             return
         run = hash((place.tags, place.labels[0], place.cell, self._section))
         piece = Piece(text, start, end, element, "", place.path, self._caption, self._section, run)
+        self.wholes[element] = piece
         head = self._column_heads.get(place.cell)
         under = [("under", head.text, one) for one in (name, place.tags)] if head and head.end < start else []
         self._add(piece, *keys, *under)
@@ -180,7 +205,8 @@ class PageSlots:
     def _read_json(self, start: int, end: int) -> None:
         for (at, stop), keys, brackets in scalars(self.page.text, start, end):
             if value := script_text(self.page.text[at:stop]):
-                path, self._brackets[at] = keys or ("",), brackets
+                path = self.keys[at] = keys or ("",)
+                self._brackets[at] = brackets
                 piece = Piece(
                     value,
                     at,

@@ -50,11 +50,16 @@ def outline(document: Document) -> Stretch:
             piece.line = line + breaks
             pieces.append(piece)
     texts = [piece for piece in pieces if not piece.attribute]
+    link_texts(texts, len(source))
+    return Stretch(document, 0, len(source), sorted([*elements, *_bare_lines(texts)], key=START), pieces)
+
+
+def link_texts(texts: list[Piece], end: int) -> None:
+    """Tell each text of a page where the one before it ends, and where the next begins."""
     for piece, following in pairwise(texts):
         piece.latest, following.earliest = following.start, piece.end
     if texts:
-        texts[0].earliest, texts[-1].latest = 0, len(source)
-    return Stretch(document, 0, len(source), sorted([*elements, *_bare_lines(texts)], key=START), pieces)
+        texts[0].earliest, texts[-1].latest = 0, end
 
 
 def _pieces(document: Document, found: Element | Piece) -> Iterator[tuple[Piece, bool]]:

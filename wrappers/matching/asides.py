@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
 from wrappers.html.slots import Element
-from wrappers.matching.discovery.outline import Stretch
+from wrappers.matching.outline import Stretch
 from wrappers.text.words import words_of
 
 _CONTROLS = frozenset(

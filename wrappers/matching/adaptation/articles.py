@@ -1,0 +1,71 @@
+"""Find an article's text: the element that holds the page's paragraphs, and little else."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from wrappers.html.slots import Element, Piece, Slot
+from wrappers.html.text import visible_text
+from wrappers.matching.adaptation.vocabulary import Names, concept_of
+from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.text.words import words_of
+
+_LEAST = 80  # characters of running text, on the fullest page
+_WITHIN_TEXT = frozenset("p li ul ol blockquote pre h2 h3 h4 h5 h6 dl dd dt figure figcaption".split())
+_DISCUSSION = frozenset({"comment", "comments", "review", "reviews", "respond"})
+
+
+def main_text(pages: Sequence[PageSlots]) -> Slot:
+    """On each page, the element of the sort that holds most of the running text of all the pages."""
+    spread = Counter(text for page in pages for text in {piece.text for piece in page.texts})
+    held = [_held(page, spread) for page in pages]
+    shares = Counter[Hashable]()
+    for own in held:
+        for element, size in own.most_common(3):
+            shares[_sort(element)] += 100 * size // own.total() * (2 if _is_named(element) else 1)
+    if not shares or max(max(own.values(), default=0) for own in held) < _LEAST:
+        return [[] for _ in pages]
+    [(sort, _)] = shares.most_common(1)
+    chosen = (
+        max((one for one in page.elements if _sort(one) == sort), key=own.__getitem__, default=None)
+        for page, own in zip(pages, held, strict=True)
+    )
+    return [_text(page, element) if element else [] for page, element in zip(pages, chosen, strict=True)]
+
+
+def _held(page: PageSlots, spread: Counter[str]) -> Counter[Element]:
+    """How much text each element has in paragraphs of its own. One that is named as a body has all within."""
+    held = Counter[Element]()
+    for piece in page.texts:
+        lineage = list(piece.holder.lineage(most=40))
+        is_link = any(one.name in ("a", "h1", "title") for one in lineage[:3])
+        if piece.holder.is_aside or is_link or spread[piece.text] > 2 or any(map(_is_discussion, lineage)):
+            continue
+        boxes = [one for one in lineage if one.block is one and one.name not in _WITHIN_TEXT and one.parent]
+        if box := next(filter(_is_named, boxes[:5]), boxes[0] if boxes else None):
+            held[box] += len(piece.text)
+    return held
+
+
+def _sort(element: Element) -> Hashable:
+    return tuple((one.name, one.words[:1]) for one in element.lineage(most=1 if element.words else 3))
+
+
+def _is_named(element: Element) -> bool:
+    """By a name of several words, such as `entry-content`: a bare `content` is mostly the whole page."""
+    return any(len(words_of(word)) > 1 and _NAMES.worth(word) == 1 for word in element.words)
+
+
+def _is_discussion(element: Element) -> bool:
+    is_box = element.name not in ("body", "article", "main")
+    return is_box and any(not _DISCUSSION.isdisjoint(words_of(word)[:1]) for word in element.words)
+
+
+def _text(page: PageSlots, element: Element) -> list[Piece]:
+    start, end = page.document.content(element.tag)
+    text = visible_text(page.page.text[start:end])
+    return [Piece(text, start, end, element)] if text else []
+
+
+_BODY = concept_of(["body"])
+assert _BODY
+_NAMES = Names(((word, 1.0) for word in _BODY.words), _BODY.never)

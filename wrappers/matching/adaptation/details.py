@@ -1,0 +1,352 @@
+"""Match fields on pages that are each about one thing.
+
+Each column is rated by itself. Then the places that state the same value vouch for each other, and structured
+data that the page contradicts loses to what the page shows.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from math import log
+from statistics import fmean
+
+from wrappers.html.slots import Piece, Slot
+from wrappers.html.text import fold
+from wrappers.matching.adaptation.articles import main_text
+from wrappers.matching.adaptation.forms import LONGEST_CUT, cuts_for, meanings, reading
+from wrappers.matching.adaptation.rating import (
+    CAPTION,
+    HEADING,
+    META,
+    NAME,
+    STATE,
+    STRUCTURED,
+    Clue,
+    Clues,
+    Rated,
+    Rater,
+    confidence,
+    mean_of,
+    sample_of,
+)
+
+SURE = 0.6  # the confidence from which a field is kept
+_NEEDED = 2.5
+_WITNESSES = (CAPTION, NAME, STRUCTURED, META, STATE, HEADING)
+_HEARSAY = 0.6  # of a witness's weight, for a place that only has the same value
+_CUT, _UNSHOWN, _CONTRADICTED, _ABSENT = -0.4, -1.0, -3.5, -3.0
+_FORMER, _BESIDE = -3.5, 350  # for an amount with a lower one within so many characters
+_MOST_RANKED = 40
+_TELLING_SORTS = ("money", "date", "phone", "email", "currency")
+_VALUE_ATTRIBUTES = ("", "json", "content", "value", "datetime", "href", "src")
+_SEPARATORS = (", ", "; ", " | ", " / ", " · ", ",")
+
+
+@dataclass
+class Match:
+    """The columns that a field may be, the best first, each with its confidence."""
+
+    candidates: list[tuple[Rated, float]]
+
+    @property
+    def kept(self) -> Rated | None:
+        return next((column for column, sure in self.candidates[:1] if sure >= SURE), None)
+
+
+def match_details(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Match]:
+    """A match for each field. The surest choose first, and no two take the same values."""
+    slots = [slot for slot in slots if _may_be_value(next(filter(None, slot))[0])]
+    firsts = {tuple(id(cell[0]) for cell in slot if cell): [cell[:1] for cell in slot] for slot in slots}
+    ranked = {
+        rater: _Search(rater).ranked(slots if rater.want.is_repeated else list(firsts.values()))
+        for rater in raters
+    }
+    matches: dict[Rater, Match] = {}
+    for rater in sorted(raters, key=lambda rater: -max((one.score for one in ranked[rater]), default=0)):
+        taken = [one.kept for other, one in matches.items() if one.kept and not _may_agree(rater, other)]
+        free = [column for column in ranked[rater] if not any(_same(column, other) for other in taken)]
+        matches[rater] = _choose(rater, free)
+    return [matches[rater] for rater in raters]
+
+
+def _may_be_value(piece: Piece) -> bool:
+    return piece.attribute in _VALUE_ATTRIBUTES or piece.attribute.startswith("data-")
+
+
+def _may_agree(one: Rater, other: Rater) -> bool:
+    """Two fields that have no profile may well have one value, as an SKU and a barcode do."""
+    return one.want.examples == other.want.examples and one.want.sort == other.want.sort == "code"
+
+
+def _same(one: Rated, other: Rated) -> bool:
+    pairs = [pair for pair in zip(one.cells, other.cells, strict=True) if all(pair)]
+    return bool(pairs) and all(_texts(own) == _texts(theirs) for own, theirs in pairs)
+
+
+def _texts(cell: Sequence[Piece]) -> tuple[str, ...]:
+    return tuple(piece.text for piece in cell)
+
+
+class _Search:
+    def __init__(self, rater: Rater) -> None:
+        self._rater, self._want = rater, rater.want
+        self._cuts = [None, *cuts_for(rater.want.sort)]
+        self._readings: dict[Piece, list[Piece]] = {}
+        self._likely: dict[Piece, bool] = {}
+        self._clues: dict[tuple[Piece, ...], Clues] = {}
+
+    def ranked(self, slots: Sequence[Slot]) -> list[Rated]:
+        likely = (
+            slot
+            for slot in slots
+            if any(self._is_likely(page, cell[0]) for page, cell in enumerate(slot) if cell)
+        )
+        columns = [rated for slot in likely for cells in self._columns(slot) if (rated := self._rate(cells))]
+        if self._want.concept.main_text:
+            columns += self._main_text()
+        if self._want.sort == "money" and not self._want.is_struck:
+            self._mark_former_prices(columns)
+        self._hear_witnesses(columns)
+        columns.sort(key=lambda column: -column.score)
+        self._check_unseen(columns)
+        return sorted(columns, key=lambda column: -column.score)[: 10 * _MOST_RANKED]
+
+    def _is_likely(self, page: int, piece: Piece) -> bool:
+        """Whether anything speaks for a piece, or for a part of it. Most are ruled out here, cheaply."""
+        if piece not in self._likely:
+            want, rater = self._want, self._rater
+            is_telling = piece.is_seen and (bool(want.profiles) or want.sort in _TELLING_SORTS)
+            self._likely[piece] = any(
+                (want.is_repeated or want.admits(one)) and (is_telling or rater.is_mentioned(page, one))
+                for one in dict.fromkeys(self._read(piece))
+            )
+        return self._likely[piece]
+
+    def _columns(self, slot: Slot) -> Iterator[Slot]:
+        """A slot as it is, and cut in each way that leaves values of the field's sort."""
+        if self._want.is_repeated:
+            yield from self._lists(slot)
+            return
+        read = [self._read(cell[0]) if cell else [] for cell in slot]
+        for pieces in {tuple(own[n] if own else None for own in read): 0 for n in range(len(self._cuts))}:
+            cells = [[piece] if piece and self._want.admits(piece) else [] for piece in pieces]
+            if 2 * sum(map(bool, cells)) > sum(map(bool, slot)):
+                yield cells
+
+    def _lists(self, slot: Slot) -> Iterator[Slot]:
+        if all(self._want.admits(piece) for cell in slot for piece in cell[:1]):
+            yield [[reading(piece, None) for piece in cell if self._want.admits(piece)] for cell in slot]
+        if max(map(len, slot)) == 1 and self._want.sort == "words":
+            whole = [[reading(piece, self._cuts[1]) for piece in cell] for cell in slot]
+            texts = [piece.text for cell in whole for piece in cell]
+            if max(map(len, texts)) < 300 and (
+                sign := next((s for s in _SEPARATORS if s in "".join(texts)), "")
+            ):
+                yield [[part for piece in cell for part in _split(piece, sign)] for cell in whole]
+
+    def _read(self, piece: Piece) -> list[Piece]:
+        if piece not in self._readings:
+            found = {(whole := reading(piece, None)).text: whole}
+            is_cut = piece.is_seen and len(piece.text) < LONGEST_CUT
+            parts = (reading(piece, cut) if is_cut else whole for cut in self._cuts[1:])
+            self._readings[piece] = [whole, *(found.setdefault(one.text, one) for one in parts)]
+        return self._readings[piece]
+
+    def _rate(self, cells: Slot) -> Rated | None:
+        rater, filled = self._rater, [(page, cell) for page, cell in enumerate(cells) if cell]
+        if not filled:
+            return None
+        is_named = any(one.weight > 0 for pair in filled[:3] for one in self._naming(*pair).values())
+        form = rater.form(sample_of([piece for _, cell in filled for piece in cell]))
+        if not is_named and self._want.profiles and sum(one.weight for one in form.values()) < 0:
+            return None
+        clues = mean_of([self._all_clues(*pair) for pair in filled]) | form
+        clues |= rater.constancy([_texts(cell) for _, cell in filled], clues)
+        lack = max(0, self._want.presence - len(filled) / len(cells))
+        if lack and len(cells) > 1:
+            clues["absent"] = Clue(_ABSENT * lack, "some pages lack it")
+        return Rated(cells, clues)
+
+    def _naming(self, page: int, cell: Sequence[Piece]) -> Clues:
+        if (key := tuple(cell)) not in self._clues:
+            self._clues[key] = self._rater.naming(page, cell)
+        return self._clues[key]
+
+    def _all_clues(self, page: int, cell: Sequence[Piece]) -> Clues:
+        clues = self._naming(page, cell)
+        if "placed" not in clues:
+            clues |= self._rater.placing(page, cell[0], clues) | {"placed": Clue(0, "")}
+            if self._want.is_repeated:
+                clues |= self._as_list(page, cell, clues)
+            elif cell[0].is_seen:
+                clues |= self._as_part(page, cell[0])
+        return clues
+
+    def _as_part(self, page: int, piece: Piece) -> Clues:
+        """Against what is only the start of a value, or holds more than one."""
+        outline = self._rater.pages[page].outline
+        whole = outline.wholes.get(piece.holder.within("h1", most=4) or piece.holder)
+        is_part = whole is not None and piece.text != reading(whole, None).text and not piece.has_colon
+        weight = _CUT * is_part + 2 * _CUT * (
+            self._want.sort == "words" and ": " in piece.text and not piece.is_heading
+        )
+        return {"part": Clue(weight, "it is a part of a longer text")} if weight else {}
+
+    def _as_list(self, page: int, cell: Sequence[Piece], clues: Clues) -> Clues:
+        """A list is named as a whole or item by item, and is all of its run."""
+        last = self._naming(page, cell[-1:])
+        outline = self._rater.pages[page].outline
+        run = sum(outline.runs[run] for run in {piece.run for piece in cell})
+        is_far = cell[-1].section != cell[0].section and NAME not in last and STRUCTURED not in last
+        is_whole_list = len(cell) == 1 and len(outline.document.children(cell[0].holder.tag)) > 1
+        weight = 0.4 * min(log(len(cell)), 2.5) - 1.5 * (1 - min(1, len(cell) / (run or 1)))
+        weight -= (
+            2.5 * is_far
+            + 2 * (is_whole_list and cell[0].is_seen)
+            + 0.3 * (len({one.kind for one in cell}) - 1)
+        )
+        weight -= 3 * (1 - len(set(_texts(cell))) / len(cell)) + 3 * any(
+            one.text.endswith(":") for one in cell
+        )
+        return {"list": Clue(weight, "it is a whole list" if weight >= 0 else "it is not one whole list")}
+
+    def _main_text(self) -> Iterator[Rated]:
+        cells = main_text([page.outline for page in self._rater.pages])
+        if filled := [(page, cell) for page, cell in enumerate(cells) if cell]:
+            clues = mean_of([self._rater.naming(*pair) for pair in filled])
+            yield Rated(cells, clues | {"main": Clue(6.0, "it holds the page's paragraphs")})
+
+    def _meanings(self, cell: Sequence[Piece]) -> frozenset[object]:
+        if len(cell) > 1:
+            return frozenset([frozenset(map(fold, _texts(cell)))])
+        return meanings(cell[0].text, self._want.sort)
+
+    def _mark_former_prices(self, columns: Sequence[Rated]) -> None:
+        """Of two amounts side by side that are both called a price, the higher is the former one."""
+        named: list[dict[Piece, Decimal]] = [{} for _ in self._rater.pages]
+        for page, piece in {
+            (page, cell[0]) for one in columns for page, cell in enumerate(one.cells) if cell
+        }:
+            clues = self._clues[piece,]
+            is_named = CAPTION in clues or NAME in clues
+            if piece.is_seen and is_named and all(clue.weight > -2 for clue in clues.values()):
+                amounts = (one for one in meanings(piece.text, "money") if isinstance(one, Decimal))
+                named[page][piece] = min(amounts, default=Decimal())
+        former = {
+            piece
+            for own in named
+            for piece, amount in own.items()
+            if any(
+                amount / 3 < lower < amount and abs(one.start - piece.start) < _BESIDE
+                for one, lower in own.items()
+            )
+        }
+        for column in columns:
+            share = fmean(piece in former for piece in column.pieces)
+            column.clues["former"] = Clue(_FORMER * share, "a lower price stands beside it")
+
+    def _hear_witnesses(self, columns: Sequence[Rated]) -> None:
+        said: dict[tuple[int, object], dict[str, Clue]] = defaultdict(dict)
+        cells = {tuple(cell): page for column in columns for page, cell in enumerate(column.cells) if cell}
+        for cell, page in cells.items():
+            clues = self._clues.get(cell, {})
+            if all(clue.weight > -2 for clue in clues.values()):
+                for meaning in self._meanings(cell):
+                    own = said[page, meaning]
+                    own |= {k: max(clues[k], own.get(k, clues[k])) for k in _WITNESSES if k in clues}
+        heard = {
+            cell: self._heard(cell, [said[page, one] for one in self._meanings(cell)])
+            for cell, page in cells.items()
+        }
+        for column in columns:
+            column.clues |= mean_of([heard[tuple(cell)] for cell in column.cells if cell])
+
+    def _heard(self, cell: tuple[Piece, ...], said: Sequence[Clues]) -> Clues:
+        own, heard = self._clues.get(cell, {}), {}
+        for kind, clue in (pair for clues in said for pair in clues.items()):
+            if (gain := clue.weight - (own[kind].weight if kind in own else 0)) > 0:
+                heard[f"also {kind}"] = Clue(_HEARSAY * gain, f"elsewhere, {clue.reason}")
+        return heard
+
+    def _check_unseen(self, columns: Sequence[Rated]) -> None:
+        """Structured data and scripts go stale. They count fully only where the page shows the same."""
+        seen = [column for column in columns if column.pieces[0].is_seen and column.weight("hidden") > -1]
+        shown = {
+            (page, one)
+            for column in seen
+            for page, cell in enumerate(column.cells)
+            if cell
+            for one in self._meanings(cell)
+        }
+        is_contradicted = (
+            bool(seen) and seen[0].score > _NEEDED + 1 and seen[0].weight(CAPTION, NAME, HEADING) > 1.5
+        )
+        for column in columns:
+            first = column.pieces[0]
+            if not (first.is_seen or self._want.sort in ("link", "picture") or self._is_json):
+                share = fmean(
+                    not any((page, one) in shown for one in self._meanings(cell))
+                    and (self._want.sort == "money" or not self._rater.pages[page].shows(cell[0].text))
+                    for page, cell in enumerate(column.cells)
+                    if cell
+                )
+                weight = (_CONTRADICTED if is_contradicted else _UNSHOWN) * share
+                column.clues["unshown"] = Clue(weight - 0.5, "the page does not show it" if share else "")
+
+    @property
+    def _is_json(self) -> bool:
+        return self._rater.pages[0].outline.document.is_json
+
+
+def _split(piece: Piece, separator: str) -> Iterator[Piece]:
+    for text in filter(None, map(str.strip, piece.text.split(separator))):
+        part = piece.reading(text)
+        part.has_colon, part.run = piece.has_colon, 0
+        yield part
+
+
+def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
+    """The best column and its rivals. Where it is empty, or plainly bettered, a page takes its own best."""
+    distinct: list[Rated] = []
+    for column in ranked:
+        if len(distinct) < 4 and all(_differ(rater, column, other) for other in distinct):
+            distinct.append(column)
+    if not distinct:
+        return Match([])
+    best, *others = distinct
+    rivals = [column for column in others if _meet(column, best)]
+    cells = list(best.cells)
+    for column in sorted(ranked, key=lambda column: column.weight("absent") - column.score)[:_MOST_RANKED]:
+        if column.score - column.weight("absent") > _NEEDED + 1.5 and not (
+            _meet(column, best) and _differ(rater, column, best)
+        ):
+            cells = [own or other for own, other in zip(cells, column.cells, strict=True)]
+    best = Rated(
+        rater.want.without_template(cells),
+        best.clues | {"absent": Clue(best.weight("absent") / 2, "some pages lack it")},
+    )
+    scores = [column.score for column in (best, *rivals)]
+    return Match(
+        [
+            (one, confidence(one.score, scores[:n] + scores[n + 1 :], _NEEDED))
+            for n, one in enumerate([best, *rivals])
+        ]
+    )
+
+
+def _meet(one: Rated, other: Rated) -> bool:
+    return any(map(all, zip(one.cells, other.cells, strict=True)))
+
+
+def _differ(rater: Rater, one: Rated, other: Rated) -> bool:
+    """Whether two columns say other things, and not just more or less of the same."""
+    sort, pairs = rater.want.sort, list(filter(all, zip(one.cells, other.cells, strict=True)))
+
+    def agree(own: Sequence[Piece], theirs: Sequence[Piece]) -> bool:
+        if not meanings(own[0].text, sort).isdisjoint(meanings(theirs[0].text, sort)):
+            return True
+        shorter, longer = sorted((fold("".join(_texts(own))), fold("".join(_texts(theirs)))), key=len)
+        return sort not in ("money", "number") and shorter[:60] in longer
+
+    return not pairs or 2 * sum(agree(*pair) for pair in pairs) <= len(pairs)
