@@ -18,7 +18,7 @@ from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
 from wrappers.maintenance.relabelling import Told
 from wrappers.maintenance.relearning import Inspected, relearn
-from wrappers.maintenance.retyping import tidied, with_types_of
+from wrappers.maintenance.retyping import tidied, with_types_of, without_currencies
 from wrappers.maintenance.verification import as_pages, judge
 from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
@@ -38,7 +38,8 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None = No
     if not (wrapper.types or tidied(wrapper)):
         return _repair_rules(wrapper, pages, values)
     listed = list(as_pages(pages))
-    repaired = _repair_rules(untyped := replace(wrapper, types={}), listed, values)
+    untyped = replace(without_currencies(wrapper), types={})
+    repaired = _repair_rules(untyped, listed, values)
     if repaired is untyped and _works(wrapper, _usable(wrapper, listed)):
         return wrapper
     return with_types_of(wrapper, repaired, listed)

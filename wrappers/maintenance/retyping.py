@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wrappers.editing import drop_fields
 from wrappers.errors import LearningError, OpenFormatError, RepairError
 from wrappers.induction.types.clutter import without_clutter
 from wrappers.induction.types.formats import Evidence
+from wrappers.induction.types.prices import prices_of, with_currency
 from wrappers.induction.types.setting import evidence_for, own_pages, set_types
 from wrappers.maintenance.inspection import profile_of
 from wrappers.pages import Page
 from wrappers.profile.checking import Kind
-from wrappers.rules.catalog import Value, walk
+from wrappers.rules.catalog import Group, Node, Value, walk, with_nodes
+from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
 from wrappers.types.marks import mark_of
 from wrappers.types.model import MARK_TYPES, PARSED_TYPES, FieldType
@@ -18,6 +21,8 @@ from wrappers.types.model import MARK_TYPES, PARSED_TYPES, FieldType
 
 def with_types_of(old: Wrapper, repaired: Wrapper, pages: Sequence[Page]) -> Wrapper:
     """The repaired wrapper with the old one's types. A format is worked out anew if the texts refute it."""
+    for currency, price in prices_of(old).items():
+        repaired = with_currency(repaired, currency, price, list(field_nodes(old.layouts)))
     shown, kinds = own_pages(repaired, pages), dict(old.types)
     usual = {field.name: field.faults.get(Kind.UNPARSED, 0) for field in profile_of(old).fields}
     try:
@@ -32,6 +37,19 @@ def with_types_of(old: Wrapper, repaired: Wrapper, pages: Sequence[Page]) -> Wra
         return set_types(without_clutter(repaired, tidied(old), shown), kinds, shown)
     except LearningError as error:
         raise RepairError(str(error)) from None
+
+
+def without_currencies(wrapper: Wrapper) -> Wrapper:
+    """The wrapper without the currencies that its prices show. They follow those in a repair."""
+    if not (currencies := prices_of(wrapper)):
+        return wrapper
+    dropped = drop_fields(wrapper, currencies)
+    least = {path: node.least for path, node in walk(wrapper.layouts[0].root) if isinstance(node, Group)}
+
+    def as_before(path: tuple[str, ...], node: Node) -> Node:
+        return replace(node, least=least.get(path, 1)) if isinstance(node, Group) else node
+
+    return replace(dropped, layouts=tuple(with_nodes(layout, as_before) for layout in dropped.layouts))
 
 
 def tidied(wrapper: Wrapper) -> dict[str, tuple[()]]:

@@ -146,16 +146,25 @@ def walk(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ..
             yield from walk(child, (*path, name))
 
 
-def with_values(layout: Layout, change: Callable[[str, Value], Value]) -> Layout:
-    """The layout with each value changed. `change` is also given its field's name, with dots."""
+def with_nodes(layout: Layout, change: Callable[[tuple[str, ...], Any], Node]) -> Layout:
+    """The layout with each node changed, children first. `change` is also given the node's path."""
 
     def changed(node: Any, path: tuple[str, ...]) -> Any:
-        if isinstance(node, Value):
-            return change(".".join(path), node)
         if isinstance(node, Group):
-            return replace(
+            node = replace(
                 node, fields=tuple((name, changed(one, (*path, name))) for name, one in node.fields)
             )
-        return replace(node, item=changed(node.item, path), second=node.second and changed(node.second, path))
+        elif isinstance(node, Listing):
+            node = replace(
+                node, item=changed(node.item, path), second=node.second and changed(node.second, path)
+            )
+        return change(path, node)
 
     return replace(layout, root=changed(layout.root, ()))
+
+
+def with_values(layout: Layout, change: Callable[[str, Value], Value]) -> Layout:
+    """The layout with each value changed. `change` is also given its field's name, with dots."""
+    return with_nodes(
+        layout, lambda path, one: change(".".join(path), one) if isinstance(one, Value) else one
+    )

@@ -10,6 +10,7 @@ from wrappers.types.model import FieldType
 
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _IMAGE = re.compile(r"([^/]+\.(?:png|gif|svg|jpe?g|webp|avif))(?:\?.*)?$")
+_ASIDE = re.compile(r"(?<=\w)\([^()\d]*+\d[^()]*+\)$")  # as in `In stock (3 available)`
 _AMOUNT = re.compile(r"\d[\d.,]*")
 
 
@@ -18,7 +19,7 @@ def mark_of(text: str) -> str:
     folded = fold(text)
     if image := _IMAGE.search(folded[-200:]):  # by its file's name, wherever that is kept
         return image[1]
-    return folded if _AMOUNT.fullmatch(folded) else _AMOUNT.sub("0", folded)
+    return folded if _AMOUNT.fullmatch(folded) else _AMOUNT.sub("0", _ASIDE.sub("", folded))
 
 
 def is_glyph(mark: str) -> bool:

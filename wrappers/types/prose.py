@@ -18,6 +18,12 @@ _PREFORMATTED = re.compile(rf"<(?ai:pre){NAME_END}{TAG_REST}>(.*?)(?:</(?ai:pre)
 _TAG = re.compile(TAG)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*+")
 _LINK = re.compile(r"""<[A-Za-z][^<>]*?\s(?ai:href|src)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]++)""")
+# The converter escapes each of `.)-+#=&`, though most mean something only at the start of a block.
+_NEEDLESS_ESCAPE = re.compile(
+    r"(?P<kept>(?P<ticks>`++)(?s:.*?)(?<!`)(?P=ticks)(?!`)"
+    r"|^(?:[ >]|[-*] |\d++[.)] )*+\d*+\\[-.)+#=]|\\[^-.)+#=&]|\\&(?=\\?#?\w++;)|\\#(?=(?:\\#)*+$))|\\(?=.)",
+    re.MULTILINE,
+)
 _BLOCK_END, _LINE_END = "\0", "\1"
 
 
@@ -71,7 +77,8 @@ def markdown(markup: str) -> str:
     """Text that looks like Markdown or HTML is escaped, so that it stays text."""
     from html_to_markdown import convert
 
-    return (convert(markup.encode(errors="replace").decode(), _markdown_options()).content or "").strip()
+    text = convert(markup.encode(errors="replace").decode(), _markdown_options()).content or ""
+    return _NEEDLESS_ESCAPE.sub(lambda found: found["kept"] or "", text.strip())
 
 
 @cache

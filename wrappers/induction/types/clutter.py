@@ -26,6 +26,7 @@ from wrappers.rules.wrapper import Wrapper
 from wrappers.text.words import words_of
 
 _MOST_VALUES, _MOST_NAMES = 30, 100
+_USUAL = 0.3  # of the values have a box that the template puts there; a rarer one is their author's
 _LONGEST = 600  # characters of one box
 _BOXES = frozenset({"div", "aside", "section", "nav", "form", "footer", "p", "ul"})
 _CONTROL = re.compile(r"<(a|button)[\s>].*?(?:</\1>|\Z)|<(?:input|ins|script)[\s>]", re.DOTALL)
@@ -100,7 +101,8 @@ def _clutter(wrapper: Wrapper, name: str, pages: Sequence[Page]) -> list[Landmar
         landmark, _ = tag_landmarks(document, tag)[0]
         if landmark not in tried and len(tried) < _MOST_NAMES:
             tried.add(landmark)
-            if _is_clutter([one for (own, other), one in boxes.items() if own.is_like(other, landmark)]):
+            alike = [one for (own, other), one in boxes.items() if own.is_like(other, landmark)]
+            if _is_clutter(alike, max(2, _USUAL * len(documents))):
                 found.append(landmark)
     return found
 
@@ -131,17 +133,16 @@ def _box(document: Document, tag: int, number: int) -> _Box | None:
     return _Box(number, own_words, document.names[tag] not in ("p", "ul"))
 
 
-def _is_clutter(boxes: Sequence[_Box | None]) -> bool:
-    """Whether each has only its links and buttons, or else the same words as in another value."""
+def _is_clutter(boxes: Sequence[_Box | None], least: float) -> bool:
+    """Whether each says `Advertisement`, or is in the `least` values with the same words beside its links."""
     values = defaultdict(set)
     for box in filter(None, boxes):
         values[box.own_words].add(box.value)
     return all(
         box
         and (
-            len(values[box.own_words]) > 1 or _ADVERT.fullmatch(box.own_words)
-            if box.own_words
-            else box.is_block
+            _ADVERT.fullmatch(box.own_words)
+            or (len(values[box.own_words]) >= least and (box.own_words or box.is_block))
         )
         for box in boxes
     )

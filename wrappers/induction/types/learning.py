@@ -7,12 +7,14 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, TypeAlias
 
+from wrappers.errors import LearningError
 from wrappers.examples import Example, FieldLabels, LabelProblem, labels_by_field, relabelled
 from wrappers.html.tags import is_json
 from wrappers.induction.labels.spellings import CurrencyCode
 from wrappers.induction.types.clutter import without_clutter
 from wrappers.induction.types.ends import with_whole_labels
 from wrappers.induction.types.marks import needs_mark, with_marks
+from wrappers.induction.types.prices import price_showing, with_currency
 from wrappers.induction.types.setting import (
     evidence_for,
     json_numbers,
@@ -21,11 +23,12 @@ from wrappers.induction.types.setting import (
     set_types,
 )
 from wrappers.pages import Page
+from wrappers.rules.catalog import Group, with_nodes
 from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
 from wrappers.types.currencies import SHARED_SIGNS, signs_in
 from wrappers.types.dates import as_date
-from wrappers.types.model import LONG_TYPES, PARSED_TYPES, FieldType, TypeLike, as_type
+from wrappers.types.model import LONG_TYPES, MARK_TYPES, PARSED_TYPES, FieldType, TypeLike, as_type
 
 Learner: TypeAlias = Callable[[Sequence[Example]], Wrapper]
 
@@ -48,7 +51,7 @@ def with_types(
     kinds |= _currencies(kinds, labels)
     if unmarked := {name: kind for name, kind in kinds.items() if needs_mark(kind, labels[name])}:
         kinds |= with_marks(learn, examples, unlabelled, unmarked)
-    wrapper = learn(examples)
+    wrapper = _needing_no_marks(_with_currencies(learn, examples, kinds), kinds)
     labelled = [example.page for example in examples]
     if not (kinds or ended or any(is_json(page.text) for page in labelled)):
         return wrapper
@@ -61,6 +64,36 @@ def with_types(
     )
     problems = _problems(wrapper, pages, labels, {example.page: name for name, example in named})
     return replace(wrapper, problems=(*wrapper.problems, *problems))
+
+
+def _with_currencies(learn: Learner, examples: Sequence[Example], kinds: Mapping[str, FieldType]) -> Wrapper:
+    """What is learned, where each currency has the rules of a price that shows it, or else its own."""
+    labels = labels_by_field(examples)
+    currencies = [name for name, kind in kinds.items() if kind.name == "currency"]
+    if not currencies or len(currencies) == len(labels):
+        return learn(examples)
+    with suppress(LearningError):
+        wrapper = learn([relabelled(one, lambda _, label, __: label, currencies) for one in examples])
+        prices = {name: price_showing(wrapper, name, labels) for name in currencies}
+        if all(prices.values()):
+            for name, price in prices.items():
+                wrapper = with_currency(wrapper, name, price, list(labels))
+            return wrapper
+    return learn(examples)
+
+
+def _needing_no_marks(wrapper: Wrapper, kinds: Mapping[str, FieldType]) -> Wrapper:
+    """A record without a mark is as whole as any, so marks do not count towards its least of fields."""
+    marks = [name.rpartition(".")[0] for name, kind in kinds.items() if kind.name in MARK_TYPES]
+
+    def changed(path: tuple[str, ...], node: Any) -> Any:
+        if not isinstance(node, Group) or ".".join(path) not in marks:
+            return node
+        others = len(node.fields) - marks.count(".".join(path))
+        return replace(node, least=max(1, min(node.least, others // 2)))
+
+    layouts = tuple(with_nodes(layout, changed) for layout in wrapper.layouts)
+    return replace(wrapper, layouts=layouts) if marks else wrapper
 
 
 def _implied(labels: FieldLabels) -> dict[str, FieldType]:
@@ -110,11 +143,8 @@ def _problems(
         ):
             if (names[page], str(label)) not in known:
                 reason = f"is not given back as a {kind}"
-                if shared := [sign for sign in signs_in(str(label)) if sign in SHARED_SIGNS]:
+                shared = [sign for sign in signs_in(str(label)) if sign in SHARED_SIGNS]
+                if shared and kind.name == "currency":
                     code = SHARED_SIGNS[shared[0]].split()[0]
-                    reason += (
-                        f": the pages leave open which; say it in the type, as currency:{code}"
-                        if kind.name == "currency"
-                        else ""
-                    )
+                    reason += f": the pages leave open which; say it in the type, as currency:{code}"
                 yield LabelProblem(names[page], name, str(label), reason)

@@ -206,8 +206,11 @@ def _best_mark(
     if len(set(wanted)) == 1 and not kind.marks:  # nothing is set apart, so the name must tell
         costs = {mark: cost for mark, cost in costs.items() if _is_named(name, mark)}
     ranked = sorted(costs, key=costs.__getitem__)
+    if ranked and kind.name == "flag":  # a place that says "no" too shows that the rule still works
+        is_filled = (mark for mark in ranked if all(len(mark.texts(one)) == 1 for one in records))
+        ranked[:0] = islice((mark for mark in is_filled if mark.kind == ranked[0].kind), 1)
     for rival in ranked[1:] if not kind.marks else ():
-        is_close = costs[rival] < costs[ranked[0]] + TIE and rival.kind.marks != ranked[0].kind.marks
+        is_close = costs[rival] < min(costs.values()) + TIE and rival.kind.marks != ranked[0].kind.marks
         if (
             is_close
             and rival.kind.marks

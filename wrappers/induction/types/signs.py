@@ -11,7 +11,7 @@ from wrappers.html.syntax import Span
 from wrappers.html.text import attribute_text, visible_text
 from wrappers.induction.document import Document
 
-_LONGEST, _DEEPEST = 120, 5
+_LONGEST, _DEEPEST, _MOST_CLASSES = 120, 5, 3
 
 
 class Place(NamedTuple):
@@ -36,11 +36,15 @@ def signs_of(document: Document, span: Span) -> Signs:
 def _ancestries(
     document: Document, position: int, low: int, own: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, ...]]:
-    """Ever longer lines of the elements around a position, each named by its tag and its first class."""
-    for element in islice(document.ancestors(position, low), _DEEPEST):
-        classes = map(lasting_name, document.attributes(element).get("class", "").split())
-        own += (f"{document.names[element]} {next(filter(None, classes), '')}",)
-        yield own
+    """Ever longer lines of the elements around a position, each named by its tag and a class."""
+    lines = [own]
+    for depth, element in enumerate(islice(document.ancestors(position, low), _DEEPEST)):
+        classes = list(filter(None, map(lasting_name, document.attributes(element).get("class", "").split())))
+        names = [
+            f"{document.names[element]} {one}" for one in classes[: 1 if depth else _MOST_CLASSES] or [""]
+        ]
+        lines = [(*line, name) for line in lines for name in dict.fromkeys(names)]
+        yield from lines
 
 
 def _attributes(document: Document, span: Span) -> Iterator[tuple[Place, int, str]]:
