@@ -10,7 +10,7 @@ from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer, copied
-from wrappers.profile.parsing import parsing_faults
+from wrappers.profile.parsing import familiar_marks, mark_faults, parsing_faults
 from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.typed import Unparsed
 from wrappers.rules.wrapper import Wrapper
@@ -50,6 +50,7 @@ class _Inspector:
         self.profile = Profile.of(wrapper)
         self._observer, self._checker = Observer(wrapper), Checker(self.profile)
         self._converter = wrapper.converter if wrapper.types else None
+        self._marks = familiar_marks(self.profile, wrapper.types)
         fields = self.profile.fields
         self._echoes = {field.path: field.echoes for field in fields if field.echoes}
         # Where nothing repeats a value, the first one that varies is taken for the record's name.
@@ -66,6 +67,7 @@ class _Inspector:
             typed = self._converter.sources(page) if self._converter.reads_markup else copied(seen.records)
             if unparsed := self._converter.convert(typed, page):
                 faults += parsing_faults(self._converter, seen.records, unparsed, page)
+            faults += mark_faults(self._converter, self._marks, seen.records)
         suspect = unusual = None
         gaps = 0
         for fault in faults:

@@ -1,6 +1,6 @@
 """Carry a wrapper's types over to its repaired rules. A redesign may change the formats too."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from wrappers.editing import drop_fields
@@ -12,10 +12,11 @@ from wrappers.induction.types.setting import evidence_for, own_pages, set_types
 from wrappers.maintenance.inspection import profile_of
 from wrappers.pages import Page
 from wrappers.profile.checking import Kind
+from wrappers.profile.parsing import familiar_marks
 from wrappers.rules.catalog import Group, Node, Value, walk, with_nodes
 from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
-from wrappers.types.marks import mark_of
+from wrappers.types.marks import stranger
 from wrappers.types.model import MARK_TYPES, PARSED_TYPES, FieldType
 
 
@@ -29,7 +30,7 @@ def with_types_of(old: Wrapper, repaired: Wrapper, pages: Sequence[Page]) -> Wra
         for name, kind in old.types.items():
             evidence = evidence_for(replace(repaired, types={name: kind}), name, shown)
             if kind.name in MARK_TYPES:
-                _require_marks(kind, evidence_for(old, name, ()), evidence)
+                _require_marks(kind, familiar_marks(profile_of(old), old.types).get(name, ()), evidence)
             elif kind.name in PARSED_TYPES and evidence.parsed(kind) < len(evidence.sample):
                 kinds[name] = _refitted(kind, repaired, evidence, shown)
                 if evidence.parsed(kinds[name]) < (1 - usual[name]) * len(evidence.sample) / 2:
@@ -70,9 +71,9 @@ def _refitted(kind: FieldType, wrapper: Wrapper, evidence: Evidence, pages: Sequ
     return new if evidence.parsed(new) > evidence.parsed(kind) else kind
 
 
-def _require_marks(kind: FieldType, before: Evidence, now: Evidence) -> None:
-    """A mark that is reworded would be false on every page."""
-    familiar = {mark_of(text) for text, _ in before.sample}
-    novel = [text for text, _ in now.sample if mark_of(text) not in familiar]
-    if novel and any(before.values(kind)) and not any(now.values(kind)):
-        raise RepairError(f"{now.field}: its mark is gone, and {novel[0]!r} is new; learn again")
+def _require_marks(kind: FieldType, familiar: Collection[str], now: Evidence) -> None:
+    """A reworded mark would be false on every page, and nothing tells `Available` from `Withdrawn`."""
+    if text := stranger(kind, familiar, [text for text, _ in now.sample]):
+        raise RepairError(
+            f"{now.field}: its mark is gone, and {text!r} is new; if that is the mark, give it in the type"
+        )

@@ -1,15 +1,17 @@
 """What it says of a page that some of its texts are no values of their fields' types."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from wrappers.examples import Record
 from wrappers.pages import Page
 from wrappers.profile.checking import Fault, Kind
+from wrappers.profile.model import Profile
 from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import values_of
-from wrappers.rules.typed import Converter, Unparsed, reader
-from wrappers.types.model import FieldType
+from wrappers.rules.typed import Converter, Types, Unparsed, reader
+from wrappers.types.marks import mark_of, stranger
+from wrappers.types.model import MARK_TYPES, FieldType
 
 _RIVALS = {".": ",", ",": ".", "DMY": "MDY", "MDY": "DMY", "YMD": "DMY"}
 
@@ -29,6 +31,27 @@ def parsing_faults(
         elif 2 * len(failed) >= len(own):
             faults.append(Fault(Kind.UNPARSED, name, f"a {kind}", quote(failed[0])))
     return faults
+
+
+def mark_faults(
+    converter: Converter, familiar: Mapping[str, Collection[str]], texts: list[Record]
+) -> list[Fault]:
+    """A fault for each flag or count whose mark seems to be reworded, and so counts for nothing."""
+    faults = []
+    for name, known in familiar.items():
+        kind = converter.types[name]
+        if text := stranger(kind, known, values_of(texts, converter.paths[name])):
+            faults.append(Fault(Kind.UNPARSED, name, f"a {kind}", quote(text)))
+    return faults
+
+
+def familiar_marks(profile: Profile, types: Types) -> dict[str, set[str]]:
+    """For each flag or count, the marks that the known pages had in its place."""
+    return {
+        field.name: {mark_of(text) for texts in field.known for text in texts}
+        for field in profile.fields
+        if field.name in types and types[field.name].name in MARK_TYPES and field.known
+    }
 
 
 def _in_rival_format(kind: FieldType, failed: Sequence[str], texts: Sequence[str], page: Page) -> str:

@@ -1,7 +1,7 @@
 """Count the marks among a field's texts: a badge, or each star of a rating."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
 from wrappers.html.text import fold
@@ -10,6 +10,7 @@ from wrappers.types.model import FieldType
 
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _IMAGE = re.compile(r"([^/]+\.(?:png|gif|svg|jpe?g|webp|avif))(?:\?.*)?$")
+_FEW = 12  # a field with more texts than these has new ones all the time
 _ASIDE = re.compile(r"(?<=\w)\([^()\d]*+\d[^()]*+\)$")  # as in `In stock (3 available)`
 _AMOUNT = re.compile(r"\d[\d.,]*")
 
@@ -20,6 +21,16 @@ def mark_of(text: str) -> str:
     if image := _IMAGE.search(folded[-200:]):  # by its file's name, wherever that is kept
         return image[1]
     return folded if _AMOUNT.fullmatch(folded) else _AMOUNT.sub("0", _ASIDE.sub("", folded))
+
+
+def stranger(kind: FieldType, familiar: Collection[str], texts: Sequence[str]) -> str:
+    """A text that may be the mark in new words: it is not `familiar`, and no text is the mark."""
+    count = mark_counter(kind)
+    if len(familiar) > _FEW or any(map(count, texts)):
+        return ""
+    if any(map(is_glyph, kind.marks)):
+        return next((text for text in texts if not set(mark_of(text)) & set("".join(familiar) + "☆")), "")
+    return next((text for text in texts if mark_of(text) not in familiar), "")
 
 
 def is_glyph(mark: str) -> bool:

@@ -15,7 +15,7 @@ OLD = (
 )
 NEW = (
     "<article><header><h2 class=name>{title}</h2><span class=when>Published: <em>{day}</em></span></header>"
-    "<section class=copy>{text}</section><div class=buy><b class=cost>{price}</b><u class=left>{stock}</u>"
+    "<section class=copy>{text}</section><div class=buy><b class=book-price>{price}</b><u class=left>{stock}</u>"
     "<s-x class=votes>{stars}</s-x></div></article>"
 )
 MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
@@ -43,7 +43,7 @@ def record(n):
         "stock": n % 3 > 0,
         "stars": 1 + n % 5,
         "day": (date(2023, 3, 25) + timedelta(days=n * 17)).isoformat(),
-        "text": f"{person(n)} wrote {title(n)} in {n + 2} days.\n\nIt was read by {person(n + 1)}, {n + 3} times.",
+        "text": f"{person(n)} wrote {title(n)} in {n + 2} days.\n\n{person(n + 1)} read it {n + 3} times.",
     }
 
 

@@ -18,7 +18,7 @@ from wrappers.induction.costs import FAIR, GRAVE, HEAVY, SMALL, TIE
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Index, Medium, Occurrence
 from wrappers.induction.labels.quoted import quoted_strings
-from wrappers.induction.labels.spellings import Spellings, is_rewritable
+from wrappers.induction.labels.spellings import Amount, Spellings, is_rewritable
 
 _CHUNK = re.compile(r"(?s:.{1,300})\S*")
 _PRICE = re.compile(r"(.{0,20}\d)([.,])(\d\d\D{0,5})")
@@ -70,6 +70,8 @@ class Locator:
                     replace(place, cost=place.cost + HEAVY * bool(found), is_respelled=True)
                     for place in respelled
                 ]
+            if isinstance(value, Amount | int | float | Decimal):
+                found = self._with_signs(found)
             if not found and isinstance(value, str):
                 found = list(self._with_gaps(value))
             self.document.data.update(
@@ -116,6 +118,16 @@ class Locator:
         nested = [place for index in self._quoted for place in index.find(value, whole_only=True)]
         starts = {place.start for place in nested}
         return nested + [place for place in found if place.start not in starts]
+
+    def _with_signs(self, found: list[Occurrence]) -> list[Occurrence]:
+        """A rule that cut a number from its currency would cut off a minus on another page."""
+        numbers = {self.document.text[place.start : place.end] for place in found}
+        spellings = sorted(one for number in numbers for one in self._spellings.with_signs(number))
+        wider = {
+            place.start: replace(place, is_respelled=True) for one in spellings for place in self._find(one)
+        }
+        ends = {place.end for place in wider.values()}
+        return [*wider.values(), *(one for one in found if one.start not in wider and one.end not in ends)]
 
     def _with_raised_cents(self, value: object) -> list[Occurrence]:
         """Where 19.50 is written `19<sup>50</sup>`."""

@@ -33,6 +33,10 @@ class CurrencyCode(str):
     """A label such as `EUR`, which a page may spell `€`."""
 
 
+class Amount(str):
+    """A label such as `9.99` for a number, which stands for `$9.99` where the page has that."""
+
+
 class Spellings:
     """The numbers and dates that stand in some texts."""
 
@@ -46,6 +50,13 @@ class Spellings:
         if isinstance(label, CurrencyCode):
             return self._of_currency(label)
         return self._of_date(label) if isinstance(label, date) else self._of_written(label)
+
+    def with_signs(self, bare: str) -> set[str]:
+        """A number as it is written with a currency or a percent sign."""
+        found = self._numbers.get(_digits(bare), ())
+        return {before + one if before else one + after for before, one, after in found if one == bare} - {
+            bare
+        }
 
     def _of_currency(self, code: str) -> list[str]:
         signs = {sign for text in self._texts() if len(text) < 40 for sign in signs_in(text)}

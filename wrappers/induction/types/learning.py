@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from wrappers.errors import LearningError
 from wrappers.examples import Example, FieldLabels, LabelProblem, labels_by_field, relabelled
 from wrappers.html.tags import is_json
-from wrappers.induction.labels.spellings import CurrencyCode
+from wrappers.induction.labels.spellings import Amount, CurrencyCode
 from wrappers.induction.types.clutter import without_clutter
 from wrappers.induction.types.ends import with_whole_labels
 from wrappers.induction.types.marks import needs_mark, with_marks
@@ -112,6 +112,8 @@ def _as_typed(label: Any, kind: FieldType | None) -> Any:
     """The value that a text stands for, where it cannot be the page's own spelling alone."""
     if kind is None or not isinstance(label, str):
         return label
+    if kind.name == "number":
+        return Amount(label)
     if kind.name == "date":
         with suppress(ValueError):
             return as_date(label.strip())

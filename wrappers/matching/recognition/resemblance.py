@@ -1,5 +1,6 @@
 """What a column's values themselves say of its being a certain field. Weights are rough log odds."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 from math import log
@@ -132,6 +133,11 @@ def _signature(values: set[str]) -> set[str]:
     return {word for word in set.intersection(*(set(words_of(value)) for value in values)) if len(word) > 2}
 
 
+def _price(value: str) -> tuple[str, str]:
+    """All that is not a digit or a mark between digits, and the digits."""
+    return "".join(re.findall(r"[^\d\s.,'’]", value)).casefold(), re.sub(r"\D", "", value)
+
+
 def _recurs(value: str, values: Sequence[str]) -> float:
     """1 if a remembered value is among these; less if it is a text that has been edited since."""
     if value in values:
@@ -139,6 +145,8 @@ def _recurs(value: str, values: Sequence[str]) -> float:
     if sort_of(value) == "date":
         days = [days for _, days in dates_in(value)[:1]]
         return 0.9 * any(own & days[0] for other in values[:50] for _, own in dates_in(other) if days)
+    if sort_of(value) == "money" and (price := _price(value))[0]:  # in a new format
+        return 0.9 * any(price == _price(other) for other in values[:50] if len(other) < 30)
     if len(value) < 12 or is_amount(value):
         return 0.9 * any(fold(value) == fold(other) for other in values[:50] if len(other) < 20)
     near = process.extractOne(value, values, scorer=fuzz.ratio, score_cutoff=75)
