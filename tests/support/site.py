@@ -82,8 +82,12 @@ class _Handler(BaseHTTPRequestHandler):
         is_text = isinstance(reply.body, str)
         body = reply.body.encode() if is_text else reply.body
         headers = {"Content-Type": "text/html; charset=utf-8" if is_text else "text/html", **reply.headers}
-        self.send_response(reply.status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
+        self.send_response_only(reply.status)
+        for name, value in {
+            "Date": self.date_time_string(),
+            **headers,
+            "Content-Length": str(len(body)),
+        }.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

@@ -21,6 +21,7 @@ from wrappers.matching.recognition.joint import match_jointly
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.matching.recognition.signs import Signs
 from wrappers.pages import Page
+from wrappers.profile.amounts import with_own_cents
 from wrappers.profile.checking import Checker, Kind, expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path
 from wrappers.profile.neighbourhood import Topic, quote
@@ -154,7 +155,8 @@ class _Search:
         candidates = [one for one in candidates if not (neighbours and neighbours.are_held_by(one.places[0]))]
         rater = SlotRater(field, field.path in self._repeated, self.scene)
         if rating := rater.choose(candidates, field.name in self._accused, self._record_counts(field)):
-            self.chosen[field.path] = replace(rating, place=self._without_strangers(field, rating.place))
+            column = self._with_cents(field, self._without_strangers(field, rating.place))
+            self.chosen[field.path] = replace(rating, place=column)
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, self.scene.known_for(field)):
@@ -227,6 +229,14 @@ class _Search:
             return is_in_place or not sound or not is_odd(piece.text)
 
         return [list(filter(belongs, cell)) for cell in column]
+
+    def _with_cents(self, field: Field, column: Slot) -> Slot:
+        if field.sort != "money":
+            return column
+        return [
+            [one.reading(with_own_cents(field, one.text, page.text[one.start : one.end])) for one in cell]
+            for page, cell in zip(self._pages, column, strict=True)
+        ]
 
     def _unlike(self, field: Field) -> list[Field]:
         """The fields that are found already, and did not have this one's values."""

@@ -167,11 +167,21 @@ def _data_signs(field: Field, record: Neighbourhood, own: Decimal, stated: set[D
 def with_cents(field: Field, record: Neighbourhood) -> Located:
     """A value whose cents are set apart, written with the decimal mark that the field's values had."""
     value = record.places[field.path]
+    following, markup = next(record.texts(value.end), None), record.tree.text[value.start : value.end]
+    if _SPLIT.search(markup) or not following:
+        return Located.at(with_own_cents(field, value, markup), value.start, value.end)
+    return Located.at(value + _cents_mark(field) + following.words.lstrip(".,"), value.start, following.end)
+
+
+def with_own_cents(field: Field, value: str, markup: str) -> str:
+    """An amount with a decimal mark, if its markup sets the cents apart."""
+    is_split = _SPLIT.search(markup) and not _HAS_CENTS.search(value)
+    return re.sub(r"\s?(\d\d\D*)\Z", rf"{_cents_mark(field)}\1", value) if is_split else value
+
+
+def _cents_mark(field: Field) -> str:
     marks = (found[0][1] for values in field.known for one in values if (found := _HAS_CENTS.search(one)))
-    mark, following = next(marks, "."), next(record.texts(value.end), None)
-    if _SPLIT.search(record.tree.text, value.start, value.end) or not following:
-        return Located.at(re.sub(r"\s?(\d\d\D*)\Z", rf"{mark}\1", value), value.start, value.end)
-    return Located.at(value + mark + following.words.lstrip(".,"), value.start, following.end)
+    return next(marks, ".")
 
 
 def _is_split(value: Located, record: Neighbourhood) -> bool:

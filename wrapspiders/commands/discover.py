@@ -20,7 +20,7 @@ from wrappers.pages import Page
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
 from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import gather
-from wrapspiders.commands.support.reviewing import crawl_command
+from wrapspiders.commands.support.reviewing import crawl_command, show_types
 from wrapspiders.commands.support.terminal import counted, print_table, progress, say
 
 _ENOUGH_PAGES = 10
@@ -51,6 +51,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     if output:
         wrapper.save(output)
     _show_fields(wrapper, pages)
+    show_types(wrapper, pages.values(), output)
     if output is None:
         say("\nNothing was saved: add -o FILE to keep this wrapper.")
         return
@@ -86,9 +87,8 @@ def _show_fields(wrapper: "wrappers.Wrapper", pages: Mapping[str, Page]) -> None
 
 def _flattened(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
     for name, value in record.items():
-        if isinstance(value, str):
-            yield prefix + name, value
-        elif isinstance(value[0], str):
-            yield prefix + name, ", ".join(value)
+        values = value if isinstance(value, list) else [value]
+        if isinstance(values[0], Mapping):
+            yield from _flattened(values[0], f"{prefix}{name}.")
         else:
-            yield from _flattened(value[0], f"{prefix}{name}.")
+            yield prefix + name, ", ".join(map(str, values))

@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     from wrapspiders.watching.monitor import Monitor
 
 
+def _as_shown(monitor: Monitor, records: list[Record], page: Page) -> list[Record]:
+    """The records by which repeats are known: `2 hours ago` is another time in each response."""
+    has_dates = any(kind.name == "date" for kind in monitor.wrapper.types.values())
+    texts = monitor.wrapper.texts(page) if has_dates else records
+    return texts if len(texts) == len(records) else records
+
+
 class Harvest:
     def __init__(
         self, crawler: Crawler, plan: Plan, monitors: Mapping[str, Monitor], keeps_repeats: bool
@@ -47,14 +54,14 @@ class Harvest:
         for monitor, records in zip(monitors, found or (), strict=False):
             if not records:
                 continue
-            url = response.url
+            url, shown = response.url, _as_shown(monitor, records, page)
             if monitor.wrapper.is_list:
-                source.listed += map(repr, records)
-                new = self._new_entries(monitor, records, page, source.series)
+                source.listed += map(repr, shown)
+                new = self._new_entries(monitor, shown, page, source.series)
             else:
                 source.is_item = True
                 url, new = self._new_page(
-                    monitor, records, page, source.links, visit.progress.spans[monitor.name]
+                    monitor, shown, page, source.links, visit.progress.spans[monitor.name]
                 )
                 if not new:
                     monitor.expectations.note_copy(visit, response.url)
@@ -62,7 +69,8 @@ class Harvest:
                 monitor.report.count("repeats", len(records) - len(new))
                 self._crawler.stats.inc_value("wrap/repeats", len(records) - len(new))
             source.has_new |= bool(new)
-            yield from ((monitor.name, record, url) for record in new)
+            typed = dict(zip(map(id, shown), records, strict=True))
+            yield from ((monitor.name, typed[id(record)], url) for record in new)
 
     def details(self, response: Response) -> list[tuple[str, Record]]:
         references = self._plan.references

@@ -15,8 +15,8 @@ OLD = (
 )
 NEW = (
     "<article><header><h2 class=name>{title}</h2><span class=when>Published: <em>{day}</em></span></header>"
-    "<section class=copy>{text}</section><div class=buy><b class=book-price>{price}</b><u class=left>{stock}</u>"
-    "<s-x class=votes>{stars}</s-x></div></article>"
+    "<section class=copy>{text}</section><div class=buy><b class=book-price>{price}</b>"
+    "<u class=left>{stock}</u><s-x class=votes>{stars}</s-x></div></article>"
 )
 MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
 USUAL = {

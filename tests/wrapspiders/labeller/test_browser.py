@@ -290,7 +290,9 @@ def test_types_and_long_texts_show_as_the_crawl_gives_them(start, scrapy, site, 
 
     assert scrapy(*shlex.split(command)[1:], "-sDOWNLOAD_DELAY=0").code == 0
     items = read_jsonl(tmp_path / "wrapper.jsonl")
-    crawled = [[one if isinstance(one, str) else json.dumps(one) for one in map(i.get, columns)] for i in items]
+    crawled = [
+        [one if isinstance(one, str) else json.dumps(one) for one in map(i.get, columns)] for i in items
+    ]
     assert sorted(crawled) == sorted(map(list, zip(*columns.values(), strict=True)))
     assert scrapy.wrap("learn", "wrapper.examples.jsonl", "-o", "again.json").code == 0
     again = wrappers.load(tmp_path / "again.json")
