@@ -11,7 +11,7 @@ from wrappers.rules.catalog import MOVING_VERBS, Group, Layout, Listing, Node, V
 from wrappers.rules.runtime.layered import layout_scanner
 from wrappers.types import prose
 from wrappers.types.currencies import currency_reader
-from wrappers.types.dates import read_date
+from wrappers.types.dates import day_reader, read_date
 from wrappers.types.marks import mark_counter
 from wrappers.types.model import LONG_TYPES, MARK_TYPES, FieldType
 from wrappers.types.numbers import RAISED_CENTS, number_reader
@@ -57,11 +57,13 @@ def reader(kind: FieldType, is_cut: bool = False) -> Reader:
 
 
 def _date_reader(kind: FieldType) -> Reader:
+    day = day_reader(kind)
+
     @lru_cache(_REMEMBERED)
     def absolute(text: str) -> str | None:
         return read_date(text, kind, None)
 
-    return lambda text, page: absolute(text) or read_date(text, kind, page.time)
+    return lambda text, page: day(text) or absolute(text) or read_date(text, kind, page.time)
 
 
 def _long_value(name: str, markup: str, page: Page, is_cut: bool) -> str:
@@ -104,9 +106,11 @@ class Converter:
             if kind in MARK_TYPES:
                 result = bool if kind == "flag" else int
                 for record in holders:
-                    found = record.get(name, ())
-                    count = read(found, page) if type(found) is str else sum(read(one, page) for one in found)
-                    record[name] = result(count)
+                    found = record.get(name, 0)
+                    if type(found) is list:
+                        record[name] = result(sum(read(one, page) for one in found))
+                    else:
+                        record[name] = result(found and read(found, page))
                 continue
             for record in holders:
                 if (found := record.get(name)) is None:

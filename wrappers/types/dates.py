@@ -6,7 +6,7 @@ the day, the month and the rest, and every text of that shape is then read the s
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, lru_cache
@@ -35,6 +35,7 @@ _CARRIED = 7  # microseconds, which show that a relative date has its time from 
 _LANGUAGE = re.compile(r"""<html\s[^>]*?lang=["']?([\w-]+)""", re.IGNORECASE)
 _VOCABULARY = (*MONTHS, "ago", "year", "month", "week", "day", "hour", "minute")
 _MOST_LANGUAGES = 5
+_OTHER_ERAS = ("th", "fa", "ar")
 _UNITS = ("year", "day", "hour", "minute", "second", "month")
 
 
@@ -72,6 +73,36 @@ def read_date(text: str, kind: FieldType, now: datetime | None) -> str | None:
     except OverflowError:
         return None
     return dates.pop() if len(dates) == 1 else None
+
+
+def day_reader(kind: FieldType) -> Callable[[str], str | None]:
+    """A quick `read_date` for most texts: a day with its whole year and no time. It gives None for others."""
+
+    @lru_cache(maxsize=1024)
+    def places(zeros: str) -> tuple[Any, Any, Any] | None:
+        is_plain = zeros.isascii() and ":" not in zeros and not zeros.isdecimal() and len(zeros) <= _LONGEST
+        if not is_plain or kind.language in _OTHER_ERAS:
+            return None
+        if ISO_DAY.fullmatch(zeros):
+            return slice(0, 4), slice(5, 7), slice(8, 10)
+        shapes = _shapes(zeros, "", kind.order, kind.language)
+        if len(shapes) != 1 or not shapes[0].units:
+            return None
+        year, day, hour, _, _, month = shapes[0].units
+        is_day = isinstance(year, slice) and isinstance(day, slice) and month and hour is None
+        return (year, month, day) if is_day else None
+
+    def read(text: str) -> str | None:
+        if (found := places(text.translate(_ZEROS))) is None:
+            return None
+        year, month, day = found
+        try:
+            moment = date(int(text[year]), month if type(month) is int else int(text[month]), int(text[day]))
+        except ValueError:
+            return None
+        return moment.isoformat() if moment.year >= 100 else None
+
+    return read
 
 
 def date_within(text: str, language: str) -> str:
