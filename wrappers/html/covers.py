@@ -6,6 +6,7 @@ They do not look for the obsolete `<xmp>`.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import pairwise
@@ -97,41 +98,39 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
 
 def any_is_covered(text: str, tags: list[int]) -> bool:
     """Whether a tag at one of these places of a page is covered. It costs little more than asking for one."""
-    tags.sort(reverse=True)
+    tags.sort()
     return _may_be_covered(text, 0, tags) and any(
-        cover_end(text, start, at, len(text)) for start, at in pairwise([0, *reversed(tags)])
+        cover_end(text, start, at, len(text)) for start, at in pairwise([0, *tags])
     )
 
 
 def _may_be_covered(text: str, start: int, places: Sequence[int]) -> bool:
-    """False if no cover that opens from `start` on is open at one of the places, given from last to first."""
-    last = places[0]
+    """False if no cover that opens from `start` on is open at one of the places, which are in order."""
+    last = places[-1]
     data = folded(text, last).data
     for opening, closing in _PAIRS:
-        hit = closed = last
-        for at in places:
-            if at <= hit:
-                if (hit := rfind(data, opening, start, at)) < 0:
-                    break
-                closed = find(data, closing, hit + 2, at)
-            if not 0 <= closed < at:
+        at = last
+        while (hit := rfind(data, opening, start, at)) >= 0:
+            before = bisect(places, hit)
+            if find(data, closing, hit + 2, places[before]) < 0:
                 return True
+            if not before:
+                break
+            at = places[before - 1]
     hit = last
     while (hit := rfind(data, b"<te", start, hit)) >= 0:  # folded, all the other covering tags begin so
         # Four letters tell these names apart. One that closes after the next has opened holds that.
-        closed = find(data, b"</" + data[hit + 1 : hit + 5], hit, last)
+        closed = find(data, b"</" + data[hit + 1 : hit + 5], hit, places[bisect(places, hit)])
         if closed < 0 or find(data, data[hit : hit + 5], hit + 1, closed) >= 0:
             return True
-        for at in places:
-            if hit < at <= closed:
-                return True
     for quote in (b'"', b"'"):
         hit = last
-        for at in places:
-            if at <= hit and (hit := rfind(data, quote, start, at)) <= 0:
-                break
-            if data[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, at):
-                return True
+        for at in places[::-1]:
+            if at <= hit:
+                if (hit := rfind(data, quote, start, at)) <= 0:
+                    break
+                if data[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, places[bisect(places, hit)]):
+                    return True
     return False
 
 

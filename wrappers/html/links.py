@@ -17,6 +17,8 @@ _ORIGIN = re.compile(r"https?://[^/?#]+")
 _NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:|\\")
 _ADDRESS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*+):)?([^?#]*+)(\?[^#]*+|)(.*)", re.DOTALL)
 _DOTS = re.compile(rb"/\.\.?(?:[/?#\0]|\Z)")
+_LEAD = re.compile(rb"\A\0(?:\.\.?/)*+")
+_NO_PATH = re.compile(rb"\0(?:[./?#\0]|\Z|[-+.\w]*+:)")
 _WEB = ("http", "https")
 
 
@@ -45,13 +47,16 @@ def _declared_base(page: Page) -> str:
 def absolute_links(links: list[str], base: Page | str) -> list[str]:
     """The links as absolute addresses. The common forms are only appended to the base."""
     joined = "\0".join(["", *links]).encode("latin-1", "replace")
-    is_tidy = b"\\" not in joined and not (find(joined, b"/.") >= 0 and _DOTS.search(joined))
+    is_tidy = _is_tidy(joined)
     if is_tidy and count(joined, b"\0http://") + count(joined, b"\0https://") == len(links):
         return links
     base = base if isinstance(base, str) else base_url(base)
     root, folder = _root_and_folder(base)
     if is_tidy and root and count(joined, b"\0/") == len(links) and find(joined, b"\0//") < 0:
         return [root + link for link in links]
+    if root and (lead := _common_lead(joined, len(links))) is not None:
+        prefix, length = _join(base, lead) if lead else folder, len(lead)
+        return [prefix + link[length:] for link in links]
     return [
         link
         if not link or (is_tidy and link.startswith(("http://", "https://")))
@@ -60,6 +65,18 @@ def absolute_links(links: list[str], base: Page | str) -> list[str]:
         else (root if link[0] == "/" else folder) + link
         for link in links
     ]
+
+
+def _common_lead(joined: bytes, number: int) -> str | None:
+    """What all the links begin with, such as "../" or nothing, if the rest of each is a plain path."""
+    lead = _LEAD.findall(joined, 0, 200)[0]
+    rests = joined.replace(lead, b"\0") if lead[1:] else joined
+    is_plain = count(joined, lead) == number and not _NO_PATH.search(rests) and _is_tidy(rests)
+    return lead[1:].decode() if is_plain else None
+
+
+def _is_tidy(joined: bytes) -> bool:
+    return b"\\" not in joined and not (find(joined, b"/.") >= 0 and _DOTS.search(joined))
 
 
 @lru_cache(maxsize=64)

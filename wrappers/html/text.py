@@ -46,15 +46,16 @@ _HIDING = re.compile(r"(?:\A|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+hi
 _HIDDEN = re.compile(rb"""hidden(?<![-=\w]hidden)(?<!=["']hidden)""")
 _NONE = re.compile(rb"display\s*+:\s*+none")
 _LOWER = bytes(range(256)).lower()
-_SPACES = bytes(32 if chr(code).isspace() else code for code in range(256))
+_SPACES = bytes(32 if code < 0x80 and chr(code).isspace() else code for code in range(256))
+_WIDE_SPACES = "".join(filter(str.isspace, map(chr, range(0x80, 0x3001))))
 _NOT_PLAIN = "<&\\\t\n\v\f\r\x1c\x1d\x1e\x1f"
-_LONG = 200  # characters, from which SIMD pays
+_LONG = 300  # characters, from which SIMD pays
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ENTITY = re.compile(ENTITY)
 _TEXT_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
 _BARE_NAMES = any_of({name.lower() for name in html5 if not name.endswith(";")})
 _ATTRIBUTE_ENTITY = re.compile(
-    rf"&(?!\w*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|{_BARE_NAMES}(?![A-Za-z0-9=]))"
+    rf"&(?![A-Za-z0-9]*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|{_BARE_NAMES}(?![A-Za-z0-9=]))"
 )
 _LOOK_ALIKES = {
     **dict.fromkeys(map(ord, "‘’‚‛′`"), "'"),
@@ -66,9 +67,12 @@ _LOOK_ALIKES = {
 
 
 def plain_text(raw: str) -> str:
-    if len(raw) > _LONG and raw.isascii() and find(spaced := translate(raw.encode(), _SPACES), b"  ") < 0:
-        return str(spaced.strip(), "ascii")
-    return " ".join(raw.split())
+    if len(raw) < _LONG or (not raw.isascii() and any(map(raw.__contains__, _WIDE_SPACES))):
+        return " ".join(raw.split())
+    spaced = translate(raw.encode(errors="surrogatepass"), _SPACES)
+    if find(spaced, b"  ") >= 0:
+        spaced = b" ".join(filter(None, map(bytes.strip, spaced.split(b"  "))))
+    return str(spaced.strip(), errors="surrogatepass")
 
 
 def visible_text(markup: str) -> str:

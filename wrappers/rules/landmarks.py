@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TypeAlias
 
 from wrappers.html.syntax import (
@@ -40,10 +39,13 @@ FLAGS = ("selected", "checked")  # attributes that need no value
 
 def expression(landmark: Landmark) -> str:
     """The regular expression that matches a landmark."""
-    parts = [_token_expression(landmark[0])]
-    for _, token in pairwise(landmark):
-        parts += [_GAP_IN_LINE if token == NEWLINE else GAP, _token_expression(token)]
-    return "".join(parts)
+    return "".join(token_expressions(landmark))
+
+
+def token_expressions(landmark: Landmark) -> list[str]:
+    """Those of its tokens, each but the first with the gap before it."""
+    gaps = ["", *(_GAP_IN_LINE if token == NEWLINE else GAP for token in landmark[1:])]
+    return [gap + _token_expression(token) for gap, token in zip(gaps, landmark, strict=True)]
 
 
 def attribute_prefix(name: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -118,6 +118,10 @@ class Wrapper:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the wrapper file: all of it or, if that fails, none."""
         write_atomically(path, self.dumps())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy compiles its own scanners."""
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     def __str__(self) -> str:
         return describe(self.layouts, self.classes, self.types)

@@ -7,7 +7,7 @@ from scrapy.http import HtmlResponse, Response
 from wrappers import LimitError, Page, WrapperError
 from wrappers.html.links import absolute_links
 from wrappers.html.scripts import script_text
-from wrappers.html.text import attribute_text, decode_all, visible_text
+from wrappers.html.text import attribute_text, decode_all, plain_text, visible_text
 from wrappers.limits import PAGE_CHARACTERS
 from wrappers.pages import as_page
 from wrappers.urls import generalise, matches, paging_of, site_of, with_position
@@ -81,17 +81,18 @@ def test_a_column_is_decoded_as_its_values_are(raws, decode):
     assert decode_all(raws, decode) == [decode(raw) for raw in raws]
 
 
-@settings(max_examples=200)
-@given(
-    st.lists(
-        st.lists(st.sampled_from(["a", "/", "..", ".", "?q=1", "#f", "b.html"]), min_size=1, max_size=4).map(
-            "".join
-        ),
-        min_size=1,
-        max_size=3,
-    )
-)
-def test_a_column_of_links_is_resolved_as_each_link_is(links):
+@given(st.lists(st.sampled_from(["é", "a" * 150, "\ud800", *" \t\n\x1c\x85\xa0\u2003"])).map("".join))
+def test_white_space_is_collapsed_in_a_text_of_any_length(text):
+    assert plain_text(text) == " ".join(text.split())
+
+
+_PATHS = st.lists(st.sampled_from(["a", "b.html", *"/.\\:", "..", "?q=1", "#f"]), max_size=4).map("".join)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["", "", "/", "./", "../", "../../"]), st.lists(_PATHS, min_size=1, max_size=3))
+def test_a_column_of_links_is_resolved_as_each_link_is(lead, paths):
+    links = [lead + path for path in paths]
     base = "https://x.test/shop/list.html?page=2"
     assert absolute_links(links, base) == [absolute_links(["..", link], base)[1] for link in links]
 

@@ -240,3 +240,23 @@ def test_pages_that_are_alike_are_what_the_interpreter_finds(seed):
             pieces = [*varied_copy(draw, record), Piece("<hr>", "open", "hr"), Piece(".", "text", ".")]
             expected, page = expected_record(fields, pieces, 0, len(pieces)), oracle.render(pieces)
             assert wrapper.extract(page) == list(filter(None, [expected])), f"{wrapper}\n{page}"
+
+
+def test_a_stencil_does_not_hold_where_an_open_paragraph_ends_its_element():
+    wrapper = Wrapper((Layout(group({"name": (Rule((Step(Verb.ENTER, (Tag("a"),)),)),)})),))
+    with impatient:
+        for _ in range(3):
+            assert wrapper.extract("<div><a>one<p>two</p></a></div>.") == [{"name": "one two"}]
+        assert wrapper.extract("<p><a>one<p>two</p></a>.") == [{"name": "one"}]
+
+
+def test_a_stencil_passes_a_script_whatever_it_holds():
+    rule = Rule((Step(Verb.ENTER, (Tag("div"),)), Step(Verb.ENTER, (Tag("b"),))))
+    wrapper = Wrapper((Layout(group({"name": (rule,)})),))
+    with impatient:
+        for code in ["a < b", "", "'<b>no</b></div>'", "'</script><b>yes</b><script>'"] * 2:
+            page = f"<div><script>{code}</script><b>yes</b></div>."
+            assert wrapper.extract(page) == [{"name": "yes"}]
+        assert wrapper.extract("<div><script></script><b>first</b><script></script><b>no</b></div>.") == [
+            {"name": "first"}
+        ]

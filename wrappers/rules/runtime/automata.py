@@ -24,7 +24,7 @@ from wrappers.html.syntax import Span, attribute_spans
 from wrappers.html.text import Decoder, attribute_text, visible_text
 from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, STRUCTURE_VERBS, Rule, Step, Verb
 from wrappers.rules.landmarks import Landmark
-from wrappers.rules.runtime.finding import Finder, Match, finder
+from wrappers.rules.runtime.finding import Finder, Search, finder
 from wrappers.rules.runtime.grids import cell_in
 from wrappers.rules.runtime.paths import children_like, nth, path_ends
 from wrappers.rules.runtime.runs import characters, part, words
@@ -175,7 +175,7 @@ class Automaton:
                 operations.append((action, search, step.verb in BACKWARD_VERBS, None))
         return operations
 
-    def _search(self, step: Step, in_code: bool) -> Callable[[str, int, int], Match | None]:
+    def _search(self, step: Step, in_code: bool) -> Search:
         landmark = self._finders(step.landmark)
         if step.verb in BACKWARD_VERBS:
             return partial(landmark.last, in_code=in_code)

@@ -19,7 +19,7 @@ _TABLE = TABLE_PARTS | {"table"}
 _ROWS = frozenset({"tbody", "tfoot", "thead"})
 _CELLS = frozenset({"td", "th", "caption", "colgroup"})
 _BLOCKS = SPECIAL - COVERING_TAGS - {"body", "html"}
-_LISTS = {"li": ("ul", "ol", "menu"), "dd": ("dl",), "dt": ("dl",)}
+_LISTS = {"li": frozenset({"ul", "ol", "menu"}), "dd": frozenset({"dl"}), "dt": frozenset({"dl"})}
 _TAG = rf"(?:<(/?)([A-Za-z][^\s/>]*+){TAG_REST}>?)?"
 _LOOK_BACK = 5000  # characters
 _JUMPS = range(600, 400_000)  # characters; a shorter stretch is read sooner, and the bound keeps time linear
@@ -183,10 +183,14 @@ class _TablePart(Closer):
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         if name != "table":
             return opening if len(stack) == 1 else at
-        stack.append(name)
         # A table outside any cell is a mistyped closing tag, to a browser too.
         is_in_cell = _CELL.match(text, max(0, text.rfind("<", 0, opening))) is not None
-        return at if is_in_cell or _latest(_TABLE, text, opening) in ("td", "th", "/table") else _UNSURE
+        if not (is_in_cell or _latest(_TABLE, text, opening) in ("td", "th", "/table")):
+            return _UNSURE
+        if self.name != name:
+            return _past_table(text, at, limit)
+        stack.append(name)
+        return at
 
     def _close(self, name: str, stack: list[str], text: str, start: int) -> bool | None:
         return True if len(stack) == 1 and name in self._closers else None
@@ -219,9 +223,8 @@ class _Block(Closer):
         if stack in (["p"], ["p", "center"]) and self.name == "p" and name in ENDS_PARAGRAPH:
             return opening
         if name == "table":
-            end = closer(name).count(text, at, limit)
-            return end if end == _UNSURE else _past_closing_tag(text, end, limit, name)
-        if name in _LISTS and not any(holder in stack[-20:] for holder in _LISTS[name]):
+            return _past_table(text, at, limit)
+        if name in _LISTS and _LISTS[name].isdisjoint(stack[-20:]):
             return opening if name in self._siblings and {*stack[1:]} <= {"div"} else _UNSURE
         if name in HEADINGS and stack[-1] in HEADINGS:
             return _UNSURE
@@ -332,6 +335,11 @@ def _ends_its_like(name: str, text: str, at: int) -> bool:
     if name in _LISTS:
         return _LISTS.get(_latest(_BLOCKS, text, at)) == _LISTS[name]
     return name in TABLE_PARTS and _latest(_TABLE, text, at) in ("td", "th")
+
+
+def _past_table(text: str, start: int, limit: int) -> int:
+    end = closer("table").count(text, start, limit)
+    return end if end == _UNSURE else _past_closing_tag(text, end, limit, "table")
 
 
 def _past_closing_tag(text: str, at: int, limit: int, name: str) -> int:

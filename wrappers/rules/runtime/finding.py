@@ -16,6 +16,7 @@ from wrappers.rules.runtime.elements import closer
 from wrappers.rules.tokens import Comment, Tag, Text, Token
 
 Match: TypeAlias = re.Match[str]
+Search: TypeAlias = Callable[[str, int, int], Match | None]
 
 _ENTITY = re.compile(ENTITY)
 _GAP = re.compile(GAP)
@@ -84,27 +85,41 @@ class Finder:
                 break
         return found
 
-    def anywhere(
-        self, text: str, start: int, end: int, pattern: re.Pattern[str] | None = None
-    ) -> Match | None:
-        """As `first`, but wherever it stands. `pattern` matches where the landmark does, and reads on."""
-        if not (needle := self._needle) or end - start < _NEAR:
-            found = self.pattern.search(text, start, end)
-            return pattern.match(text, found.start(), end) if found and pattern else found
-        pattern, find, floor = pattern or self.pattern, self._find, start
-        while (at := find(text, needle, start, end)) >= 0:
-            start = at + 1
-            if back := self._tags_back:
-                at = text.rfind("<", floor, at)
-                while back > 1 and at >= 0:
-                    at, back = text.rfind("<", floor, at), back - 1
-            if at >= 0:
-                if found := pattern.match(text, at, end):
-                    return found
-                floor = at + 1
-            elif (start := text.find("<", start, end)) < 0:
-                break  # no further match can begin before the next tag
-        return None
+    @cached_property
+    def anywhere(self) -> Search:
+        """As `first`, but wherever it stands."""
+        return self.reading_on(self.pattern)
+
+    def reading_on(self, pattern: re.Pattern[str]) -> Search:
+        """As `anywhere`, with a pattern that matches where the landmark does, and may read on."""
+        search, match = self.pattern.search, pattern.match
+        find, needle, back = self._find, self._needle, self._tags_back
+
+        def scan(text: str, start: int, end: int) -> Match | None:
+            found = search(text, start, end)
+            return found and match(text, found.start(), end)
+
+        def jump(text: str, start: int, end: int) -> Match | None:
+            if end - start < _NEAR:
+                return plainly(text, start, end)
+            floor = start
+            while (at := find(text, needle, start, end)) >= 0:
+                start = at + 1
+                if back:
+                    at = text.rfind("<", floor, at)
+                    if back > 1:
+                        for _ in range(1, back):
+                            at = text.rfind("<", floor, at) if at >= 0 else at
+                if at >= 0:
+                    if found := match(text, at, end):
+                        return found
+                    floor = at + 1
+                elif (start := text.find("<", start, end)) < 0:
+                    break  # no further match can begin before the next tag
+            return None
+
+        plainly = search if pattern is self.pattern else scan
+        return jump if needle else plainly
 
     def last(self, text: str, start: int, end: int, in_code: bool = False) -> Match | None:
         """The last match that lies wholly in text[start:end], sought in ever wider windows."""

@@ -34,7 +34,7 @@ class TextScanner:
         else:
             self._winners = Ballot(() if self._record else node.whisk).winners
 
-    def one(self, page: Page, low: int, high: int) -> Any:
+    def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> Any:
         prose = self._prose(page, low, high)
         if self._record:
             names = [name for name, _ in self._record.fields]

@@ -14,11 +14,11 @@ from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.located import Located as Located
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.finding import finder
+from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.prose_scanner import TextScanner
 from wrappers.rules.runtime.retouching import retouched
 from wrappers.rules.runtime.stencils import Field
-from wrappers.rules.runtime.stocks import Items, ListStencils, group_names
+from wrappers.rules.runtime.stocks import Items, ListStencils
 from wrappers.rules.runtime.ways import Way
 
 _LONGEST_MARK = 2000
@@ -28,7 +28,8 @@ _LOCATING_WAIT = 50  # the learner locates with many rules, a few times each
 class Scanner(Protocol):
     """Finds a node's value in one stretch of a page, or in each of many. What is absent is falsy."""
 
-    def one(self, page: Page, low: int, high: int) -> Any: ...
+    def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> Any:
+        """`unproven` is as for `Way.far`."""
 
     def many(self, page: Page, spans: Sequence[Span]) -> list[Any]: ...
 
@@ -48,7 +49,7 @@ def scanner_for(
 
 class ValueScanner:
     def __init__(self, value: Value, locates: bool, in_script: bool) -> None:
-        self._value, self._locates = value, locates
+        self._value, self._locates, self._group = value, locates, f"f{id(self)}"
         exactly, wait = locates or value.is_retouched, _LOCATING_WAIT if locates else 0
         self._ways = []
         for rule in value.rules:
@@ -60,7 +61,7 @@ class ValueScanner:
     def fields(self) -> dict[str, Field]:
         """What a list's stencils can take of it."""
         field = None if self._locates or self._value.heading else self._ways[0][0].field
-        return {f"f{id(self)}": field} if field else {}
+        return {self._group: field} if field else {}
 
     def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> str:
         text = page.text
@@ -84,7 +85,7 @@ class ValueScanner:
             return [self.one(page, *span) for span in items.spans]
         (_, decode), *others = self._ways
         values = decode_all(self._raws(page.text, items), plain_text if page.plain else decode)
-        for way, decode in others:
+        for way, decode in others if not all(values) else ():
             numbers = [number for number, value in enumerate(values) if not value]
             raws = [_raw(way, page.text, items.span(number)) for number in numbers]
             for number, value in zip(
@@ -93,21 +94,16 @@ class ValueScanner:
                 values[number] = value
         return absolute_links(values, page) if self._value.link else values
 
-    @cached_property
-    def _groups(self) -> dict[str | None, str]:
-        return next(map(group_names, self.fields), {})
-
     def _raws(self, text: str, items: Items) -> list[str]:
         """What the first rule finds in each item."""
-        way, groups = self._ways[0][0], self._groups
-        if not groups:
+        way = self._ways[0][0]
+        if self._group not in items.groups:
             return [_raw(way, text, span) for span in items.spans]
         raws: list[Any]
         if rest := way.rest:
-            places = [found.span(groups[found.lastgroup]) if found else (-1, -1) for found in items.matches]
-            raws = [_raw(rest, text, place) if place[0] >= 0 else None for place in places]
+            raws = [_raw(rest, text, place) if place[0] >= 0 else None for place in items.places(self._group)]
         else:
-            raws = [found and found[groups[found.lastgroup]] for found in items.matches]
+            raws = items.texts(self._group)
         if all(raws):
             return raws
         return [
@@ -140,11 +136,7 @@ class GroupScanner:
     def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> Record:
         record = {}
         for name, scanner in self._fields:
-            if type(scanner) is ValueScanner:
-                value = scanner.one(page, low, high, unproven)
-            else:
-                value = scanner.one(page, low, high)
-            if value:
+            if value := scanner.one(page, low, high, unproven):
                 record[name] = value
         return record if len(record) >= self._least else {}
 
@@ -183,7 +175,7 @@ class ListingScanner:
         assert isinstance(self.item, ValueScanner | GroupScanner)
         return ListStencils(self.cutter, self.item.fields)
 
-    def one(self, page: Page, low: int, high: int) -> list[Any]:
+    def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> list[Any]:
         return self.many(page, [(low, high)])[0]
 
     def many(self, page: Page, spans: Sequence[Span]) -> list[list[Any]]:
@@ -196,7 +188,7 @@ class ListingScanner:
             else:
                 items.add(self.cutter.spans(text, low, high))
             edges.append(len(items.matches))
-        if stencils and items.uncut:
+        if stencils:
             stencils.fit(text, items)
         found = (
             []
@@ -206,6 +198,11 @@ class ListingScanner:
             else self.item.many(page, items.spans)
         )
         return [list(filter(None, found[first:last])) for first, last in pairwise(edges)]
+
+
+def _stands_inert(mark: Finder, text: str) -> bool:
+    found = mark.anywhere(text, 0, len(text))
+    return found is not None and is_inert(text, found.start())
 
 
 class LayoutScanner:
@@ -225,15 +222,16 @@ class LayoutScanner:
         """
         needed, near, start, end = self._needed, 0, 0, len(text)
         for mark in self._marks:
-            is_trusted = unproven is not None and not mark.in_text
-            search = mark.anywhere if is_trusted else mark.first
+            trusted = None if mark.in_text else unproven
+            search = mark.first if trusted is None else mark.anywhere
             # Marks stand close together, so the next is sought after this one first.
             if found := search(text, near, end) or (near and search(text, 0, min(end, near + _LONGEST_MARK))):
                 near = found.start()
-                start = near if mark is self._resumes_at else start
-                if unproven is not None and is_trusted:
-                    unproven.append(near)
-            elif is_trusted or not ((found := mark.anywhere(text, 0, end)) and is_inert(text, found.start())):
+                if mark is self._resumes_at:
+                    start = near
+                if trusted is not None:
+                    trusted.append(near)
+            elif trusted is not None or not _stands_inert(mark, text):
                 continue
             if not (needed := needed - 1):
                 break
@@ -241,16 +239,13 @@ class LayoutScanner:
 
     def records(self, page: Page) -> list[Record]:
         """A landmark is seldom covered. So that is ruled out for all at once, and only then one by one."""
-        text, root = page.text, self._root
+        text = page.text
         unproven: list[int] = []
         start = self._start(text, unproven)
-        if start < 0:
-            return []
-        found: Any = root.one(page, start, len(text), unproven) if type(root) is GroupScanner else None
-        if unproven and any_is_covered(text, unproven):
-            start, found = self._start(text), None
-        if found is None and start >= 0:
-            found = root.one(page, start, len(text))
+        found = start >= 0 and self._root.one(page, start, len(text), unproven)
+        if start >= 0 and unproven and any_is_covered(text, unproven):
+            start = self._start(text)
+            found = start >= 0 and self._root.one(page, start, len(text))
         return [] if not found else found if isinstance(found, list) else [found]
 
     def record_spans(self, page: Page) -> list[Span]:

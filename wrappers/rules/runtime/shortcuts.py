@@ -14,9 +14,16 @@ from wrappers.rules.landmarks import ANY_TAG, GAP, NEWLINE, attribute_prefix, be
 from wrappers.rules.runtime.automata import entered_name, steps_in_code
 from wrappers.rules.runtime.elements import LEAVES, Closer, closer
 from wrappers.rules.runtime.runs import words_expression
-from wrappers.rules.tokens import Tag, Text, Wildcard
+from wrappers.rules.tokens import CAPITAL, Tag, Text, Token, Wildcard
 
 _FORWARD = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK, Verb.ENTER)
+# The text in which a wildcard cannot begin.
+_OTHERS: dict[Token, str] = {
+    Wildcard("Numeric"): r"[^<&\d]*+",
+    Wildcard("Capitalized"): f"[^<&{CAPITAL[1:]}*+",
+    Wildcard("AllCaps"): f"[^<&{CAPITAL[1:]}*+",
+    NEWLINE: "",
+}
 _ATTRIBUTE_VALUE = r"""["']?+((?<=")[^"]*+|(?<=')[^']*+|[^\s>]*+)"""
 
 
@@ -160,6 +167,6 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
     if isinstance(first, Text) and not first.any_case:
         others = f"[^<&{re.escape(first.text[0])}]*+"
     else:
-        others = r"[^<&\d]*+" if first == Wildcard("Numeric") else "" if first == NEWLINE else r"\s*+"
+        others = _OTHERS.get(first, r"\s*+")
     markup = f"{COMMENT}|{BOGUS_COMMENT}|{TAG}|{ENTITY}"
     return f"{others}(?:(?>[^<&]|{within}(?:{markup}|(?s:.))){others})*?"

@@ -6,13 +6,14 @@ could begin, it asks that the landmark comes out as it does in the sample.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from wrappers.html.syntax import COMMENT, LOOP, TAG_REST, Span, attribute_spans
-from wrappers.html.tags import COMMENT_NAME, read_tags
+from wrappers.html.tags import COMMENT_NAME, raw_text, read_tags
 from wrappers.html.text import MAY_HIDE
 from wrappers.rules.catalog import Rule, Verb
-from wrappers.rules.landmarks import ANY_TAG, Landmark, value_conditions
+from wrappers.rules.landmarks import ANY_TAG, Landmark, token_expressions, value_conditions
 from wrappers.rules.runtime.elements import LEAVES
 from wrappers.rules.runtime.finding import finder
 from wrappers.rules.tokens import Comment, Tag
@@ -97,7 +98,9 @@ class Sketch:
     def _read(self, at: int, high: int) -> Iterator[_Piece]:
         opened = ""
         for start, end, name, closes in [*read_tags(self._text, at, high), (high, high, "", False)]:
-            if start >= at:
+            if opened in ("script", "style") and closes:
+                yield _Piece(at, at := start, raw_text(opened), _TEXT)
+            elif start >= at:
                 gap = list(self._gap_pieces(at, start, high, is_content=closes and name == opened))
                 yield from gap
                 at, opened = gap[-1].end, ""
@@ -120,11 +123,13 @@ class Sketch:
 
     def _tag_pieces(self, at: int, end: int, name: str, closes: bool) -> Iterator[_Piece]:
         text = self._text
-        before = "".join(self._outcome(landmark, at, name) for landmark in self._landmarks)
         if name == COMMENT_NAME:
+            comments = (landmark for landmark in self._landmarks if isinstance(landmark[0], Comment))
+            before = "".join(outcome(landmark, text, at, self._limit) for landmark in comments)
             is_plain = text.startswith("<!--", at) and text.endswith("-->", at, end)
             yield _Piece(at, end, before + (f"(?>{COMMENT})(?<=>)" if is_plain else re.escape(text[at:end])))
             return
+        following = "".join(self._following(at, end))
         firsts = [landmark[0] for landmark in self._landmarks]
         tags = [tag for tag in firsts if isinstance(tag, Tag) and (tag.name, tag.closing) == (name, closes)]
         conditions = sorted({condition for tag in tags for condition in tag.attributes})
@@ -145,28 +150,25 @@ class Sketch:
                     # Spelling out what the one condition asks is quicker than testing it.
                     stem = values[0].removesuffix("*")
                     alike, value = "", re.escape(stem) + ("" if stem == values[0] else value)
-                yield _Piece(at, start, before + re.escape(text[at:opening]) + alike + quote)
+                yield _Piece(at, start, re.escape(text[at:opening]) + alike + quote)
                 yield _Piece(start, stop, value, _VALUE)
-                at, before = stop, ""
-        yield _Piece(at, end, before + re.escape(text[at:end]))
+                at = stop
+        yield _Piece(at, end, re.escape(text[at:end]) + following)
 
-    def _outcome(self, landmark: Landmark, at: int, name: str) -> str:
-        """The `outcome` of a landmark at a tag, unless the tag's own expression settles it."""
-        if isinstance(landmark[0], Comment):
-            is_open = name == COMMENT_NAME
-        else:
-            is_open = len(landmark) > 1 and bool(
-                finder(landmark[:1]).pattern.match(self._text, at, self._limit)
-            )
-        return outcome(landmark, self._text, at, self._limit) if is_open else ""
+    def _following(self, at: int, end: int) -> Iterator[str]:
+        """The `outcome` of what follows a tag in each landmark that begins with it."""
+        for landmark in self._landmarks:
+            if landmark[1:] and finder(landmark[:1]).pattern.match(self._text, at, end):
+                yield outcome(landmark, self._text, end, self._limit, skipped=1)
 
 
-def outcome(landmark: Landmark, text: str, at: int, limit: int) -> str:
-    """Asks that a landmark matches if it does at this place, and else that it does not."""
-    pattern = finder(landmark).pattern
-    found = pattern.match(text, at, limit)
-    as_here = f"{re.escape(found[0])}|" if found and found[0].endswith(">") else ""
-    return f"(?{'=' if found else '!'}{as_here}{pattern.pattern})"
+def outcome(landmark: Landmark, text: str, at: int, limit: int, skipped: int = 0) -> str:
+    """Asks that a landmark, without its first `skipped` tokens, matches if it does here, and else that it
+    fails as soon."""
+    for source in accumulate(token_expressions(landmark)[skipped:]):
+        if not (found := re.compile(source).match(text, at, limit)):
+            return f"(?!{source})"
+    return f"(?={re.escape(found[0])}|{source})" if found and found[0].endswith(">") else f"(?={source})"
 
 
 def _alike(key: str, values: Sequence[str], written: str) -> str:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 from statistics import mode
+from typing import Any
 
 from wrappers.html.syntax import Span
 from wrappers.rules.landmarks import expression
@@ -18,7 +20,6 @@ _ITEM = "item"
 _MISS = 2  # so many matched items save what it costs to take a single one by the rule
 _MOST_CREDIT = 12
 _RECOVERY = 0.03  # for each list that is cut without stencils, so that they are tried again
-_SLOTS = [f"{sort}{number}" for sort in ("cut", "fit") for number in range(_MOST_KEPT)]
 
 
 class _Stock:
@@ -58,17 +59,15 @@ class ValueStencils:
             self.pattern = re.compile("|".join([*self._stock.sources, landmark]))
 
 
-def group_names(field: str) -> dict[str | None, str]:
-    """The name of a field's group in the match of a list's stencil, by that match's `lastgroup`."""
-    return {slot: slot + field for slot in _SLOTS}
-
-
 class Items:
     """The stretches of some lists' items, each with the match of its stencil if it has one."""
 
     def __init__(self, spans: Sequence[Span] = ()) -> None:
         self.matches: list[Match | None] = [None] * len(spans)
         self.uncut = dict(enumerate(spans))  # those that no stencil has cut out, by their number
+        self.missed: tuple[list[Span], int] = [], 0  # of those, one list's; and where that list ends
+        # For each field, the number of its group in each stencil, which a match names as its `lastgroup`.
+        self.groups: Mapping[str, Mapping[str | None, int]] = {}
 
     def add(self, spans: Sequence[Span]) -> None:
         self.uncut.update(enumerate(spans, len(self.matches)))
@@ -79,8 +78,24 @@ class Items:
         return found.span(f"{found.lastgroup}{_ITEM}") if found else self.uncut[number]
 
     @cached_property
+    def _slots(self) -> list[str | None]:
+        return [found and found.lastgroup for found in self.matches]
+
+    def texts(self, field: str) -> list[Any]:
+        """What each item's stencil has in a field's group; None where it cannot tell."""
+        numbers, slots = self.groups[field], self._slots
+        if slots[0] and slots.count(slots[0]) == len(slots):
+            return list(map(itemgetter(numbers[slots[0]]), self.matches))  # type: ignore[arg-type]
+        return [found and found[numbers[found.lastgroup]] for found in self.matches]
+
+    def places(self, field: str) -> list[Span]:
+        """As `texts`, but their spans; (-1, -1) where it cannot tell."""
+        numbers = self.groups[field]
+        return [found.span(numbers[found.lastgroup]) if found else (-1, -1) for found in self.matches]
+
+    @cached_property
     def spans(self) -> list[Span]:
-        return list(map(self.span, range(len(self.matches))))
+        return list(map(self.span, range(len(self.matches)))) if self.uncut else self.places(_ITEM)
 
 
 class ListStencils:
@@ -95,6 +110,7 @@ class ListStencils:
         self._cuts, self._gaps, self._fits = _Stock("cut"), _Stock("gap"), _Stock("fit")
         self._cutting = self._fitting = re.compile("(?!)")
         self._credit = 0.0  # while it lasts, cutting by stencils pays
+        self._groups: dict[str, dict[str | None, int]] = {name: {} for name in (_ITEM, *fields)}
 
     def cut(self, text: str, low: int, high: int, items: Items) -> None:
         """Add the items of the list in a stretch."""
@@ -103,8 +119,8 @@ class ListStencils:
             return
         before = len(items.matches)
         for start, end in self._cutter.regions(text, low, high):
-            if missed := self._cut_region(each, text, start, end, items):
-                self._note_uncut(each, text, missed, end)
+            if len(missed := self._cut_region(each, text, start, end, items)) > len(items.missed[0]):
+                items.missed = missed, end
             if len(items.matches) > before:
                 return
 
@@ -117,8 +133,7 @@ class ListStencils:
             for found in self._cutting.finditer(text, at, high):
                 if found.lastindex:
                     matches.append(found)
-                elif not found[0]:
-                    at = found.end()
+                elif (at := found.end()) == high or at == found.start():
                     break
             self._credit = min(_MOST_CREDIT, self._credit + len(matches) - count)
             if at < high and at == (at := self._next_opening(each, text, at, high)):
@@ -141,37 +156,49 @@ class ListStencils:
             self._join()
         return opening
 
-    def _note_uncut(self, each: Automaton, text: str, missed: list[Span], high: int) -> None:
-        def make(slot: str) -> str:
-            source = cutting_stencil(text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot))
-            return source and f"{source}(?P<{slot}>)"
-
-        if self._cuts.note(len(missed), make):
-            self._join()
-            self._credit = _MOST_CREDIT
-
     def _join(self) -> None:
         """An empty match ends a run of items and gaps."""
         self._cutting = re.compile("|".join([*self._cuts.sources, *self._gaps.sources, ""]))
 
-    def _named(self, slot: str) -> dict[str, Field]:
-        return {slot + name: field for name, field in self._fields.items()}
-
     def fit(self, text: str, items: Items) -> None:
-        """Match the items that were cut without a stencil."""
+        """Match the items that were cut without a stencil, and make more stencils if that will pay."""
+        items.groups = self._groups
+        if not items.uncut:
+            return
         missed, matches, match = [], items.matches, self._fitting.match
         for number, span in items.uncut.items() if self._fields else ():
             if span[1] < len(text) and (found := match(text, *span)):
                 matches[number] = found
             else:
                 missed.append(span)
-
-        def make(slot: str) -> str:
-            source = stencil(text, *_usual(text, missed), self._named(slot))
-            return source and f"{source}(?P<{slot}>)"
-
-        if missed and self._fits.note(len(missed), make):
+        if missed and self._fits.note(len(missed), partial(self._new_fit, text, missed)):
             self._fitting = re.compile("|".join(self._fits.sources))
+            self._number_groups(self._fitting)
+        if items.missed[0] and self._cuts.note(len(items.uncut), partial(self._new_cut, text, *items.missed)):
+            self._join()
+            self._number_groups(self._cutting)
+            self._credit = _MOST_CREDIT
+
+    def _new_fit(self, text: str, missed: list[Span], slot: str) -> str:
+        source = stencil(text, *_usual(text, missed), self._named(slot))
+        return source and f"{source}(?P<{slot}>)"
+
+    def _new_cut(self, text: str, missed: list[Span], high: int, slot: str) -> str:
+        each = self._cutter.plain_rule
+        assert each
+        source = cutting_stencil(text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot))
+        return source and f"{source}(?P<{slot}>)"
+
+    def _named(self, slot: str) -> dict[str, Field]:
+        return {slot + name: field for name, field in self._fields.items()}
+
+    def _number_groups(self, pattern: re.Pattern[str]) -> None:
+        """The old numbers are left as they are, for the matches that have been made."""
+        index = pattern.groupindex
+        self._groups = {
+            name: numbers | {slot: index[slot + name] for slot in index if slot + name in index}
+            for name, numbers in self._groups.items()
+        }
 
 
 def _usual(text: str, spans: list[Span]) -> Span:
