@@ -163,6 +163,15 @@ def test_a_label_implies_its_type_and_format(label, shown, other, expected):
     assert value(learned(None, label, shown=shown), other) == expected
 
 
+def test_a_date_that_a_spreadsheet_saved_as_a_number():
+    assert value(learned("date", "45358", shown="March 7, 2024"), "May 1, 2020") == "2020-05-01"
+
+
+@pytest.mark.parametrize("label", ["17.50", 17.5])
+def test_a_number_s_rule_takes_in_its_currency_and_so_a_minus(label):
+    assert value(learned("number", label, "€148.87", "€280.24", shown="€17.50"), "-€3.50") == -3.5
+
+
 def test_the_type_text_keeps_the_page_s_spelling():
     wrapper = learned("text", 9.99, shown="$9.99")
     assert (value(wrapper, "$1,200.00"), json.loads(wrapper.dumps())["format"]) == ("$1,200.00", 1)

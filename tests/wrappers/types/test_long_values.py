@@ -8,6 +8,7 @@ import wrappers
 from tests.support.learning import framed, person, title
 from wrappers import Example, Page
 from wrappers.editing import propose_types, set_types
+from wrappers.types.prose import markdown
 
 NAMED = (
     '<div class="ad-slot"><div>Buy shoes</div></div>',
@@ -98,6 +99,19 @@ def test_markup_that_is_cut_from_within_elements_gets_its_tags():
     page = "<div><p>Dear all: One <i>two</i></p><p>Three four. Yours, Ann</p></div>"
     wrapper = wrappers.learn([Example(page, {"body": "One … four."})], types={"body": "html"})
     assert wrapper.extract(page) == [{"body": "<p>One <i>two</i></p><p>Three four.</p>"}]
+
+
+def test_markdown_escapes_only_what_would_be_read_as_markup():
+    markup = r"<p>v6.1 is so-so (R&amp;D)</p><p>1. no</p><p>- no &amp;amp;</p><pre>a\.b</pre>"
+    assert markdown(markup) == "v6.1 is so-so (R&D)\n\n1\\. no\n\n\\- no \\&amp;\n\n```\na\\.b\n```"
+
+
+def test_a_box_of_links_in_one_post_is_its_author_s():
+    pages = [
+        post(n, ('<div class=buttons><a href="/get">Download</a></div>' * (n == 1), "")) for n in range(8)
+    ]
+    wrapper = wrappers.learn([Example(pages[0], {"body": ends(0)})], pages, types={"body": "paragraphs"})
+    assert "Download" in wrapper.extract(pages[1])[0]["body"]
 
 
 def test_plain_text_keeps_its_paragraphs():

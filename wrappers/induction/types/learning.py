@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -114,6 +114,8 @@ def _as_typed(label: Any, kind: FieldType | None) -> Any:
         return label
     if kind.name == "number":
         return Amount(label)
+    if kind.name == "date" and len(label) == 5 and label.isdecimal():  # a spreadsheet's count of days
+        return date(1899, 12, 30) + timedelta(days=int(label))
     if kind.name == "date":
         with suppress(ValueError):
             return as_date(label.strip())
