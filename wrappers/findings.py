@@ -11,7 +11,8 @@ from wrappers.pages import Page
 class Proposal:
     """Values that a wanted field may have. The first of them stands at `page.text[start:end]`."""
 
-    values: tuple[str, ...]
+    values: tuple[str, ...]  # a few
+    count: int  # of all, on the pages that were studied
     confidence: float
     evidence: tuple[str, ...]
     page: Page

@@ -93,3 +93,21 @@ def source_wrapper():
     numbers = range(100, 108)
     own = pages(plain, numbers, "first.example")
     return learn([Example(page, product(n)) for page, n in zip(own[:3], numbers, strict=False)], own[3:])
+
+
+def site_of(shop, numbers=range(1, 13)):
+    """A home page, two lists, some prose and the products, by their paths."""
+
+    def cards(own):
+        card = '<li><a href="/p/{}">{}</a> <span class="price">{}</span></li>'
+        return "<ul>" + "".join(card.format(n, product(n)["name"], dollars(product(n)["price"])) for n in own)
+
+    menu = '<h1>Welcome</h1><a href="/shelf/new">New</a> <a href="/shelf/old">Old</a> '
+    menu += '<a href="/help.html">Help</a>'
+    return {
+        "/": f"<html><body>{menu}</body></html>",
+        "/about": "<html><body><h1>About us</h1><p>Since 1990.</p></body></html>",
+        "/help.html": "<html><body><h1>Help</h1><p>Delivery is $4.00.</p></body></html>",
+        "/shelf/new": f"<html><body><h1>New</h1>{cards(numbers[::2])}</body></html>",
+        "/shelf/old": f"<html><body><h1>Old</h1>{cards(numbers[1::2])}</body></html>",
+    } | {f"/p/{n}": shop(product(n), n) for n in numbers}

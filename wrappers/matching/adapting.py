@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError
 from wrappers.findings import DoubtWarning, Finding
+from wrappers.matching.adaptation.details import SURE
 from wrappers.matching.adaptation.request import Fields, Request
 from wrappers.matching.adaptation.searching import Found, Site
 from wrappers.matching.adaptation.teaching import teach
@@ -18,6 +19,8 @@ from wrappers.types.model import TypeLike
 
 Like: TypeAlias = Wrapper | Iterable[Wrapper | Mapping[str, Any]]
 Pages: TypeAlias = Iterable[PageLike] | Page
+
+_WORTH_A_LOOK = 0.1  # of confidence
 
 
 def adapt(like: Like, pages: Pages, types: Mapping[str, TypeLike] | None = None) -> Wrapper:
@@ -60,14 +63,19 @@ class Seeker:
         studied, rest = studied_pages(distinct_pages(pages))
         return teach(self._find(studied), self._request, studied, rest)
 
+    def guess(self, pages: Pages) -> Wrapper:
+        """With the doubtful fields too, each in its likeliest place, for a person to check."""
+        studied, rest = studied_pages(distinct_pages(pages))
+        return teach(self._find(studied, _WORTH_A_LOOK), self._request, studied, rest)
+
     def findings(self, pages: Pages) -> list[Finding]:
         """What the pages seem to have of each field. Quicker than `wrapper`, since it learns no rules."""
         return self._find(studied_pages(distinct_pages(pages))[0]).findings
 
-    def _find(self, pages: Sequence[Page]) -> Found:
+    def _find(self, pages: Sequence[Page], least: float = SURE) -> Found:
         """Where nothing says which, the fields of each page, unless the pages are lists of such records."""
         request = self._request
-        site = Site(pages, request.known)
+        site = Site(pages, request.known, least)
         if request.root:
             return site.find(request.root, request.wants)
         single = site.find(request.record, request.wants)

@@ -2,15 +2,19 @@
 
   scrapy wrap crawl books.json https://shop.example/ -O books.jsonl
   scrapy wrap crawl rows.json,books.json https://shop.example/ --merge link -O books.csv
+  scrapy wrap crawl books.json sites.txt --table books
 
 Without -o or -O the items go to standard output as JSON Lines. This is the `wrapper` spider, in or outside
 a project; -L INFO shows its log. The exit code is 1 if the crawl fails or loses something.
+Given a file of start URLs, it adapts the wrapper to each site, and reports the sites that need a label.
 """
 
 import argparse
+import os
 import sys
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -24,6 +28,12 @@ from wrapspiders.commands.support.background import hide_log
 from wrapspiders.commands.support.fetching import add_login_arguments
 from wrapspiders.commands.support.summary import Summary, tally
 from wrapspiders.commands.support.terminal import progress
+from wrapspiders.crawling.base import listed
+from wrapspiders.safety.sites import is_web_url
+from wrapspiders.tables.reader import read_urls
+
+if TYPE_CHECKING:
+    from wrapspiders.commands.support.many_sites import Sites
 
 _OPTIONS = {
     "extract": ("REGEX", "extract only at the URLs in which this is found"),
@@ -46,7 +56,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "wrapper", metavar="WRAPPER", help="a file, package:path or name; commas separate several"
     )
-    parser.add_argument("urls", nargs="*", metavar="URL", help="a page or a sitemap to start from")
+    parser.add_argument(
+        "urls", nargs="*", metavar="URL", help="a page or a sitemap to start from, or a file of sites"
+    )
+    parser.add_argument(
+        "--wrappers", metavar="FOLDER", help="where a file's sites keep their wrappers (default: NAME-sites)"
+    )
     outputs = parser.add_mutually_exclusive_group()
     outputs.add_argument(
         "-O",
@@ -81,6 +96,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.WRAP_TABLE_KEY and not settings["WRAP_TABLE"]:
         raise WrapperError("--key needs --table NAME")
     arguments, feeds = _spider_arguments(args), _feeds(args, settings)
+    sites = _adapted_sites(args, settings, feeds)
+    if sites:
+        arguments |= sites.arguments
     settings.set("FEEDS", feeds, "cmdline")
     hide_log(settings)
     takes_stdout = any(str(name) in ("stdout:", "/dev/stdout") for name in feeds)
@@ -88,6 +106,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         process = AsyncCrawlerProcess(settings)
         crawler = process.create_crawler(WrapperSpider)
         summary = Summary(crawler, args.wrapper, on_stderr=takes_stdout)
+        if sites:
+            crawler.signals.connect(sites.note_left_out, signals.spider_opened)
         crawl = process.crawl(crawler, **arguments)
         if settings.getbool("LOG_ENABLED") or (takes_stdout and sys.stdout.isatty()):
             process.start()
@@ -100,7 +120,32 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if refusal := getattr(crawler.spider, "refusal", None):
         raise WrapperError(refusal)
     summary.print()
-    return int(summary.has_failed)
+    if sites:
+        sites.report()
+    return int(summary.has_failed or bool(sites and sites.left_out))
+
+
+def _adapted_sites(args: argparse.Namespace, settings: Settings, feeds: Collection[str]) -> "Sites | None":
+    """If a file of start URLs is given, its sites. At least one of them has a wrapper."""
+    files = [Path(word) for word in args.urls if not is_web_url(word) and os.path.isfile(word)]
+    if not files:
+        if args.wrappers:
+            raise WrapperError("--wrappers needs a file of start URLs")
+        return None
+    from wrapspiders.commands.support.many_sites import Sites
+
+    if args.merge:
+        raise WrapperError("--merge does not work with a file of start URLs")
+    for feed in filter(os.path.isfile, feeds):
+        if any(file.samefile(feed) for file in files):
+            raise WrapperError(f"{feed} is an input of this crawl; choose another name for the output")
+    urls = [url for word in args.urls for url in (read_urls(Path(word)) if Path(word) in files else [word])]
+    sites = Sites(urls, listed(args.wrapper), args.wrappers, settings)
+    sites.adapt()
+    if not sites.ready:
+        sites.report()
+        raise WrapperError("none of the sites has a wrapper")
+    return sites
 
 
 def _spider_arguments(args: argparse.Namespace) -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
   scrapy wrap discover https://shop.example/book/dune -o books.json
   scrapy wrap discover saved-pages/ -o books.json
+  scrapy wrap discover https://shop.example/ --fields name,price:number,sku -o books.json
 
 Give one page, a URL or a file, and more pages of its kind are looked for; or give several, or a folder.
 A list page is enough by itself. Rename and drop the fields that were found with `scrapy wrap edit`.
+With --fields, only those are sought, and the home page is enough.
 """
 
 import argparse
@@ -16,15 +18,17 @@ from typing import Any
 from scrapy.settings import Settings
 
 import wrappers
+from wrappers.errors import WrapperError
 from wrappers.pages import Page
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
+from wrapspiders.commands.support.field_types import add_type_argument
 from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import gather
-from wrapspiders.commands.support.reviewing import crawl_command, show_types
+from wrapspiders.commands.support.reviewing import show_saved, show_types
+from wrapspiders.commands.support.seeking import MOST_PAGES, add_fields_argument, add_like_argument, seek
 from wrapspiders.commands.support.terminal import counted, print_table, progress, say
 
 _ENOUGH_PAGES = 10
-_MOST_PAGES = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,13 +40,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"how many more pages of this kind to look for (default: enough to have {_ENOUGH_PAGES})",
     )
+    add_fields_argument(parser)
+    add_like_argument(parser)
+    add_type_argument(parser)
     add_fetch_arguments(parser)
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
+    if args.fields is not None or args.like:
+        seek(
+            args.pages,
+            args,
+            settings,
+            _ENOUGH_PAGES if args.gather is None else len(args.pages) + args.gather,
+        )
+        return
+    if args.types:
+        raise WrapperError("--type needs --fields; or give types afterwards, with scrapy wrap edit")
     output = output_path(args)
     with Fetcher(settings, args.spider) as fetcher:
-        pages = dict(islice(fetcher.pages(args.pages), _MOST_PAGES))
+        pages = dict(islice(fetcher.pages(args.pages), MOST_PAGES))
         wanted = _ENOUGH_PAGES - len(pages) if args.gather is None else args.gather
         if pages and wanted > 0:
             pages |= gather(fetcher, pages, wanted)
@@ -52,18 +69,15 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         wrapper.save(output)
     _show_fields(wrapper, pages)
     show_types(wrapper, pages.values(), output)
-    if output is None:
-        say("\nNothing was saved: add -o FILE to keep this wrapper.")
-        return
-    example = ["scrapy", "wrap", "edit", str(output), "--rename", "OLD=NEW", "--drop", "FIELD,FIELD"]
-    say(f"\nSaved {output}.\nTo rename and drop fields:\n  {shlex.join(example)}")
-    if url := next(iter(pages.values())).url:
-        say(f"To crawl the site:\n  {crawl_command(output, url, args)}")
+    if output:
+        example = ["scrapy", "wrap", "edit", str(output), "--rename", "OLD=NEW", "--drop", "FIELD,FIELD"]
+        say(f"\nTo rename and drop fields:\n  {shlex.join(example)}")
+    show_saved(output, next(iter(pages.values())).url, args)
 
 
 def _show_fields(wrapper: "wrappers.Wrapper", pages: Mapping[str, Page]) -> None:
     """A row a field, since there may be too many for a column each."""
-    found = {name: wrapper.extract(page) for name, page in pages.items()}
+    found = {name: wrapper.texts(page) for name, page in pages.items()}
     records = [record for own in found.values() for record in own]
     columns: dict[str, list[str]] = {}
     for record in records:

@@ -3,9 +3,11 @@
   scrapy wrap label https://shop.example/book/dune -o books.json
   scrapy wrap label saved-pages/
   scrapy wrap label books.json
+  scrapy wrap label other.json --like books.json
 
 Start from URLs, saved pages, an examples file or a wrapper. Saving writes the wrapper and, beside
 it, the examples file. Labels that are not saved yet come back when the same command is run again.
+With --like or --fields, the likeliest place of each of those fields is proposed, also where it is in doubt.
 """
 
 import argparse
@@ -27,10 +29,12 @@ from wrappers.errors import WrapperError
 from wrapspiders.commands.support.fetching import Fetcher, add_fetch_arguments
 from wrapspiders.commands.support.gathering import GATHERED_PAGES, add_gather_argument, gather
 from wrapspiders.commands.support.reviewing import crawl_command
+from wrapspiders.commands.support.seeking import add_fields_argument, add_like_argument, seeker_for
 from wrapspiders.commands.support.terminal import counted, remark, say
 from wrapspiders.safety.sites import is_web_url
 
 if TYPE_CHECKING:
+    from wrappers.labelling import Seeker
     from wrapspiders.labeller.server import Server
     from wrapspiders.labeller.session import Session
 
@@ -42,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="where to save the wrapper; it asks before it replaces a file"
     )
+    add_like_argument(parser)
+    add_fields_argument(parser)
     add_gather_argument(parser)
     parser.add_argument("--port", type=int, default=0, help="the port on 127.0.0.1 (default: a free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -58,6 +64,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     from wrapspiders.labeller.resources import Resources
     from wrapspiders.labeller.server import Server, listen
 
+    seeker = seeker_for(args, settings) if args.like or args.fields is not None else None
     with listen(args.port) as listener, Fetcher(settings, args.spider) as fetcher:
         session = open_session(args.sources, args.output, settings, fetcher, fresh=args.fresh)
         api = Api(session, fetcher.linked_page, partial(_next_command, args))
@@ -66,7 +73,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         sys.stdout.flush()
         server.activity = "Looking for more pages"
         threading.Thread(
-            target=_look_around, args=(server, session, fetcher, args.gather), daemon=True
+            target=_look_around, args=(server, session, fetcher, args.gather, seeker), daemon=True
         ).start()
         if not args.no_browser and _has_screen():
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
@@ -79,7 +86,9 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         say(f"The labels of {labelled} are not saved yet. Run {command} to go on.")
 
 
-def _look_around(server: "Server", session: "Session", fetcher: Fetcher, count: int) -> None:
+def _look_around(
+    server: "Server", session: "Session", fetcher: Fetcher, count: int, seeker: "Seeker | None"
+) -> None:
     """Gather more pages and propose fields, while the user is already at work."""
     from wrapspiders.labeller.proposals import Proposals
 
@@ -89,9 +98,10 @@ def _look_around(server: "Server", session: "Session", fetcher: Fetcher, count: 
             unlabelled = len(pages.keys() - session.work.labels.keys())
             pages |= gather(fetcher, pages, max(count - max(unlabelled - 1, 0), 0))
             server.submit(lambda: session.add_pages(pages)).result()
-            if not (session.proposals or session.work.labels or session.work.kept):
+            if not session.proposals and (seeker or not (session.work.labels or session.work.kept)):
                 server.activity = "Looking for fields"
-                proposals = Proposals(wrappers.discover(list(pages.values())[: GATHERED_PAGES + 1]))
+                few = list(pages.values())[: GATHERED_PAGES + 1]
+                proposals = Proposals(seeker.guess(few) if seeker else wrappers.discover(few))
                 server.submit(lambda: session.propose(proposals)).result()
     except WrapperError as error:
         remark(f"No fields are proposed: {error}")

@@ -2,11 +2,13 @@
 
   scrapy wrap learn https://shop.example/book/dune title=Dune price='$9.99' -o books.json
   scrapy wrap learn examples.csv -o books.json --type price=number
+  scrapy wrap learn https://other.example/ --like books.json -o other.json
 
 Give each page, a URL or a file, followed by its values as the page shows them. Repeat a name for
 several values (tags=sf tags=1965). On a list page, give the first two records, one after the other.
 Or give an examples file: CSV or JSON Lines with a `page` column and one column a field.
 A name or a heading may have a type, as in price:number.
+With --like, give pages and no values: the fields of another site's wrapper are sought on this one.
 """
 
 import argparse
@@ -25,13 +27,14 @@ from wrapspiders.commands.support.field_types import add_type_argument, asking, 
 from wrapspiders.commands.support.files import add_output_arguments, output_path
 from wrapspiders.commands.support.gathering import add_gather_argument, gather
 from wrapspiders.commands.support.reviewing import (
-    crawl_command,
     show_rules,
     show_samples,
+    show_saved,
     show_suggestion,
     show_types,
 )
-from wrapspiders.commands.support.terminal import counted, progress, remark, say
+from wrapspiders.commands.support.seeking import add_like_argument, seek
+from wrapspiders.commands.support.terminal import counted, progress, remark
 from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
 from wrapspiders.tables.examples import by_page, joined, labels_from_cells, read_typed_examples, without_types
@@ -61,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PAGE",
         help="a URL, file or folder of pages of this kind, in place of gathered ones (may be repeated)",
     )
+    add_like_argument(parser)
     add_type_argument(parser)
     add_gather_argument(parser)
     parser.add_argument(
@@ -77,6 +81,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: Settings) -> None:
     from wrappers.labelling import induce_typed
 
+    if args.like:
+        if label := next((word for word in args.examples if _as_label(word)), None):
+            raise WrapperError(
+                f"--like takes pages without values such as {label}; leave out one or the other"
+            )
+        seek([*args.examples, *(args.unlabelled or ())], args, settings, len(args.examples) + args.gather)
+        return
     output = output_path(args)
     types: dict[str, str] = {}
     labels, classes = _labels(args.examples, types), _classes(args.classes)
@@ -107,16 +118,20 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     for problem in wrapper.problems:
         remark(f"Label set aside: {_with_file_names(problem, list(labelled))}")
     show_types(wrapper, [*labelled.values(), *others.values()], output)
-    _show_next_steps(output, labelled, args)
+    show_saved(output, next(iter(labelled.values())).url, args)
     show_suggestion(wrapper, others | labelled, dict(zip(labelled, labels.values(), strict=True)))
+
+
+def _as_label(word: str) -> re.Match[str] | None:
+    label = _LABEL.fullmatch(word)
+    return None if label and Path(word[:255]).is_file() else label
 
 
 def _labels(words: list[str], types: dict[str, str]) -> dict[str, Labels]:
     """Words are pages, each followed by its labels, and examples files. Their types go in `types`."""
     groups: list[tuple[str, list[tuple[str, str]]]] = []
     for word in words:
-        label = _LABEL.fullmatch(word)
-        if not label or Path(word[:255]).is_file():
+        if not (label := _as_label(word)):
             groups.append((word, []))
         elif not groups:
             raise WrapperError(f"give the page before its values: learn URL {word}")
@@ -169,12 +184,3 @@ def _with_file_names(message: object, names: list[str]) -> str:
     """The learner can only number the pages that have no URL."""
     numbered = {f"example {number}": name for number, name in enumerate(names, 1)}
     return re.sub(r"\bexample \d+(?=:)", lambda found: numbered.get(found[0], found[0]), str(message))
-
-
-def _show_next_steps(output: Path | None, labelled: Mapping[str, Page], args: argparse.Namespace) -> None:
-    if output is None:
-        say("\nNothing was saved: add -o FILE to keep this wrapper.")
-        return
-    say(f"\nSaved {output}.")
-    if url := next(iter(labelled.values())).url:
-        say(f"To crawl the site:\n  {crawl_command(output, url, args)}")

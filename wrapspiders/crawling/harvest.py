@@ -48,7 +48,7 @@ class Harvest:
         response, page = source.response, source.page
         visit = visit_of(response)
         assert visit
-        monitors = [self._monitors[name] for name in self._plan.entries]
+        monitors = [self._monitors[name] for name in self._plan.entries_at(response.url)]
         found = self._watcher.try_all(visit, response, monitors)
         source.is_held = found is None
         for monitor, records in zip(monitors, found or (), strict=False):
@@ -71,6 +71,11 @@ class Harvest:
             source.has_new |= bool(new)
             typed = dict(zip(map(id, shown), records, strict=True))
             yield from ((monitor.name, typed[id(record)], url) for record in new)
+
+    def has_given_up(self, url: str) -> bool:
+        """Whether the wrappers of this site have broken, in a crawl that goes on with the other sites."""
+        monitors = [self._monitors[name] for name in self._plan.entries_at(url)]
+        return bool(monitors) and all(monitor.has_dropped_out for monitor in monitors)
 
     def details(self, response: Response) -> list[tuple[str, Record]]:
         references = self._plan.references

@@ -8,7 +8,7 @@ from wrappers import Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
 from wrappers.upkeep import known_urls
-from wrappers.urls import address_shape
+from wrappers.urls import address_shape, site_of
 from wrapspiders.registry import Reference, Registry
 
 
@@ -35,12 +35,27 @@ class Plan:
         if merge and not self.details:
             raise WrapperError("merge needs the wrapper of the linked pages too: -a wrapper=LIST,DETAIL")
         self._unique = unique
+        self._by_site: dict[str, list[str]] | None = None
         self._singles = [self._wrappers[name] for name in self.entries if not self._wrappers[name].is_list]
         self.has_lists = len(self._singles) < len(self.entries)
         self._naming_keys = {"id"}.union(*map(_query_keys, self._singles))
 
+    def keep_apart(self) -> None:
+        """From now on, try each wrapper only on the sites whose pages it was learned from."""
+        self._by_site = {}
+        for name in self.entries:
+            if not (sites := set(map(site_of, known_urls(self._wrappers[name]))) - {""}):
+                raise WrapperError(
+                    f"nothing says which site {name} is for; learn it from URLs, not from files"
+                )
+            for site in sites:
+                self._by_site.setdefault(site, []).append(name)
+
+    def entries_at(self, url: str) -> list[str]:
+        return self.entries if self._by_site is None else self._by_site.get(site_of(url), [])
+
     def claims(self, url: str) -> bool:
-        return any(self._wrappers[name].claims(url) for name in self.entries)
+        return any(self._wrappers[name].claims(url) for name in self.entries_at(url))
 
     def leads_to_item(self, url: str) -> bool:
         """Whether an address is like those of the pages that are one record each."""

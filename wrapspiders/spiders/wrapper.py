@@ -47,7 +47,7 @@ class WrapperSpider(SafeSpider):
     name = "wrapper"
     arguments = (
         *("wrapper", "start_urls", "sitemap_urls", "allow", "deny", "allowed_domains"),
-        *("max_depth", "max_pages", "merge", "unique", "extract", "repeats", "follow"),
+        *("max_depth", "max_pages", "merge", "unique", "extract", "repeats", "follow", "apply"),
     )
     keeps_cookies = True
     caps_own_sites = False
@@ -63,6 +63,7 @@ class WrapperSpider(SafeSpider):
     extract: str | None = None
     repeats = "drop"
     follow = "useful"
+    apply = "anywhere"
     pruner: Pruner | None = None
 
     @classmethod
@@ -87,6 +88,9 @@ class WrapperSpider(SafeSpider):
         # As attributes of this spider, they count among the arguments by which runs are compared.
         self.repeats = _choice("repeats", self.repeats, "drop", "keep")
         self.follow = _choice("follow", self.follow, "useful", "all")
+        self.apply = _choice("apply", self.apply, "anywhere", "own")
+        if self.apply == "own":
+            self._plan.keep_apart()
         self._moved_to: set[str] = set()
         self._has_started = False
         self.crawler.signals.connect(self._let_redirect_return, signals.request_scheduled)
@@ -112,6 +116,8 @@ class WrapperSpider(SafeSpider):
             watcher.abort(error)
             return
         self._monitors = list(monitors.values())
+        for monitor in self._monitors:
+            monitor.fails_alone = self.apply == "own"
         self._harvest = Harvest(self.crawler, self._plan, monitors, keeps_repeats=self.repeats == "keep")
         self.pruner = self._pruner = Pruner(self.crawler, self._monitors[0].addresses, self.follow != "all")
         self._lost = Losses(self, self._plan, self._monitors, self._pruner)
@@ -134,6 +140,8 @@ class WrapperSpider(SafeSpider):
         assert request
         if not self._is_in_scope(response):
             self._lost.note_diversion(request)
+            return
+        if self._harvest.has_given_up(response.url):
             return
         if not isinstance(response, TextResponse):
             self._pruner.note_fetched(trail, is_page=False)

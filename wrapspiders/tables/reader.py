@@ -16,6 +16,7 @@ from wrappers.errors import FormatError, LimitError
 from wrapspiders.tables.cells import unquoted
 
 TABLE_BYTES = 100_000_000
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".jl", ".ndjson", ".xlsx", ".xls", ".ods")
 
 # A few rows say little about their code page. As a browser does for this domain, prefer the Western one.
 _WESTERN_SITE = "https://example.uk/"
@@ -28,6 +29,9 @@ _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE)
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+1\d")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)")
+_URL = re.compile(r'https?://[^\s"“”<>|\u200b]+', re.IGNORECASE)
+_URL_IN_CSV = re.compile(r'(?<=")https?://[^\s"]+|https?://[^\s"“”,;|\u200b]+', re.IGNORECASE)
+_HOST = re.compile(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)+(?<=[A-Za-z]{2})")
 _HEADER_SEARCH_ROWS = 50
 
 _Line = tuple[int, list[str]]
@@ -51,13 +55,7 @@ def read_table(file: Traversable, headings: Collection[str] = ()) -> Table:
 
     One of `headings` is expected in the header. That tells it from a comment, and its sheet from others.
     """
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(TABLE_BYTES + 1)
-    except OSError as error:
-        raise FormatError(f"cannot read {file}: {error.strerror or 'no such file'}") from None
-    if len(data) > TABLE_BYTES:
-        raise LimitError(f"{file} is larger than the limit of {TABLE_BYTES:,} bytes")
+    data = _contents(file)
     try:
         read = _read_workbook if data.startswith(_WORKBOOK_MARKS) else _read_text
         table = read(data, headings)
@@ -66,6 +64,42 @@ def read_table(file: Traversable, headings: Collection[str] = ()) -> Table:
     if not table.rows:
         raise FormatError(f"{file} has a header but no rows" if table.columns else f"{file} is empty")
     return table
+
+
+def read_urls(file: Traversable) -> list[str]:
+    """The first URL of each line of a text, or of each row of a table, which need not have a header."""
+    data = _contents(file)
+    if data.startswith(_WORKBOOK_MARKS):
+        from wrapspiders.tables.workbook import read_sheets
+
+        lines = ["\t".join(row) for rows in read_sheets(data, TABLE_BYTES).values() for row in rows]
+    else:
+        lines = html_to_unicode(None, data, url=_WESTERN_SITE)[1].splitlines()
+    pattern = _URL_IN_CSV if file.name.lower().endswith(".csv") else _URL
+    urls = []
+    for number, line in enumerate(lines, 1):
+        if line.lstrip(' \t"').startswith(("#", "//")):
+            continue
+        if url := pattern.search(line):
+            urls.append(url[0].rstrip(",;"))
+        elif host := _HOST.search(line):
+            raise FormatError(
+                f"{file}, line {number}: {host[0]} is no URL; start it with https:// or http://"
+            )
+    if not urls:
+        raise FormatError(f"{file} has no URLs")
+    return list(dict.fromkeys(urls))
+
+
+def _contents(file: Traversable) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(TABLE_BYTES + 1)
+    except OSError as error:
+        raise FormatError(f"cannot read {file}: {error.strerror or 'no such file'}") from None
+    if len(data) > TABLE_BYTES:
+        raise LimitError(f"{file} is larger than the limit of {TABLE_BYTES:,} bytes")
+    return data
 
 
 def column_name(heading: str) -> str:

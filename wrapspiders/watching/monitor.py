@@ -71,11 +71,16 @@ class Monitor:
         self._last_request: Request | None = None
         self._batch, self._next_audit = _BATCH, _BATCH
         self._is_deciding = self._is_done = False
+        self.fails_alone = False  # if it breaks, the crawl goes on with other wrappers
 
     @property
     def wrapper(self) -> Wrapper:
         """The version in use."""
         return self._repairer.wrapper
+
+    @property
+    def has_dropped_out(self) -> bool:
+        return self.fails_alone and self._is_done
 
     def unrecorded(self, response: Response) -> list[Record]:
         """The records of a response that does not count, such as an error page or an edited copy."""
@@ -137,7 +142,7 @@ class Monitor:
             self._is_deciding = True
             deferred_from_coro(self._decide_or_abort())
             return True
-        return bool(self._held) or self._is_deciding
+        return (bool(self._held) and not self.has_dropped_out) or self._is_deciding
 
     def final_failure(self, is_finished: bool) -> Failure | None:
         """What is wrong with the run as a whole."""
@@ -282,7 +287,8 @@ class Monitor:
         elif not self._is_done:
             self._is_done = True
             self.report.fail(verdict.failure)
-            self._context.stop(verdict.failure.cause)
+            if not self.fails_alone:
+                self._context.stop(verdict.failure.cause)
 
     def _look_elsewhere(self, held: list[WatchedPage]) -> None:
         """Examine the pages that lack a field again, with the values that the run has seen of it."""

@@ -51,7 +51,10 @@ class Match:
 
     @property
     def kept(self) -> Rated | None:
-        return next((column for column, sure in self.candidates[:1] if sure >= SURE), None)
+        return self.best(SURE)
+
+    def best(self, least: float) -> Rated | None:
+        return next((column for column, sure in self.candidates[:1] if sure >= least), None)
 
 
 def match_details(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Match]:

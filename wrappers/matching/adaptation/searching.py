@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from wrappers.findings import Finding, Proposal
 from wrappers.html.text import fold
-from wrappers.matching.adaptation.details import Match, match_details
+from wrappers.matching.adaptation.details import SURE, Match, match_details
 from wrappers.matching.adaptation.lists import Table, match_list
 from wrappers.matching.adaptation.rating import Rater
 from wrappers.matching.adaptation.settings import Settings
@@ -42,8 +42,9 @@ class Found:
 class Site:
     """Some pages of one kind, cut into slots."""
 
-    def __init__(self, pages: Sequence[Page], known: Sequence[KnownRecord] = ()) -> None:
-        self.pages = pages
+    def __init__(self, pages: Sequence[Page], known: Sequence[KnownRecord] = (), least: float = SURE) -> None:
+        """A field is taken from the confidence `least` on."""
+        self.pages, self._least = pages, least
         titles = {page: echoes_of(page).get("title") for page in pages}  # two with one title may be copies
         self._outlines = [
             PageSlots(page, True, [other for other in pages if titles[other] != titles[page]], LONGEST_RUN)
@@ -61,7 +62,9 @@ class Site:
         own = [want for want in wants if want.path[0] not in lists]
         matches = match_details(self._raters(own), self._slots)
         columns = {
-            want.path: match.kept.cells for want, match in zip(own, matches, strict=True) if match.kept
+            want.path: best.cells
+            for want, match in zip(own, matches, strict=True)
+            if (best := match.best(self._least))
         }
         labels = [
             _only(assemble(root, {path: cells[n] for path, cells in columns.items()}, outline), list(columns))
@@ -86,7 +89,7 @@ class Site:
     def _list(self, listing: Listing, path: Path, wants: Sequence[Want]) -> Found:
         table = next(iter(self.tables(wants)), Table([], [Match([]) for _ in wants], 0))
         pairs = list(zip(wants, table.matches, strict=True))
-        columns = {want.path: match.kept.cells for want, match in pairs if match.kept}
+        columns = {want.path: best.cells for want, match in pairs if (best := match.best(self._least))}
         labels: list[list[Any]] = [[] for _ in self.pages]
         ends: dict[int, float] = {}  # of the part of each page's list that was read without a gap
         for number, page in enumerate(table.pages):
@@ -99,7 +102,7 @@ class Site:
         return Found(labels, [self._finding(*pair, table.pages) for pair in pairs])
 
     def _finding(self, want: Want, match: Match, pages: Sequence[int]) -> Finding:
-        return Finding(want.name, match.kept is not None, tuple(self._proposals(match, pages)))
+        return Finding(want.name, match.best(self._least) is not None, tuple(self._proposals(match, pages)))
 
     def _proposals(self, match: Match, pages: Sequence[int]) -> Iterator[Proposal]:
         for column, confidence in match.candidates:
@@ -116,7 +119,9 @@ class Site:
                 page, piece = self.pages[located[0][0]], located[0][1]
                 at = page.text.find(piece.text, piece.start, max(piece.end, piece.start + len(piece.text)))
                 span = (at, at + len(piece.text)) if at >= 0 else (piece.start, piece.end)
-                yield Proposal(tuple(values), round(confidence, 2), tuple(evidence), page, *span)
+                yield Proposal(
+                    tuple(values), len(located), round(confidence, 2), tuple(evidence), page, *span
+                )
 
 
 def _holds_records(node: object) -> bool:

@@ -41,7 +41,7 @@ def add_gather_argument(parser: argparse.ArgumentParser) -> None:
 
 def gather(fetcher: Fetcher, like: Mapping[str, Page], count: int = GATHERED_PAGES) -> dict[str, Page]:
     """Up to `count` other pages that are built like these. Both are keyed by URL or path."""
-    kind = _Kind(list(like.values()))
+    kind = Kind(list(like.values()))
     found: dict[str, Page] = {}
     with progress("Looking for more pages of the same kind") as report:
         for search in (_in_folders(like, kind, count), _on_the_site(fetcher, like, kind, count)):
@@ -51,17 +51,24 @@ def gather(fetcher: Fetcher, like: Mapping[str, Page], count: int = GATHERED_PAG
     return found
 
 
-class _Kind:
+class Kind:
     def __init__(self, pages: list[Page]) -> None:
         self._skeletons = [_skeleton(page) for page in pages[:GATHERED_PAGES]]
         self._texts = {hash(page.text) for page in pages}
 
-    def admits(self, page: Page, likeness: float) -> bool:
-        """Whether a page is built like one of the given ones, and is no copy of an earlier one."""
+    def admits(self, page: Page, is_sibling: bool) -> bool:
+        """Whether a page resembles the given ones, and is no copy of an earlier one."""
         if hash(page.text) in self._texts:
             return False
         self._texts.add(hash(page.text))
-        skeleton = _skeleton(page)
+        return self.resembles(page, is_sibling)
+
+    def resembles(self, page: Page, is_sibling: bool) -> bool:
+        """Whether a page is built like one of the given ones. A sibling has an address like theirs."""
+        skeleton, likeness = (
+            _skeleton(page),
+            _LIKENESS_OF_A_SIBLING if is_sibling else _LIKENESS_OF_A_STRANGER,
+        )
         return any(len(skeleton & known) >= likeness * len(skeleton | known) for known in self._skeletons)
 
 
@@ -74,34 +81,32 @@ def _scattered(name: str) -> int:
     return crc32(name.removeprefix(origin_of(name)).encode(errors="replace"))
 
 
-def _in_folders(like: Mapping[str, Page], kind: _Kind, count: int) -> Iterator[tuple[str, Page]]:
+def _in_folders(like: Mapping[str, Page], kind: Kind, count: int) -> Iterator[tuple[str, Page]]:
     given = {Path(name) for name, page in like.items() if page.url is None and Path(name).is_file()}
     places = {(path.parent, path.suffix) for path in given}
     others = {file for folder, suffix in places for file in folder.glob(f"*{suffix}")} - given
     for file in sorted(others, key=lambda file: (_scattered(file.name), file))[: count * _TRIES_PER_PAGE]:
         with suppress(WrapperError):
-            if file.is_file() and kind.admits(page := read_page(file), _LIKENESS_OF_A_SIBLING):
+            if file.is_file() and kind.admits(page := read_page(file), is_sibling=True):
                 yield str(file), page
 
 
 def _on_the_site(
-    fetcher: Fetcher, like: Mapping[str, Page], kind: _Kind, count: int
+    fetcher: Fetcher, like: Mapping[str, Page], kind: Kind, count: int
 ) -> Iterator[tuple[str, Page]]:
-    frontier = _Frontier([page for page in like.values() if page.url])
+    frontier = Frontier([page for page in like.values() if page.url])
     tries = misses = 0
     while tries < count * _TRIES_PER_PAGE and misses < _MISSES_IN_A_ROW and (urls := frontier.take()):
         for url, page in fetcher.attempts(urls, own=False):
             tries, misses = tries + 1, misses + 1
-            likeness = (
-                _LIKENESS_OF_A_SIBLING if address_shape(url) in frontier.given else _LIKENESS_OF_A_STRANGER
-            )
-            if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page, likeness):
+            is_sibling = address_shape(url) in frontier.given
+            if isinstance(page, Page) and frontier.add_links(page) and kind.admits(page, is_sibling):
                 misses = 0
                 frontier.reward(url)
                 yield page.url or url, page
 
 
-class _Frontier:
+class Frontier:
     """Links grouped by the shape of their URL. The shape that has paid best so far goes first."""
 
     def __init__(self, pages: list[Page]) -> None:
@@ -140,6 +145,19 @@ class _Frontier:
         taken, self._waiting[shape] = waiting[:size], waiting[size:]
         self._tries[shape] += len(taken)
         return taken
+
+    def take_one(self, wanted: AddressShape | None) -> str | None:
+        """A link of the wanted shape, or else of one that has many links and has had few tries."""
+        waiting = {shape: urls for shape, urls in self._waiting.items() if urls}
+        if not waiting:
+            return None
+        if wanted is None or wanted not in waiting:
+            wanted = max(
+                waiting, key=lambda shape: len(waiting[shape]) ** 0.5 / (1 + self._tries[shape]) ** 2
+            )
+        self._tries[wanted] += 1
+        waiting[wanted].remove(url := min(waiting[wanted], key=_scattered))
+        return url
 
     def _add(self, url: str) -> None:
         if url not in self._known and site_of(url) in self._sites:

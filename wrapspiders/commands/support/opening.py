@@ -28,12 +28,11 @@ from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Runs
 from wrapspiders.store.versions import current_wrapper
 from wrapspiders.tables.examples import joined, read_typed_examples
+from wrapspiders.tables.reader import TABLE_SUFFIXES
 
 MOST_PAGES = 100
 
 _FAILED_PAGES = 8
-# A workbook cannot be read, but the reader of examples says how to save it.
-_EXAMPLES_SUFFIXES = (".csv", ".tsv", ".jsonl", ".jl", ".ndjson", ".xlsx", ".xls", ".ods")
 _WRAPPER = re.compile(r'\s*\{.*"layouts"\s*:', re.DOTALL)
 
 
@@ -84,7 +83,7 @@ def _sorted(words: list[str], registry: Registry) -> _Sources:
     for word in words:
         if is_web_url(word) or locate(word).is_dir():
             sources.pages.append(word)
-        elif word.lower().endswith(_EXAMPLES_SUFFIXES):
+        elif word.lower().endswith(TABLE_SUFFIXES):
             sources.examples.append(word)
         elif not locate(word).is_file():
             (sources.wrappers if registry.has(word) else sources.pages).append(word)

@@ -80,6 +80,16 @@ def _open_ended(name: str, label: object) -> Record:
     return {name: Listed(label, goes_on=True) if label and isinstance(label, list) else label}
 
 
+def show_saved(output: Path | None, url: str | None, args: argparse.Namespace) -> None:
+    """Say where the wrapper is, and how to crawl its site."""
+    if output is None:
+        say("\nNothing was saved: add -o FILE to keep this wrapper.")
+        return
+    say(f"\nSaved {output}.")
+    if url:
+        say(f"To crawl the site:\n  {crawl_command(output, url, args)}")
+
+
 def crawl_command(wrapper_file: Path, url: str, args: argparse.Namespace) -> str:
     """The command that crawls with the same login, and into a file that does not exist yet."""
     endings = chain(["", "-items"], (f"-items-{number}" for number in count(2)))

@@ -6,6 +6,7 @@ Results go to standard output; progress and remarks go to standard error.
 import csv
 import json
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -80,7 +81,7 @@ def print_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str] = (
 def progress(text: str) -> Iterator[Callable[[str], None]]:
     """On a terminal, show a spinner beside a text. Yields a function that changes the text."""
     console = _console(stderr=True)
-    if not console.is_terminal:
+    if not console.is_terminal or threading.current_thread() is not threading.main_thread():
         yield lambda _: None
         return
     with console.status(Text(one_line(text))) as status:
