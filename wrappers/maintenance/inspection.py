@@ -10,7 +10,7 @@ from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer, copied
-from wrappers.profile.parsing import familiar_marks, mark_faults, parsing_faults
+from wrappers.profile.parsing import familiar_marks, is_harmless, mark_faults, parsing_faults
 from wrappers.profile.teasers import is_teaser, lacks_name
 from wrappers.rules.typed import Unparsed
 from wrappers.rules.wrapper import Wrapper
@@ -67,6 +67,7 @@ class _Inspector:
             typed = self._converter.sources(page) if self._converter.reads_markup else copied(seen.records)
             if unparsed := self._converter.convert(typed, page):
                 faults += parsing_faults(self._converter, seen.records, unparsed, page)
+            faults = [fault for fault in faults if not is_harmless(fault, self._converter.types)]
             faults += mark_faults(self._converter, self._marks, seen.records)
         suspect = unusual = None
         gaps = 0

@@ -7,10 +7,10 @@ from wrappers.examples import Record
 from wrappers.pages import Page
 from wrappers.profile.checking import Fault, Kind
 from wrappers.profile.model import Profile
-from wrappers.profile.neighbourhood import quote
+from wrappers.profile.neighbourhood import Topic, quote
 from wrappers.profile.observing import values_of
 from wrappers.rules.typed import Converter, Types, Unparsed, reader
-from wrappers.types.marks import mark_of, stranger
+from wrappers.types.marks import mark_counter, mark_of, stranger
 from wrappers.types.model import MARK_TYPES, FieldType
 
 _RIVALS = {".": ",", ",": ".", "DMY": "MDY", "MDY": "DMY", "YMD": "DMY"}
@@ -43,6 +43,14 @@ def mark_faults(
         if text := stranger(kind, known, values_of(texts, converter.paths[name])):
             faults.append(Fault(Kind.UNPARSED, name, f"a {kind}", quote(text)))
     return faults
+
+
+def is_harmless(fault: Fault, types: Types) -> bool:
+    """Whether it only says that a text such as `Sold out` was passed over, which counts as no mark anyway."""
+    kind, sign = types.get(fault.field), fault.sign
+    if not (kind and kind.name in MARK_TYPES and sign and sign.topic is Topic.TRACE):
+        return False
+    return not mark_counter(kind)(sign.other)
 
 
 def familiar_marks(profile: Profile, types: Types) -> dict[str, set[str]]:

@@ -105,3 +105,9 @@ def test_one_text_that_does_not_parse_is_left_out_and_noted(wrapper):
     seen = inspect_page(wrapper, pages[5])
     assert ("price", "On request") in seen.unparsed and "price" not in seen.values[0]
     assert seen.unusual and wrappers.verify(wrapper, pages)
+
+
+@pytest.mark.parametrize(("number", "is_doubted"), [(3, False), (4, True)])
+def test_a_flag_s_text_in_another_place_is_doubted_only_if_it_is_the_mark(wrapper, number, is_doubted):
+    page = site(OLD.replace("<p class=stock>{stock}</p>", "<i></i> {stock}"))[number]
+    assert bool(inspect_page(wrapper, page).suspect) == is_doubted
