@@ -11,11 +11,13 @@ A selector is right if it brings the field back to within 10% of its first F1.
 
 import argparse
 import json
+import logging
+import multiprocessing
 import os
 import re
-import subprocess
 import sys
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,6 +30,7 @@ from urllib.parse import parse_qs, urlsplit
 import crawl
 from corpus import Record, columns, f1, read_jsonl, read_site
 from ordinary import comparable, response_of, run, write_spider
+from scrapy.cmdline import execute
 from w3lib.url import canonicalize_url
 
 HOST = "site.test"
@@ -42,6 +45,16 @@ QUIET = (
     "METAREFRESH_ENABLED=0",
     "COOKIES_ENABLED=0",
     "LOG_LEVEL=INFO",
+)
+FORKS = multiprocessing.get_context("forkserver")  # imports would take longer than most of these crawls
+FORKS.set_forkserver_preload(
+    [
+        "scrapy.crawler",
+        "scrapy.core.scraper",
+        "wrapspiders.addon",
+        "wrapspiders.shadow.crawl",
+        "wrappers.maintenance.repairing",
+    ]
 )
 
 
@@ -141,15 +154,26 @@ def score(name: str, found: dict[str, list[Record]], day: Day) -> float:
     return f1(len(given & wanted), len(given), len(wanted))
 
 
+def run_scrapy(work: Path, command: list[str]) -> None:
+    os.chdir(work)
+    try:
+        execute([*command, "-sLOG_FILE=log", "-sLOG_FILE_APPEND=0"])
+    finally:
+        logging.info("Wrapper site.parse: %.1f s of CPU", time.process_time())
+
+
 def crawled(work: Path, store: str, *words: str) -> tuple[int, dict[str, list[Record]], list[str], str]:
     """The exit code, the items by page, the shadow's lines of the log, and the whole log."""
     settings = [f"-s{one}" for one in (*crawl.SETTINGS, *QUIET, f"WRAP_STORE={store}")]
-    command = [*crawl.SCRAPY, "runspider", "site_spider.py", *SHADOW, *settings, *words, "-Oitems.jsonl"]
-    done = subprocess.run(command, cwd=work, capture_output=True, text=True)
+    command = ["scrapy", "runspider", "site_spider.py", *SHADOW, *settings, *words, "-Oitems.jsonl"]
+    process = FORKS.Process(target=run_scrapy, args=(work, command))
+    process.start()
+    process.join()
+    log = (work / "log").read_text()
     items = defaultdict(list)
     for item in read_jsonl(work / "items.jsonl"):
         items[canonicalize_url(item["page"])].append(item)
-    return done.returncode, items, re.findall(r"Wrapper site\.parse: (.*)", done.stderr), done.stderr
+    return process.exitcode, items, re.findall(r"Wrapper site\.parse: (.*)", log), log
 
 
 def advised(name: str, report: list[str], day: Day, skipped: set[str]) -> dict[str, list[Record]]:
