@@ -40,7 +40,7 @@ class Ordinary(scrapy.Spider):
         for row in {rows}:
             item = {{{fields}}}
             if any(item.values()):
-                yield {{**item, "page": response.url, "source": "ordinary", "seen": datetime.now()}}
+                yield {{**item, "page": response.url, "maker": "ordinary", "seen": datetime.now()}}
 """
 
 Labelled = list[tuple[TextResponse, list[Record]]]
@@ -50,9 +50,9 @@ def response_of(url: str, text: str) -> TextResponse:
     return (TextResponse if text.lstrip()[:1] in "[{" else HtmlResponse)(url, body=text, encoding="utf-8")
 
 
-def write_spider(pages: Labelled, is_list: bool) -> tuple[str, list[str]]:
+def write_spider(pages: Labelled, is_list: bool, by_position: bool = False) -> tuple[str, list[str]]:
     """The source, and the fields for which a selector was found. A list's labels may be only its first."""
-    options = [(rows, _fields(pages, rows, is_list)) for rows in _rows(*pages[0], is_list)]
+    options = [(rows, _fields(pages, rows, is_list, by_position)) for rows in _rows(*pages[0], is_list)]
     rows, fields = max(options, key=lambda option: len(option[1]), default=("[]", {}))
     labels = columns([records for _, records in pages])
     entries = (f"{name!r}: {_processed(code, labels[name])}" for name, code in fields.items())
@@ -107,9 +107,11 @@ def _rows(response: TextResponse, records: list[Record], is_list: bool) -> Itera
             for row in islice([element, *element.iterancestors()], 5):
                 queries = (query for query in _queries(row) if query[0] == "c" and ":nth" not in query)
                 yield from (f"response.{query})" for query in islice(queries, 6))
+                if row.tag == "tr":
+                    yield "response.css('tbody tr')"
 
 
-def _fields(pages: Labelled, rows: str, is_list: bool) -> dict[str, str]:
+def _fields(pages: Labelled, rows: str, is_list: bool, by_position: bool) -> dict[str, str]:
     cases = [
         (response, row, columns(record))
         for response, records in pages
@@ -124,6 +126,8 @@ def _fields(pages: Labelled, rows: str, is_list: bool) -> dict[str, str]:
         is_many = any(len(labels.get(name, ())) > 1 for *_, labels in cases)
         seeds = islice((case for case in cases if name in case[2]), 2)
         codes = [code for page, row, labels in seeds for code in _codes(page, row, labels[name][0], is_many)]
+        if by_position:
+            codes.sort(key=lambda code: code.count(":nth") < 2)
         code = next((code for code in dict.fromkeys(codes) if _fits(code, name, cases)), None)
         fields |= {name: code} if code else {}
     return fields

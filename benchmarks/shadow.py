@@ -1,11 +1,12 @@
 """WRAP_SHADOW on ordinary spiders: what it covers, catches, advises and fills in, and what it costs.
 
-    python benchmarks/shadow.py DATA/apps/* DATA/drift/* [-v] [--no-fill]
+    python benchmarks/shadow.py DATA/apps/* DATA/drift/* [-v] [--no-fill] [--by-position]
     python benchmarks/shadow.py --cost 5000
 
 ordinary.py writes each site's spider from its first labels. It crawls each day's pages on loopback, with and
 without WRAP_SHADOW_FILL. A drift site's days are two overlapping parts of `before`, and `after`.
-A field is broken if its F1 has fallen by 30% since the first day, and a day is quiet if none has by 10%.
+A field is broken if its F1 has fallen by 30% since the first day, and a day is quiet if none has by 10%
+or only its content is new. Other days are unclear.
 A selector is right if it brings the field back to within 10% of its first F1.
 """
 
@@ -178,8 +179,12 @@ def crawled(work: Path, store: str, *words: str) -> tuple[int, dict[str, list[Re
 
 def advised(name: str, report: list[str], day: Day, skipped: set[str]) -> dict[str, list[Record]]:
     """What the report's selector for a field gives on the day's pages."""
-    text = "\n".join(report)
-    rows, code = re.search(r"(?m)^  for row in (.*):$", text), re.search(rf'(?m)^  "{name}": (.*\)),', text)
+    groups = re.split(r"(?m)^selectors", "\n".join(report))
+    text = next((group for group in groups if f'\n  "{name}": ' in group), "")
+    rows, code = (
+        re.search(r"(?m)^  for row in (.*):$", text),
+        re.search(rf'(?m)^  "{name}": (.*?\)),(?:  #|$)', text),
+    )
     found = {}
     for url in day.pages.keys() - skipped if code else ():
         response = response_of(url, day.pages[url])
@@ -217,7 +222,7 @@ def filled_in(
 def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -> Counter[str]:
     days, labels, is_list = (read_drift if (folder / "before").exists() else read_app)(folder, host)
     source, fields = write_spider(
-        [(response_of(url, days[0].pages[url]), labels[url]) for url in labels], is_list
+        [(response_of(url, days[0].pages[url]), labels[url]) for url in labels], is_list, options.by_position
     )
     n: Counter[str] = Counter(unwritten=len(columns(list(labels.values()))) - len(fields))
     (work / "site_spider.py").write_text(source)
@@ -244,9 +249,11 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
             own["wrong_selectors"] = (
                 sum(bool(advised(name, report, day, skipped)) for name in broken) - own["selectors"]
             )
-            own["in_json"] = len(broken) if ".json()" in source else 0
-        elif all(scores[name] >= 0.9 * first[name] for name in fields):
+        elif "content" in day.name or all(scores[name] >= 0.9 * first[name] for name in fields):
             own.update(quiet=1, false_alarms=code)
+            first = {name: min(first[name], scores[name]) for name in fields}
+        else:
+            own.update(unclear=1, unclear_alarms=code)
         if options.fill and day is days[0]:
             (work / "fill.db").write_bytes((work / "plain.db").read_bytes())
         elif options.fill:
@@ -305,6 +312,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sites", nargs="*", type=Path)
     parser.add_argument("--no-fill", dest="fill", action="store_false")
+    parser.add_argument("--by-position", action="store_true", help="write selectors as a browser copies them")
     parser.add_argument("--cost", type=int, metavar="PAGES", help="measure CPU and memory on a made-up site")
     parser.add_argument("-v", "--verbose", action="store_true", help="show the spiders and the reports")
     options = parser.parse_args()
@@ -321,11 +329,12 @@ def main() -> None:
         "covered": "fields",
         "caught": "breaks",
         "false_alarms": "quiet",
+        "unclear_alarms": "unclear",
         "selectors": "broken_fields",
         "restored": "broken_fields",
         "filled_wrongly": "filled",
     }
-    counts = ("wrong_selectors", "in_json", "unwritten", "faults")
+    counts = ("wrong_selectors", "unwritten", "faults")
     print(
         "TOTAL",
         *(f"{part}={n[part]}/{n[whole]}" for part, whole in shares.items()),

@@ -21,6 +21,8 @@ from wrappers.maintenance.verification import bayes_factor, judge
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import values_of
+from wrappers.selecting.recalling import recall_selector
+from wrappers.selecting.selector import Selector, Selectors
 
 __all__ = [
     "Inspection",
@@ -28,6 +30,8 @@ __all__ = [
     "Look",
     "Profile",
     "Recurrences",
+    "Selector",
+    "Selectors",
     "UsualLook",
     "absorb",
     "bayes_factor",
@@ -42,6 +46,7 @@ __all__ = [
     "name_obstacle",
     "profile_of",
     "profile_output",
+    "recall_selector",
     "require_proof",
     "rule_changes",
     "rules_by_field",

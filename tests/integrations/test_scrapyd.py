@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from tests.support import own_spiders
 from tests.support.atlases import CAPITALS, SEEDS, atlases, capitals_in
 from tests.support.changing_shop import NEW, WITHOUT_PRICES, Shop, books, in_order
 from tests.support.manual import examples
@@ -147,3 +148,24 @@ def test_wrapspiders_itself_deploys_and_runs_both_spiders(scrapyd, site, tmp_pat
             assert "ERROR" not in log, log
     assert len(read_jsonl(tmp_path / "wrapper.jsonl")) == BOOKS
     assert capitals_in(read_jsonl(tmp_path / "snowball.jsonl")) == sorted(CAPITALS.items())
+
+
+def test_a_spider_in_an_egg_is_shadowed_until_its_code_changes(scrapy, scrapyd, site, tmp_path):
+    package = scrapy.project(examples("shadow.md", "python")[0], books=own_spiders.BOOKS)
+    with (tmp_path / "scrapy.cfg").open("a") as file:
+        file.write("[deploy]\n#url = http://localhost:6800/\nproject = host\n")
+
+    def run_job(version, design):
+        deploy(tmp_path, scrapyd, version)
+        own_spiders.stock(site, range(6), design)
+        return scrapyd.finish(scrapyd.schedule("host", "books", {"WRAP_SHADOW_FILL": 1}, root=site.url()))
+
+    assert "this first run sets the norm" in run_job("1", own_spiders.OLD)
+    log = run_job("2", own_spiders.NEW)
+    assert "'finish_reason': 'wrapper_broken'" in log and "values filled in: 6;" in log
+    status = scrapy.wrap("status", "books.parse_book")
+    assert status.code == 1 and 'response.css("p.amount::text")' in status.out
+
+    (package / "spiders/books.py").write_text(own_spiders.BOOKS.replace("p.price", "p.amount"))
+    log = run_job("3", own_spiders.NEW)
+    assert "the spider's code has changed" in log and "ERROR" not in log

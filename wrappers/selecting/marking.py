@@ -10,6 +10,7 @@ from wrappers.html.tags import COMMENT_NAME
 from wrappers.html.tree import Tree
 from wrappers.pages import Page
 from wrappers.rules.located import Located
+from wrappers.selecting.keys import json_in
 from wrappers.selecting.paths import Element
 
 _MARK = "data-wrappers-mark"
@@ -20,6 +21,10 @@ class ParsedPage:
 
     def __init__(self, page: Page, records: list[Record]) -> None:
         self.page, self.records = page, records
+        self._holders: dict[tuple[int, int], Element] = {}
+        if isinstance(json_in(page.text), dict | list):
+            self.root = parsel.Selector(page.text, type="json")
+            return
         tree = Tree(page.text, page.plain)
         tags = {(value.start, value.end): _holder(tree, value) for value in located_in(records)}
         pieces, at = [], 0
@@ -33,7 +38,7 @@ class ParsedPage:
         self._holders = {span: marked.get(str(tag)) for span, tag in tags.items()}
 
     def holder(self, value: Located) -> Element | None:
-        return self._holders[value.start, value.end]
+        return self._holders.get((value.start, value.end))
 
 
 def located_in(found: Any) -> Iterator[Located]:

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 
 import parsel
 
+from wrappers.selecting.keys import as_text
+
 Syntax: TypeAlias = Literal["css", "xpath"]
 
 
@@ -15,22 +17,28 @@ Syntax: TypeAlias = Literal["css", "xpath"]
 class Selector:
     """Finds a field's values or, if it has `fields`, the elements that hold its records."""
 
-    syntax: Syntax
+    syntax: Syntax | Literal["jmespath"]
     query: str
     is_whole: bool = False  # the query finds elements, and a value is all the text of one
     pattern: str = ""  # cuts the value out of a longer text
+    keys: str = ""  # JMESPath, for a query that finds a script's JSON
     is_many: bool = False
     is_relative: bool = False  # the values are links that need `response.urljoin`
     fields: Mapping[str, Selector | None] = field(default_factory=dict, hash=False)
+    otherwise: Selector | None = None  # for the pages of a second layout, on which this one finds nothing
+    example: str = ""  # of its values
 
     def matches(self, scope: parsel.Selector) -> parsel.SelectorList[parsel.Selector]:
-        return scope.css(self.query) if self.syntax == "css" else scope.xpath(self.query)
+        if (scope.type == "json") != (self.syntax == "jmespath"):
+            return parsel.SelectorList()
+        found: parsel.SelectorList[parsel.Selector] = getattr(scope, self.syntax)(self.query)
+        return found.jmespath(self.keys) if self.keys else found
 
     def values(self, scope: parsel.Selector) -> list[str]:
         """All that it finds, although the code for a single value takes the first."""
         found = self.matches(scope)
         found = found.xpath("normalize-space()") if self.is_whole else found
-        return found.re(self.pattern) if self.pattern else found.getall()
+        return found.re(self.pattern) if self.pattern else list(map(as_text, found.getall()))
 
     def code(self, scope: str = "response") -> str:
         """The Python expression, given the name of a response or a selector."""
@@ -38,9 +46,12 @@ class Selector:
         if self.fields:
             return code
         code += '.xpath("normalize-space()")' if self.is_whole else ""
+        code += f".jmespath({_literal(self.keys)})" if self.keys else ""
         if self.pattern:
-            return f"{code}.{'re' if self.is_many else 're_first'}({_literal(self.pattern)})"
-        return f"{code}.{'getall' if self.is_many else 'get'}()"
+            code += f".{'re' if self.is_many else 're_first'}({_literal(self.pattern)})"
+        else:
+            code += f".{'getall' if self.is_many else 'get'}()"
+        return f"{code} or {self.otherwise.code(scope)}" if self.otherwise else code
 
     def lines(self, name: str, scope: str) -> list[str]:
         """The entry for a field of this name in a dict."""

@@ -1,30 +1,33 @@
 """The report of a broken spider: what is wrong, where, what is right, and a selector to paste."""
 
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-import wrappers
-from wrappers.errors import WrapperError
+from wrappers import Wrapper, WrapperError, selectors
+from wrappers.labelling import Seeker
+from wrappers.upkeep import Selector, Selectors, recall_selector
 from wrapspiders.shadow.examining import Findings
-from wrapspiders.shadow.forms import ITEMS, Difference
-from wrapspiders.shadow.norm import RAISES
+from wrapspiders.shadow.forms import ITEMS, Difference, as_list
+from wrapspiders.shadow.norm import RAISES, Norm
 from wrapspiders.shadow.pairs import Pair
-from wrapspiders.shadow.witness import Witness
+from wrapspiders.shadow.witness import is_amount
 
 _EXAMPLES = 2
+_NEARLY = 0.9
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 80
 
 
-def report_of(findings: Findings) -> list[str]:
+def report_of(findings: Findings, norm: Norm, wrapper: Wrapper | None) -> list[str]:
     lines = []
     for one in findings.breaks:
         lines.append(one.summary)
         lines += (f"  at {pair.url}{_example(difference)}" for pair, difference in one.cases[:_EXAMPLES])
-    if witness := findings.witness:
-        lines += _selectors(witness, findings)
-        lines += [f"the wrapper was not repaired: {witness.refusal}"] if witness.refusal else []
+    lines += _Adviser(findings, norm, wrapper).lines()
+    if findings.witness and findings.witness.refusal:
+        lines.append(f"the wrapper was not repaired: {findings.witness.refusal}")
     return lines
 
 
@@ -36,30 +39,83 @@ def _example(difference: Difference | None) -> str:
     return f": the spider gave {_short.repr(difference.given)}, the page has {_short.repr(difference.found)}"
 
 
-def _selectors(witness: Witness, findings: Findings) -> Iterator[str]:
-    """Where items are lost, nothing shows which field is the cause, so each gets its selector."""
-    broken = {one.field for one in findings.breaks}
-    names = [name for name in witness.forms if broken & {name, ITEMS, RAISES}]
-    for pages in (findings.sound, _accused(findings)):  # the site may serve two layouts
-        try:
-            found = wrappers.selectors(witness.wrapper, [pair.page for pair in pages if pair.page])
-        except WrapperError:
-            return
-        if not set(found.lacking) & set(names) or len(_accused(findings)) in (0, len(findings.sound)):
-            break
-    if not names:
-        return
-    checked = {name: selector for name in names if (selector := found.fields[name])}
-    if checked:
-        which = "" if pages is findings.sound else " that have changed"
-        yield f"selectors, checked with parsel on {found.pages:,} of the pages{which}:"
-        yield from [f"  for row in {found.rows.code()}:"] if found.rows else []
-    for name, selector in checked.items():
-        yield from (f"  {line}" for line in selector.lines(name, "row" if found.rows else "response"))
-    if lacking := [name for name in names if name not in checked]:
-        yield f"no selector was found for {', '.join(lacking)}"
+class _Adviser:
+    """Seeks each broken field's selector in several ways, the surest first."""
+
+    def __init__(self, findings: Findings, norm: Norm, wrapper: Wrapper | None) -> None:
+        self._findings, self._norm, self._wrapper = findings, norm, wrapper
+        broken = {one.field for one in findings.breaks}
+        if broken & {ITEMS, RAISES}:  # nothing shows which field is the cause
+            broken |= norm.forms.keys()
+        self._names = [name for name in norm.fields if name in broken]
+        self._groups: list[tuple[str, Selectors]] = []  # each with its heading
+
+    def lines(self) -> Iterator[str]:
+        witness, sound = self._findings.witness, self._findings.sound
+        accused = {pair for one in self._findings.breaks for pair, _ in one.cases}
+        if witness:
+            self._try_wrapper("selectors, checked with parsel on {} of the pages:", witness.wrapper, sound)
+        recalled = {name: self._approximate(name) for name in self._lacking}
+        self._add("selectors with which parsel gives nearly the same values:", Selectors(recalled, None, 0))
+        if witness and not accused >= set(sound):  # the site may serve two layouts
+            heading = "selectors, checked with parsel only on {} of the pages that have changed:"
+            self._try_wrapper(heading, witness.wrapper, [pair for pair in sound if pair in accused])
+        if self._wrapper and witness and witness.refusal and set(self._lacking) & set(self._norm.forms):
+            pairs = [pair for pair in self._findings.pairs if pair in accused or pair.items]
+            with suppress(WrapperError):
+                guess = Seeker(self._wrapper).wrapper([pair.page for pair in pairs if pair.page])
+                self._try_wrapper(
+                    "selectors of values that look right on {} of the pages, unproven:", guess, pairs
+                )
+        for heading, found in self._groups:
+            yield heading
+            yield from (f"  {line}" for line in _code(found))
+        if self._lacking:
+            yield f"no selector was found for {', '.join(self._lacking)}"
+
+    @property
+    def _lacking(self) -> list[str]:
+        return [name for name in self._names if not any(name in one.fields for _, one in self._groups)]
+
+    def _try_wrapper(self, heading: str, wrapper: Wrapper, pairs: Sequence[Pair]) -> None:
+        """The fields of a list must share its rows, so all are sought again."""
+        if lacking := set(self._lacking) & set(wrapper.field_names):
+            pages = [pair.page for pair in pairs if pair.page]
+            with suppress(WrapperError):  # no page gives a record
+                found = selectors(wrapper, pages, fields=self._names if wrapper.is_list else lacking)
+                self._add(heading.format(found.pages), found)
+
+    def _add(self, heading: str, found: Selectors) -> None:
+        fields = {name: selector for name, selector in found.fields.items() if selector}
+        if fields.keys() & self._lacking:
+            self._groups = [group for group in self._groups if not group[1].fields.keys() <= fields.keys()]
+            self._groups.append((heading, Selectors(fields, found.rows, found.pages)))
+
+    def _approximate(self, name: str) -> Selector | None:
+        """By the witness's values or else those of the last good run, for pages of one item."""
+        witness, norm = self._findings.witness, self._norm
+        if witness and name in witness.forms and not witness.wrapper.is_list:
+            pages = [pair.page for pair in self._findings.sound if pair.page]
+            values = [(page, witness.wrapper.texts(page)[0].get(name)) for page in pages]
+            texts = [(page, [one for one in as_list(own) if isinstance(one, str)]) for page, own in values]
+            if found := recall_selector(texts, likeness=_NEARLY):
+                return found
+        # A former price may still stand on its page.
+        if is_amount(norm, name) or any(len(items) > 1 for items in norm.remembered.values()):
+            return None
+        pairs = [(pair, pair.page) for pair in self._findings.pairs if pair.page]
+        former = [
+            (page, norm.former_texts(pair, name)) for pair, page in pairs if pair.rank in norm.remembered
+        ]
+        others = [page for pair, page in pairs if pair.rank not in norm.remembered]
+        return recall_selector(former, others if all(texts for _, texts in former) else ())
 
 
-def _accused(findings: Findings) -> list[Pair]:
-    accused = {pair for one in findings.breaks for pair, _ in one.cases}
-    return [pair for pair in findings.sound if pair in accused]
+def _code(found: Selectors) -> Iterator[str]:
+    """Each field with a value that it gives, since the spider's processing may expect another spelling."""
+    if found.rows:
+        yield f"for row in {found.rows.code()}:"
+    for name, selector in found.fields.items():
+        assert selector
+        example = f"  # {_short.repr(selector.example)}" if selector.example else ""
+        yield from (line + example for line in selector.lines(name, "row" if found.rows else "response"))

@@ -1,14 +1,17 @@
 """Decide from a sample of pairs whether a spider's selectors have broken. Nothing here touches the crawl.
 
-A wrapper that fits the pages speaks for the fields that it covers, and the items' profile for the rest.
+A wrapper that fits the pages speaks for the fields that it covers. For the rest, so do the values that the
+same pages gave in the last good run, and the items' profile.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from wrappers import Wrapper
-from wrappers.upkeep import bayes_factor, inspect_page, judge_output, name_obstacle
+from wrappers.markup import fold, visible_text
+from wrappers.upkeep import Inspection, bayes_factor, inspect_page, judge_output, name_obstacle
 from wrapspiders.shadow.forms import ITEMS, Difference, Symptom, differences, rows_of
 from wrapspiders.shadow.norm import RAISES, Norm, as_texts
 from wrapspiders.shadow.pairs import Pair
@@ -16,6 +19,7 @@ from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amou
 
 _WEIGHT_OF_PAST = 20  # pages
 _ODDS = 1.0  # the log of the odds by which a break must explain the pages better
+_TELLING = 4  # characters; a shorter text stands on any page by chance
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Findings:
     sound: list[Pair] = field(default_factory=list)  # those on whose pages the witness can be trusted
     obstacle: str = ""  # what most of the pages are, if they are not the site's content
     is_outdated: bool = False  # the wrapper has fallen behind the spider
+    pairs: Sequence[Pair] = ()  # those that were judged
 
 
 def examine(
@@ -47,15 +52,16 @@ def examine(
     # Each pair that raises is kept if it can be, so only the even ones say how often that is.
     breaks = list(_raising(norm, even if RAISES in norm.usual else pairs, calm))
     if wrapper is None:
-        return Findings(breaks + list(_by_profile(norm, even, False, set())))
+        return Findings(breaks + _unwitnessed(norm, pairs, even, False, set()), pairs=pairs)
     witness = call_witness(norm, wrapper, pairs)
     sound, cases = _hear(witness, pairs)
     accused, doubted = _by_witness(norm, witness, cases, len(sound) + calm)
     settled = {one.field for one in accused} | _agreed(witness, sound, cases, len(pairs))
     if ITEMS not in settled:
-        accused += _by_profile(norm, even, witness.is_intact, settled)
+        accused += _unwitnessed(norm, pairs, even, witness.is_intact, settled)
     is_outdated = doubted or not witness.is_intact
-    return Findings(breaks + accused, witness, sound, is_outdated=is_outdated)
+    accused.sort(key=lambda one: -len(one.cases))
+    return Findings(breaks + accused, witness, sound, is_outdated=is_outdated, pairs=pairs)
 
 
 def _gave_little(pair: Pair, norm: Norm) -> bool:
@@ -91,7 +97,7 @@ def _hear(witness: Witness, pairs: Sequence[Pair]) -> tuple[list[Pair], _Cases]:
     """The pairs that the witness can speak of, and for each field the first difference in each of them."""
     sound, cases = [], defaultdict(list)
     for pair in pairs:
-        if pair.page and not (found := inspect_page(witness.wrapper, pair.page)).suspect and found.records:
+        if pair.page and _is_sound(found := inspect_page(witness.wrapper, pair.page), pair):
             sound.append(pair)
             rows = rows_of(witness.forms, pair.items, found.values, pair.page)
             own = sorted(
@@ -100,6 +106,11 @@ def _hear(witness: Witness, pairs: Sequence[Pair]) -> tuple[list[Pair], _Cases]:
             for name, difference in {one.field: one for one in reversed(own)}.items():
                 cases[name].append((pair, difference))
     return sound, cases
+
+
+def _is_sound(found: Inspection, pair: Pair) -> bool:
+    """Scraps of a record on a page that gave no item are no lost item: it is a page of another kind."""
+    return bool(found.records and not found.suspect and (pair.items or pair.error or found.is_in_place))
 
 
 def _by_witness(norm: Norm, witness: Witness, cases: _Cases, pages: int) -> tuple[list[Break], bool]:
@@ -154,6 +165,30 @@ def _agreed(witness: Witness, sound: Sequence[Pair], cases: _Cases, pages: int) 
         ):
             agreed.add(name)
     return agreed
+
+
+def _unwitnessed(
+    norm: Norm, pairs: Sequence[Pair], even: Sequence[Pair], is_intact: bool, settled: set[str]
+) -> list[Break]:
+    forgotten = list(_by_memory(norm, pairs, [name for name in norm.fields if name not in settled]))
+    return forgotten + list(_by_profile(norm, even, is_intact, settled | {one.field for one in forgotten}))
+
+
+def _by_memory(norm: Norm, pairs: Sequence[Pair], names: Sequence[str]) -> Iterator[Break]:
+    """The fields that are now empty on pages which still show what they had."""
+    shown = cache(lambda page: fold(visible_text(page.text)))
+    for name in names:
+        had = [(pair, texts) for pair in pairs if pair.items and (texts := norm.former_texts(pair, name))]
+        cases = [
+            (pair, Difference(name, Symptom.EMPTY, None, texts if len(texts) > 1 else texts[0]))
+            for pair, texts in had
+            if pair.page
+            and all(item.get(name) is None for item in pair.items)
+            and all(len(text) >= _TELLING and fold(text) in shown(pair.page) for text in texts[:5])
+        ]
+        # One text, such as "In stock", may stand on every page for other reasons.
+        if len({str(difference.found) for _, difference in cases}) >= FEW_PAGES:
+            yield Break(name, _summary(name, cases, len(pairs)), cases)
 
 
 def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool, settled: set[str]) -> Iterator[Break]:

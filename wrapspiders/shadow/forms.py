@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 
 from wrappers.examples import Record
-from wrappers.markup import absolute_links, fold
+from wrappers.markup import absolute_links, fold, visible_text
 from wrappers.pages import Page
 from wrappers.urls import origin_of
 
@@ -19,6 +19,7 @@ Sort: TypeAlias = Literal["text", "link", "number", "date"]
 Row: TypeAlias = tuple[Record | None, Record | None]  # an item, and the wrapper's record of the same thing
 
 ITEMS = ""  # in place of a field's name: the items as a whole
+MARKUP = "<>"  # in place of a separator: the value is an element's HTML
 
 _CASTS: dict[str, Callable[[Any], Any]] = {
     "same": lambda value: value,
@@ -40,10 +41,22 @@ class Form(Struct, frozen=True, omit_defaults=True):
     sort: Sort = "text"
     cast: str = ""
     is_list: bool = False
+    packing: str = ""  # MARKUP, or the separator with which the spider joins several values into one
+
+    def unpacked(self, value: Any) -> Any:
+        """A spider's value as its page shows it."""
+        if not (self.packing and value):
+            return value
+        if self.packing == MARKUP:
+            texts = [text for one in as_list(value) if (text := visible_text(str(one)).strip())]
+            return texts if isinstance(value, list) else next(iter(texts), None)
+        return [
+            part.strip() for one in as_list(value) for part in str(one).split(self.packing) if part.strip()
+        ]
 
     def key(self, value: Any, page: Page) -> tuple[Hashable, ...]:
         """Equal for values that mean the same; empty for none. A single value equals a list of one."""
-        return tuple(self._key(one, page) for one in as_list(value))
+        return tuple(self._key(one, page) for one in as_list(self.unpacked(value)))
 
     def _key(self, value: Any, page: Page) -> Hashable:
         if isinstance(value, dict):
@@ -61,17 +74,19 @@ class Form(Struct, frozen=True, omit_defaults=True):
         """None if the value cannot take this form."""
         with suppress(*_BAD_VALUE):
             values = list(map(_CASTS[self.cast], as_list(value)))
+            if self.packing:
+                return self.packing.join(values) or None
             return values if self.is_list else values[0] if len(values) == 1 else None
         return None
 
     def fitted(self, cells: Sequence[tuple[Any, Any]]) -> "Form":
         """With the cast that turns each of these wrapper's values into the spider's, white space aside."""
         is_list = any(isinstance(given, list) for given, _ in cells)
-        forms = (Form(self.sort, cast, is_list) for cast in _CASTS)
+        forms = (Form(self.sort, cast, is_list, self.packing) for cast in _CASTS if self.packing != MARKUP)
         fitting = (
             one for one in forms if all(_is_same(given, one.as_spiders(found)) for given, found in cells)
         )
-        return next(fitting, Form(self.sort))
+        return next(fitting, self)
 
 
 def as_list(value: Any) -> list[Any]:

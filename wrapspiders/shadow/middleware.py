@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary
 
 from scrapy import signals
+from scrapy.spiderloader import get_spider_loader
 
 from wrappers.errors import WrapperError
 from wrapspiders.output.ending import responses_done, run_ending
@@ -148,5 +149,9 @@ def _is_shadowed(crawler: Crawler) -> bool:
     if not isinstance(given, str | list | tuple | set):
         raise WrapperError(f'WRAP_SHADOW is {given!r}; it takes the names of spiders, or "*"')
     names = {str(name).strip() for name in crawler.settings.getlist("WRAP_SHADOW")}
+    if not names & {"*", crawler.spider.name} and (
+        unknown := names - set(get_spider_loader(crawler.settings).list())
+    ):
+        logger.warning("WRAP_SHADOW names no spider of this project: %s", ", ".join(sorted(unknown)))
     is_bundled = any(one.__module__.startswith("wrapspiders.") for one in type(crawler.spider).__mro__)
     return bool(names & {"*", crawler.spider.name}) and not is_bundled

@@ -32,12 +32,20 @@ class Norm(Struct, frozen=True, omit_defaults=True):
     pages: int = 0  # that were sampled
     usual: dict[str, float] = {}  # for a field, ITEMS and RAISES, the share of pages that looked broken
     is_fruitful: bool = False  # whether nearly all the callback's pages give such items
-    remembered: dict[int, list[dict[str, Any]]] = {}  # by the rank of their page, the covered fields of items
+    remembered: dict[
+        int, list[dict[str, Any]]
+    ] = {}  # by the rank of their page, items, less constants and URLs
     lineage: str = ""  # the key of the wrapper's versions in the store
 
     @property
     def fields(self) -> list[str]:
         return [field.path[0] for field in self.profile.fields]
+
+    def former_texts(self, pair: Pair, name: str) -> list[str]:
+        """What a field had on this page in the last good run."""
+        items = self.remembered.get(pair.rank, ())
+        values = (self.forms.get(name, Form()).unpacked(item.get(name)) for item in items)
+        return [one for value in values for one in as_list(value) if isinstance(one, str)]
 
 
 def learn_wrapper(sample: Sample, constants: Collection[str]) -> Taught | None:
@@ -59,16 +67,17 @@ def measure_norm(
     if taught:
         usual.update(name for pair in pairs for name in _faulty_fields(pair, taught.wrapper, forms))
     even, rest = sample.even, [pair for pair in pairs if pair not in sample.even]
+    fixed, addresses = _constants(columns, constants), _addresses(pairs, columns)
     return Norm(
         profile_output(list(columns), [as_texts(pair.items) for pair in even + rest if pair.items]),
         forms,
-        _constants(columns, constants),
-        _addresses(pairs, columns),
+        fixed,
+        addresses,
         tuple(name for name in columns if all(name in item for pair in pairs for item in pair.items)),
         len(pairs),
         {name: round(count / len(pairs), 3) for name, count in usual.items()},
         is_fruitful,
-        _remembered(pairs, forms),
+        _remembered(pairs, [name for name in columns if name not in fixed + addresses]),
     )
 
 
@@ -115,10 +124,10 @@ def _faulty_fields(pair: Pair, wrapper: Wrapper, forms: Mapping[str, Form]) -> s
     return {one.field for one in found if one.symptom is not Symptom.EXTRA}
 
 
-def _remembered(pairs: Sequence[Pair], forms: Collection[str]) -> dict[int, list[Record]]:
+def _remembered(pairs: Sequence[Pair], names: Collection[str]) -> dict[int, list[Record]]:
     remembered, size = {}, 0
-    for pair in (pair for pair in pairs if forms and pair.items and pair.page and not pair.error):
-        items = [{name: item.get(name) for name in forms} for item in pair.items[:_REMEMBERED_ITEMS]]
+    for pair in (pair for pair in pairs if pair.items and pair.page and not pair.error):
+        items = [{name: item.get(name) for name in names} for item in pair.items[:_REMEMBERED_ITEMS]]
         remembered[pair.rank] = msgspec.to_builtins(items, enc_hook=str)
         if (size := size + len(repr(items))) > _REMEMBERED_BYTES:
             break

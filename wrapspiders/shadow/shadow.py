@@ -116,8 +116,8 @@ class Shadow:
                 self._findings = self.filler.findings
         if self._findings.obstacle:
             self._failure = Failure("blocked", [f"the site answered with {self._findings.obstacle} pages"])
-        elif self._findings.breaks:
-            self._failure = Failure("layout", report_of(self._findings))
+        elif norm and self._findings.breaks:
+            self._failure = Failure("layout", report_of(self._findings, norm, self._wrapper))
         elif self.counts["records"] and 2 * len(pairs) >= (norm.pages if norm else 0):
             witness = self._findings.witness
             is_outdated = self._findings.is_outdated or self._wrapper_now is not self._wrapper

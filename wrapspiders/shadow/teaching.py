@@ -1,10 +1,11 @@
 """Learn a wrapper from a few pairs, and keep the fields in which it agrees with the others too."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -15,13 +16,15 @@ from wrappers.examples import Record
 from wrappers.labelling import Document, Locator, Spellings, induce
 from wrappers.markup import visible_text
 from wrappers.pages import Page
-from wrapspiders.shadow.forms import Form, Sort, as_list, differences, filled_fields, rows_of
+from wrapspiders.shadow.forms import MARKUP, Form, Sort, as_list, differences, filled_fields, rows_of
 
 _TAUGHT, _MOST_TAUGHT, _ROUNDS = 4, 7, 3
 _LABELLED_RECORDS = 30  # of a list
 _UNLABELLED_CHARACTERS = 1_500_000
 _LOOKED_AT = 4  # the pages on which a field's values are looked for, before it is taught
 _INNER_FIELDS = 20  # with more, a field is a table of whatever the page has, and no record
+_SEPARATORS = (", ", "; ", " | ", " > ", " / ", ",", ";", "|", "\n")
+_ELEMENT = re.compile(r"\s*<[a-z][^<>]*>")
 
 Lesson = tuple[Page, list[Record]]  # a page, and the items that should come of it
 
@@ -47,20 +50,25 @@ def teach(
     lessons: Sequence[Lesson], sorts: Mapping[str, list[Sort]], others: Sequence[Page], tolerance: float
 ) -> Taught | None:
     """A wrapper of those fields of `sorts` that it gets right, but for a `tolerance` of their values."""
-    names = _standing(lessons, [name for name in sorts if sorts[name]])
+    standing = _standing(lessons, [name for name in sorts if sorts[name]])
+    names = list(standing)
+    labelled = [
+        (page, [{name: form.unpacked(item.get(name)) for name, form in standing.items()} for item in items])
+        for page, items in lessons
+    ]
     is_list = any(len(items) > 1 for _, items in lessons)
-    taught = _first_taught(lessons, names)
+    taught = _first_taught(labelled, names)
     trials: list[_Trial] = []
     pages = [page for page, _ in lessons]
     pages = pages[: 1 + _UNLABELLED_CHARACTERS * len(pages) // (1 + sum(len(page.text) for page in pages))]
     while names and len(trials) < _ROUNDS:
         numbers = [name for name in names if sorts[name] == ["number"]]
         wrapper = _learn(
-            _with_signs([lessons[n] for n in taught], numbers), names, is_list, [*pages, *others]
+            _with_signs([labelled[n] for n in taught], numbers), names, is_list, [*pages, *others]
         )
         if wrapper is None:
             break
-        trials.append(trial := _try(wrapper, lessons, sorts))
+        trials.append(trial := _try(wrapper, lessons, sorts, standing))
         # More labels cannot help a field that does not even give back those it has.
         kept = [
             name for name in trial.forms if 2 * sum(trial.misses[n][name] > 0 for n in taught) <= len(taught)
@@ -80,20 +88,36 @@ def teach(
     return Taught(keep_fields(best.wrapper, covered), forms)
 
 
-def _standing(lessons: Sequence[Lesson], names: Sequence[str]) -> list[str]:
-    """The fields of which most values stand on their pages."""
-    locators: dict[Page, Locator] = {}
-    standing = []
+def _standing(lessons: Sequence[Lesson], names: Sequence[str]) -> dict[str, Form]:
+    """The fields of which most values stand on their pages, each with the packing that must be undone."""
+    locator = cache(lambda page: Locator(Document(page)))
+    standing = {}
     for name in names:
         cells = [(page, values) for page, items in lessons if (values := _values(items, name))]
-        found = []
-        for page, values in cells[:_LOOKED_AT]:
-            locator = locators[page] = locators.get(page) or Locator(Document(page))
-            found += [bool(locator.occurrences(leaf)) for leaf in islice(_leaves(values), 5)]
         inner = {key for _, values in cells for value in values if isinstance(value, dict) for key in value}
-        if 2 * sum(found) > len(found) and len(inner) <= _INNER_FIELDS:
-            standing.append(name)
+        packings = _packings([value for _, values in cells for value in values])
+        # A value without a separator says nothing of it.
+        telling = [cell for cell in cells if any(one in str(cell[1][0]) for one in packings[1:])] or cells
+        for packing in packings:
+            form = Form(packing=packing)
+            found = [
+                bool(locator(page).occurrences(leaf))
+                for page, values in telling[:_LOOKED_AT]
+                for leaf in islice(_leaves(form.unpacked(values)), 5)
+            ]
+            if 2 * sum(found) > len(found) and len(inner) <= _INNER_FIELDS:
+                standing[name] = form
+                break
     return standing
+
+
+def _packings(values: Sequence[Any]) -> list[str]:
+    """How the spider may have made these values of the page's, likeliest first."""
+    if not (values and all(isinstance(value, str) for value in values)):
+        return [""]
+    if all(_ELEMENT.match(value) for value in values):
+        return [MARKUP]
+    return ["", *(one for one in _SEPARATORS if any(one in value for value in values))]
 
 
 def _leaves(value: Any) -> Iterator[Any]:
@@ -166,15 +190,17 @@ def _learn(
     return attempt(learnable, pages) if 0 < len(learnable) < len(names) else None
 
 
-def _try(wrapper: Wrapper, lessons: Sequence[Lesson], sorts: Mapping[str, list[Sort]]) -> _Trial:
+def _try(
+    wrapper: Wrapper, lessons: Sequence[Lesson], sorts: Mapping[str, list[Sort]], standing: Mapping[str, Form]
+) -> _Trial:
     """Each field takes the first of its sorts in which it agrees best."""
-    forms = {name: Form(sorts[name][0]) for name in wrapper.field_names}
+    forms = {name: Form(sorts[name][0], packing=standing[name].packing) for name in wrapper.field_names}
     for name, form in forms.items():
         wrapper = _typed(wrapper, name, form.sort, lessons)
     best = _compare(wrapper, forms, lessons)
     for name in forms:
         for sort in sorts[name][1:]:
-            if best.shares[name]:
+            if best.shares[name] and not forms[name].packing:
                 typed = _typed(best.wrapper, name, sort, lessons)
                 trial = _compare(typed, best.forms | {name: Form(sort)}, lessons)
                 best = trial if trial.shares[name] < best.shares[name] else best

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import wrappers
 from wrappers import Wrapper
-from wrappers.editing import drop_fields
+from wrappers.editing import drop_fields, keep_fields
 from wrappers.errors import RepairError, WrapperError
 from wrappers.pages import Page
-from wrappers.upkeep import inspect_page, judge
+from wrappers.upkeep import inspect_page, judge, profile_of
 from wrapspiders.shadow.forms import Form, as_list, differences, filled_fields, rows_of
 from wrapspiders.shadow.norm import Norm
 from wrapspiders.shadow.pairs import Pair
@@ -44,11 +44,13 @@ def call_witness(norm: Norm, wrapper: Wrapper, pairs: Sequence[Pair]) -> Witness
         else:
             witness = _repaired(norm, wrapper, pages, lessons)
     except WrapperError as refusal:
-        found = _recalled(norm, lessons) or _partly_repaired(norm, wrapper, pages, lessons, str(refusal))
+        found = _recalled(norm, wrapper, lessons) or _partly_repaired(
+            norm, wrapper, pages, lessons, str(refusal)
+        )
         return replace(found or Witness(wrapper, norm.forms, frozenset()), refusal=str(refusal))
     # A wrapper may lose the very values that the spider has lost.
     lost = _lost_fields(norm, witness.wrapper, lessons)
-    recalled = _recalled(norm, lessons) if lost else None
+    recalled = _recalled(norm, wrapper, lessons) if lost else None
     return recalled if recalled and lost & recalled.forms.keys() else witness
 
 
@@ -78,16 +80,23 @@ def _partly_repaired(
     return None
 
 
-def _recalled(norm: Norm, lessons: Sequence[Lesson]) -> Witness | None:
+def _recalled(norm: Norm, wrapper: Wrapper, lessons: Sequence[Lesson]) -> Witness | None:
     """A wrapper that is taught by what these pages gave in the last good run."""
     taught = teach(lessons, {name: [form.sort] for name, form in norm.forms.items()}, (), _CHANGED_CONTENT)
     if taught is None:
         return None
-    forms = {name: norm.forms[name] for name in taught.forms}
+    former = _struck(taught.wrapper) - _struck(wrapper)  # the remembered price, now that of before a sale
+    if not (forms := {name: norm.forms[name] for name in taught.forms if name not in former}):
+        return None
+    taught = replace(taught, wrapper=keep_fields(taught.wrapper, forms))
     shares = _agreement(forms, taught.wrapper, lessons) if len(lessons) >= FEW_PAGES else {}
     # A former price may still stand on its page.
     proven = (name for name, share in shares.items() if share >= _SURE and not is_amount(norm, name))
     return Witness(taught.wrapper, forms, frozenset(proven))
+
+
+def _struck(wrapper: Wrapper) -> set[str]:
+    return {field.path[0] for field in profile_of(wrapper).fields if field.struck}
 
 
 def _agreement(forms: Mapping[str, Form], wrapper: Wrapper, lessons: Sequence[Lesson]) -> dict[str, float]:
@@ -113,6 +122,6 @@ def _lost_fields(norm: Norm, wrapper: Wrapper, lessons: Sequence[Lesson]) -> set
 
 
 def is_amount(norm: Norm, name: str) -> bool:
-    return norm.forms[name].sort == "number" or any(
+    return norm.forms.get(name, Form()).sort == "number" or any(
         own.path == (name,) and own.sort == "money" for own in norm.profile.fields
     )

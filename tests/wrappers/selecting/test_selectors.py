@@ -1,12 +1,15 @@
 """The printed code is run as a callback, on pages that it was not checked on."""
 
+import json
 import textwrap
 
 import pytest
-from scrapy.http import HtmlResponse
+from scrapy import Selector
+from scrapy.http import TextResponse
 
 import wrappers
 from wrappers import Example, Page, WrapperError
+from wrappers.upkeep import recall_selector
 
 NAMES = "Dune Emma Ulysses Beloved Walden Ivanhoe Candide Rebecca Kim Lolita".split()
 
@@ -62,7 +65,7 @@ def selectors_for(site, syntax):
 def pasted(selectors, text):
     names = {}
     exec(f"def parse(response):\n{textwrap.indent(str(selectors), '    ')}", names)
-    items = names["parse"](HtmlResponse("http://shop.test/", body=text, encoding="utf-8"))
+    items = names["parse"](TextResponse("http://shop.test/", body=text, encoding="utf-8"))
     return [{name: value for name, value in item.items() if value} for item in items]
 
 
@@ -96,9 +99,49 @@ def test_only_an_xpath_can_leave_a_records_element():
     assert pasted(selectors_for(terms, "xpath"), terms(7)[0]) == terms(7)[1]
 
 
-def test_json_has_no_selectors():
-    found = selectors_for(lambda n: (f'{{"name": "{NAMES[n]}"}}', {"name": NAMES[n]}), None)
-    assert found.lacking == ["name"] and '# "name": no selector' in str(found)
+def api(n):
+    records = [{"name": f"{NAMES[k]} {n}", "tags": [f"t{k}x{n}", f"u{k}x{n}"]} for k in range(3)]
+    hits = [{"the book": {"name": r["name"]}, "tags": [{"word": tag} for tag in r["tags"]]} for r in records]
+    return json.dumps({"first": records[0]["name"], "hits": hits}), records
+
+
+def embedded(n):
+    data = json.dumps({"@type": "Product", "offers": [{"sku": f"SK-{n}77"}]})
+    return f'<script>var a</script><script type="application/ld+json">{data}</script>', {"sku": f"SK-{n}77"}
+
+
+def two_layouts(n):
+    shown = (
+        f"<h2>Offer</h2><b class=cost>${n}.50</b>" if n % 2 else f"<table><tr><td id=amount>${n}.50</table>"
+    )
+    return f"<p><b>Shop</b><table><tr><td>Menu</table>{shown}", {"price": f"${n}.50"}
+
+
+@pytest.mark.parametrize(
+    ("site", "part"),
+    [(api, 'row.jmespath("tags[*].word")'), (embedded, '.jmespath("offers[0].sku")'), (two_layouts, " or ")],
+)
+def test_json_and_two_layouts(site, part):
+    found = selectors_for(site, "css")
+    assert part in str(found)
+    for text, labels in map(site, (8, 9)):
+        assert pasted(found, text) == (labels if site is api else [labels])
+
+
+def test_a_selector_is_recalled_from_values_that_have_changed_a_little():
+    def steps(n):
+        return [
+            f"Stir the {NAMES[n]} with a {tool} until it is smooth" for tool in ("fork", "spoon", "whisk")
+        ]
+
+    def recipe(n):
+        listed = "".join(f"<li>{step}</li>" for step in steps(n))
+        return page(f"<ul><li>Home</li></ul><div id={NAMES[n]}><ol class=row>{listed}</ol></div>", n)
+
+    former = [f"{number}. {step}" for number, step in enumerate(steps(0), 1)]
+    found = recall_selector([(recipe(0), former)], others=[recipe(1)])
+    assert found.values(Selector(text=recipe(2).text)) == steps(2)
+    assert recall_selector([(recipe(0), ["Bake the bread for an hour"])]) is None
 
 
 def test_a_pages_words_cannot_become_code():

@@ -64,7 +64,7 @@ def test_a_spider_is_learned_watched_mended_and_replaced(scrapy, site, crawl, tm
     assert summary == "price is empty on 30 of 30 sampled pages"
     number = int(example.partition("/book/")[2].partition(":")[0])
     assert example.endswith(f"the spider gave None, the page has {book(number, 2)['price']}")
-    assert selector == '  "price": response.css("p.amount::text").get(),'
+    assert selector.startswith("""  "price": response.css("p.amount::text").get(),  # '$""")
     status = scrapy.wrap("status", NAME)
     assert status.code == 1 and selector in status.out
 
@@ -157,3 +157,4 @@ def test_a_spider_that_is_not_named_opens_no_store(site, crawl, tmp_path):
     stock(site, range(3))
     run = crawl(WRAP_SHADOW="films", WRAP_STORE=tmp_path / "store.db")
     assert len(run.items) == 3 and not (tmp_path / "store.db").exists()
+    assert "WRAP_SHADOW names no spider of this project: films" in run.err

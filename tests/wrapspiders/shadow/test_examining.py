@@ -1,12 +1,13 @@
 """The verdict on a spider's items, without a crawl."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
 import pytest
 from scrapy.http import HtmlResponse
 
-from tests.support.own_spiders import BOOKS, NEW, OLD, book_page
+from tests.support.own_spiders import BOOKS, NEW, OLD, book, book_page
 from wrappers import Page
 from wrapspiders.shadow.advice import report_of
 from wrapspiders.shadow.examining import examine
@@ -45,6 +46,10 @@ def findings_on(pages, **options):
     return examine(*first_day(), sample.pairs, sample.even)
 
 
+def report_on(pages):
+    return report_of(findings_on(pages), *first_day())
+
+
 def later(design=OLD, change=lambda text: text, share=1):
     return {
         n: change(book_page(n, design, day=1)) if n % share == 0 else book_page(n, day=1)
@@ -74,18 +79,47 @@ def later(design=OLD, change=lambda text: text, share=1):
     ids=["class", "a few pages", "tag", "neighbour", "short list", "optional field", "raises"],
 )
 def test_a_break_is_named_with_its_selector(pages, summary, selector):
-    report = report_of(findings_on(pages))
+    report = report_on(pages)
     assert report[0].startswith(summary) and any(selector in line for line in report), report
 
 
 def test_a_field_that_the_site_has_dropped_is_a_break_with_no_selector():
-    report = report_of(findings_on(later(replace(OLD, shows_price=False))))
+    report = report_on(later(replace(OLD, shows_price=False)))
     assert report[0].startswith("price: expected a value") and not any('"price":' in line for line in report)
+
+
+def test_a_former_price_is_not_advised():
+    sale = r'<p class="old"><s>\1</s></p><p class="amount">$1.25</p>'
+    pages = {n: re.sub(r'<p class="price">(.*?)</p>', sale, book_page(n)) for n in range(30)}
+    report = "\n".join(report_on(pages))
+    assert report.startswith("price") and "p.old" not in report and f"has {book(9)['price']}" not in report
+
+
+def test_joined_lists_and_markup_are_covered():
+    def edit(item):
+        return {"tags": ", ".join(item["tags"]), "title": f"<h1>{item['title']}</h1>"}
+
+    sample = sample_of({n: book_page(n) for n in range(12)}, edit)
+    taught = learn_wrapper(sample, ())
+    assert taught.forms["tags"].as_spiders(["a", "b"]) == "a, b" and not taught.forms["title"].cast
+    norm = measure_norm(sample, taught, (), is_fruitful=True)
+    sample = sample_of(later(replace(OLD, splits_tags=True)), edit)
+    [broken] = examine(norm, taught.wrapper, sample.pairs, sample.even).breaks
+    assert broken.summary.startswith("tags is cut short")
 
 
 def test_a_field_that_is_on_no_page_is_held_to_its_profile():
     [broken] = findings_on(later(), edit=lambda item: {**item, "shelf": ""}).breaks
     assert broken.field == "shelf"
+
+
+def test_without_a_wrapper_the_last_runs_values_show_a_break_on_a_few_pages():
+    norm = measure_norm(sample_of({n: book_page(n) for n in range(30)}), None, CONSTANTS, is_fruitful=True)
+    sample = sample_of(later(change=lambda text: text.replace('"series"', '"cycle"'), share=2))
+    report = report_of(examine(norm, None, sample.pairs, sample.even), norm, None)
+    assert report[0].startswith("series is empty on 3 of")
+    assert "the spider gave None, the page has 'The " in report[1]
+    assert report[-1].startswith('  "series": response.css(')
 
 
 @pytest.mark.parametrize(
