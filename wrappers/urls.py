@@ -144,7 +144,8 @@ def generalise(urls: Iterable[str]) -> tuple[str, ...]:
     return tuple(patterns)
 
 
-def matches(patterns: Sequence[str], url: str) -> bool:
+@lru_cache(maxsize=256)
+def matches(patterns: tuple[str, ...], url: str) -> bool:
     try:
         host, path, query = _parts(url)
     except ValueError:

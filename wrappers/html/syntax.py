@@ -23,7 +23,7 @@ ATTRIBUTES = (
 TAG_REST = rf"""[^>=]*+{LOOP}=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
 NAME_END = r"(?=[\s/>])"
 TAG_END = rf"(?:>|[\s/]{ATTRIBUTES}>)"
-TAG = rf"</?[A-Za-z][\w:.-]*+{TAG_END}"
+TAG, OPENING_TAG, CLOSING_TAG = (rf"<{slash}[A-Za-z][\w:.-]*+{TAG_END}" for slash in ("/?", "", "/"))
 COMMENT = rf"<!--(?:-?>|[^-]*+{LOOP}-(?!-!?>)[^-]*+)*+(?:--!?>|))"
 # What a browser also takes for a comment: a doctype, `<?xml ...>`, `<![if ...]>`, `</ >`.
 BOGUS_COMMENT = r"<(?:!(?!--|\[CDATA\[)|\?|/(?=[^A-Za-z]))[^>]*+>?"

@@ -7,13 +7,13 @@ from statistics import median
 
 from msgspec import structs
 
+from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import visible_text
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of
 from wrappers.profile.observing import Observer, values_of
-from wrappers.profile.surroundings import as_echo, echoes_of
 from wrappers.rules.wrapper import Wrapper
 
 _SAMPLED_PAGES = 10

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from urllib.parse import urlsplit
 
+from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import visible_text
 from wrappers.pages import Page, without_credentials
 from wrappers.profile.model import Profile
-from wrappers.profile.surroundings import as_echo, echoes_of
 
 
 def known_pages(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[int, int]]:

@@ -7,20 +7,20 @@ have it as the field's value, and show it a second time, after the same tag.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from math import log1p
 
 from msgspec import structs
 
+from wrappers.html.surroundings import tag_before
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.pages import Page
 from wrappers.profile.checking import Kind
 from wrappers.profile.model import Field
 from wrappers.profile.observing import repeated_paths
-from wrappers.profile.surroundings import tag_before
 from wrappers.rules.wrapper import Wrapper
 
 _USUAL, _LONGEST, _SHORTEST = 0.9, 40, 4
+_INDENT, _ENDS_TEXT = 400, re.compile(r"\s*+<")
 _MOST_COUNTED, _MOST_SIGHTINGS, _MOST_PLACES = 2000, 300, 5
 
 
@@ -73,6 +73,9 @@ def _may_be_status(field: Field) -> bool:
 
 def _sighted(page: Page, value: str) -> Iterator[tuple[str, str]]:
     """Where the value is a whole text: the named tag that was opened last, and the value."""
-    for found in islice(re.finditer(rf">\s*+({re.escape(value)})\s*+<", page.text), _MOST_PLACES):
-        if tag := tag_before(page.text, found.start(1)):
-            yield tag, value
+    text, at, places = page.text, -1, 0
+    while places < _MOST_PLACES and (at := text.find(value, at + 1)) >= 0:
+        if text[max(0, at - _INDENT) : at].rstrip().endswith(">") and _ENDS_TEXT.match(text, at + len(value)):
+            places += 1
+            if tag := tag_before(text, at):
+                yield tag, value

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
+from wrappers.html.surroundings import holder_of
 from wrappers.html.text import fold, visible_text
 from wrappers.maintenance.amending import amended, persists, signs_against
 from wrappers.maintenance.apart import Neighbours, stood_apart
@@ -26,7 +27,6 @@ from wrappers.profile.checking import Checker, Kind, expected_values
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path
 from wrappers.profile.neighbourhood import Topic, quote
 from wrappers.profile.observing import Observer, repeated_paths, values_of
-from wrappers.profile.surroundings import holder_of
 from wrappers.rules.catalog import Group, Layout, Listing, Value, Verb, walk
 from wrappers.rules.wrapper import Wrapper
 

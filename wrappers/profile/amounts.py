@@ -6,10 +6,10 @@ from decimal import Decimal
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from wrappers.html.surroundings import is_struck, names_around
 from wrappers.html.syntax import LOOP
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import HEADINGS, Neighbourhood, Sign, Text, Topic, quote
-from wrappers.profile.surroundings import is_struck, names_around
 from wrappers.rules.located import Located
 from wrappers.text.formats import amounts_of
 from wrappers.text.shapes import MONEY_IN_TEXT, sort_of

@@ -10,14 +10,7 @@ from msgspec import structs
 
 from wrappers.examples import Record
 from wrappers.html.captions import as_caption, headings_before
-from wrappers.pages import Page, without_credentials
-from wrappers.profile.ancestry import ancestry_of, stands_in
-from wrappers.profile.checking import Checker, Fault
-from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
-from wrappers.profile.novelty import surveyed
-from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
-from wrappers.profile.patterns import Patterns
-from wrappers.profile.surroundings import (
+from wrappers.html.surroundings import (
     as_echo,
     echoes_of,
     edges_of,
@@ -30,6 +23,13 @@ from wrappers.profile.surroundings import (
     tags_around,
     text_start,
 )
+from wrappers.pages import Page, without_credentials
+from wrappers.profile.ancestry import ancestry_of, stands_in
+from wrappers.profile.checking import Checker, Fault
+from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_digests
+from wrappers.profile.novelty import surveyed
+from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
+from wrappers.profile.patterns import Patterns
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from wrappers.html.captions import as_caption, has_caption, is_adorned
+from wrappers.html.surroundings import holder_of, past_opening_tags
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
@@ -15,7 +16,6 @@ from wrappers.profile.novelty import NoveltyReader
 from wrappers.profile.observing import Observation, cells, differences, flatten
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.placement import is_sighted
-from wrappers.profile.surroundings import holder_of, past_opening_tags
 from wrappers.rules.located import Located
 from wrappers.text.shapes import is_amount, sort_of
 

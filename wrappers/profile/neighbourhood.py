@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from wrappers.html.classes import lasting_name
+from wrappers.html.surroundings import text_start
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.html.tree import Tree
 from wrappers.profile.model import Field, Path
-from wrappers.profile.surroundings import text_start
 from wrappers.rules.located import Located
 
 HEADINGS = frozenset(f"h{level}" for level in range(1, 7))

@@ -13,6 +13,7 @@ from itertools import pairwise
 from msgspec import structs
 
 from wrappers.examples import Record
+from wrappers.html.surroundings import as_echo, echoes_of, first_tags, last_tags, skeleton_of
 from wrappers.html.syntax import Span
 from wrappers.html.tree import Tree
 from wrappers.profile.amounts import amount_in, amount_signs, stated_amounts
@@ -21,7 +22,6 @@ from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic, quote
 from wrappers.profile.observing import Observation, first_located, values_of
 from wrappers.profile.placement import SHORT, OddityTest, place_signs, trace_signs
 from wrappers.profile.strays import list_signs, total_signs
-from wrappers.profile.surroundings import as_echo, echoes_of, skeleton_of
 
 LATER_IN_TITLE = "later in the title"
 
@@ -148,11 +148,11 @@ class NoveltyReader:
                 key += [value in text for _, value in field.elsewhere]
                 continue
             low, high = max(place.start - _AROUND, 0), place.end + _AROUND
-            key.append(tuple(skeleton_of(text, low, place.start)[-_TAGS:]))
+            key.append(last_tags(text, low, place.start, _TAGS))
             if len(place) <= SHORT:
                 key.append(tuple(skeleton_of(text, place.start, place.end)))
             if field.sort == "money" or not is_whole:
-                key.append(tuple(skeleton_of(text, place.end, high)[: _TAGS * (1 if is_whole else 2)]))
+                key.append(first_tags(text, place.end, high, _TAGS * (1 if is_whole else 2)))
             if field.sort == "money":
                 key += [len(_MONEY_HINT.findall(text, low, high)), _ZERO.fullmatch(place) is None]
                 key.append(self._has_data and amount_in(place) in page.stated)
@@ -177,9 +177,9 @@ def _list_key(text: str, spans: Sequence[Span]) -> Hashable:
     """The markup between the records, and on either side of them."""
     gaps = {text[end:start] for (_, end), (start, _) in pairwise(spans)}
     reach = 2 * max(end - start for start, end in spans[:3]) + _AROUND
-    before = skeleton_of(text, max(spans[0][0] - reach, 0), spans[0][0])[-_TAGS:]
-    after = skeleton_of(text, spans[-1][1], spans[-1][1] + reach)[:_TAGS]
-    return frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps), tuple(before), tuple(after)
+    before = last_tags(text, max(spans[0][0] - reach, 0), spans[0][0], _TAGS)
+    after = first_tags(text, spans[-1][1], spans[-1][1] + reach, _TAGS)
+    return frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps), before, after
 
 
 def neighbourhood_of(record: Record, fields: Sequence[Field], tree: Tree, span: Span) -> Neighbourhood:

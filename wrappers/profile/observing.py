@@ -33,10 +33,14 @@ class Observation:
         return (self.scanner.one(self.page, *span) or {}) if self.scanner else self.first
 
     def by_second_rules(self, name: str) -> list[Record]:
-        """Records that have at least this top-level field; located, unless the page is a list."""
+        """Records that have at least this top-level field. Unless the page is a list, it is located where
+        the rules disagree."""
         if self.is_list:
             return self._second_list
-        return self.seconds[name].locate(self.page) if name in self.seconds else []
+        if (second := self.seconds.get(name)) is None:
+            return []
+        records = second.texts(self.page)
+        return second.locate(self.page) if records and records[0][name] != self.first.get(name) else records
 
     @cached_property
     def _second_list(self) -> list[Record]:

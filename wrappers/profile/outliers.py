@@ -13,12 +13,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
 from wrappers.html.captions import caption_of, has_caption
+from wrappers.html.surroundings import holder_of, is_struck, like_follower, skeleton
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import differences
 from wrappers.profile.patterns import Patterns, likeness_to
-from wrappers.profile.surroundings import holder_of, is_struck, like_follower, skeleton
 from wrappers.profile.twins import Places
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located

@@ -7,9 +7,7 @@ from typing import TypeAlias
 
 from wrappers.html.captions import COLONS, as_caption
 from wrappers.html.classes import is_styling, telling_words
-from wrappers.profile.model import KNOWN_CHARACTERS, Field
-from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
-from wrappers.profile.surroundings import (
+from wrappers.html.surroundings import (
     as_echo,
     is_in_sentence,
     is_struck,
@@ -17,6 +15,8 @@ from wrappers.profile.surroundings import (
     tag_before,
     text_start,
 )
+from wrappers.profile.model import KNOWN_CHARACTERS, Field
+from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
 from wrappers.rules.located import Located
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import words_of

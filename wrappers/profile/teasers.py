@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from wrappers.html.links import absolute_links
+from wrappers.html.surroundings import as_echo, echoes_of, past_opening_tags
 from wrappers.html.text import link_text
 from wrappers.profile.model import Path
 from wrappers.profile.observing import Observation
-from wrappers.profile.surroundings import as_echo, echoes_of, past_opening_tags
 from wrappers.urls import site_of
 
 _LINK = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)[^>]*+>""", re.IGNORECASE)

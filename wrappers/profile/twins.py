@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
+from wrappers.html.surroundings import text_start
 from wrappers.html.text import visible_text
 from wrappers.html.tree import Tree, living_tree
 from wrappers.pages import Page
 from wrappers.profile.neighbourhood import Neighbourhood, sort_of_element
-from wrappers.profile.surroundings import text_start
 from wrappers.rules.located import Located
 
 _LOOSE = frozenset({"font", "b", "i", "p", "center", "tbody"})  # old pages leave these open, or out

@@ -1,5 +1,6 @@
 """Find a page's links without a DOM, and drop the known ones before any work is spent on them."""
 
+import re
 from collections.abc import Hashable, Iterator
 from mmap import mmap
 from typing import NamedTuple, Self
@@ -11,7 +12,7 @@ from w3lib.url import safe_url_string
 
 from wrappers.markup import base_url, is_json
 from wrappers.pages import Page, without_credentials
-from wrappers.urls import without_tracking
+from wrappers.urls import origin_of, without_tracking
 from wrapspiders.crawling.cursors import next_in_json
 from wrapspiders.safety.sites import is_web_url
 
@@ -20,6 +21,11 @@ _LINKS = (
     .field_all("anchors", "a::attr(href), area::attr(href), link[rel=next]::attr(href)")
     .field_all("frames", "frame::attr(src)")
     .field("canonical", "link[rel=canonical]::attr(href)")
+)
+# Most addresses need no joining, escaping or cleaning, which takes thirty times longer.
+_PLAIN_URL = re.compile(
+    r"https?://(?:[a-z0-9-]{1,63}\.)*+[a-z0-9-]{1,63}(?::[1-9]\d{2,3}|:[1-5]\d{4})?(?=/)(?:/[\w~-][\w.~-]*+)*+/?",
+    re.ASCII,
 )
 # Pages are called after programs and domains too, as in /book/vue.js and /scale.ai.
 _ALSO_NAMES = {"ai", "au", "bat", "bin", "css", "js", "ps", "py", "ra", "rb", "rm", "sh"}
@@ -97,6 +103,8 @@ def is_download(url: str) -> bool:
 
 def page_url(base: str, href: str) -> str | None:
     """Where a link leads, unless it is broken or not on the web."""
+    if _PLAIN_URL.fullmatch(url := origin_of(base) + href if href.startswith("/") else href):
+        return url
     try:
         address, mark, query = urljoin(base, href.strip()).partition("#")[0].partition("?")
         # The query is left to the request, which knows the page's encoding.

@@ -6,7 +6,7 @@ from scrapy import Request
 
 from wrappers import Page
 from wrappers.urls import site_of
-from wrapspiders.crawling.links import LinkFinder, Recent
+from wrapspiders.crawling.links import LinkFinder, Recent, page_url
 
 SITE = "http://shop.example"
 
@@ -77,3 +77,11 @@ def test_recent_forgets_rather_than_grows():
     recent = Recent(slots=1)
     assert [recent.add(member) for member in "aaba"] == [True, False, True, True]
     assert recent.lacks("b") and not recent.lacks("a")
+
+
+@given(
+    st.sampled_from(["http://a.test/x/y?z", "https://A.test:443/", "http://u:p@a.test:8080/x", "file:///x"]),
+    st.lists(st.sampled_from([*"//a.~_-B", "..", "http://b.test"]), max_size=5).map("".join),
+)
+def test_a_plain_link_leads_where_it_would_with_a_fragment(base, href):
+    assert page_url(base, href) == page_url(base, f"{href}#top")

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from rapidfuzz.distance import Indel
 
 from wrappers.examples import goes_on
+from wrappers.html.surroundings import skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.induction.costs import FAIR, HEAVY, LARGE
@@ -23,7 +24,6 @@ from wrappers.induction.stalker.endings import region_ends
 from wrappers.induction.stalker.refining import Refiner, Route
 from wrappers.induction.stalker.starts import region_starts
 from wrappers.induction.stalker.voting import Outcome
-from wrappers.profile.surroundings import skeleton
 from wrappers.rules.catalog import Listing, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from wrappers.examples import LabelProblem
 from wrappers.html.captions import caption_of, same_caption
+from wrappers.html.surroundings import goes_on, skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
 from wrappers.induction.labels.tree import Sample
@@ -20,7 +21,6 @@ from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
 from wrappers.pages import Page
 from wrappers.profile.patterns import likeness_to
-from wrappers.profile.surroundings import goes_on, skeleton
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
 

@@ -8,13 +8,13 @@ from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from wrappers.html.slots import Piece, Slot
+from wrappers.html.surroundings import is_struck, text_start
 from wrappers.html.text import fold
 from wrappers.matching.adaptation.forms import edge_shares, file_share, likeness, looks_of
 from wrappers.matching.adaptation.settings import Settings
 from wrappers.matching.adaptation.vocabulary import concept_of, phrase_of
 from wrappers.matching.adaptation.wants import Want
 from wrappers.profile.model import KNOWN_CHARACTERS, Path
-from wrappers.profile.surroundings import is_struck, text_start
 from wrappers.text.words import words_of
 
 # For each page, the values that the known records on it have of each field.

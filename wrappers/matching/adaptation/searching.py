@@ -6,6 +6,7 @@ from math import inf
 from typing import Any, TypeAlias
 
 from wrappers.findings import Finding, Proposal
+from wrappers.html.surroundings import echoes_of
 from wrappers.html.text import fold
 from wrappers.matching.adaptation.details import SURE, Match, match_details
 from wrappers.matching.adaptation.lists import Table, match_list
@@ -17,7 +18,6 @@ from wrappers.matching.recognition.candidates import slots_of
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.pages import Page
 from wrappers.profile.model import KNOWN_CHARACTERS, Path
-from wrappers.profile.surroundings import echoes_of
 from wrappers.rules.catalog import Group, Listing
 
 KnownRecord: TypeAlias = Mapping[Path, Sequence[str]]

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from wrappers.html.captions import CAPTION_CLASSES, COLONS, column_heading
 from wrappers.html.slots import START, Element, Piece
+from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import hidden_spans
 from wrappers.matching.asides import set_aside
 from wrappers.matching.outline import Stretch, link_texts
 from wrappers.matching.recognition.pieces import PageSlots
-from wrappers.profile.surroundings import as_echo, echoes_of
 from wrappers.text.words import terms_of, words_of
 
 _TIGHT = 700  # characters of markup around a value, in an element whose name is still the value's

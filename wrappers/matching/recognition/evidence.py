@@ -7,6 +7,7 @@ from statistics import fmean
 
 from wrappers.errors import RepairError
 from wrappers.html.slots import Slot
+from wrappers.html.surroundings import holder_of
 from wrappers.html.text import fold
 from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.matching.recognition.resemblance import Resemblance
@@ -14,7 +15,6 @@ from wrappers.matching.recognition.signs import SignReader, Signs
 from wrappers.pages import without_credentials
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import quote
-from wrappers.profile.surroundings import holder_of
 from wrappers.text.shapes import is_amount
 
 _CLOSELY_RATED, _RIVALS, _PLACES = 400, 60, 8

@@ -8,13 +8,13 @@ from statistics import fmean, median
 
 from rapidfuzz import fuzz, process
 
+from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import fold
 from wrappers.matching.recognition.candidates import Contender, Scene
 from wrappers.profile.amounts import has_several_amounts
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.neighbourhood import Sign, Topic
-from wrappers.profile.surroundings import as_echo, echoes_of
 from wrappers.text.formats import dates_in
 from wrappers.text.shapes import is_amount, sort_of
 from wrappers.text.words import words_of

@@ -7,11 +7,7 @@ from typing import NamedTuple
 
 from wrappers.html.captions import as_caption, caption_of, column_heading
 from wrappers.html.slots import Piece, Slot
-from wrappers.matching.recognition.candidates import Scene
-from wrappers.matching.recognition.pieces import PageSlots
-from wrappers.profile.amounts import OTHER_AMOUNTS
-from wrappers.profile.model import Field
-from wrappers.profile.surroundings import (
+from wrappers.html.surroundings import (
     goes_on,
     is_in_sentence,
     is_struck,
@@ -19,6 +15,10 @@ from wrappers.profile.surroundings import (
     tags_around,
     text_start,
 )
+from wrappers.matching.recognition.candidates import Scene
+from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.profile.amounts import OTHER_AMOUNTS
+from wrappers.profile.model import Field
 from wrappers.text.words import words_of
 
 _SORTS_READ = 4

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from wrappers.html.captions import key_before
 from wrappers.html.classes import telling_words
-from wrappers.html.syntax import BLOCK_TAGS, TAG_END
+from wrappers.html.syntax import BLOCK_TAGS, CLOSING_TAG, OPENING_TAG, TAG_END, any_of
 from wrappers.html.tags import COMMENT_NAME, read_tags
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
@@ -25,14 +25,13 @@ _NAMING_ATTRIBUTE = re.compile(
 _TAG_START = re.compile(
     r"""<(/?\w*+)(?:[^<>]{0,300}?\b((?:class|style)=["']?[^"'<>\d]*+["']?(?: style)?)|)"""
 )
-_OPENING, _CLOSING = rf"<[A-Za-z][\w:.-]*+{TAG_END}", rf"</[A-Za-z][\w:.-]*+{TAG_END}"
-_OPENED = re.compile(rf"(?:\s*+{_OPENING}){{0,4}}")
-_OPENED_BEFORE = re.compile(rf"(?:{_OPENING}\s*+){{1,4}}\Z")
-_OPENED_AFTER = re.compile(rf"[\s,]*+(?:{_CLOSING}[\s,]*+){{0,4}}((?:{_OPENING}\s*+){{1,4}})[^<\s]")
+_OPENED = re.compile(rf"(?:\s*+{OPENING_TAG}){{0,4}}")
+_OPENED_BEFORE = re.compile(rf"(?:{OPENING_TAG}\s*+){{1,4}}\Z")
+_OPENED_AFTER = re.compile(rf"[\s,]*+(?:{CLOSING_TAG}[\s,]*+){{0,4}}((?:{OPENING_TAG}\s*+){{1,4}})[^<\s]")
 _FIRST_CLASS = re.compile(r"""^class=["']?([\w-]*)""")
 _NEXT_ITEM = re.compile(r"(?:</\w+>){1,3}[,;]\s*<")
-_TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
-_BLOCK_EDGE = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))}|title)\b[^<>]*>", re.IGNORECASE)
+_TITLE = re.compile(rf"<(?ai:title){TAG_END}([^<]*+)")
+_BLOCK_EDGE = re.compile(rf"</?{any_of(BLOCK_TAGS | {'title'})}{TAG_END}")
 
 
 def text_start(text: str, value: str, start: int) -> int:
@@ -155,6 +154,17 @@ def skeleton(text: str, start: int, end: int) -> tuple[str, ...]:
 def skeleton_of(text: str, start: int, end: int) -> list[tuple[str, str]]:
     """The tags of a stretch, each with its class up to a digit: a quick key for its markup."""
     return _TAG_START.findall(text, start, end)
+
+
+def first_tags(text: str, start: int, end: int, number: int) -> tuple[tuple[str, str], ...]:
+    """The beginning of `skeleton_of`, without reading the rest."""
+    rest = text[start:end].split("<", number + 1)[number + 1 :]
+    return tuple(skeleton_of(text, start, min(end, len(text)) - len(rest[0]) - 1 if rest else end))
+
+
+def last_tags(text: str, start: int, end: int, number: int) -> tuple[tuple[str, str], ...]:
+    """Likewise, its end."""
+    return tuple(skeleton_of(text, start + len(text[start:end].rsplit("<", number)[0]), end))
 
 
 def like_follower(text: str, start: int, end: int) -> range:
