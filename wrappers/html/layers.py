@@ -1,25 +1,20 @@
-"""A page's second layer: the markup in its comments or its JSON, or the chunks of Next.js."""
+"""A page's second layer: the markup in its comments, its JSON as markup, or the chunks of Next.js."""
 
 import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from html import unescape
+from itertools import pairwise
 
-from wrappers.html.scripts import HTML_TAG, scalars, unescaped
-from wrappers.html.syntax import Span
+from wrappers.html.scripts import HTML_TAG, nodes_by_id, unescaped
+from wrappers.html.syntax import attribute_spans
 from wrappers.html.tags import COMMENT_NAME, is_json, read_tags
+from wrappers.html.unfolding import Part, Unfolder
 
 _CHUNK = re.compile(r'__next_f\.push\(\[1,\s*+"((?>[^"\\]++|\\.)*+)"')
+_IN_ATTRIBUTE = re.compile(r"""=\s*+["'][{\[]""")
 _ROW = re.compile(rb"([0-9a-f]*+):(?:T([0-9a-f]{1,8}),|[A-Z]{0,2})")
-
-
-class Part(NamedTuple):
-    """A stretch of the page, and what stands for it in the layer."""
-
-    start: int
-    end: int
-    text: str
 
 
 class Layer:
@@ -40,35 +35,43 @@ class Layer:
 
 
 def _comments(text: str) -> Iterator[Part]:
-    """The page with the markup in its comments laid bare."""
-    at = 0
-    for start, end, name, _ in read_tags(text):
+    """The page with the markup in its comments laid bare, and that of scripts which are markup."""
+    at, opened = 0, (0, 0)
+    for start, end, name, closes in read_tags(text):
         if name == COMMENT_NAME and text.startswith("<!--", start) and HTML_TAG.search(text, start + 4, end):
             yield Part(at, end, f"{text[at:start]}    {text[start + 4 : end - 3]}   ")
+            at = end
+        elif name == "script" and not closes:
+            opened = start, end
+        elif name == "script" and at <= opened[0] and HTML_TAG.match(text[opened[1] : start].lstrip()):
+            yield Part(at, end, f"{text[at : opened[0]]}<object{text[opened[0] + 7 : start]}</object>")
             at = end
     yield Part(at, len(text), text[at:])
 
 
-def _strings(text: str) -> Iterator[Part]:
-    """Each JSON string that holds markup, in a `<section>` whose `data-key` is its key."""
-    for script in _scripts(text):
-        for (start, end), keys, _ in scalars(text, *script):
-            if end - start > 6 and HTML_TAG.search(markup := unescaped(text[start:end])):
-                key = re.sub(r"[^\w-]", "", "".join(keys[-1:]))
-                yield Part(start, start, f'<section data-key="{key}">')
-                yield Part(start, end, markup)
-                yield Part(end, end, "</section>\n")
-
-
-def _scripts(text: str) -> Iterator[Span]:
+def _unfolded(text: str) -> Iterator[Part]:
+    """The page, with the JSON of each script and attribute written out as elements after it."""
     if is_json(text):
-        yield 0, len(text)
+        yield from Unfolder(text, nodes_by_id(text, 0, len(text))).script(0, len(text))
         return
-    opened = None
-    for start, end, name, closes in read_tags(text):
-        if opened is not None:
-            yield opened, start
-        opened = end if name == "script" and not closes else None
+    tags = list(read_tags(text))
+    scripts = [(a[1], b[0]) for a, b in pairwise(tags) if a[2] == "script" and not a[3]]
+    unfolder = Unfolder(
+        text, {name: node for one in scripts for name, node in nodes_by_id(text, *one).items()}
+    )
+    at, parts = 0, list[Part]()
+    for start, end in scripts:
+        yield Part(at, end, text[at:start] + " " * (end - start))
+        parts += unfolder.script(start, end)
+        at = end
+    yield Part(at, len(text), text[at:])
+    yield from parts
+    for start, end, name, _ in tags:
+        is_holder = name != COMMENT_NAME and _IN_ATTRIBUTE.search(text, start, end)
+        for key, low, high in attribute_spans(text, start, end) if is_holder else ():
+            if markup := Unfolder(unescape(text[low:high])).whole():
+                own = "".join(filter(str.isalnum, key))
+                yield Part(low, high, f'<div itemprop="{own}">{markup}</div>')
 
 
 def _chunks(text: str) -> Iterator[Part]:
@@ -102,6 +105,6 @@ def _rows(stream: bytes) -> Iterator[str]:
 
 LAYERS: dict[str, Callable[[str], Iterable[Part]]] = {
     "comments": _comments,
-    "json": _strings,
+    "json": _unfolded,
     "next": _chunks,
 }

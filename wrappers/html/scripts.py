@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, NAME_END, Span
@@ -125,6 +126,20 @@ def scalars(text: str, start: int, end: int) -> Iterator[Scalar]:
             yield Scalar((token.start() + 1, token.end() - 1) if string else token.span(), keys, brackets)
 
 
+@lru_cache(maxsize=4)
+def nodes_by_id(text: str, start: int, end: int) -> dict[str, Span]:
+    """The objects of JSON-LD that say more than their `@id` and `@type`. Of two with one, the first."""
+    if text.find('"@id"', start, end) < 0:
+        return {}
+    walker, found = Walker(text, end), dict[str, Span]()
+    for (first, last), keys, brackets in scalars(text, start, end):
+        if keys[-1:] == ("@id",) and brackets and text[first:last] not in found:
+            says_more = any(key not in ("@id", "@type") for key, _ in walker.members(brackets[-1]))
+            if says_more and (node := walker.value(brackets[-1])):
+                found[text[first:last]] = node
+    return found
+
+
 def referent(text: str, at: int, start: int, end: int) -> int | None:
     """Where the object begins that the one at `at` refers to by its `@id`; itself, if it says more."""
     walker = Walker(text, end)
@@ -136,11 +151,8 @@ def referent(text: str, at: int, start: int, end: int) -> int | None:
         or not (name := walker.value(members["@id"]))
     ):
         return at
-    for (first, last), keys, brackets in scalars(text, start, end):
-        is_it = keys[-1:] == ("@id",) and text[first:last] == text[name[0] + 1 : name[1] - 1]
-        if is_it and any(key not in ("@id", "@type") for key, _ in walker.members(brackets[-1])):
-            return brackets[-1]
-    return None
+    node = nodes_by_id(text, start, end).get(text[name[0] + 1 : name[1] - 1])
+    return node[0] if node else None
 
 
 def quoted(text: str, start: int, end: int) -> Span | None:

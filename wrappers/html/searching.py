@@ -4,7 +4,10 @@ StringZilla searches bytes, so a page is copied with one byte for each character
 The copy is *folded*: some characters become alike. A hit may therefore be false, and the caller confirms it.
 """
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from stringzilla import find, rfind, translate
 
@@ -18,7 +21,7 @@ _PIECE = 2048  # Python narrows a slice without wide characters several times so
 class Folded:
     """A text, and the copy of its beginning."""
 
-    __slots__ = ("data", "text")
+    __slots__ = ("__weakref__", "data", "text")
 
     def __init__(self, text: str) -> None:
         self.text, self.data = text, b""
@@ -35,13 +38,21 @@ class Folded:
 
 
 _latest = Folded("")
+_kept: WeakValueDictionary[int, Folded] = WeakValueDictionary()
+
+
+@contextmanager
+def keeping(texts: Iterable[str]) -> Iterator[None]:
+    """Keep the copies of these texts, for work that goes from one to another many times."""
+    _copies = [_kept.setdefault(id(text), Folded(text)) for text in texts]
+    yield
 
 
 def folded(text: str, length: int) -> Folded:
     """A copy of at least so many characters. The latest is kept, and grows."""
     global _latest
     if (copy := _latest).text is not text:
-        copy = Folded(text)
+        copy = _kept.get(id(text)) or Folded(text)
         if len(text) > _SHORT:
             _latest = copy
     if len(copy.data) < length:

@@ -29,6 +29,7 @@ class Document(Tree):
         super().__init__(page.text, page.plain)
         self.page, self.name = page, name
         self.data: set[int] = set()  # the starts of the texts that begin with a labelled value
+        self.data_ends: set[int] = set()  # where labelled values end
 
     def attribute_at(self, position: int) -> str:
         """The name of the attribute whose value begins at the position."""

@@ -4,12 +4,15 @@ From Muslea, Minton and Knoblock, "A Hierarchical Approach to Wrapper Induction"
 values and not marked stretches, so a list's iteration rule is what first tells where its items are.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from wrappers.examples import LabelProblem
+from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
+from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.tree import Case, Label, Sample, leaves
 from wrappers.induction.lists.listings import learn_listing
 from wrappers.induction.stalker.context import Context
@@ -35,6 +38,7 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     blanks = [case for case in task.cases if case.label is None][: None if len(task.shape.fields) == 1 else 0]
     for name, shape in task.shape.fields.items():
         cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
+        cases = _apart_from_twins(name, cases, records)
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
         child = _without_assumed(replace(task, name=name, shape=shape, cases=cases, is_root=False))
         learned = _learn_field(context, task, child)
@@ -63,6 +67,27 @@ def _without_assumed(field: Task) -> Task:
         return field
     assumed = [case.stretch for case in field.cases if _is_assumed(case)]
     return replace(field, cases=said, samples=[*field.samples, *assumed])
+
+
+def _apart_from_twins(name: str, cases: list[Case[Any]], records: list[Case[Any]]) -> list[Case[Any]]:
+    """Fields that always have the same labels are not one field: each takes its own place, in their order."""
+    labels = [case.label for case in cases]
+    if not 0 < len(cases) == len(records) or not all(isinstance(label, Label) for label in labels):
+        return cases
+    twins = [
+        other
+        for other in records[0].label
+        if all(getattr(one.label.get(other), "value", 0) == one.label[name].value for one in records)
+    ]
+    places = [
+        [p for p in case.label.within(case.low, case.high) if p.medium is Medium.TEXT] for case in cases
+    ]
+    if len(twins) < 2 or any(len(own) != len(twins) for own in places):
+        return cases
+    return [
+        replace(case, label=replace(case.label, occurrences=[own[twins.index(name)]]))
+        for case, own in zip(cases, places, strict=True)
+    ]
 
 
 def _learn_field(context: Context, records: Task, field: Task) -> Learned[Node] | None:
@@ -117,14 +142,7 @@ def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Valu
     outside = sum(not any(case.label.within(case.low, case.high)) for case in cases)
     if not records.is_root or outside * 2 <= len(cases):
         return None
-    gaps: list[Case[Label | None]] = []
-    for earlier, case in zip([None, *cases], cases, strict=False):
-        if earlier is None or earlier.document is not case.document:
-            gaps.append(replace(case, low=0, high=case.low))
-        else:
-            is_new = earlier.label.value != case.label.value
-            if is_new or not any(case.label.within(earlier.low, case.low)):
-                gaps.append(Case(case.document, earlier.low, case.low, case.label if is_new else None))
+    gaps = list(_gaps(records.cases, field.name))
     between = (
         Sample(one.page, one.high, other.low)
         for one, other in pairwise(field.samples)
@@ -135,3 +153,23 @@ def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Valu
     ]
     learned = learn_value(context, field.name, gaps, samples, may_box=False)
     return learned and replace(learned, node=replace(learned.node, heading=True, second=None))
+
+
+def _gaps(items: Sequence[Case[Any]], name: str) -> Iterator[Case[Label | None]]:
+    """The stretch from each item's start to the next, with the label where a new heading stands in it.
+
+    An item that is no record has its stretch too, as the scanner cannot tell it before it has read it.
+    """
+    for document, listed in groupby(items, key=lambda item: item.document):
+        low, run, known = 0, list[Span](), ""
+        for item in listed:
+            run.append((low, low := item.low))
+            if isinstance(label := (item.label or {}).get(name), Label) and label.occurrences:
+                shown = [number for number, gap in enumerate(run) if any(label.within(*gap))]
+                if label.value != known:
+                    yield Case(document, *run[(shown or [-1])[-1]], label)
+                if label.value == known or shown:
+                    for gap in run[(shown or [-1])[-1] + 1 :]:
+                        yield Case(document, *gap, None)
+                known = label.value
+            run = [] if item.label else run

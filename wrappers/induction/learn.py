@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from wrappers.errors import LabelWarning, LearningError, LimitError
 from wrappers.examples import Example, LabelProblem
 from wrappers.html.layers import LAYERS, Layer
+from wrappers.html.searching import keeping
 from wrappers.induction.document import Document
 from wrappers.induction.faithfulness import lost_labels
 from wrappers.induction.hierarchy import learn_node
@@ -97,7 +98,8 @@ def induce(
 
     attempt = partial(_in_any_order, partial(_induce, method=method, terms=terms))
     try:
-        wrapper = attempt(named, pages)
+        with keeping(page.text for page in [*(example.page for _, example in named[:_VOTING_PAGES]), *pages]):
+            wrapper = attempt(named, pages)
     except LearningError:
         if not (layered := _by_layers(attempt, named, pages, None)):
             raise
@@ -149,29 +151,26 @@ def _layer(name: str, page: Page) -> Page:
 
 
 def _finds_more(opened: _Named, named: _Named, lost: set[str] | None) -> bool:
-    """Whether a layer shows one of the `lost` labels, or without them any, in other places than the page."""
+    """Whether a layer shows one of the `lost` labels, or without them any, in more places or as text."""
 
-    def places(examples: _Named) -> list[int]:
+    def places(examples: _Named) -> list[list[Medium]]:
         shape = _shape(examples)
         cases = [_case(name, example, shape, []) for name, example in examples[:3]]
         return [
-            len(
-                {
-                    (place.medium, place.start)
-                    for place in leaf.occurrences
-                    if place.medium is not Medium.QUOTED
-                }
-            )
+            [place.medium for place in leaf.occurrences if place.medium is not Medium.QUOTED]
             for case in cases
             for leaf in leaves(case.label)
             if lost is None or leaf.value in lost
         ]
 
-    if not any(
-        layer.page.text not in ("", own.page.text) for (_, layer), (_, own) in zip(opened, named, strict=True)
+    if all(
+        layer.page.text in ("", own.page.text) for (_, layer), (_, own) in zip(opened, named, strict=True)
     ):
         return False
-    return any(new and new != old for new, old in zip(places(opened), places(named), strict=False))
+    return any(
+        len(new) > len(old) or (Medium.TEXT in new and Medium.TEXT not in old)
+        for new, old in zip(places(opened), places(named), strict=False)
+    )
 
 
 def _induce(named: _Named, pages: list[Page], method: str, terms: Classes) -> Wrapper:

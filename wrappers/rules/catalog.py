@@ -27,6 +27,7 @@ class Verb(StrEnum):
     PATH = "Path"
     COLUMN = "Column"
     ROW = "Row"
+    AROUND = "Around"
     WORDS = "Words"
     PART = "Part"
     CHARACTERS = "Characters"
@@ -38,7 +39,7 @@ BACKWARD_VERBS = frozenset({Verb.BACK_TO, Verb.BACK_UNTIL})
 JSON_VERBS = frozenset({Verb.KEY, Verb.WHERE, Verb.JSON, Verb.QUOTED, Verb.ITEM, Verb.FOLLOW})
 GRID_VERBS = frozenset({Verb.COLUMN, Verb.ROW})
 CUTTING_VERBS = frozenset({Verb.WORDS, Verb.PART, Verb.CHARACTERS})
-STRUCTURE_VERBS = GRID_VERBS | CUTTING_VERBS | {Verb.CHILD, Verb.PATH}
+STRUCTURE_VERBS = GRID_VERBS | CUTTING_VERBS | {Verb.CHILD, Verb.PATH, Verb.AROUND}
 MOVING_VERBS = BACKWARD_VERBS | {Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.NEXT_LANDMARK}
 
 
@@ -113,6 +114,7 @@ class Listing:
     whisk: tuple[TextRule, ...] = ()
     repeats: bool = False  # the list goes on in each further stretch that its rule finds
     unless: tuple[Landmark, ...] = ()  # an item that holds one of these is left out
+    split: Listing | None = None  # cuts each item, an entry that stands for several records, into those
     rivals: Rivals = field(default=(), compare=False)
 
 
@@ -144,6 +146,11 @@ def walk(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ..
     elif isinstance(node, Group):
         for name, child in node.fields:
             yield from walk(child, (*path, name))
+
+
+def after(step: Step, node: Value) -> Value:
+    """The value, sought in what a step goes into."""
+    return replace(node, rules=tuple(Rule((step, *one.start), one.end) for one in node.rules), second=None)
 
 
 def with_nodes(layout: Layout, change: Callable[[tuple[str, ...], Any], Node]) -> Layout:

@@ -66,6 +66,7 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
     elif not node.each:
         lines.append("each: JSON item")
     lines += [f"unless it has: {write_landmark(landmark, classes)}" for landmark in node.unless]
+    lines += [f"split: {line}" for line in (describe_node(node.split, classes) if node.split else ())]
     if node.tail:
         lines.append(f"until: {write_landmark(node.tail, classes)}")
     return lines + [f"item: {line}" for line in describe_node(node.item, classes)]

@@ -35,6 +35,7 @@ GAP = rf"\s*+{LOOP}{SPACE_ENTITY}\s*+)*+"
 _GAP_IN_LINE = rf"{LOOP}[^\S\n]|{SPACE_ENTITY})*+"
 _OTHER_ATTRIBUTES = rf"(?:[\s/]*+[^\s=<>]++(?:\s*+=\s*+{ATTRIBUTE_VALUE}|)){{0,200}}?\s*+"
 FLAGS = ("selected", "checked")  # attributes that need no value
+LACKING = "!*"  # in the place of a value: the tag has no such attribute
 
 
 def expression(landmark: Landmark) -> str:
@@ -83,6 +84,8 @@ def _usual_spelling(tag: Tag) -> str:
 
 
 def _attribute_expression(name: str, value: str) -> str:
+    if value == LACKING:
+        return rf"(?!{_OTHER_ATTRIBUTES}(?ai:{re.escape(name)})[\s/>=])"
     if name in FLAGS and value == "*":
         return rf"(?={_OTHER_ATTRIBUTES}(?ai:{name})[\s/>=])"
     prefix = attribute_prefix(name)

@@ -120,7 +120,7 @@ class _Reader:
             step = Step(verb, names=self._names(_NAME_COUNTS[verb], lower=verb is Verb.ATTRIBUTE))
         elif verb in {*GRID_VERBS, *CUTTING_VERBS, Verb.ITEM}:
             step = self._counting_step(verb)
-        elif verb in (Verb.CHILD, Verb.PATH):
+        elif verb in (Verb.CHILD, Verb.PATH, Verb.AROUND):
             step = self._descending_step(verb)
         else:
             step = Step(verb, self.landmark())

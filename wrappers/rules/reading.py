@@ -211,15 +211,16 @@ def _text_listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     names = entry.strings("fields") or tuple(filled)
     if sorted(names) != sorted(filled):
         raise entry.error('expected "fields" to list the fields of the outputs, in the order wanted')
+    second = _inner_listing(entry, "second", classes, depth)
     item = Group(tuple((name, Value()) for name in names)) if names else Value()
-    return Listing(item, _rules(entry, classes), second=_second_listing(entry, classes, depth), whisk=whisk)
+    return Listing(item, _rules(entry, classes), second=second, whisk=whisk)
 
 
-def _second_listing(entry: Entry, classes: Classes, depth: int) -> Listing | None:
-    second = _node(entry.child("second"), classes, depth + 1) if "second" in entry.data else None
-    if second is not None and not isinstance(second, Listing):
-        raise entry.child("second").error('expected a list, with "each" or "separator"')
-    return second
+def _inner_listing(entry: Entry, key: str, classes: Classes, depth: int) -> Listing | None:
+    inner = _node(entry.child(key), classes, depth + 1) if key in entry.data else None
+    if inner is not None and not isinstance(inner, Listing):
+        raise entry.child(key).error('expected a list, with "each" or "separator"')
+    return inner
 
 
 def _group(entry: Entry, classes: Classes, depth: int) -> Group:
@@ -239,7 +240,7 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     entry.allow(
         _RULE_KEYS
         | cutting
-        | {"second", "repeats", "unless"}
+        | {"second", "repeats", "unless", "split"}
         | (_GROUP_KEYS if is_group else {"item", "fields"})
     )
     each: tuple[Rule, ...] = ()
@@ -248,12 +249,16 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         each = _rules(entry.child("each"), classes)
         if not all(rule.start and rule.start[0].landmark for rule in each):
             raise entry.child("each").error('expected a "start" that begins with a landmark')
+        if any(step.verb is Verb.AROUND for rule in each for step in rule.start):
+            raise entry.child("each").error("expected no Around, as an item lies within its list")
         descends = any(rule.start[0].verb in (Verb.CHILD, Verb.PATH) for rule in each)
         if descends and (
             each != (Rule(each[0].start[:1]),) or each[0].start[0].numbers or "tail" in entry.data
         ):
             raise entry.child("each").error("expected Child or Path to stand alone, without a number")
-    second = _second_listing(entry, classes, depth)
+    second, split = (_inner_listing(entry, key, classes, depth) for key in ("second", "split"))
+    if split and split.item != Value():
+        raise entry.child("split").error('expected only a way to cut; "fields" go beside "split"')
     tail, separator = (
         entry.parse(key, entry.get(key, str, ""), lambda text: read_landmark(text, classes))
         if key in entry.data
@@ -262,7 +267,7 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     )
     item = _group(entry, classes, depth) if is_group else _value(entry.child("item"), classes)
     repeats, unless = entry.get("repeats", bool, False), _landmarks(entry, "unless", classes)
-    return Listing(item, _rules(entry, classes), each, tail, separator, second, (), repeats, unless)
+    return Listing(item, _rules(entry, classes), each, tail, separator, second, (), repeats, unless, split)
 
 
 def _rules(entry: Entry, classes: Classes) -> tuple[Rule, ...]:

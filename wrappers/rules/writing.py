@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from wrappers.rules.catalog import STRUCTURE_VERBS, Group, Layout, Listing, Node, Rule, Value, Verb, walk
+from wrappers.rules.landmarks import LACKING
 from wrappers.rules.notation import write_landmark, write_steps
-from wrappers.rules.tokens import Classes
+from wrappers.rules.tokens import Classes, Tag
 from wrappers.rules.whisk.clauses import takes_clauses
 from wrappers.rules.whisk.notation import write_rule
 
@@ -31,10 +32,14 @@ def _needs_format_2(root: Node) -> bool:
                 return True
             rules += [*node.rules, node.second or Rule()]
         elif isinstance(node, Listing):
-            if node.unless or (node.second and _needs_format_2(node.second)):
+            if node.unless or node.split or (node.second and _needs_format_2(node.second)):
                 return True
             rules += node.rules + node.each
-    return any(step.verb in _VERBS_OF_FORMAT_2 for rule in rules for step in rule.start)
+    steps = [step for rule in rules for step in rule.start]
+    tags = [token for step in steps for token in step.landmark if isinstance(token, Tag)]
+    return any(step.verb in _VERBS_OF_FORMAT_2 for step in steps) or any(
+        value == LACKING for tag in tags for _, value in tag.attributes
+    )
 
 
 def write_layout(layout: Layout, classes: Classes) -> dict[str, Any]:
@@ -94,6 +99,8 @@ def _listing(listing: Listing, classes: Classes) -> dict[str, Any]:
         data["repeats"] = True
     if listing.unless:
         data["unless"] = [write_landmark(landmark, classes) for landmark in listing.unless]
+    if listing.split:
+        data["split"] = _node(listing.split, classes)
     if listing.tail:
         data["tail"] = write_landmark(listing.tail, classes)
     item = _node(listing.item, classes)

@@ -1,11 +1,13 @@
 """Tables, lists, values and second layers that landmarks alone do not reach."""
 
 import json
+from html import escape
 
 import pytest
 
 from tests.support.learning import assert_learns, framed, person, price, title
 from wrappers import Example, LabelWarning, Page, learn, loads, verify
+from wrappers.html.layers import Layer
 
 
 def books(n, count=5):
@@ -131,9 +133,145 @@ def table_in_a_comment(n):
     return framed(f"<div id=later><!-- {table(books(n))} --></div>", n), books(n)
 
 
+def columns_under_two_rows_of_heads(n):
+    names = ["price", "author"] if n > 3 and n % 2 else ["author", "price"]
+    head = f"<tr><th rowspan=2>Title<th colspan=2>Facts{row(*map(str.title, names), tag='th')}"
+    rows = "".join(row(record["title"], *map(record.get, names)) for record in books(n))
+    return framed(f"<table>{head}{rows}</table>", n), books(n)
+
+
+def links_in_columns(n):
+    records = [{"title": title(m), "url": f"https://shop.test/{m}.pdf"} for m in range(n, n + 4)]
+    rows = row("Book", *(f"<b>{one['title']}</b>" for one in records))
+    rows += row("Sample", *(f'<a href="{one["url"]}">PDF</a>' for one in records))
+    return framed(f"<table>{rows}</table>", n), records
+
+
+def side_by_side_with_a_spacer(n):
+    records = [{"title": one["title"], "author": one["author"]} for one in books(n, 6)]
+    pairs = zip(records[::2], records[1::2], strict=True)
+    rows = "".join(row(*one.values(), "&nbsp;", *other.values()) for one, other in pairs)
+    return framed(f"<table>{rows}</table>", n), records
+
+
+def optional_second_rows(n):
+    records = [{**one, "note": f"{m + n} left" if m % 4 != 2 else None} for m, one in enumerate(books(n, 7))]
+    rows = (
+        row(*list(one.values())[:3]) + (f"<tr><td colspan=3>{one['note']}</td></tr>" if one["note"] else "")
+        for one in records
+    )
+    return framed(f"<table>{HEAD}{''.join(rows)}</table>", n), records
+
+
+def dates_as_rows(n):
+    records = [{"day": f"{1 + n + number // 3} May", **record} for number, record in enumerate(books(n, 8))]
+    rows = (
+        ("" if number % 3 else f"<tr><td colspan=3>{one['day']}</td></tr>") + row(*list(one.values())[1:])
+        for number, one in enumerate(records)
+    )
+    return framed(f"<table>{''.join(rows)}</table>", n), records
+
+
+def entries_with_several_numbers(n):
+    numbers = [[f"{20 + n}-{m}{k}7" for k in range(1 + (m + 1) % 3)] for m in range(5)]
+    entries = list(zip(numbers, books(n), strict=True))
+    rows = "".join(row(", ".join(own), *record.values()) for own, record in entries)
+    records = [{"number": number, **record} for own, record in entries for number in own]
+    return framed(f"<table>{rows}</table>", n), records
+
+
+def entries_with_several_offers(n):
+    records, markup = [], ""
+    for m, book in enumerate(books(n)):
+        prices = [price(m * 3 + k + n) for k in range(1 + (m + 1) % 3)]
+        records += [{**book, "price": one} for one in prices]
+        offers = "".join(f"<li>{one}</li>" for one in prices)
+        markup += f'<div class="book"><h3>{book["title"]}</h3><ul>{offers}</ul><p>{book["author"]}</p></div>'
+    return framed(markup, n), records
+
+
+def ruled_text(n):
+    rule = f"+{'-' * 60}+\n"
+    lines = "".join("| {title:32} | {author:13} | {price:>7} |\n".format(**one) for one in books(n))
+    return framed(
+        f"<pre>{rule}| {'Title':32} | Author        | Price   |\n{rule}{lines}{rule}</pre>", n
+    ), books(n)
+
+
+def card(record, inner="", classes="card"):
+    return '<div class="{}"><h3>{title}</h3><i>{author}</i><b>{price}</b>{}</div>'.format(
+        classes, inner, **record
+    )
+
+
+def incidental_classes(n):
+    cards = (
+        card(one, classes=f"post format-{'video' if m > 3 else 'standard'}")
+        for m, one in enumerate(books(n, 6))
+    )
+    return framed("".join(cards), n), books(n, 6)
+
+
+def replies_that_the_labels_do_not_reach(n):
+    *firsts, parent, reply = books(n, 6)
+    return framed("".join(map(card, firsts)) + card(parent, card(reply)), n), books(n, 6)
+
+
+def badges_at_either_edge(n):
+    forms = ['<em class="badge">New</em> {}', "{}", '{} <em class="badge">Sale</em>']
+    cards = (card({**one, "title": forms[m % 3].format(one["title"])}) for m, one in enumerate(books(n)))
+    return framed("".join(cards), n), books(n)
+
+
+def commas_counted_from_the_end(n):
+    records = [{**one, "title": one["title"] + ", Inc." * (m % 3 == 1)} for m, one in enumerate(books(n))]
+    items = "".join("<li>{title}, {author}, {price}</li>".format(**one) for one in records)
+    return framed(f'<ul class="books">{items}</ul>', n), records
+
+
+def rows_below_a_row_of_heads(n):
+    return json.dumps(
+        {"values": [["Title", "Author", "Price"], *(list(b.values()) for b in books(n))]}
+    ), books(n)
+
+
+def rows_passed_to_a_function(n):
+    return framed(f"<script>draw({[list(one.values()) for one in books(n)]});</script>", n), books(n)
+
+
+def records_by_their_keys(n):
+    return json.dumps({"books": {f"B{n}{m}77": one for m, one in enumerate(books(n))}}), books(n)
+
+
+def an_array_for_each_field(n):
+    return json.dumps({"books": {name: [one[name] for one in books(n)] for name in books(n)[0]}}), books(n)
+
+
+def markup_in_each_item(n):
+    records = [{"code": f"B{n}-{m}", **one} for m, one in enumerate(books(n))]
+    return json.dumps([{"code": one["code"], "html": card(one)} for one in records]), records
+
+
+def list_in_an_attribute(n):
+    return framed(f'<div data-page="{escape(json.dumps({"books": books(n)}))}"></div>', n), books(n)
+
+
+def list_in_a_string(n):
+    return framed(f"<script>state = JSON.parse({json.dumps(json.dumps(books(n)))})</script>", n), books(n)
+
+
+def markup_in_a_script(n):
+    return framed(f'<script type="text/template">{"".join(map(card, books(n)))}</script>', n), books(n)
+
+
 @pytest.mark.parametrize(
     "make",
     [
+        columns_under_two_rows_of_heads, links_in_columns, side_by_side_with_a_spacer, optional_second_rows,
+        dates_as_rows, entries_with_several_numbers, entries_with_several_offers, ruled_text, incidental_classes,
+        replies_that_the_labels_do_not_reach, badges_at_either_edge, commas_counted_from_the_end,
+        rows_below_a_row_of_heads, rows_passed_to_a_function, records_by_their_keys, an_array_for_each_field,
+        markup_in_each_item, list_in_an_attribute, list_in_a_string, markup_in_a_script,
         cells_that_span_rows, columns_that_move, rows_that_lack_a_cell, records_side_by_side, several_tables,
         date_groups, directory_index, fixed_width_text, fixed_width_text_with_gaps,
         lines_parted_by_breaks, rows_that_are_arrays,
@@ -243,9 +381,70 @@ def next_js_chunks(n):
     return framed("".join(chunks), n), book
 
 
+def cell_by_its_row_and_column(n):
+    shops = ["Leeds", "York", "Hull"][n % 3 :] + ["Leeds", "York", "Hull"][: n % 3]
+    costs = {
+        (shop, form): price(n + len(shop + form) + ord(shop[0]))
+        for shop in shops
+        for form in ("Cloth", "Paper")
+    }
+    rows = (
+        f"<tr><th>{form}</th>" + "".join(f"<td>{costs[shop, form]}</td>" for shop in shops)
+        for form in ["Cloth", "Paper"][n % 2 :]
+    )
+    return framed(f"<table>{row('', *shops, tag='th')}{''.join(rows)}</table>", n), {
+        "price": costs["York", "Paper"]
+    }
+
+
+def replies_in_replies(n):
+    def comment(m, levels):
+        inner = [comment(m + 1 + k, levels - 1) for k in range(2 if levels else 0)]
+        markup = card(books(m)[0], "".join(text for text, _ in inner))
+        return markup, {**books(m)[0], **({"replies": [record for _, record in inner]} if inner else {})}
+
+    comments = [comment(n + 5 * m, 1 if n < 3 else 3) for m in range(2)]
+    return framed("".join(text for text, _ in comments), n), [record for _, record in comments]
+
+
+def section_that_may_be_the_last(n):
+    steps = [f"Read {title(n + m)}." for m in range(2 + n % 2)]
+    notes = f"<h2>Notes</h2><p>By {person(n)}.</p>" if n != 5 else ""
+    text = f"<h2>About</h2><p>{title(n + 9)}</p><h2>Method</h2><p>{'</p><p>'.join(steps)}</p>{notes}"
+    return framed(f'<div class="text">{text}</div>', n), {"steps": steps}
+
+
+def caption_that_is_cut_short(n):
+    caption = "Author" if n in (5, 8) else "Author / Editor"
+    return framed(f"<dl><dt>Price</dt><dd>{price(n)}</dd><dt>{caption}</dt><dd>{person(n)}</dd></dl>", n), {
+        "by": person(n)
+    }
+
+
+def two_fields_with_the_same_labels(n):
+    facts = {"each": price(n), "total": price(n if n < 3 else n + 1)}
+    return framed("<p>Each: <b>{each}</b></p><p><i>{total}</i></p>".format(**facts), n), facts
+
+
+def escaped_markup_in_json_ld(n):
+    data = {"description": escape(f"<p>{title(n)}.</p><p>By {person(n)}.</p>")}
+    script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
+    return framed("<p>Text</p>", n, script), {"text": f"{title(n)}. By {person(n)}."}
+
+
+def list_of_references(n):
+    people = [{"@type": "Person", "@id": f"#{m}", "name": person(n + m)} for m in range(4)]
+    authors = people[n % 2 :: 2][::-1]
+    graph = [*people, {"@type": "Article", "author": [{"@id": one["@id"]} for one in authors]}]
+    script = f'<script type="application/ld+json">{json.dumps({"@graph": graph})}</script>'
+    return framed("<p>Text</p>", n, script), {"authors": [one["name"] for one in authors]}
+
+
 @pytest.mark.parametrize(
     "make",
     [
+        cell_by_its_row_and_column, replies_in_replies, section_that_may_be_the_last, caption_that_is_cut_short,
+        two_fields_with_the_same_labels, escaped_markup_in_json_ld, list_of_references,
         sponsored_and_total_rows, direct_children, links_in_paragraphs, deeper_comments,
         alternating_classes, parts_left_out, hidden_text, the_right_comma, selected_option, raised_cents,
         references_in_json_ld, next_js_chunks, class_that_spells_the_value,
@@ -254,6 +453,29 @@ def next_js_chunks(n):
 def test_a_page_is_learned_from_all_its_labels(make):
     wrapper = assert_learns(make)
     assert loads(wrapper.dumps()) == wrapper
+
+
+def test_an_item_that_runs_on_keeps_its_value_in_its_element():
+    def page(after=""):
+        rows = (f'<a class="row" href="/{m}"><b>{title(m)}</b></a>{after}' for m in range(13))
+        return Page(framed(f'<div class="rows">{"".join(rows)}</div>'), "https://shop.test/")
+
+    records = [{"title": title(m), "url": f"https://shop.test/{m}"} for m in range(13)]
+    assert learn([Example(page(), records)]).extract(page("<a>Like</a>")) == records
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[" * 50_000,
+        "[" * 500 + "]" * 500,
+        json.dumps([{"@id": "a", "b": [{"@id": "a"}] * 300}]),
+        "<script>" + "f([" * 20_000 + "</script>",
+    ],
+    ids=["unclosed", "deep", "circular", "calls"],
+)
+def test_the_layer_of_odd_json_stays_small(text):
+    assert len(Layer("json", text).text) < 50 * len(text)
 
 
 def test_a_wrapper_that_reads_a_layer_finds_its_pages_healthy():

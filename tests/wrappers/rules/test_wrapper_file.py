@@ -50,9 +50,13 @@ def test_a_file_of_format_2_opens_whole():
         "<select><option>A<option selected>B</select></div><!--<table>"
         "<tr><th>Shop<th>Price<tr><td rowspan=2>Leeds<td>$9<tr><td>$7<tr><td>Total<td>$16</table>-->"
         '<script>[{"size": [20, null, 3], "by": {"@id": "a"}}, {"@id": "a", "name": "Ada"}]</script>'
+        "<table id=copies><tr><th>Attic<tr><td colspan=2>Lent<tr><td>A1, A2<td>Top</table>"
+        "<pre>Net  80 g  12 cm</pre>"
     )
     offers = [{"shop": "Leeds", "price": "$9"}, {"shop": "Leeds", "price": "$7"}]
     book = {"title": "Wren", "binding": "Cloth 2nd", "tags": ["birds small", "maps"], "grade": "B"}
+    book["copies"] = [{"code": code, "room": "Attic", "shelf": "Top"} for code in ("A1", "A2")]
+    book |= {"weight": "80 g", "width": "12 cm"}
     assert wrapper.extract(page) == [
         {**book, "cost": "19.50 net", "depth": "3", "author": "Ada", "offers": offers}
     ]

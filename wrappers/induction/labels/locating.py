@@ -62,7 +62,9 @@ class Locator:
         if key not in self._found:
             found = self._find(plain_text(value)) if isinstance(value, str) else []
             found += self._with_raised_cents(value)
-            if not found or is_rewritable(str(value)):
+            if not found and isinstance(value, str) and not is_rewritable(value):
+                found = list(self._with_gaps(value))
+            if not found or is_rewritable(str(value)) or found[0].gaps:
                 respelled = [
                     place for spelling in self._spellings.of(value) for place in self._find(spelling)
                 ]
@@ -72,13 +74,12 @@ class Locator:
                 ]
             if isinstance(value, Amount | int | float | Decimal):
                 found = self._with_signs(found)
-            if not found and isinstance(value, str):
-                found = list(self._with_gaps(value))
             self.document.data.update(
                 p.holder[0]
                 for p in found
                 if p.medium is Medium.TEXT and p.earliest <= p.holder[0] and p.cost < 1
             )
+            self.document.data_ends.update(p.end for p in found if p.medium is Medium.TEXT and p.cost < 1)
             self._found[key] = sorted(found, key=lambda place: (place.start, place.cost))
         return self._found[key]
 

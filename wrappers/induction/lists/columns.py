@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.induction.costs import HEAVY
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Shape
 from wrappers.induction.lists.items import LearnNode
 from wrappers.induction.stalker.context import Context
+from wrappers.induction.stalker.fields import learn_value
 from wrappers.induction.stalker.tasks import Learned, Task
-from wrappers.rules.catalog import Group, Listing, Rule, Step, Value, Verb
+from wrappers.rules.catalog import Group, Listing, Rule, Step, Value, Verb, after
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.grids import grid_around, heading_key
 
@@ -27,7 +29,7 @@ def in_columns(context: Context, task: Task, learn_list: LearnNode) -> Learned[L
     cells = learn_list(context, replace(task, name=lead, shape=Shape(True, True), cases=cases, is_root=False))
     if cells is None or not isinstance(cells.node, Listing):
         return None
-    others = {name: _by_row(task, cells.node, name) for name in names if name != lead}
+    others = {name: _by_row(context, task, cells.node, name) for name in names if name != lead}
     if not all(others.values()):
         return None
     fields = [(name, others.get(name) or cells.node.item) for name in names]
@@ -35,10 +37,26 @@ def in_columns(context: Context, task: Task, learn_list: LearnNode) -> Learned[L
     return Learned(listing, cells.score + HEAVY, cells.problems)
 
 
-def _by_row(task: Task, cells: Listing, name: str) -> Value | None:
+def _by_row(context: Context, task: Task, cells: Listing, name: str) -> Value | None:
+    """The field's rules within the cell that its row has under each of the list's cells."""
     cases = [case for case in task.cases if any(record.get(name) for record in case.label)]
     steps = set.intersection(*[set(_rows_of(case, cells, name)) for case in cases] or [set()])
-    return Value((Rule((min(steps, key=lambda step: (step.numbers, step.names)),)),)) if steps else None
+    if not steps:
+        return None
+    step = min(steps, key=lambda step: (step.numbers, step.names))
+    to_cell = context.automaton(Rule((step,))).run
+    inner = [
+        Case(case.document, *cell[:2], record[name])
+        for case in cases
+        for span, record in zip(_spans(case, cells), case.label, strict=False)
+        if name in record and (cell := to_cell(case.document.text, *span))
+    ]
+    learned = learn_value(context, name, [one for one in inner if not one.label or one.label.occurrences], [])
+    return after(step, learned.node) if learned and not learned.problems else None
+
+
+def _spans(case: Case[list[dict[str, Label]]], cells: Listing) -> list[Span]:
+    return Cutter(cells).spans(case.document.text, case.low, case.high)
 
 
 def _has(case: Case[list[dict[str, Label]]], name: str) -> bool:
@@ -71,9 +89,8 @@ def _whole_row(case: Case[list[dict[str, Label]]], name: str, may_go_on: bool) -
 
 def _rows_of(case: Case[list[dict[str, Label]]], cells: Listing, name: str) -> Iterator[Step]:
     """The steps to each row that shows a field's labels under the list's cells: by caption, and by number."""
-    text = case.document.text
-    spans = Cutter(cells).spans(text, case.low, case.high)
-    grid = grid_around(text, spans[0][0]) if spans else None
+    spans = _spans(case, cells)
+    grid = grid_around(case.document.text, spans[0][0]) if spans else None
     for number, row in enumerate(grid.cells if grid else (), 1):
         assert grid
         pairs = (
@@ -81,7 +98,7 @@ def _rows_of(case: Case[list[dict[str, Label]]], cells: Listing, name: str) -> I
             for (start, _), record in zip(spans, case.label, strict=False)
         )
         if all(
-            cell and label.first_in(cell.start, cell.end)
+            cell and any(label.within(cell.start, cell.end))
             for cell, label in pairs
             if label and label.occurrences
         ):

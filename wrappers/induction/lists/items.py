@@ -31,7 +31,8 @@ def with_items(
     """Learn the items of a list whose stretch and iteration are known, and check them against the labels."""
     items, problems = _item_task(context, task, listing, continues)
     strays = [case for case in items.cases if case.label is None and not listing.unless]
-    signs = signs_of(context, strays, [case.stretch for case in items.cases if case.label])
+    pages = [*(case.stretch for case in task.cases), *task.samples[:20]]
+    signs = signs_of(context, strays, [case.stretch for case in items.cases if case.label], pages)
     stricter = partial(with_items, context, task, replace(listing, unless=signs), continues, learn_item)
     if signs and any(rule.start[0].verb is Verb.PATH for rule in listing.each):
         return stricter()

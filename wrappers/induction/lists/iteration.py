@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from wrappers.html.classes import is_styling, stem_of
 from wrappers.html.syntax import Span
 from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
@@ -13,9 +14,9 @@ from wrappers.induction.labels.tree import Case, Label, Labelled, leaves
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.landmarks import Costed, tag_landmarks, wildcards
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
-from wrappers.rules.landmarks import NEWLINE, Landmark
+from wrappers.rules.landmarks import LACKING, NEWLINE, Landmark
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.tokens import Comment, Tag, Text
+from wrappers.rules.tokens import Comment, Tag, Text, Wildcard
 
 ListCase = Case[list[Labelled]]
 
@@ -113,23 +114,47 @@ def _suggestions(
     inside = document.ends[tag] if place.medium is Medium.ATTRIBUTE else place.start
     for element in islice(document.ancestors(inside, low), 12 if is_record else 6):
         for landmark, cost in _namings(document, element, low, field):
+            cost += FAIR * _is_incidental(document, element, landmark)
             yield _rule(Verb.ENTER, landmark), cost
             if is_record or (element == tag and inside > place.start):
                 yield _rule(Verb.SKIP_UNTIL, landmark), cost + FAIR
                 if len(landmark) == 1:
                     closing = Step(Verb.SKIP_UNTIL, (Tag(document.names[element], closing=True),))
                     yield Rule((Step(Verb.SKIP_UNTIL, landmark),), (closing,)), cost + FAIR
-        if is_record and document.names[element] == "td":  # records side by side in one row
-            opens, closes = (Tag("td"),), (Tag("td", closing=True),)
-            for count in range(1, 6):
-                end = (Step(Verb.SKIP_TO, closes),) * count + (Step(Verb.SKIP_UNTIL, closes),)
-                yield Rule((Step(Verb.SKIP_UNTIL, opens),), end), GRAVE
+        yield from _table_suggestions(document, element) if is_record else ()
     for before in range(tag, max(-1, tag - (14 if is_record else 3)), -1):
         if document.starts[before] >= low and (before == tag or not document.closing[before]):
             for landmark, cost in _namings(document, before, low, field):
                 yield _rule(Verb.SKIP_UNTIL, landmark), cost + LARGE
     if place.medium is Medium.TEXT:
         yield from _text_suggestions(document, place, low)
+
+
+def _is_incidental(document: Document, element: int, landmark: Landmark) -> bool:
+    """Whether the landmark's class is on fewer of the element's siblings than its first class is."""
+    own = document.attributes(element).get("class", "").split()
+    if len(own) < 2 or is_styling(own[0]) or len(landmark) > 1 or not getattr(landmark[0], "attributes", ()):
+        return False
+    sort = (Tag(document.names[element], (("class", stem_of(own[0]) + "*" if stem_of(own[0]) else own[0]),)),)
+    siblings = document.children(document.parent(element))[:40]
+    return any(document.is_like(tag, sort) and not document.is_like(tag, landmark) for tag in siblings)
+
+
+def _table_suggestions(document: Document, element: int) -> Iterator[tuple[Rule, float]]:
+    """For records that stand side by side in one row, and for those that may go on in a wide row below."""
+    if document.names[element] == "td":
+        cell, closes = Tag("td"), (Tag("td", closing=True),)
+        cells = document.children(document.parent(element))
+        has_spacer = any(document.is_blank(*document.content(tag)) for tag in cells[1:-1][:20])
+        for count in range(1, 6):
+            end = (Step(Verb.SKIP_TO, closes),) * count + (Step(Verb.SKIP_UNTIL, closes),)
+            yield Rule((Step(Verb.SKIP_UNTIL, (cell,)),), end), GRAVE
+            if has_spacer:
+                yield Rule((Step(Verb.SKIP_UNTIL, (cell, Wildcard("AlphaNumeric"))),), end), GRAVE
+    elif document.names[element] == "tr":
+        below = document.tag_after(document.outer_end(element)) + 1
+        if document.names[below - 1 : below + 1] == ["tr", "td"] and "colspan" in document.attributes(below):
+            yield _rule(Verb.SKIP_UNTIL, (Tag("tr"), Tag("td", (("colspan", LACKING),)))), BARE + FAIR
 
 
 def _text_suggestions(document: Document, place: Occurrence, low: int) -> Iterator[tuple[Rule, float]]:
@@ -192,6 +217,8 @@ def align(context: Context, rule: Rule, case: ListCase) -> Alignment | None:
     for place in sorted(places_of(first, case.low, case.high)[: 3 * _PLACES], key=lambda place: place.start):
         tag = case.document.tag_before(place.start) + 1
         edge = case.document.ends[tag] if place.medium is Medium.ATTRIBUTE else place.start
+        if isinstance(rule.start[0].landmark[-1], Wildcard) and rule.start[0].landmark[0] != NEWLINE:
+            edge = place.end  # the landmark takes in the item's first word
         for _ in range(3 if rule.start[0].verb is Verb.ENTER else len(rule.end) or 1):
             found = search.last(text, case.low, edge)
             if found is None and rule.start[0].landmark[0] == NEWLINE:

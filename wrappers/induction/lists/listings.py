@@ -9,8 +9,10 @@ from wrappers.induction.labels.tree import Sample, leaves
 from wrappers.induction.lists.columns import in_columns
 from wrappers.induction.lists.completing import or_by_path
 from wrappers.induction.lists.descents import Items
+from wrappers.induction.lists.entries import in_entries
 from wrappers.induction.lists.items import DOUBTFUL, FEW_ITEMS, LearnNode, answer, with_items
 from wrappers.induction.lists.iteration import ListCase
+from wrappers.induction.lists.nesting import unrolled, with_inner_records
 from wrappers.induction.lists.ranking import ranked_iterations
 from wrappers.induction.lists.regions import Iteration, learn_region
 from wrappers.induction.lists.sequences import whole_lists
@@ -25,6 +27,7 @@ from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.cutting import Cutter
 
 _MOST_LISTS = 10
+_WORK = 60  # after which the cheap rules of a list make way for the complete search
 
 
 def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learned[Listing] | None:
@@ -36,23 +39,23 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
     options = _enough(context, task, _listings(context, task, full, empty, learn_item))
     best = _elected(task, options, may_be_absent=bool(empty)) if options else None
     taught = [full[index] for index in unlike([case.stretch for case in full], _MOST_LISTS)]
-    if (
-        (best is None or best.problems)
-        and (across := in_columns(context, task, learn_item))
-        and not across.problems
-    ):
-        return across
+    for arrangement in (in_columns, in_entries) if best is None or best.problems else ():
+        if (other := arrangement(context, task, learn_item)) and not other.problems:
+            return other
     best = or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
+    if best and task.is_root and not best.problems:
+        best = with_inner_records(context, task, best, learn_item)
+    if best and not task.cases[0].low:
+        best = replace(best, node=unrolled(best.node))
     return best and replace(best, node=_boxed(context, task, best.node, taught))
 
 
 def _enough(context: Context, task: Task, options: Iterator[Learned[Listing]]) -> list[Learned[Listing]]:
     """Records are costly to learn, so the first good list of them will do. Lists of values go to the vote."""
-    taken = []
+    taken, budget = [], context.work + _WORK
     for option in options:
         taken.append(option)
-        is_good = not option.problems and option.score < 7
-        if (task.shape.fields and (is_good or context.is_spent)) or (is_good and context.is_spent):
+        if context.work > budget or (task.shape.fields and not option.problems and option.score < 7):
             break
     return taken
 

@@ -94,7 +94,10 @@ def _in_lines(
                 and (may_continue or all(document.is_blank(*line) for line in rest))
             ):
                 first = lines[0][0] if not document.is_blank(start, lines[0][0]) else start
-                places.append(Occurrence(first, first, end, end, holder=(start, end)))
+                above = document.text[start:first].rstrip()
+                is_ruled = not any(map(str.isalnum, above.rpartition("\n")[2]))  # other lines may come and go
+                earliest = start + len(above) if is_ruled else first
+                places.append(Occurrence(earliest, first, end, end, holder=(start, end)))
                 break
     return _whole(case, list(dict.fromkeys(places)))
 

@@ -16,14 +16,24 @@ from wrappers.rules.tokens import Tag, Text
 _MOST_SIGNS, _TAGS_READ, _LONGEST_TEXT = 3, 30, 5
 
 
-def signs_of(context: Context, strays: Sequence[Case[Any]], own: Sequence[Sample]) -> tuple[Landmark, ...]:
-    """A few landmarks of which each stray has one and none of the list's own items any; else none."""
+def signs_of(
+    context: Context, strays: Sequence[Case[Any]], own: Sequence[Sample], pages: Sequence[Sample]
+) -> tuple[Landmark, ...]:
+    """A few landmarks of which each stray has one and none of the list's own items any; else none.
+
+    Words that only one of several `pages` has are data, and no sign.
+    """
+
+    def is_sign(sign: Landmark) -> bool:
+        is_data = len(sign) > 1 and len(pages) > 2 and sum(_has(context, sign, page) for page in pages) < 2
+        return not is_data and not any(_has(context, sign, one) for one in own)
+
     chosen: list[Landmark] = []
     while strays and len(chosen) < _MOST_SIGNS:
         costs = dict(sign for stray in strays[:3] for sign in _signs(stray))
         counts = Counter({sign: sum(_has(context, sign, one.stretch) for one in strays) for sign in costs})
         ranked = sorted(costs, key=lambda sign: (-counts[sign], costs[sign]))
-        sign = next((s for s in ranked if counts[s] and not any(_has(context, s, one) for one in own)), None)
+        sign = next((s for s in ranked if counts[s] and is_sign(s)), None)
         if sign is None:
             break
         chosen.append(sign)

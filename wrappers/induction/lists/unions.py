@@ -41,7 +41,7 @@ def _boxes(items: Items) -> Iterator[Rule]:
 
 def _cover(lists: Sequence[Items]) -> list[Landmark]:
     uncovered = [
-        [name for tag in sorted(options)[:6] for name, _ in path_names(items.document, tag, "")]
+        [name for tag in sorted(options)[:40] for name, _ in path_names(items.document, tag, "")]
         for items in lists
         for options in items.options
     ]

@@ -131,6 +131,12 @@ class AnchorFinder:
         self, captions: list[Costed], tag: int, texts: int, position: int
     ) -> Iterator[Anchor]:
         document, found = self.document, 0
+        if captions[1:] and self.template.is_shortened(captions[0].landmark):
+            captions = [
+                captions[0],
+                Costed(captions[0].landmark[:2], captions[0].cost - SLIGHT),
+                *captions[2:],
+            ]
         for landmark, cost in self.common(captions, 4):
             if (cost > 2 and texts) or found > (0 if texts else 2):
                 return

@@ -27,6 +27,7 @@ LabelCase = Case[Label | None]
 _WITNESSES = 3  # places whose rules are enough for a vote
 _MANY_LABELS = 5
 _ENDS_KEPT = 4
+_LONG = 20_000  # characters, for each of which an attempt counts once more
 
 
 @dataclass(eq=False)
@@ -40,10 +41,11 @@ class Candidate(Voter):
         return tuple(automaton.rule for automaton in self.automata)
 
     def run(self, text: str, low: int, high: int) -> Found:
-        for automaton in self.automata:
-            if found := automaton.run(text, low, high):
+        *firsts, last = self.automata
+        for automaton in firsts:  # as in the scanner, a rule that finds no text gives way to the next
+            if (found := automaton.run(text, low, high)) and automaton.decode(text[found[0] : found[1]]):
                 return found
-        return None
+        return last.run(text, low, high)
 
 
 @dataclass
@@ -91,8 +93,8 @@ class Pool:
 
     def seed(self, number: int, thorough: bool) -> None:
         """Add the candidates that the occurrences of one label suggest."""
-        self._context.attempts += 1
         case = self._cases[number]
+        self._context.work += 1 + (case.high - case.low) // _LONG
         assert case.label
         refiner = Refiner(self._context, self._template, case, self._target.name, thorough)
         everywhere, good_places = range(len(self._cases)), 0
@@ -245,7 +247,8 @@ class Pool:
         cuts_a_sign = rescued and sum(bool(one.place.loosest) for one in landings) == len(landings) - missed
         # A word that cuts one label short, where the others are whole, is a slip of the user's.
         is_slip = rescued > 1 and missed == len(landings) - 1 and is_word(steps[0].landmark[0])
-        is_short = landings[0].stop[1] - landings[0].stop[0] < 2000 and not is_slip
+        is_short = landings[0].stop[1] - landings[0].stop[0] < 2000 or not self._target.reads_values
+        is_short &= not is_slip
         if (
             len(steps) == 1
             and is_short

@@ -1,9 +1,11 @@
 """What all the steps of one learning share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import tee
 
 from wrappers.html.captions import CAPTION_TAGS, COLONS
 from wrappers.html.classes import is_plain
@@ -15,10 +17,10 @@ from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.grids import Grid, grid_around
+from wrappers.rules.runtime.paths import Element, children
 from wrappers.rules.tokens import Tag, Text, Wildcard
 
 _SEARCHED = 1_500_000  # characters, above which a landmark is told by its literal alone
-_ATTEMPTS = 200  # at making candidates, after which a list that has any rules gets no others
 
 
 class _RememberingFinder(Finder):
@@ -55,13 +57,9 @@ class Context:
     """The pages must outlive it, as searches are remembered by the identity of their text."""
 
     classes: Sequence[Wildcard] = ()
-    attempts: int = 0
+    work: int = 0  # counted and not timed, so that results repeat
+    _children: dict[tuple[int, int, int], Iterator[Element]] = field(default_factory=dict)
     _finders: dict[Landmark, Finder] = field(default_factory=dict)
-
-    @property
-    def is_spent(self) -> bool:
-        """Whether to settle for what is found. Work is counted, not timed, so that results repeat."""
-        return self.attempts > _ATTEMPTS
 
     def finder(self, landmark: Landmark) -> Finder:
         if (found := self._finders.get(landmark)) is None:
@@ -69,7 +67,13 @@ class Context:
         return found
 
     def automaton(self, rule: Rule, in_script: bool = False) -> Automaton:
-        return Automaton(rule, self.finder, in_script)
+        return Automaton(rule, self.finder, in_script, self._remembered_children)
+
+    def _remembered_children(self, text: str, low: int, high: int) -> Iterator[Element]:
+        key = (id(text), low, high)
+        if key not in self._children:
+            [self._children[key]] = tee(children(text, low, high), 1)
+        return copy(self._children[key])
 
 
 class SiteTemplate:
@@ -114,6 +118,18 @@ class SiteTemplate:
         )
         is_known = len(self.stretches) > 2 and not is_caption
         return is_known and any(word.isalpha() and self._lack(word) == 1 for word in words)
+
+    def is_shortened(self, caption: Landmark) -> bool:
+        """Whether some stretches have only its first word in its place: `Country` for `Country / Region`."""
+        is_whole = isinstance(caption[0], Tag) and isinstance(caption[-1], Tag)
+        if not (is_whole and self._is_small and 0 < self.rarity(caption) < 0.9):
+            return False
+        colon = [token for token in caption[-2:-1] if isinstance(token, Text) and token.text in COLONS]
+        forms = finder(caption), finder((*caption[:2], *colon, caption[-1]))
+        found = {
+            tuple(bool(form.anywhere(page.text, a, b)) for form in forms) for page, a, b in self.stretches
+        }
+        return (False, True) in found and (True, True) not in found
 
     @cached_property
     def grids(self) -> list[Grid]:

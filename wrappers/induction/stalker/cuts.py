@@ -55,11 +55,11 @@ def line_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
     if not low or not document.is_preformatted(place.start):
         return
     own = parts(document.text, low, refiner.high)
-    if len(own) < 2:
+    lines = [parts(page.text, start, end) for page, start, end in refiner.template.stretches]
+    if not own or sum(len(line) > 1 for line in lines) * 2 <= len(lines):
         return
     # Tags show where a value is better than spaces do, and a long link may push the columns aside.
     tagged = BARE if document.tag_after(low) < document.tag_after(own[-1].end) else 0.0
-    lines = [parts(page.text, start, end) for page, start, end in refiner.template.stretches]
     for number, part in enumerate(own, 1):
         if (part.start, part.end) == (place.start, place.end):
             is_full = all(len(line) in (0, len(own)) for line in lines)

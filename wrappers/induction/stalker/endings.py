@@ -29,6 +29,8 @@ def value_ends(
         if len(landmark) == 1 and high - low < 2000:
             yield Route((Step(Verb.BACK_TO, landmark),), cost + SLIGHT)
             yield Route((step, step), cost + LARGE)
+            if isinstance(landmark[0], Text):
+                yield Route((Step(Verb.BACK_TO, landmark),) * 2, cost + LARGE + SLIGHT)
     own = [token for token, _, _ in text_tokens(document.text, max(place.start, place.end - 40), place.end)]
     if own and place.latest < high and document.tag_after(place.end) == document.tag_after(place.latest):
         last = own[-1]

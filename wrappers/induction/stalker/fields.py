@@ -9,6 +9,7 @@ from wrappers.html.captions import caption_of, same_caption
 from wrappers.html.surroundings import goes_on, skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
+from wrappers.induction.costs import GRAVE, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.boxes import boxed
 from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
@@ -16,7 +17,7 @@ from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
 from wrappers.induction.stalker.neighbours import by_cells, by_cuts
-from wrappers.induction.stalker.retouching import Reading, with_retouches
+from wrappers.induction.stalker.retouching import Reading, gives_back, widened, with_retouches
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
 from wrappers.pages import Page
@@ -43,6 +44,12 @@ def learn_value(
     target = Target(name, value_starts, value_ends, read_value, _AnswerRater(cases), in_script)
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
+    if (failures or len(cover.rules) > 1 or cover.score > GRAVE) and (whole := widened(cases)):
+        other, lost = _cover(context, target, whole, samples)
+        if len(other.rules) == 1 and not lost and other.score < cover.score + WRONG * len(failures):
+            readings = list(_readings(other, whole))
+            if gives_back(with_retouches(Value(), readings), readings):
+                cover, failures, cases = other, lost, whole
     if not cover.chosen:
         return None
     is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)

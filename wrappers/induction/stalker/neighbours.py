@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, Found
+from wrappers.rules.catalog import Verb
 from wrappers.rules.tokens import tokens_of
 
 _CELL = re.compile(r"<(?ai:t[dh])[\s>]")
@@ -58,7 +59,8 @@ def by_cells(
     known = {
         _cells_of(case.stretch, place.start, place.end) for case, place in landings if place and case.low
     }
-    if len(known) != 1 or (usual := known.pop())[1] < 2:
+    is_by_heading = any(step.verb is Verb.COLUMN and step.names for step in candidate.rules[0].start)
+    if is_by_heading or len(known) != 1 or (usual := known.pop())[1] < 2:
         return likeness
     cells = (
         _cells_of(sample, *span[:2]) if span else usual for span, sample in zip(found, samples, strict=True)

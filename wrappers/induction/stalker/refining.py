@@ -87,7 +87,10 @@ class Refiner(AnchorFinder):
     def _without_holder(self, place: Occurrence, has_whole: bool) -> Iterator[Route]:
         """Routes that enter no element. They count for less if one holds just the value."""
         if self.low >= place.earliest:
-            yield Route((), 0.0 if place.admits(self.high) else GRAVE)
+            # An item that is no element's content runs on over whatever may come to stand after the value.
+            tag = self.document.tag_before(self.low)
+            runs_on = has_whole and (tag < 0 or self.document.content(tag) != (self.low, self.high))
+            yield Route((), HEAVY * runs_on if place.admits(self.high) else GRAVE)
         elif self.low and (self.thorough or not has_whole):
             yield from (
                 Route(steps, cost + LARGE + LARGE * has_whole)
@@ -179,16 +182,17 @@ class Refiner(AnchorFinder):
 
     def _past(self, point: int, low: int, high: int, openers: list[Costed]) -> Iterator[Route]:
         """Routes from either edge of a holder past a landmark that ends at the point."""
+        text = self.document.text
         for landmark, cost in self._before(point, low):
             step, cost = Step(Verb.SKIP_TO, landmark), SLIGHT + cost * (0.8 if _has_words(landmark) else 0.4)
             if count := self.passes(landmark, low, point):
                 yield Route((step,) * count, cost + 0.6 * repeating(count))
             is_sign = len(landmark) == 1 and isinstance(landmark[0], Text) and not is_word(landmark[0])
-            last = (count != 1 or is_sign) and self.context.finder(landmark).last(
-                self.document.text, low, high
-            )
+            last = (count != 1 or is_sign) and self.context.finder(landmark).last(text, low, high)
             if last and last.end() == point:
                 yield Route((Step(Verb.BACK_TO, landmark),), cost + (SLIGHT if is_sign else FAIR))
+            elif last and is_sign and (other := self.context.finder(landmark).last(text, low, last.start())):
+                yield from [Route((Step(Verb.BACK_TO, landmark),) * 2, cost + FAIR)] * (other.end() == point)
             if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
                 yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + SMALL)
 
@@ -295,8 +299,9 @@ class Refiner(AnchorFinder):
             variants = list(tag_landmarks(document, document.tag_before(point), self.field))
         variants += _suffixes(tokens, self.field)
         worded = [variant for variant in variants if _has_words(variant.landmark)]
-        last_word = next((p.start for p in placed[::-1] if _has_words((p.token,))), point)
-        is_data = document.text_before(document.tag_after(last_word))[0] in document.data
+        last = next((one for one in placed[::-1] if _has_words((one.token,))), placed[-1])
+        is_data = document.text_before(document.tag_after(last.start))[0] in document.data
+        is_data |= last.end in document.data_ends
         if tokens[-1] not in _COLONS and (
             is_data or document.text[point : point + 200].lstrip().startswith("<br")
         ):

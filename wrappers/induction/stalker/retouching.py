@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.text import fold, visible_text
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
+from wrappers.induction.labels.tree import Case, Label
+from wrappers.induction.stalker.anchors import is_bare
 from wrappers.induction.stalker.landmarks import tag_landmarks
 from wrappers.rules.catalog import Value
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.retouching import retouched
+
+_MOST_PLACES, _MOST_BESIDE = 12, 3
 
 
 class Reading(NamedTuple):
@@ -36,6 +41,52 @@ def with_retouches(value: Value, readings: Sequence[Reading]) -> Value:
                 value = narrower if reading.by(narrower) != reading.by(value) else value
     bared = replace(value, hidden=True)
     return bared if _right(bared, readings) > _right(value, readings) else value
+
+
+def gives_back(value: Value, readings: Sequence[Reading]) -> bool:
+    """Whether each label is what is left, and no element is left out by its bare name."""
+    return _right(value, readings) == len(readings) and not any(map(is_bare, value.without))
+
+
+def widened(cases: Sequence[Case[Label | None]]) -> list[Case[Label | None]]:
+    """The cases with each label as its whole element without the children beside it, such as a badge.
+
+    Empty if no label has such a child beside it.
+    """
+    places = [
+        [_widened(case, place) for place in islice(case.label.within(case.low, case.high), _MOST_PLACES)]
+        if case.label
+        else []
+        for case in cases
+    ]
+    if all(
+        not case.label or set(own) <= set(case.label.occurrences)
+        for case, own in zip(cases, places, strict=True)
+    ):
+        return []
+    return [
+        replace(case, label=case.label and Label(case.label.value, sorted(own, key=lambda one: one.start)))
+        for case, own in zip(cases, places, strict=True)
+    ]
+
+
+def _widened(case: Case[Label | None], place: Occurrence) -> Occurrence:
+    document = case.document
+    holders = (tag for tag in document.ancestors(place.start) if document.content_end(tag) >= place.end)
+    if place.medium is not Medium.TEXT or (holder := next(holders, None)) is None:
+        return place
+    start, end = document.content(holder)
+    if start < case.low or end > case.high or (start >= place.earliest and place.admits(end)):
+        return place
+    sides = (start, place.start), (place.end, end)
+    gaps = [tag for side in sides for tag in document.outermost(*side)]
+    rest = [start, *(at for tag in gaps for at in (document.starts[tag], document.outer_end(tag))), end]
+    edges = sorted([*rest, place.start, place.end])
+    if len(gaps) > _MOST_BESIDE or not all(map(document.is_blank, edges[::2], edges[1::2])):
+        return place
+    shown = tuple(tag for tag in gaps if visible_text(document.text[slice(*document.content(tag))]))
+    earliest, latest = min(start, place.earliest), max(end, place.latest)
+    return replace(place, earliest=earliest, start=start, end=end, latest=latest, gaps=place.gaps + shown)
 
 
 def _right(value: Value, readings: Sequence[Reading]) -> int:

@@ -11,10 +11,10 @@ from wrappers.induction.costs import FAIR, HEAVY, LARGE, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.quoted import ways_to_key
+from wrappers.induction.stalker.columns import column_starts
 from wrappers.induction.stalker.cuts import line_starts, word_starts
 from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.refining import Refiner, Route, join
-from wrappers.induction.stalker.structure import column_starts
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.tokens import tokens_of
@@ -54,7 +54,11 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
     heads = [anchor for anchor in refiner.anchors(region.start) if not anchor.encloses]
     for anchor in heads:
         if anchor.at >= region.earliest:
-            yield Route(anchor.steps, anchor.cost + SMALL + 0.1 * min(anchor.texts_between, 5))
+            head = Route(anchor.steps, anchor.cost + SMALL + 0.1 * min(anchor.texts_between, 5))
+            yield head
+            if anchor.is_caption and holders and document.ends[holders[0]] < anchor.at:
+                boxes = refiner.to_tag(holders[0], Verb.ENTER)[:1]
+                yield from join([Route(steps, cost / 4) for steps, cost in boxes], [head])
     tag = document.tag_before(region.start)
     befores = [
         tag - back for back in range(3) if tag - back >= 0 and document.starts[tag - back] >= refiner.low

@@ -1,4 +1,4 @@
-"""The complete search beneath the cheap rules: child steps from a stable ancestor, and a table's columns.
+"""The complete search beneath the cheap rules: child steps from a stable ancestor.
 
 Wherever the labels stand at the end of one path of elements, one of these routes leads to them all.
 """
@@ -8,16 +8,15 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, SLIGHT, SMALL, TIE
+from wrappers.induction.costs import BARE, FAIR, GOOD, HEAVY, SLIGHT, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Case, Label
 from wrappers.induction.stalker.cuts import word_routes
-from wrappers.induction.stalker.landmarks import Costed, names_field, tag_landmarks
-from wrappers.induction.stalker.refining import Refiner, Route, cheapest, join
+from wrappers.induction.stalker.landmarks import Costed, tag_landmarks
+from wrappers.induction.stalker.refining import Refiner, Route, join
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.runtime.finding import finder
-from wrappers.rules.runtime.grids import Grid, grid_around, heading_key
 from wrappers.rules.runtime.paths import nth
 
 _BEAM, _ANCHORS, _DEEPEST = 4, 4, 40
@@ -141,44 +140,3 @@ def path_names(document: Document, tag: int, field: str) -> list[Costed]:
     variants = tag_landmarks(document, tag, field)
     bare = next(variant for variant in variants if variant.landmark == (document.token(tag),))
     return [*[variant for variant in variants if variant is not bare][:4], bare]
-
-
-def column_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
-    """Routes by the grid, for a record that is a row. They are cheap where a count of cells would slip."""
-    document, low = refiner.document, refiner.low
-    row = document.tag_before(low)
-    if row < 0 or document.names[row] != "tr" or document.closing[row] or document.ends[row] != low:
-        return
-    grid = grid_around(document.text, low)
-    for column, cell in grid.row_at(low).items() if grid else ():
-        if grid and cell.start <= place.start <= cell.end:
-            inner = _within_cell(refiner, place, (cell.start, cell.end))
-            yield from join(list(_to_column(refiner, grid, column)), inner)
-
-
-def _to_column(refiner: Refiner, grid: Grid, column: int) -> Iterator[Route]:
-    grids = refiner.template.grids
-    yield Route((Step(Verb.COLUMN, numbers=(column,)),), SMALL if any(g.is_ragged for g in grids) else BARE)
-    head = grid.cells[0].get(column)
-    if head and head.end < refiner.low and 0 < len(heading := grid.shown(head)) < 60:
-        columns = [other.headings.get(heading_key(heading)) for other in grids]
-        if grid.headings[heading_key(heading)] == column and columns.count(None) * 2 < len(columns):
-            cost = SLIGHT if set(columns) - {None, column} else BARE + SLIGHT
-            yield Route(
-                (Step(Verb.COLUMN, names=(heading,)),), cost - TIE * names_field(heading, refiner.field)
-            )
-
-
-def _within_cell(refiner: Refiner, place: Occurrence, cell: Span) -> list[Route]:
-    document = refiner.document
-    if place.medium is Medium.ATTRIBUTE:
-        tag = document.token(document.tag_before(place.start) + 1)
-        name = document.attribute_at(place.holder[0])
-        return [Route((Step(Verb.SKIP_TO, (tag,)), Step(Verb.ATTRIBUTE, names=(name,))), SLIGHT)]
-    if place.medium is not Medium.TEXT:
-        return []
-    routes = [Route((), 0.0)] if cell[0] >= place.earliest else refiner.inside(place, *cell)[:3]
-    for holder in islice(document.ancestors(place.start, cell[0]), 1):
-        landmark, _ = tag_landmarks(document, holder, refiner.field)[0]
-        routes.append(Route((Step(Verb.ENTER, landmark),), SMALL))
-    return cheapest(routes, 4)

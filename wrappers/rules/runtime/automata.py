@@ -5,7 +5,7 @@ rule may run forward from the value's start, and Enter, Attribute and the JSON s
 that a rule cannot run past its element to a neighbour's value.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -26,7 +26,7 @@ from wrappers.rules.catalog import BACKWARD_VERBS, JSON_VERBS, MOVING_VERBS, STR
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.finding import Finder, Search, finder
 from wrappers.rules.runtime.grids import cell_in
-from wrappers.rules.runtime.paths import children_like, nth, path_ends
+from wrappers.rules.runtime.paths import Children, Element, around, children, children_like, nth, path_ends
 from wrappers.rules.runtime.runs import characters, part, words
 from wrappers.rules.tokens import Tag, Text
 
@@ -76,12 +76,16 @@ def entered_name(step: Step) -> str:
 
 
 class Automaton:
-    """A rule, ready to run."""
+    """A rule, ready to run. The learner gives it `finders` and `children` that remember their results."""
 
     def __init__(
-        self, rule: Rule, finders: Callable[[Landmark], Finder] = finder, in_script: bool = False
+        self,
+        rule: Rule,
+        finders: Callable[[Landmark], Finder] = finder,
+        in_script: bool = False,
+        children: Children = children,
     ) -> None:
-        self.rule, self._finders = rule, finders
+        self.rule, self._finders, self._children = rule, finders, children
         self.decode = decoder_of(rule, in_script)
         self._in_code = steps_in_code(rule, in_script)
         self.ends_itself = bool(rule.end) or any(step.verb not in MOVING_VERBS for step in rule.start)
@@ -162,7 +166,7 @@ class Automaton:
                     operations.append((_JSON, None, False, _JsonPath([step])))
             elif step.verb in STRUCTURE_VERBS:
                 to_tag = bool(later) and later[0].verb is Verb.ATTRIBUTE
-                operations.append((_STRUCTURE, None, False, _narrowing(step, to_tag)))
+                operations.append((_STRUCTURE, None, False, _narrowing(step, to_tag, self._children)))
             elif step.verb is Verb.ENTER:
                 # The end of a large element is costly to find; mostly it is enough that it has not come yet.
                 is_lazy = lazily and _stops_short(later, bool(self.rule.end))
@@ -192,13 +196,15 @@ def _stops_short(later: tuple[Step, ...], has_end: bool) -> bool:
     return has_end or bool(verbs & {Verb.ENTER, Verb.ATTRIBUTE, *JSON_VERBS})
 
 
-def _narrowing(step: Step, to_tag: bool) -> Callable[[str, int, int], Span | None]:
+def _narrowing(step: Step, to_tag: bool, children: Children) -> Callable[[str, int, int], Span | None]:
     """What a step that goes by structure goes into: an element's content or, `to_tag`, its opening tag."""
     if step.verb in _CUTS:
         return partial(_CUTS[step.verb], step.numbers)
     if step.verb in (Verb.COLUMN, Verb.ROW):
         return partial(cell_in, step.verb is Verb.COLUMN, step.names[0] if step.names else step.numbers[0])
-    elements = children_like if step.verb is Verb.CHILD else path_ends
+    elements: Callable[[Landmark, str, int, int], Iterator[Element]] = around
+    if step.verb is not Verb.AROUND:
+        elements = partial(children_like if step.verb is Verb.CHILD else path_ends, children=children)
 
     def narrow(text: str, low: int, high: int) -> Span | None:
         found = nth(elements(step.landmark, text, low, high), step.numbers[0] if step.numbers else 1)

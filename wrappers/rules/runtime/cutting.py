@@ -46,9 +46,11 @@ class Cutter:
             listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
         )
         self._items = _OnePass(listing.each[0]) if is_simple else None
+        self._inner = Cutter(listing.split, finders) if listing.split else None
+        is_reworked = listing.unless or listing.split
         # The rule for an item, where `cut` does no more than run it again and again within `regions`.
-        self.plain_rule = self._each[0] if is_simple and not (listing.unless or is_parted) else None
-        is_whole = listing.rules == (Rule(),) and not listing.unless
+        self.plain_rule = self._each[0] if is_simple and not (is_reworked or is_parted) else None
+        is_whole = listing.rules == (Rule(),) and not is_reworked
         self._whole = self._items.spans if self._items and is_whole else None
         self._unless = list(map(finders, listing.unless))
         first = listing.each[0].start[0] if listing.each else None
@@ -70,7 +72,8 @@ class Cutter:
 
     def cut(self, text: str, low: int, high: int) -> list[Span]:
         spans = self._all_items(text, low, high)
-        return [span for span in spans if not self.leaves_out(text, span)] if self._unless else spans
+        spans = [span for span in spans if not self.leaves_out(text, span)] if self._unless else spans
+        return [part for span in spans for part in self._inner.spans(text, *span)] if self._inner else spans
 
     def leaves_out(self, text: str, item: Span) -> bool:
         return any(landmark.first(text, *item) for landmark in self._unless)

@@ -1,9 +1,9 @@
-"""The steps that go by a page's structure: to a child, and down a path of children.
+"""The steps that go by a page's structure: to a child, down a path of children, and up to an ancestor.
 
 They build no tree. A child is the next opening tag, and its sibling the next one after its end.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +16,7 @@ from wrappers.rules.tokens import Tag
 T = TypeVar("T")
 
 _MOST_NESTED = 32  # beginnings of a path inside each other; each costs a pass over its content
+_REACH, _MOST_PASSED = 50_000, 200  # characters and like elements, past which no ancestor is sought
 
 
 class Element(NamedTuple):
@@ -33,9 +34,26 @@ def children(text: str, at: int, high: int) -> Iterator[Element]:
         yield Element(opening, start, at, name)
 
 
-def children_like(landmark: Landmark, text: str, low: int, high: int) -> Iterator[Element]:
+Children = Callable[[str, int, int], Iterator[Element]]
+
+
+def children_like(
+    landmark: Landmark, text: str, low: int, high: int, children: Children = children
+) -> Iterator[Element]:
     match = finder(landmark).pattern.match
     return (child for child in children(text, low, high) if match(text, child.opening, child.start))
+
+
+def around(landmark: Landmark, text: str, position: int, _: int) -> Iterator[Element]:
+    """The elements like the landmark that hold a position, innermost first."""
+    [tag], edge = landmark, position
+    assert isinstance(tag, Tag)
+    for _ in range(_MOST_PASSED):
+        if (found := finder(landmark).last(text, max(0, position - _REACH), edge)) is None:
+            return
+        edge = found.start()
+        if (end := closer(tag.name).end(text, found.end(), len(text))) >= position:
+            yield Element(edge, found.end(), end, tag.name)
 
 
 def nth(items: Iterator[T], number: int) -> T | None:
@@ -46,7 +64,9 @@ def nth(items: Iterator[T], number: int) -> T | None:
     return listed[number] if -number <= len(listed) else None
 
 
-def path_ends(path: Landmark, text: str, at: int, high: int) -> Iterator[Element]:
+def path_ends(
+    path: Landmark, text: str, at: int, high: int, children: Children = children
+) -> Iterator[Element]:
     """Each element that is like the last tag, whose parent is like the one before it, and so on.
 
     None of them lies in another.
@@ -61,7 +81,7 @@ def path_ends(path: Landmark, text: str, at: int, high: int) -> Iterator[Element
         if at > reach and len(around) < _MOST_NESTED:
             top = Element(found.start(), at, closer(first.name).end(text, at, high), first.name)
             around.append(top.end)
-            waiting += _descend(path[1:], text, top)
+            waiting += _descend(path[1:], text, top, children)
             waiting.sort(reverse=True)
         while waiting and waiting[-1].opening <= at:
             if (element := waiting.pop()).opening >= reach:
@@ -73,8 +93,12 @@ def path_ends(path: Landmark, text: str, at: int, high: int) -> Iterator[Element
             yield element
 
 
-def _descend(path: Landmark, text: str, top: Element) -> list[Element]:
+def _descend(path: Landmark, text: str, top: Element, children: Children) -> list[Element]:
     level = [top]
     for tag in path:
-        level = [child for parent in level for child in children_like((tag,), text, parent.start, parent.end)]
+        level = [
+            child
+            for parent in level
+            for child in children_like((tag,), text, parent.start, parent.end, children)
+        ]
     return level
