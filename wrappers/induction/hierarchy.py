@@ -151,7 +151,9 @@ def _learn_heading(context: Context, records: Task, field: Task) -> Learned[Valu
     samples = [
         gap for gap in between if gap.low < gap.high and visible_text(gap.page.text[gap.low : gap.high])
     ]
-    learned = learn_value(context, field.name, gaps, samples, may_box=False)
+    learned = learn_value(context, field.name, [*gaps, *_own_gap(gaps)], samples, may_box=False)
+    if learned and (learned.problems or len(learned.node.rules) > 1):
+        learned = learn_value(context, field.name, gaps, samples, may_box=False)
     return learned and replace(learned, node=replace(learned.node, heading=True, second=None))
 
 
@@ -173,3 +175,14 @@ def _gaps(items: Sequence[Case[Any]], name: str) -> Iterator[Case[Label | None]]
                         yield Case(document, *gap, None)
                 known = label.value
             run = [] if item.label else run
+
+
+def _own_gap(gaps: Sequence[Case[Label | None]]) -> Iterator[Case[Label | None]]:
+    """The first heading as a later one would stand, without the top of the page, if no label shows that."""
+    if gaps and (label := gaps[0].label) and not any(gap.label and gap.low for gap in gaps):
+        document, high = gaps[0].document, gaps[0].high
+        for place in list(label.within(0, high))[-1:]:
+            own = [tag for tag in document.ancestors(place.start) if document.content_end(tag) < high]
+            for tag in own[-1:]:
+                is_item = document.names[tag] == document.names[document.tag_before(high)]
+                yield Case(document, (document.ends if is_item else document.starts)[tag], high, label)

@@ -7,7 +7,7 @@ from functools import partial
 from wrappers.examples import LabelProblem, goes_on
 from wrappers.html.syntax import Span
 from wrappers.induction.costs import FAIR
-from wrappers.induction.labels.tree import Case, Labelled, Sample, leaves
+from wrappers.induction.labels.tree import Case, Label, Labelled, Sample, leaves
 from wrappers.induction.lists.iteration import line_up
 from wrappers.induction.lists.strays import signs_of
 from wrappers.induction.stalker.context import Context
@@ -15,7 +15,7 @@ from wrappers.induction.stalker.fields import unlike
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.induction.stalker.voting import Voter
 from wrappers.profile.patterns import likeness_to
-from wrappers.rules.catalog import Group, Listing, Node, Verb
+from wrappers.rules.catalog import Group, Listing, Node, Value, Verb
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
 
@@ -40,7 +40,8 @@ def with_items(
     if item is None or isinstance(item.node, Listing):
         return None
     if isinstance(item.node, Group) and len(task.shape.fields) > 1:
-        item = _against_strays(item.node, item, items)
+        heads = _heading_items(context, listing, item.node, items.cases)
+        item = _against_strays(item.node, item, replace(items, cases=[*heads, *items.cases]))
     assert not isinstance(item.node, Listing)
     learned = Learned(replace(listing, item=item.node), item.score / 2, problems + item.problems)
     if item.problems and signs and (other := stricter()) and len(other.problems) < len(learned.problems):
@@ -90,6 +91,24 @@ def _labels_of(spans: list[Span], items: list[Labelled]) -> dict[int, Labelled]:
             if not least_lost:
                 break
     return best
+
+
+def _heading_items(
+    context: Context, listing: Listing, record: Group, items: Sequence[Case[Labelled]]
+) -> Iterator[Case[Labelled]]:
+    """The heading above the first record, if it is cut like an item. Those of further groups will be."""
+    first = next((item for item in items if item.label), None)
+    cutter = Cutter(replace(listing, split=None), context.finder)
+    for name, node in record.fields if first and listing.each else ():
+        assert first and isinstance(first.label, dict)
+        if isinstance(node, Value) and node.heading and isinstance(label := first.label.get(name), Label):
+            document = first.document
+            for place in list(label.within(0, first.low))[-1:]:
+                found = context.finder(listing.each[0].start[0].landmark).last(document.text, 0, place.start)
+                spans = cutter.cut(document.text, found.start(), first.low) if found else []
+                yield from (
+                    Case[Labelled](document, a, b, None) for a, b in spans[:1] if place.end <= b < first.low
+                )
 
 
 def _against_strays(group: Group, learned: Learned[Node], task: Task) -> Learned[Node]:

@@ -36,7 +36,7 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         return None
     full.sort(key=lambda case: -len(case.label))
     empty = [case for case in task.cases if not case.label]
-    options = _enough(context, task, _listings(context, task, full, empty, learn_item))
+    options = _enough(task, _listings(context, task, full, empty, learn_item))
     best = _elected(task, options, may_be_absent=bool(empty)) if options else None
     taught = [full[index] for index in unlike([case.stretch for case in full], _MOST_LISTS)]
     for arrangement in (in_columns, in_entries) if best is None or best.problems else ():
@@ -50,12 +50,12 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
     return best and replace(best, node=_boxed(context, task, best.node, taught))
 
 
-def _enough(context: Context, task: Task, options: Iterator[Learned[Listing]]) -> list[Learned[Listing]]:
+def _enough(task: Task, options: Iterator[Learned[Listing]]) -> list[Learned[Listing]]:
     """Records are costly to learn, so the first good list of them will do. Lists of values go to the vote."""
-    taken, budget = [], context.work + _WORK
+    taken = []
     for option in options:
         taken.append(option)
-        if context.work > budget or (task.shape.fields and not option.problems and option.score < 7):
+        if task.shape.fields and not option.problems and option.score < 7:
             break
     return taken
 
@@ -101,9 +101,9 @@ def _listings(
     stretches = [case.stretch for case in full]
     taught = [full[index] for index in unlike(stretches, _MOST_LISTS)]
     samples = [task.samples[index] for index in unlike(task.samples, 20)]
-    best = float("inf")
+    best, budget = float("inf"), context.work + _WORK
     for iteration, rating in ranked_iterations(context, task, taught):
-        if rating > best + 1.5:
+        if rating > best + 1.5 or context.work > budget:
             break
         iteration = iteration.without_leaders(samples) if task.is_root else iteration
         for region, continues, doubt in _regions(task, iteration, empty[:4], samples):

@@ -7,7 +7,7 @@ from itertools import islice
 from math import log2
 
 from wrappers.html.classes import is_plain
-from wrappers.induction.costs import GRAVE, HEAVY, LARGE, SMALL, WRONG
+from wrappers.induction.costs import BARE, GRAVE, HEAVY, SMALL, WRONG
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.lists.iteration import Alignment, ListCase, align, iteration_rules
 from wrappers.induction.lists.regions import ALIKE, Iteration
@@ -74,7 +74,7 @@ def _rated_rules(
                 aligned.append((case, alignment))
                 faults += WRONG * alignment.lost / len(case.label) + GRAVE * min(1, alignment.lost * 2)
                 faults += min(HEAVY, SMALL * alignment.skipped) + alignment.is_shifted
-                faults += LARGE * _begins_midway(rule, case, alignment) / len(cases)
+                faults += BARE * _begins_midway(rule, case, alignment) / len(cases)
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break
         else:

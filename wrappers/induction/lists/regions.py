@@ -88,10 +88,9 @@ class Iteration:
     def without_leaders(self, samples: Sequence[Sample]) -> "Iteration":
         """The iteration without the row, like its items, that stands before them on some pages but not all.
 
-        A list that began after such a row would lose its first item wherever the row is missing. A row
-        that holds the first record's heading is left out too, as each further group has one.
+        A list that began after such a row would lose its first item wherever the row is missing.
         """
-        leaders, own, heads = [], list[Sample](), False
+        leaders, own = [], list[Sample]()
         for (case, alignment), more in zip(self.aligned, self.continued, strict=True):
             text, page = case.document.text, case.document.page
             own += [
@@ -99,20 +98,15 @@ class Iteration:
             ]
             found = self.context.finder(self.rule.start[0].landmark).last(text, case.low, alignment.opening)
             span = found and next(self.cutter.iterate(text, found.start(), case.high), None)
-            if not span or span[1] > alignment.opening:
-                continue
-            if len({_path(case.document, one[0]) for one in (span, alignment.spans[0])}) > 1:
-                continue
-            above = [
-                leaf for leaf in leaves(alignment.labels[0]) if not any(leaf.within(*alignment.spans[0]))
-            ]
-            heads |= (is_heading := any(any(leaf.within(*span)) for leaf in above))
-            if is_heading or self.likeness(text, span) >= ALIKE:
+            if (
+                span
+                and span[1] <= alignment.opening
+                and self.likeness(text, span) >= ALIKE
+                and len({_path(case.document, one[0]) for one in (span, alignment.spans[0])}) == 1
+            ):
                 leaders.append(Case(case.document, *span, None))
         pages = [*(case.stretch for case, _ in self.aligned), *samples]
         signs = signs_of(self.context, leaders, own, pages)
-        if heads and signs and all(len(sign) == 1 for sign in signs):
-            return replace(self, unless=signs)
         is_optional = signs and not all(
             self.context.finder(signs[0]).first(page.text, a, b) for page, a, b in pages
         )
