@@ -8,17 +8,26 @@ or if no page gives a record.
 """
 
 import argparse
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, starmap
+from typing import TypeVar
 
 from scrapy.settings import Settings
 
-from wrappers import Wrapper
+from wrappers import Page, Wrapper
 from wrappers.errors import WrapperError
 from wrappers.examples import Record
 from wrapspiders.commands.support.choosing import add_wrapper_arguments, chosen_wrapper
-from wrapspiders.commands.support.fetching import Fetched, Fetcher, add_fetch_arguments
-from wrapspiders.commands.support.terminal import counted, print_records, remark
+from wrapspiders.commands.support.cores import map_on_all_cores
+from wrapspiders.commands.support.fetching import Fetcher, Saved, add_fetch_arguments, read_saved, saved_pages
+from wrapspiders.commands.support.terminal import counted, json_line, print_records, remark
+from wrapspiders.safety.sites import is_web_url
+
+T = TypeVar("T")
+Outcome = list[Record] | WrapperError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +41,14 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     wrapper = chosen_wrapper(args, settings)
     columns = [*wrapper.field_names, "page"] if args.with_page else wrapper.field_names
     tally: Counter[str] = Counter()
+    work = partial(_records, wrapper, args.with_page)
     with Fetcher(settings, args.spider) as fetcher:
-        print_records(_records(wrapper, fetcher.attempts(args.pages), args.with_page, tally), columns)
+        if sys.stdout.isatty() or any(map(is_web_url, args.pages)):
+            pages = _counted(starmap(work, fetcher.attempts(args.pages)), tally)
+            print_records(chain.from_iterable(pages), columns)
+        else:
+            files = [file for source in args.pages for file in saved_pages(source)]
+            sys.stdout.writelines(_counted(map_on_all_cores(partial(_lines, work), files), tally))
     if tally["empty"] and not tally["fitting"]:
         raise WrapperError(
             f"no record on {counted(tally['empty'], 'page')}: not the kind that {args.wrapper} reads"
@@ -43,15 +58,24 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     return 1 if tally["failed"] else 0
 
 
-def _records(
-    wrapper: Wrapper, pages: Iterator[Fetched], with_page: bool, tally: Counter[str]
-) -> Iterator[Record]:
-    for name, page in pages:
-        if isinstance(page, WrapperError):
-            remark(f"error: {page}", "red")
+def _records(wrapper: Wrapper, with_page: bool, name: str, page: Page | WrapperError) -> Outcome:
+    if isinstance(page, WrapperError):
+        return page
+    records = wrapper.extract(page)
+    return [{**record, "page": record.get("page", name)} for record in records] if with_page else records
+
+
+def _lines(work: Callable[[str, Page | WrapperError], Outcome], file: Saved) -> str | WrapperError:
+    found = work(*read_saved(*file))
+    return found if isinstance(found, WrapperError) else "".join(map(json_line, found))
+
+
+def _counted(pages: Iterable[T | WrapperError], tally: Counter[str]) -> Iterator[T]:
+    """What the pages gave. Those that could not be read are reported instead."""
+    for found in pages:
+        if isinstance(found, WrapperError):
+            remark(f"error: {found}", "red")
             tally["failed"] += 1
-            continue
-        records = wrapper.extract(page)
-        tally["fitting" if records else "empty"] += 1
-        for record in records:
-            yield {**record, "page": record.get("page", name)} if with_page else record
+        else:
+            tally["fitting" if found else "empty"] += 1
+            yield found

@@ -18,6 +18,16 @@ def test_urls_files_and_folders_in_order_and_past_a_failure(scrapy, shop, tmp_pa
     assert run.error == f"error: cannot fetch {shop.url('/dead')}: HTTP status 404"
 
 
+def test_a_large_folder_keeps_its_order_and_its_failures(scrapy, shop, tmp_path):
+    (tmp_path / "saved").mkdir()
+    books = [{**book(1), "title": f"Salt {number}"} for number in range(1300)]
+    for number, values in enumerate(books):
+        (tmp_path / f"saved/{number:04}.html").write_text(detail_page(values), encoding="utf-8")
+    run = scrapy.wrap("extract", "books.json", "saved", "gone.html", "--with-page")
+    assert run.records == [{**values, "page": f"saved/{n:04}.html"} for n, values in enumerate(books)]
+    assert run.error == "error: cannot read gone.html: No such file or directory"
+
+
 def test_a_page_of_another_kind_is_an_error(wrap, shop, tmp_path):
     (tmp_path / "list.html").write_text(shop.pages["/"])
     assert "no record on 1 page" in wrap("extract", "books.json", "list.html").error

@@ -7,6 +7,8 @@ import threading
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib.resources.abc import Traversable
+from itertools import starmap
 from typing import Any, Self, cast
 
 from scrapy import Request, Spider, signals
@@ -26,6 +28,7 @@ from wrapspiders.registry import locate
 from wrapspiders.safety.sites import is_web_url
 
 Fetched = tuple[str, Page | WrapperError]
+Saved = tuple[str, Traversable | WrapperError]
 
 _BARE_ADDRESS = re.compile(r"www\.|(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?/")
 _READ_AHEAD = 16
@@ -108,7 +111,7 @@ class Fetcher:
             while len(pending) > (_READ_AHEAD if is_url else 0):
                 yield _outcome(*pending.popleft())
             if not is_url and own:
-                yield from _read(source)
+                yield from starmap(read_saved, saved_pages(source))
         while pending:
             yield _outcome(*pending.popleft())
 
@@ -203,16 +206,21 @@ def _outcome(name: str, download: Future[Page]) -> Fetched:
         return name, error
 
 
-def _read(source: str) -> Iterator[Fetched]:
+def saved_pages(source: str) -> Iterator[Saved]:
+    """The name and the file, or the error, of a file or of each page in a folder."""
     found = locate(source)
     if _BARE_ADDRESS.match(source) and not (found.is_file() or found.is_dir()):
         yield source, WrapperError(f"there is no file {source}; a URL starts with https:// or http://")
-        return
-    files = {str(file): file for file in page_files(found)} if found.is_dir() else {source: found}
-    if not files:
+    elif not found.is_dir():
+        yield source, found
+    elif files := list(page_files(found)):
+        yield from ((str(file), file) for file in files)
+    else:
         yield source, WrapperError(f"{source} holds no pages")
-    for name, file in files.items():
-        try:
-            yield name, read_page(file)
-        except WrapperError as error:
-            yield name, error
+
+
+def read_saved(name: str, file: Traversable | WrapperError) -> Fetched:
+    try:
+        return name, file if isinstance(file, WrapperError) else read_page(file)
+    except WrapperError as error:
+        return name, error

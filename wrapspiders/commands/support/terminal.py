@@ -23,6 +23,7 @@ from wrapspiders.tables.cells import to_cell
 _CELL_CHARACTERS = 120
 _NARROWEST_COLUMN = 12
 _ROWS_PER_TABLE = 200
+_JSON = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def say(text: object = "", style: str = "") -> None:
@@ -34,9 +35,15 @@ def remark(text: object, style: str = "yellow") -> None:
 
 
 def print_json(value: object) -> None:
-    """One line of JSON. The rare line that a terminal would obey is escaped, which keeps its meaning."""
-    line = json.dumps(value, ensure_ascii=False, default=str)
-    print(line if line.isprintable() and sys.stdout.encoding == "utf-8" else json.dumps(value, default=str))
+    sys.stdout.write(json_line(value))
+
+
+def json_line(value: object) -> str:
+    """The rare line that a terminal would obey is escaped, which keeps its meaning."""
+    line = _JSON.encode(value)
+    return (
+        line if line.isprintable() and sys.stdout.encoding == "utf-8" else json.dumps(value, default=str)
+    ) + "\n"
 
 
 def print_records(records: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
