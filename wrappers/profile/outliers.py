@@ -31,7 +31,7 @@ _USUAL = 0.75  # the share of a field's values that makes a trait its rule
 _AROUND, _SHORT = 300, 40  # characters
 _BLOCK = re.compile(r"<(?i:p|li|div|tr|pre)[\s>]")
 _TEXT_END = re.compile(r"\s*+<")
-_MOST_ECHOES = 5
+_MOST_ECHOES, _MOST_CAPTIONS = 5, 3
 _CAPTION = "follows other words than usual"
 _TRAITS = {
     _CAPTION: 0.5,
@@ -212,14 +212,27 @@ def _odd_places(present: _Present) -> _Findings:
         counts = Counter(trait for trait in column if trait is not None)
         if not counts or len(counts) * 2 > counts.total() + 1:  # it varies as data does
             continue
+        if reason == _CAPTION:
+            column = _captions(column)
+            counts = Counter(trait for trait in column if trait is not None)
         usual, most = counts.most_common(1)[0]
-        if reason == _CAPTION:  # words that only one value follows are data
-            column = tuple("" if counts[trait] == 1 else trait for trait in column)
         known = {trait for (seen, _), trait in zip(present, column, strict=True) if seen.is_approved}
         weight *= 1.0 if known or most >= _USUAL * counts.total() else 0.3
         for (seen, _), trait in zip(present, column, strict=True):
             if trait is not None and trait not in (known or {usual}):
                 yield seen, reason, weight, (reason, trait)
+
+
+def _captions(column: Sequence[Any]) -> tuple[str | None, ...]:
+    """The words before each value, where they are template: most values have them, or a few such captions do."""
+    counts = Counter(lead for lead in column if lead is not None)
+    commonest = sum(count for _, count in counts.most_common(_MOST_CAPTIONS))
+    template = {
+        (words, is_set)
+        for (words, is_set), count in counts.items()
+        if 2 * count > counts.total() or (is_set and count > 1 and commonest >= _USUAL * counts.total())
+    }
+    return tuple(lead and (lead[0] if lead in template else "") for lead in column)
 
 
 def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hashable, ...]:
@@ -239,11 +252,10 @@ def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hash
     )
 
 
-def _lead_in(page: Page, value: Located) -> str:
-    """The words before a value. With digits they are data, unless they are set like a caption."""
-    words, is_caption = caption_of(page, value.start)
-    numberless = re.sub(r"\d+", "0", words)
-    return numberless if is_caption or not re.search(r"\d", words) else ""
+def _lead_in(page: Page, value: Located) -> tuple[str, bool]:
+    """The words before a value, and whether they are set like a caption."""
+    words, is_set = caption_of(page, value.start)
+    return re.sub(r"\d+", "0", words), is_set
 
 
 def _wrong_ends(present: _Present, starts: set[tuple[int, int]]) -> _Findings:
