@@ -17,7 +17,7 @@ from corpus import Labelled, columns, gold_lists_alternatives, labels, read_site
 from learners import as_page
 
 from wrappers.examples import Listed
-from wrapspiders.labeller.labels import Work
+from wrapspiders.labeller.labels import Work, ended
 from wrapspiders.labeller.lesson import Lesson, OpenPages, learn_lesson
 
 PAGES, ROUNDS, FIRST_RECORDS = 21, 10, 2
@@ -42,6 +42,7 @@ def simulate(folder: Path) -> tuple[bool, bool, int, Lesson]:
     def labelled(work: Work, name: str, count: int | None, found: list[Any] | None = None) -> Work:
         records = gold[name] if is_list else [gold[name]]
         records = with_absences(found if found and is_right(site[int(name)], found) else records, names)
+        records = list(map(ended, records))
         is_part = count is not None and count < len(records)
         return work.with_page(name, Listed(records[:count], is_part) if is_list else records)
 
@@ -63,14 +64,16 @@ def main() -> None:
     parser.add_argument("sites", nargs="+", type=Path)
     results = []
     for folder in parser.parse_args().sites:
-        stops, right, count, _ = simulate(folder)
-        results.append((stops, right, count))
+        stops, right, count, lesson = simulate(folder)
+        results.append((stops, right, count, len(lesson.pages)))
         verdict = f"{'stop' if stops else 'no stop':8}{'right' if right else 'wrong'}"
         print(f"{folder.name:28}{count:3} pages  {verdict}")
-    stopped = [(right, count) for stops, right, count in results if stops]
+    stopped = [(right, count) for stops, right, count, _ in results if stops]
+    large = [count for stops, _, count, pages in results if stops and pages > 5]
     print(
         f"sites={len(results)} stop={len(stopped)} right_at_stop={mean(right for right, _ in stopped):.3f}"
         f" median_pages={median(count for _, count in stopped)} right={mean(one[1] for one in results):.3f}"
+        f" median_pages_where_over_5_are_open={median(large or [0])}"
     )
 
 

@@ -26,6 +26,7 @@ from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.runtime.layered import layout_scanner
 from wrappers.rules.runtime.scanner import scanner_for
 from wrappers.rules.tokens import Wildcard
+from wrappers.rules.typed import Types, field_nodes, misfit
 from wrappers.rules.wrapper import Wrapper
 
 
@@ -48,7 +49,7 @@ def revise(
         own = [example for example in examples if readers[example.page] is layout]
         others = [page for page in unlabelled if readers[page] is layout]
         layouts.append(_revised(context, layout, own, others, fields, recuts) if own else layout)
-    revised = replace(wrapper, layouts=tuple(layouts))
+    revised = _with_types(replace(wrapper, layouts=tuple(layouts)), wrapper.types)
     if revised != wrapper:
         revised = trusting(revised, labelled, unlabelled)
     unread = [example for example in examples if not readers[example.page]]
@@ -57,7 +58,14 @@ def revise(
     added = induce(unread, [page for page in unlabelled if not readers[page]], classes=wrapper.classes)
     both = combine(revised, added) if any(readers.values()) else combine(added, revised)
     is_claimed = all(wrapper.claims(example.page.url) for example in unread if example.page.url)
-    return replace(both, urls=wrapper.urls if is_claimed else both.urls, types=wrapper.types)
+    return _with_types(replace(both, urls=wrapper.urls) if is_claimed else both, wrapper.types)
+
+
+def _with_types(wrapper: Wrapper, types: Types) -> Wrapper:
+    """A field that has gone, or that now holds records, loses its type."""
+    nodes = field_nodes(wrapper.layouts)
+    fitting = (name for name in types if name in nodes and not misfit(types[name], nodes[name][1]))
+    return replace(wrapper, types={name: types[name] for name in fitting})
 
 
 def graft(wrapper: Wrapper, other: Wrapper, pages: Sequence[Page]) -> Wrapper | None:

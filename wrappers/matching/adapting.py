@@ -57,6 +57,7 @@ class Seeker:
     ) -> None:
         self._request = Request([like] if isinstance(like, Wrapper | Mapping | str) else like, fields, types)
         self.names = [want.name for want in self._request.wants]
+        self.types = {name: kind.name for name, kind in self._request.types.items()}
 
     def wrapper(self, pages: Pages) -> Wrapper:
         """Raises MatchError if no field is found."""

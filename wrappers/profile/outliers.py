@@ -7,7 +7,7 @@ other, by the same readings of a value and its surroundings.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
@@ -98,17 +98,18 @@ def all_paths(wrapper: Wrapper, records: list[Record]) -> set[Path]:
 def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple[int, Doubt]]:
     """Each doubt with the number of its page."""
     columns: dict[Path, list[_Sighting]] = defaultdict(list)
+    unmarked = Wrapper(tuple(replace(one, marks=(), resumes=False) for one in wrapper.layouts))
     for number, reading in enumerate(readings):
         page, records, _ = reading
         if not records:
-            is_claimed = not (page.url and wrapper.urls) or wrapper.claims(page.url)
-            yield number, Doubt((), "no record was found", 2.0 if is_claimed else 0.3, ("empty", is_claimed))
+            yield number, _emptiness(wrapper, unmarked, page)
             continue
         for doubt in _disagreements(records, wrapper.second.extract(page)):
             yield number, doubt
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
         places = Places(page)
-        for path, value in _values(Listing(layout.record), records, ()):
+        fields = {name: node for one in (*wrapper.layouts, layout) for name, node in one.record.fields}
+        for path, value in _values(Listing(Group(tuple(fields.items()))), records, ()):
             columns[_names(path)].append(_Sighting(number, path, reading, places, value))
     starts = {(seen.number, seen.value.start) for column in columns.values() for seen in column if seen.value}
     for column in columns.values():
@@ -137,6 +138,14 @@ def _values(node: Node, found: Any, path: Path) -> Iterator[tuple[Path, Located 
     elif isinstance(node, Group) and isinstance(found, dict):
         for name, child in node.fields:
             yield from _values(child, found.get(name), (*path, name))
+
+
+def _emptiness(wrapper: Wrapper, unmarked: Wrapper, page: Page) -> Doubt:
+    """That one page has no record says nothing of another, on which only the marks keep the rules away."""
+    is_claimed = not (page.url and wrapper.urls) or wrapper.claims(page.url)
+    fields = tuple(next(iter(unmarked.texts(page)), ()))
+    reason = "no record was found" + (f", though the rule of {fields[0]} finds a value" if fields else "")
+    return Doubt((), reason, 2.0 if is_claimed else 0.3, ("empty", is_claimed, fields))
 
 
 def _disagreements(records: list[Record], seconds: list[Record]) -> Iterator[Doubt]:
@@ -177,7 +186,7 @@ def _gaps(column: Sequence[_Sighting]) -> _Findings:
     found = [(seen.reading.page, seen.value) for seen in column if seen.value][:20] if missing else []
     captions = Counter(caption_of(page, value.start)[0] for page, value in found)
     caption = next((words for words, count in captions.most_common(1) if count * 2 > len(found)), "")
-    is_new = any(seen.is_approved for seen in column) or len(missing) * 5 < len(column)
+    is_new = any(seen.is_approved for seen in column) or len(missing) * 5 < len(column) or not found
     for seen in missing:
         if caption and len(seen.reading.records) == 1 and has_caption(seen.reading.page, caption):
             yield seen, f"is missing, though the page says {caption!r}", 1.2, "missed"
@@ -224,7 +233,7 @@ def _odd_places(present: _Present) -> _Findings:
 
 
 def _captions(column: Sequence[Any]) -> tuple[str | None, ...]:
-    """The words before each value, where they are template: most values have them, or a few such captions do."""
+    """The words before each value, if they are template: most values have them, or one of a few captions."""
     counts = Counter(lead for lead in column if lead is not None)
     commonest = sum(count for _, count in counts.most_common(_MOST_CAPTIONS))
     template = {

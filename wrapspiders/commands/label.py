@@ -90,7 +90,7 @@ def _look_around(
     server: "Server", session: "Session", fetcher: Fetcher, count: int, seeker: "Seeker | None"
 ) -> None:
     """Gather more pages and propose fields, while the user is already at work."""
-    from wrapspiders.labeller.proposals import Proposals
+    from wrapspiders.labeller.proposals import Proposals, guess
 
     try:
         with suppress(CancelledError, RuntimeError):  # the labeller was stopped meanwhile
@@ -98,10 +98,14 @@ def _look_around(
             unlabelled = len(pages.keys() - session.work.labels.keys())
             pages |= gather(fetcher, pages, max(count - max(unlabelled - 1, 0), 0))
             server.submit(lambda: session.add_pages(pages)).result()
-            if not session.proposals and (seeker or not (session.work.labels or session.work.kept)):
-                server.activity = "Looking for fields"
-                few = list(pages.values())[: GATHERED_PAGES + 1]
-                proposals = Proposals(seeker.guess(few) if seeker else wrappers.discover(few))
+            if session.proposals or session.work.sought:
+                return
+            server.activity, few = "Looking for fields", list(pages.values())[: GATHERED_PAGES + 1]
+            if seeker:
+                found, missed = guess(seeker, few)
+                server.submit(lambda: session.seek(found, missed, seeker.types)).result()
+            elif not (session.work.labels or session.work.kept):
+                proposals = Proposals(wrappers.discover(few))
                 server.submit(lambda: session.propose(proposals)).result()
     except WrapperError as error:
         remark(f"No fields are proposed: {error}")

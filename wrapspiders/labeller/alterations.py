@@ -8,6 +8,7 @@ from wrappers import Wrapper
 from wrappers.examples import Record
 from wrappers.pages import Page
 from wrapspiders.labeller.cells import values_in
+from wrapspiders.labeller.labels import shape_of
 
 _QUOTED = 60
 
@@ -22,6 +23,8 @@ def alterations(old: Wrapper, new: Wrapper, pages: Mapping[str, Page]) -> Iterat
         if name not in new.field_names:
             yield f"There is no field “{name}” any more."
             continue
+        if (is_list := shape_of(new).fields[name].is_list) != shape_of(old).fields[name].is_list:
+            yield f"“{name}” becomes {'a list' if is_list else 'a single value'}."
         columns = [
             (_column(one, name), _column(other, name)) for one, other in zip(before, after, strict=True)
         ]

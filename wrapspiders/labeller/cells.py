@@ -185,6 +185,7 @@ class Overlay:
         agrees = self._agrees(label, found) if found and label is not None else not found and label is None
         if agrees or self._is_typed_value(label, path):
             self.approved.update(filter(None, [path]))
+            cell.doubt = self._doubt(path)  # only if a crawl would withhold it all the same
             return cell
         given = f"“{found[:80]}”" if found else "nothing"
         if label is None:
@@ -213,8 +214,7 @@ class Overlay:
             label = UNSAID  # a number of marks
         given = [] if label in (UNSAID, None) else label if isinstance(label, list) else [label]
         listing = Items(is_absent=label in (None, []), goes_on=goes_on(label), typed=self._shown(path))
-        # The labels of a page's records may be its first few. Those of an inner list are all, unless open.
-        is_whole = label is not UNSAID and (listing.goes_on is False or (path != () and not listing.goes_on))
+        is_whole = listing.goes_on is False or (listing.is_absent and path != ())
         taken = 0
 
         def pass_to(end: int, are_refused: bool) -> None:
@@ -233,7 +233,7 @@ class Overlay:
             self._reached = max([self._reached, *(end for _, end in places_in(node))])
         is_stale = any(cell.offer is not None for cell in cells_in(listing))
         pass_to(len(found), is_whole and not is_stale)
-        if path is not None and label is not UNSAID and taken == len(found) and not listing.goes_on:
+        if path is not None and is_whole and taken == len(found):
             self.approved.add(path)
         else:
             listing.doubt = self._doubt(path)

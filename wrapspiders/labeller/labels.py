@@ -6,7 +6,7 @@ from typing import Any, Self, TypeAlias
 
 from wrappers import Wrapper
 from wrappers.errors import WrapperError
-from wrappers.examples import Labels, Listed, Record, goes_on
+from wrappers.examples import Assumed, Labels, Listed, Record, goes_on
 from wrappers.labelling import Group, Listing, Node, Shape
 from wrappers.limits import NESTING
 
@@ -33,6 +33,9 @@ class Work:
     refused: Mapping[str, Sequence[Refusal]] = field(default_factory=dict)
     unopened: Sequence[str] = ()  # the pages that had labels, and could not be had
     types: Mapping[str, str] = field(default_factory=dict)  # that the user has chosen, by names with dots
+    sought: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the fields to adapt that were not found, and why
 
     @classmethod
     def from_examples(cls, examples: Mapping[str, Labels], kept: Wrapper | None = None) -> Self:
@@ -40,6 +43,8 @@ class Work:
             page: [dict(given)] if isinstance(given, Mapping) else Listed(map(dict, given), goes_on(given))
             for page, given in examples.items()
         }
+        if kept or len(labels) > 1:  # one page's values alone may well be only the first few
+            labels = {page: Listed(map(ended, own), goes_on(own)) for page, own in labels.items()}
         has_lists = any(not isinstance(given, Mapping) for given in examples.values())
         return cls(labels, has_lists or bool(kept and kept.is_list), kept=kept)
 
@@ -97,6 +102,21 @@ class Work:
             return {path[-1]: None if label in (None, []) else values if several else values[0]}
 
         return self.with_field(path, change).touching(path[0])
+
+
+def ended(label: Any) -> Any:
+    """The label, with each list in it that is all checked and says nothing of its end taken to end there."""
+    if isinstance(label, dict):
+        return {name: ended(child) for name, child in label.items()}
+    if not isinstance(label, list):
+        return label
+    is_whole = goes_on(label) is None and not _has_assumed(label)
+    return Listed(map(ended, label), False if is_whole else goes_on(label))
+
+
+def _has_assumed(label: Any) -> bool:
+    inner = label.values() if isinstance(label, dict) else label if isinstance(label, list) else ()
+    return isinstance(label, Assumed) or any(map(_has_assumed, inner))
 
 
 def shape_of(wrapper: Wrapper) -> Shape:

@@ -86,21 +86,36 @@ class Lesson:
         names = list(self.pages)
         approved = [self._laid(name, self.work)[1] if name in self.work.labels else set() for name in names]
         doubts = {names[one.number]: one.doubts for one in review(wrapper, self.pages.values(), approved)}
-        for name, reason in self.withheld(names):
-            doubts[name] = [
-                *doubts[name],
-                Doubt((), f"a crawl would withhold this page: {reason}", 1.0, None),
-            ]
-        return replace(self, doubts={name: own for name, own in doubts.items() if own})
+        alarms = {
+            name: doubt
+            for name, own in zip(names, approved, strict=True)
+            if (doubt := self._alarm(name, own))
+        }
+        ordered = {name: [*filter(None, [alarms.get(name)]), *doubts[name]] for name in [*alarms, *doubts]}
+        return replace(self, doubts={name: own for name, own in ordered.items() if own})
 
-    def withheld(self, names: Collection[str]) -> Iterator[tuple[str, str]]:
-        for name in names:
-            if (
-                self.wrapper
-                and self.found[name]
-                and (why := inspect_page(self.wrapper, self.pages[name]).suspect)
-            ):
-                yield name, why
+    def _alarm(self, name: str, approved: set[Path]) -> Doubt | None:
+        """What a crawl would hold against a page. Only kept rules remember better days to compare it with."""
+        if not (self.wrapper and self.found[name]):
+            return None
+        inspection = inspect_page(self.wrapper, self.pages[name])
+        field, _, why = (inspection.suspect or inspection.unusual or "").partition(": ")
+        path = (0, field) if field in self.wrapper.field_names and not self.work.is_list else ()
+        if inspection.suspect:
+            reason = (
+                f"makes a crawl withhold this page: {why}"
+                if path
+                else f"a crawl would withhold this page: {inspection.suspect}"
+            )
+        elif inspection.unusual and self.work.rules and not (path in approved if path else approved):
+            reason = (
+                f"is not as it used to be: {why}"
+                if path
+                else f"the page is not as it used to be: {inspection.unusual}"
+            )
+        else:
+            return None
+        return Doubt(path, reason, 1.0, None)
 
     def _laid(self, page: str, work: Work) -> tuple[Items, set[Path]]:
         doubts = {doubt.path: doubt.reason for doubt in reversed(self.doubts.get(page, ()))}
@@ -134,8 +149,9 @@ def learn_lesson(work: Work, pages: OpenPages) -> Lesson:
         typed, failure = with_types(lesson.wrapper, work.types, pages.values())
         lesson = replace(apply(typed, work, pages), failure=lesson.failure or failure)
     right = [name for name in work.labels if work.touched and _is_right(lesson.sheet(name).root)]
-    if lesson.wrapper and any(lesson.withheld(right)):
-        trusted = trusting(lesson.wrapper, [pages[name] for name in right], list(pages.values()))
+    wrapper = lesson.wrapper
+    if wrapper and any(lesson.found[name] and inspect_page(wrapper, pages[name]).suspect for name in right):
+        trusted = trusting(wrapper, [pages[name] for name in right], list(pages.values()))
         lesson = replace(lesson, wrapper=trusted)
     return lesson.reviewed()
 

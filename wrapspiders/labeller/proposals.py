@@ -5,9 +5,21 @@ from dataclasses import dataclass, replace
 
 from wrappers import Wrapper
 from wrappers.editing import keep_fields, rename_fields
+from wrappers.findings import MatchError
+from wrappers.labelling import Seeker
 from wrappers.pages import Page
 from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.labels import PAGE_COLUMN, FieldPath, Work
+
+
+def guess(seeker: Seeker, pages: list[Page]) -> tuple[Wrapper | None, dict[str, str]]:
+    """The wrapper of the sought fields that have a likely place, and why each of the others has none."""
+    try:
+        wrapper = seeker.guess(pages)
+        findings = wrapper.findings
+    except MatchError as error:
+        wrapper, findings = None, tuple(error.findings)
+    return wrapper, {one.field: str(one).partition(": ")[2] for one in findings if not one.is_kept}
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,15 @@ class Session:
         if self.is_preview:
             self._lessons, self.revision = [], self.revision + 1
 
+    def seek(self, found: Wrapper | None, missed: Mapping[str, str], types: Mapping[str, str]) -> None:
+        """Propose fields that the user has asked for, and so wants. Those `missed` wait for a click."""
+        work, own = self.work, self.work.shape().fields
+        wanted = {name: name for name in found.field_names if name not in own} if found else {}
+        missed = {name: why for name, why in missed.items() if name.partition(".")[0] not in own}
+        types = {**{name: types[name] for name in missed if name in types}, **work.types}
+        self.work = replace(work, proposed={**wanted, **work.proposed}, sought=missed, types=types)
+        self.proposals, self.revision = Proposals(found) if found else None, self.revision + 1
+
     def pick(self, page: str, field: FieldPath, value: str, at: int, answer: Answer, several: bool) -> None:
         """Label a clicked value. Raises AlreadyLabelled if that needs the user's `answer`."""
         check_name(field)
@@ -158,6 +167,10 @@ class Session:
         if field not in dict(fields_of(work.shape())):
             if self.proposals and len(field) == 1 and field[0] in self.proposals.names(work):
                 self._commit(self.proposals.renamed(work, {field[0]: None}))
+            elif field[0] in work.sought:
+                self._commit(
+                    replace(work, sought={n: why for n, why in work.sought.items() if n != field[0]})
+                )
             return
         for page in work.labels if work.is_list or len(field) > 1 else ():
             sheet = self.lesson.sheet(page)
@@ -197,13 +210,17 @@ class Session:
         """What the user should know before saving: what changes in the file, and what is not as they said."""
         lesson, wrapper = self.lesson, self._wrapper()
         old, unopened = self.files.saved_wrapper(), () if self.files.are_ours else self.work.unopened
-        said = [*lesson.work.shape().fields, *(self.proposals.wanted(self.work) if self.proposals else ())]
+        said = [
+            *lesson.work.shape().fields,
+            *(self.proposals.wanted(self.work) if self.proposals else ()),
+            *self.work.sought,
+        ]
         disputes = list(dict.fromkeys(f"On {page}, {reason}." for page, _, reason in lesson.disputes()))
         return [
             *(alterations(old, wrapper, self.pages) if old else ()),
             *(
-                f"“{name}” has no rule yet, and is left out."
-                for name in said
+                f"“{name}” is not labelled or kept yet, and is left out."
+                for name in dict.fromkeys(said)
                 if name not in wrapper.field_names
             ),
             *(f"{page} could not be opened, so its labels are left out." for page in unopened),
@@ -265,7 +282,11 @@ class Session:
         self._commit(work)
 
     def _commit(self, work: Work) -> None:
-        work.shape()  # refuses labels that contradict each other, before they are kept
+        fields = work.shape().fields  # refuses labels that contradict each other, before they are kept
+        if fields.keys() & work.sought.keys():
+            work = replace(
+                work, sought={name: why for name, why in work.sought.items() if name not in fields}
+            )
         self.past, self.future = [*self.past[-_UNDO_STEPS:], self.work], []
         self._show(work)
 

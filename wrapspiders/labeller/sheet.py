@@ -85,7 +85,8 @@ class Sheet:
             trail.append(same or _insert(values, Cell(), value.start))
         cell = trail[-1]
         assert isinstance(cell, Cell)
-        is_other = not _overlaps(cell, value) and cell.label != value and cell.offer is None
+        is_same = _overlaps(cell, value) or (cell.label == value and not isinstance(cell.label, Located))
+        is_other = not is_same and cell.offer is None
         if cell.is_said and cell.label is not None and is_other and answer != "replace":
             raise AlreadyLabelled(str(cell.label))
         self._label(trail, value)

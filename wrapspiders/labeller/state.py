@@ -86,6 +86,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
             }
             for path, shape in fields_of(work.shape())
         ],
+        "sought": [{"name": name, "why": why} for name, why in session.work.sought.items()],
         "types": TYPE_NAMES,
         "proposals": _proposals(session, page),
         "rules": str(lesson.wrapper or ""),

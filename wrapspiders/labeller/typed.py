@@ -16,7 +16,7 @@ from wrappers.pages import Page
 def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Iterable[Page]) -> tuple[Wrapper, str]:
     """The wrapper with those of the types that fit, and why one does not, if so."""
     failure, known = "", field_nodes(wrapper.layouts)
-    for name in types.keys() & known.keys():
+    for name in filter(known.__contains__, types):
         try:
             wrapper = set_types(wrapper, {name: types[name]}, pages)
         except WrapperError as error:

@@ -4,15 +4,17 @@ import json
 import re
 import shlex
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 import wrappers
-from tests.support import bookshop
+from tests.support import bookshop, changing_shop
 from tests.support.labelling import labeller
 from tests.support.manual import examples
 from tests.support.running import read_jsonl
 from tests.support.site import Reply, Site
+from wrappers.editing import rename_fields, set_types
 from wrapspiders.demo.catalogue import TEAS
 from wrapspiders.demo.shop import Shop
 
@@ -274,8 +276,8 @@ def test_types_and_long_texts_show_as_the_crawl_gives_them(start, scrapy, site, 
     tab.page.locator(".body p").first.click()
     tab.push("Take the element around it")
     tab.name("body")
-    tab.push("Make it number")
-    tab.push("Make it paragraphs")
+    tab.push("Use number")
+    tab.push("Use paragraphs")
     for name, kind in (("free", "flag"), ("name", "number"), ("day", "date")):
         tab.window.get_by_label(f"Type of {name}").select_option(kind)
         tab.settle()
@@ -297,6 +299,27 @@ def test_types_and_long_texts_show_as_the_crawl_gives_them(start, scrapy, site, 
     assert scrapy.wrap("learn", "wrapper.examples.jsonl", "-o", "again.json").code == 0
     again = wrappers.load(tmp_path / "again.json")
     assert sorted(again.extract(notice_page(n))[0]["day"] for n in range(5)) == sorted(columns["day"])
+
+
+def test_another_sites_fields_are_proposed_and_a_click_adds_the_one_not_found(start, site, tmp_path):
+    shop = changing_shop.Shop(site, 8)
+    like = rename_fields(shop.learn(), {"weight": "zq"})
+    set_types(like, {"zq": "number"}).save(tmp_path / "like.json")
+    shop.design = replace(changing_shop.NEW, order=("author", "price", "isbn"))
+    site.pages |= {
+        f"/book/{n}": shop.design.page(changing_shop.book(n + 30)).replace(
+            "</main>", f"<u>Shelf {n + 2}</u></main>"
+        )
+        for n in range(8)
+    }
+    tab = start(shop.url(0), "--like", "like.json")
+    assert "zq" in tab.text("#advice")
+    tab.page.locator("u").click()
+    tab.push("zq")
+    tab.save()
+    wanted = changing_shop.book(35) | {"zq": 7}
+    del wanted["weight"]
+    assert wrappers.load(tmp_path / "wrapper.json").extract(site.pages["/book/5"]) == [wanted]
 
 
 def shelf(page):

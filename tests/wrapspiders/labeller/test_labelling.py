@@ -203,6 +203,12 @@ def test_equal_values_go_to_the_record_that_was_clicked(tmp_path):
     assert [record.get("stock") for record in user.labels()] == [None, "In stock"]
 
 
+def test_an_equal_value_in_the_second_record_is_a_second_label(tmp_path):
+    user = User(tmp_path, listed('<div class="card"><i>In stock</i><h3>{name}</h3></div>'))
+    user.click("In stock", "stock")
+    assert user.click("In stock", "stock", after="Alder", ask=True)["taken"] == "In stock"
+
+
 def test_a_record_can_be_refused(tmp_path):
     advert = '<div class="card advert"><h3>Buy seeds</h3><span class="cost">$1.00</span></div>'
     pages = LAYOUTS["cards"][:1] + [

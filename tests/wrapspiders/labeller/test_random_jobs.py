@@ -38,9 +38,24 @@ def walk(nodes):
 
 def shown(node):
     """The data that a node of the table shows."""
+    if (typed := node["typed"]) is not None:
+        return None if typed.startswith("(no ") else typed
     if "fields" in node:
         return {child["path"][-1]: value for child in node["fields"] if (value := shown(child))}
     return list(filter(None, map(shown, node["items"]))) if "items" in node else node["value"]
+
+
+def exported(data):
+    """Extracted data, with typed values spelled as in the table."""
+    if isinstance(data, dict):
+        return {name: exported(value) for name, value in data.items()}
+    return (
+        list(map(exported, filter(lambda one: one != {}, data))) if isinstance(data, list) else spelled(data)
+    )
+
+
+def spelled(value):
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 class Job:
@@ -93,10 +108,10 @@ class Job:
     def arrange(self):
         state, before = self.ask("state")["state"], len(self.labels())
         names = [one["path"] for one in state["fields"]] + [[one["name"]] for one in state["proposals"]]
-        action = self.chance.choice(["rename", "drop", "keep", "several", "list", "undo"])
+        action = self.chance.choice(["rename", "drop", "keep", "several", "list", "type", "undo"])
         field, flag = self.chance.choice(names or [["none"]]), self.chance.random() < 0.5
-        name = f"field{self.session.revision}"
-        self.ask(action, field=field, names=field[:1], name=name, several=flag, isList=flag)
+        name, kind = f"field{self.session.revision}", self.chance.choice(["number", "flag", "html", "text"])
+        self.ask(action, field=field, names=field[:1], name=name, several=flag, isList=flag, type=kind)
         assert action in ("drop", "undo") or len(self.labels()) == before
 
     def restart(self):
@@ -116,7 +131,7 @@ class Job:
             return
         self.ask("save", replace=True)
         saved, state = wrappers.load(file), reply["state"]
-        assert list(map(saved.extract, pages)) == table
+        assert [exported(saved.extract(page)) for page in pages] == table
         for number, page in enumerate(pages):
             is_withheld = table[number] and inspect_page(saved, page).suspect
             assert state["pages"][self.numbers[number]]["doubt"] or not is_withheld
@@ -124,7 +139,7 @@ class Job:
             kept = [
                 [{name: one[name] for name in old.field_names if name in one} for one in own] for own in table
             ]
-            assert list(map(old.extract, pages)) == kept
+            assert [exported(old.extract(page)) for page in pages] == kept
         in_file = said_values(list(read_examples(Path("wrapper.examples.jsonl")).values()))
         assert sorted(in_file) == self.labels()
         if self.chance.random() < 0.7:
@@ -139,7 +154,7 @@ class Job:
             assert file.read_bytes() == content
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(1, 5))
 @pytest.mark.parametrize("site", SITES)
 def test_the_rule_holds(tmp_path, monkeypatch, site, seed):
     monkeypatch.chdir(tmp_path)

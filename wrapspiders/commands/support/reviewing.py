@@ -7,12 +7,11 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wrappers.examples import Labels, Listed, Record
+from wrappers.examples import Labels
 from wrappers.pages import Page
 from wrapspiders.commands.support.terminal import counted, print_table, say
 
@@ -55,13 +54,10 @@ def show_types(wrapper: Wrapper, pages: Iterable[Page], output: Path | None) -> 
 
 def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labels: Mapping[str, Labels]) -> None:
     """`pages` are all that were read, and `labels` are those of some of them."""
-    from wrapspiders.labeller.labels import Work, fields_of
+    from wrapspiders.labeller.labels import Work
     from wrapspiders.labeller.lesson import OpenPages, apply
 
     work = Work.from_examples(labels)
-    for path, shape in fields_of(work.shape()) if len(labels) == 1 else ():
-        if shape.is_list:  # one page's values may well be only the first few
-            work = work.with_field(path, partial(_open_ended, path[-1]))
     doubts = apply(wrapper, replace(work, is_list=wrapper.is_list), OpenPages(pages)).reviewed().doubts
     if fields := ", ".join(dict.fromkeys(problem.field for problem in wrapper.problems)):
         count = counted(len(wrapper.problems), "label")
@@ -74,10 +70,6 @@ def show_suggestion(wrapper: Wrapper, pages: Mapping[str, Page], labels: Mapping
         say("\nNo other page of this kind was found to try the rules on; name some with --unlabelled.")
     else:
         say("\nNone of these pages raises a doubt, so more labels are unlikely to change the rules.")
-
-
-def _open_ended(name: str, label: object) -> Record:
-    return {name: Listed(label, goes_on=True) if label and isinstance(label, list) else label}
 
 
 def show_saved(output: Path | None, url: str | None, args: argparse.Namespace) -> None:

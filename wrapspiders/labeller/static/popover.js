@@ -95,6 +95,8 @@ function kindOf(attribute) {
 
 function showNaming(target, choices) {
   const fields = store.state.fields.filter((field) => !field.isGroup);
+  const sought = store.state.sought.map(({ name }) => ({ path: name.split(".") }));
+  const offered = [...sought, ...(store.state.isPreview ? [] : fields)];
   const name = element("input", {
     "aria-label": "Field name",
     placeholder: "Field name, such as price",
@@ -153,11 +155,9 @@ function showNaming(target, choices) {
     element(
       "datalist",
       { id: "names" },
-      fields.map(({ path }) => element("option", { value: nameOf(path) })),
+      offered.map(({ path }) => element("option", { value: nameOf(path) })),
     ),
-    !store.state.isPreview &&
-      fields.length > 0 &&
-      element("div.row.wrapping", {}, fields.slice(0, MOST_CHIPS).map(chip)),
+    offered.length > 0 && element("div.row.wrapping", {}, offered.slice(0, MOST_CHIPS).map(chip)),
     element(
       "div.row",
       {},

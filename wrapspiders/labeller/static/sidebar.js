@@ -28,6 +28,8 @@ export function drawSidebar() {
   byId("proposed").hidden = !proposals.length;
   redraw(byId("fields"), !isPreview && fields.map(field));
   redraw(byId("proposals"), proposals.map(proposal));
+  byId("missed").hidden = !store.state.sought.length;
+  redraw(byId("sought"), store.state.sought.map(sought));
   const [kind, title, text, ...buttons] = advice();
   byId("advice").className = kind;
   const sign = { doubt: "doubt", failed: "doubt", done: "check" }[kind];
@@ -68,13 +70,18 @@ function typeChooser(path, type, hint) {
     "div.row.type",
     {},
     element("select", properties, options),
-    hint && button(".link", () => setType(path, hint), `Make it ${hint}`),
+    hint && button(".link", () => setType(path, hint), `Use ${hint}`),
   );
 }
 
 function proposal({ name, sample }) {
   const keep = iconButton("plus", `Keep ${name}`, once(() => act("keep", { names: [name] })));
   return entry([name], store.state.isPreview && hueOf([name]), sample || "not on this page", keep);
+}
+
+function sought({ name, why }) {
+  const drop = iconButton("cross", `Drop ${name}`, once(() => act("drop", { field: [name] })));
+  return element("li", { title: why }, element("span"), element("b", {}, name), drop, element("span.sample", {}, why));
 }
 
 function entry(path, hue, sample, tool, title) {
@@ -138,6 +145,8 @@ function advice() {
     ];
   if (failure)
     return ["failed", "That does not work yet", failure, keyed("", () => act("undo"), "Undo", "Ctrl+Z")];
+  if (store.state.sought.length)
+    return ["doubt", `Click the value of “${store.state.sought[0].name}”`, "It was not found for sure. Drop it if this site does not have it."];
   if (isPreview)
     return [
       "",
@@ -153,7 +162,9 @@ function advice() {
   if (pages[page].doubt) {
     const help = isDisputed
       ? "Check the labels of this field, or label it on another page."
-      : "Click its cell to correct it or to say that it is right.";
+      : store.state.count
+        ? "Click its cell to correct it or to say that it is right."
+        : "Click the values on the page, unless it has none.";
     return [
       "doubt",
       "Check this page",

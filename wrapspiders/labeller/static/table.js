@@ -9,6 +9,7 @@ const MOST_ITEMS = 6;
 const holder = byId("table");
 const tabs = [...document.querySelectorAll("[data-tab]")];
 let tab = "all";
+let drawnRevision; // a label may move its page to another place in the table
 
 for (const button of tabs) {
   button.addEventListener("click", () => {
@@ -50,6 +51,8 @@ export function drawTable() {
       groups.map((group) => body(group, columns.length)),
     ),
   );
+  if (store.state.revision !== drawnRevision) holder.querySelector("tbody.current")?.scrollIntoView({ block: "nearest" });
+  drawnRevision = store.state.revision;
   (holder.querySelector(".cell:focus") ?? holder.querySelector(".cell"))?.setAttribute("tabindex", 0);
 }
 
