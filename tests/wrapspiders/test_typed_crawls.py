@@ -44,12 +44,14 @@ def test_a_feed_has_each_item_once_and_no_text_that_does_not_parse(scrapy, wrap,
         site.pages[path] = lambda _, text=text: Reply(
             text, headers={"Date": formatdate(next(clock), usegmt=True)}
         )
-    run = scrapy.crawl("wrapper", "-O", "offers.csv", wrapper="offers.json", start_urls=site.url())
+    run = scrapy.crawl("wrapper", wrapper="offers.json", start_urls=site.url())
     assert (run.code, run.stats["wrap/offers/unparsed/price"], run.stats["wrap/repeats"]) == (0, 1, 3)
     prices = {0: 0.0, 5: None, 6: -3.5}
     assert {item["title"]: (item.get("price"), item["new"]) for item in run.items} == {
         title(n): (prices.get(n, n * 450), n % 2 == 1) for n in [*range(8), 9]
     }
+    summary = scrapy.wrap("crawl", "offers.json", site.url(), "-O", "offers.csv")
+    assert "left out: 1 text of price that did not fit its type" in summary.out + summary.err
     rows = {row["title"]: row for row in csv.DictReader((tmp_path / "offers.csv").read_text().splitlines())}
     assert [rows[title(n)]["price"] for n in (0, 5, 6)] == ["0.0", "", "-3.5"]
     assert rows[title(0)]["added"].startswith("2023-11-14T20:13")

@@ -105,6 +105,9 @@ class Summary(logging.Handler):
         for name, (noun, rest) in _LEFT_OUT.items():
             if number := stats.get_value(name):
                 yield f"left out: {counted(number, noun)}{rest}"
+        for name, number in stats.get_stats().items():
+            if field := name.partition("/unparsed/")[2]:
+                yield f"left out: {counted(number, 'text')} of {field} that did not fit its type"
 
     def _whereabouts(self, spider: SafeSpider) -> Iterator[str]:
         if changes := changes_in(self._crawler):
