@@ -61,17 +61,20 @@ class Seeker:
 
     def wrapper(self, pages: Pages) -> Wrapper:
         """Raises MatchError if no field is found."""
-        studied, rest = studied_pages(distinct_pages(pages))
+        studied, rest = self._divided(pages)
         return teach(self._find(studied), self._request, studied, rest)
 
     def guess(self, pages: Pages) -> Wrapper:
         """With the doubtful fields too, each in its likeliest place, for a person to check."""
-        studied, rest = studied_pages(distinct_pages(pages))
+        studied, rest = self._divided(pages)
         return teach(self._find(studied, _WORTH_A_LOOK), self._request, studied, rest)
 
     def findings(self, pages: Pages) -> list[Finding]:
         """What the pages seem to have of each field. Quicker than `wrapper`, since it learns no rules."""
-        return self._find(studied_pages(distinct_pages(pages))[0]).findings
+        return self._find(self._divided(pages)[0]).findings
+
+    def _divided(self, pages: Pages) -> tuple[list[Page], list[Page]]:
+        return studied_pages(distinct_pages(pages), isinstance(self._request.root, Listing))
 
     def _find(self, pages: Sequence[Page], least: float = SURE) -> Found:
         """Where nothing says which, the fields of each page, unless the pages are lists of such records."""
@@ -83,7 +86,11 @@ class Seeker:
         if len(single.kept) == len(request.wants) > 1:
             return single
         listed = site.find(Listing(request.record), request.wants)
-        return listed if len(listed.kept) >= max(len(single.kept), 1) and is_list(pages) else single
+        return (
+            listed
+            if len(listed.kept) >= max(len(single.kept), len(request.wants) / 2) and is_list(pages)
+            else single
+        )
 
 
 def _with_warnings(wrapper: Wrapper) -> Wrapper:

@@ -15,8 +15,10 @@ _CONTROLS = frozenset(
 _FRAME = frozenset({"header", "footer", "aside"})
 _FRAME_WORDS = re.compile(
     r"(?:sub|top|main|site)?(?:nav|navbar|navigation|menu)|footer|contentinfo|sidebar|masthead|banner"
-    r"|basket|cart|minicart"
+    r"|minicart"
 )
+_ARTICLE_WORDS = frozenset({"post", "entry", "article", "story", "product"})
+_CART_WORDS = frozenset({"basket", "cart"})
 _ASIDE_WORDS = re.compile(
     r"ads?|advert\w*|sponsor\w*|promos?|(?:bread)?crumbs?|pager|pagination|paging|related|recommend\w*"
     r"|similar|share|sharing|social|cookies?|newsletter|login|toolbar"
@@ -43,10 +45,14 @@ def set_aside(page: Stretch) -> None:
         uses[element.name, element.words] += 1
     headed = {one for element in page.elements if element.name == "h1" for one in element.lineage()}
     teasers = set(_teasers(page))
+    heading = min((one.start for one in headed if one.name == "h1"), default=0)
+    # Above the main heading stands the visitor's cart; below it, the box that has the price.
+    teasers.update(one for one in page.elements if one.start < heading and _is_cart(one.words))
     for element in page.elements:
         assert element.parent
         sort = element.name, element.words
-        is_suspect = (_sounds_aside(*sort, is_repeated=uses[sort] > 2) and sorts[sort] <= most) or (
+        is_own = uses[sort] > 2 or (element.name != "aside" and element.within("article", most=4) is not None)
+        is_suspect = (_sounds_aside(*sort, is_own) and sorts[sort] <= most) or (
             element in teasers and held[element] <= most
         )
         element.is_aside = element.parent.is_aside or (
@@ -67,9 +73,14 @@ def _teasers(page: Stretch) -> Iterator[Element]:
                 yield box
 
 
+def _is_cart(words: tuple[str, ...]) -> bool:
+    return bool(words) and not _CART_WORDS.isdisjoint(words_of(" ".join(words)))
+
+
 @lru_cache(maxsize=4096)
-def _sounds_aside(name: str, words: tuple[str, ...], is_repeated: bool) -> bool:
-    """A footer that repeats is a record's own."""
+def _sounds_aside(name: str, words: tuple[str, ...], is_own: bool) -> bool:
+    """A footer that repeats is a record's own, and one in an article is that article's."""
     parts = words_of(" ".join(words))
     is_frame = name in _FRAME or any(map(_FRAME_WORDS.fullmatch, parts))
-    return any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_repeated)
+    is_own |= name in ("header", "footer") and not _ARTICLE_WORDS.isdisjoint(parts)
+    return any(map(_ASIDE_WORDS.fullmatch, parts)) or (is_frame and not is_own)

@@ -8,7 +8,7 @@ from wrappers.induction.document import Document
 from wrappers.pages import Page, PageLike, as_page
 
 _STUDIED_CHARACTERS = 3_000_000
-_MATCHED_PAGES = 6
+_MATCHED_PAGES, _MATCHED_LISTS = 6, 3
 _SAME_KIND = 0.45  # of two pages' sorts of element, the share that both must have
 
 
@@ -34,10 +34,11 @@ def of_commonest_kind(pages: Sequence[Sequence[Element]]) -> list[bool]:
     return max(zip(pages, alike, strict=True), key=lambda pair: (sum(pair[1]), len(pair[0])))[1]
 
 
-def studied_pages(pages: Sequence[Page]) -> tuple[list[Page], list[Page]]:
+def studied_pages(pages: Sequence[Page], are_lists: bool = False) -> tuple[list[Page], list[Page]]:
     """The pages to match fields on, and the rest."""
     few = sample(pages, _MATCHED_PAGES)
     if len(few) > 2:
         elements = [[one for one, _ in read_page(Document(page)) if isinstance(one, Element)] for page in few]
         few = [page for page, belongs in zip(few, of_commonest_kind(elements), strict=True) if belongs]
+    few = sample(few, _MATCHED_LISTS) if are_lists else few
     return list(few), [page for page in pages if page not in few]

@@ -6,11 +6,13 @@ from collections.abc import Hashable, Sequence
 from wrappers.html.slots import Element, Piece, Slot
 from wrappers.html.text import visible_text
 from wrappers.matching.adaptation.vocabulary import Names, concept_of
+from wrappers.matching.outline import Stretch
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.text.words import words_of
 
 _LEAST = 80  # characters of running text, on the fullest page
 _WITHIN_TEXT = frozenset("p li ul ol blockquote pre h2 h3 h4 h5 h6 dl dd dt figure figcaption".split())
+_AROUND_TEXT = ("header", "footer", "h1", "nav", "aside")
 _DISCUSSION = frozenset({"comment", "comments", "review", "reviews", "respond"})
 
 
@@ -32,16 +34,30 @@ def main_text(pages: Sequence[PageSlots]) -> Slot:
     return [_text(page, element) if element else [] for page, element in zip(pages, chosen, strict=True)]
 
 
+def is_running_text(page: Stretch) -> bool:
+    """Whether a page has one element of paragraphs that its markup calls an article, or an article's body."""
+    boxes = {
+        next((one for one in piece.holder.lineage(most=8) if one.name == "article" or _is_named(one)), None)
+        for piece in page.pieces
+        if piece.weight and piece.holder.block.name == "p" and len(piece.text) > _LEAST / 2
+        if not any(map(is_discussion, piece.holder.lineage(most=8)))
+    }
+    return 0 < len(boxes - {None}) <= 2
+
+
 def _held(page: PageSlots, spread: Counter[str]) -> Counter[Element]:
     """How much text each element has in paragraphs of its own. One that is named as a body has all within."""
     held = Counter[Element]()
+    headed = {one for piece in page.texts if piece.is_heading for one in piece.holder.lineage(most=4)}
     for piece in page.texts:
         lineage = list(piece.holder.lineage(most=40))
         is_link = any(one.name in ("a", "h1", "title") for one in lineage[:3])
-        if piece.holder.is_aside or is_link or spread[piece.text] > 2 or any(map(_is_discussion, lineage)):
+        if piece.holder.is_aside or is_link or spread[piece.text] > 2 or any(map(is_discussion, lineage)):
             continue
         boxes = [one for one in lineage if one.block is one and one.name not in _WITHIN_TEXT and one.parent]
-        if box := next(filter(_is_named, boxes[:5]), boxes[0] if boxes else None):
+        if box := next(
+            (one for one in boxes[:5] if _is_named(one) and one not in headed), boxes[0] if boxes else None
+        ):
             held[box] += len(piece.text)
     return held
 
@@ -55,13 +71,19 @@ def _is_named(element: Element) -> bool:
     return any(len(words_of(word)) > 1 and _NAMES.worth(word) == 1 for word in element.words)
 
 
-def _is_discussion(element: Element) -> bool:
+def is_discussion(element: Element) -> bool:
     is_box = element.name not in ("body", "article", "main")
     return is_box and any(not _DISCUSSION.isdisjoint(words_of(word)[:1]) for word in element.words)
 
 
 def _text(page: PageSlots, element: Element) -> list[Piece]:
+    """Without the header, the heading and the footer that the element opens and ends with."""
     start, end = page.document.content(element.tag)
+    edges = [one for one in page.elements if one.parent is element and one.name in _AROUND_TEXT]
+    for edge in edges:
+        start = edge.end if page.document.is_blank(start, edge.start) else start
+    for edge in edges[::-1]:
+        end = edge.start if start <= edge.start and page.document.is_blank(edge.end, end) else end
     text = visible_text(page.page.text[start:end])
     return [Piece(text, start, end, element)] if text else []
 

@@ -30,12 +30,14 @@ from wrappers.matching.adaptation.rating import (
     mean_of,
     sample_of,
 )
+from wrappers.text.words import terms_of
 
 SURE = 0.6  # the confidence from which a field is kept
 _NEEDED = 2.5
 _WITNESSES = (CAPTION, NAME, STRUCTURED, META, STATE, HEADING)
 _HEARSAY = 0.6  # of a witness's weight, for a place that only has the same value
 _CUT, _UNSHOWN, _CONTRADICTED, _ABSENT = -0.4, -1.0, -3.5, -3.0
+_SPREAD, _ONLY, _UNNAMED = -0.7, 1.0, -1.0
 _FORMER, _BESIDE = -3.5, 350  # for an amount with a lower one within so many characters
 _MOST_RANKED = 40
 _TELLING_SORTS = ("money", "date", "phone", "email", "currency")
@@ -112,7 +114,11 @@ class _Search:
             self._mark_former_prices(columns)
         self._hear_witnesses(columns)
         columns.sort(key=lambda column: -column.score)
+        if self._want.is_repeated:
+            leading = columns[:_MOST_RANKED]
+            columns = [one for one in leading if not any(_is_fuller(other, one) for other in leading)]
         self._check_unseen(columns)
+        self._mark_the_only_one(columns)
         return sorted(columns, key=lambda column: -column.score)[: 10 * _MOST_RANKED]
 
     def _is_likely(self, page: int, piece: Piece) -> bool:
@@ -188,13 +194,16 @@ class _Search:
 
     def _as_part(self, page: int, piece: Piece) -> Clues:
         """Against what is only the start of a value, or holds more than one."""
-        outline = self._rater.pages[page].outline
-        whole = outline.wholes.get(piece.holder.within("h1", most=4) or piece.holder)
-        is_part = whole is not None and piece.text != reading(whole, None).text and not piece.has_colon
-        weight = _CUT * is_part + 2 * _CUT * (
-            self._want.sort == "words" and ": " in piece.text and not piece.is_heading
-        )
-        return {"part": Clue(weight, "it is a part of a longer text")} if weight else {}
+        settings, want = self._rater.pages[page], self._want
+        whole = settings.outline.wholes.get(piece.holder.within("h1", most=4) or piece.holder)
+        if whole and piece.text != reading(whole, None).text and not piece.has_colon:
+            share = len(piece.text) / len(whole.text)
+            weight = _CUT * (1 + (want.sort == "words") + 4 * (piece.is_heading and share < 0.4))
+            return {"part": Clue(weight, "it is a part of a longer text")}
+        blocks, has_caption = settings.extent(piece) if want.sort != "prose" else (1, False)
+        has_caption |= want.sort == "words" and ": " in piece.text and not piece.is_heading
+        weight = _SPREAD * (min(max(blocks - 1, 0), 4) + 1.5 * has_caption)
+        return {"part": Clue(weight, "it holds several things")} if weight else {}
 
     def _as_list(self, page: int, cell: Sequence[Piece], clues: Clues) -> Clues:
         """A list is named as a whole or item by item, and is all of its run."""
@@ -297,9 +306,35 @@ class _Search:
                 weight = (_CONTRADICTED if is_contradicted else _UNSHOWN) * share
                 column.clues["unshown"] = Clue(weight - 0.5, "the page does not show it" if share else "")
 
+    def _mark_the_only_one(self, columns: Sequence[Rated]) -> None:
+        """The one date or amount that differs from page to page needs no name, if just one is wanted."""
+        want = self._want
+        if want.sort in _TELLING_SORTS and want.profiles and self._rater.has_sort_to_itself:
+            varied = [
+                one
+                for one in columns
+                if one.pieces[0].is_seen and one.weight("constant", "aside", "absent") > -1
+            ]
+            varied = [one for one in varied if want.sort_of(one.pieces[0]) == want.sort]
+            if varied and not any(_differ(self._rater, varied[0], other) for other in varied[1:]):
+                varied[0].clues["only"] = Clue(_ONLY, "the pages have no other value of its sort")
+
     @property
     def _is_json(self) -> bool:
         return self._rater.pages[0].outline.document.is_json
+
+
+def _is_fuller(one: Rated, other: Rated) -> bool:
+    """Whether a list is another with more items in the same markup, or has its one text item by item."""
+    if len(one.pieces) <= len(other.pieces) or one.score < other.score - 4:
+        return False
+    if set(other.pieces) < set(one.pieces):
+        return {piece.kind for piece in one.pieces} == {piece.kind for piece in other.pieces}
+    pairs = zip(one.cells, other.cells, strict=True)
+    is_same = all(
+        terms_of(" ".join(_texts(own))) == terms_of(" ".join(_texts(theirs))) for own, theirs in pairs
+    )
+    return is_same and max(map(len, other.cells)) == 1 and one.pieces[0].is_seen
 
 
 def _split(piece: Piece, separator: str) -> Iterator[Piece]:
@@ -329,10 +364,14 @@ def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
         rater.want.without_template(cells),
         best.clues | {"absent": Clue(best.weight("absent") / 2, "some pages lack it")},
     )
-    scores = [column.score for column in (best, *rivals)]
+    is_named = best.weight(*_WITNESSES) > 2  # then one that merely looks the part is little of a rival
+    scores = [
+        best.score,
+        *(one.score + _UNNAMED * (is_named and not one.weight(*_WITNESSES)) for one in rivals),
+    ]
     return Match(
         [
-            (one, confidence(one.score, scores[:n] + scores[n + 1 :], _NEEDED))
+            (one, confidence(scores[n], scores[:n] + scores[n + 1 :], _NEEDED))
             for n, one in enumerate([best, *rivals])
         ]
     )
@@ -347,6 +386,8 @@ def _differ(rater: Rater, one: Rated, other: Rated) -> bool:
     sort, pairs = rater.want.sort, list(filter(all, zip(one.cells, other.cells, strict=True)))
 
     def agree(own: Sequence[Piece], theirs: Sequence[Piece]) -> bool:
+        if len(own) > 1 and set(_texts(own)) == set(_texts(theirs)):
+            return True
         if not meanings(own[0].text, sort).isdisjoint(meanings(theirs[0].text, sort)):
             return True
         shorter, longer = sorted((fold("".join(_texts(own))), fold("".join(_texts(theirs)))), key=len)

@@ -75,7 +75,12 @@ def sort_of_text(text: str) -> str:
     for sort, pattern in (("money", _MONEY), ("phone", _PHONE), ("email", _EMAIL), ("number", _NUMBER)):
         if pattern.fullmatch(text):
             return "money" if sort == "number" and sort_of(text) else sort
-    return "code" if len(text) < 45 and (digit_share(text) > 0.25 or " " not in text) else "words"
+    is_code = " " not in text or (digit_share(text) > 0.25 and not _DATE.search(text))
+    return "code" if len(text) < 45 and is_code else "words"
+
+
+def has_day(date: str) -> bool:
+    return len(re.findall(r"\d+", date)) > 1
 
 
 def sort_of_piece(piece: Piece) -> str:

@@ -29,8 +29,9 @@ from wrappers.matching.adaptation.rating import (
 from wrappers.matching.recognition.candidates import shared_start
 
 _NEEDED = 0.8
-_COLUMNS, _GRIDS = 30, 10
+_COLUMNS, _GRIDS = 24, 10
 _LEAST_RECORDS = 2
+_LEAST_FILLED = 0.25  # of the records that should have a field
 _CUT, _ONE_OF_SEVERAL, _ABOVE, _ABSENT, _ASTRAY, _ORDER = -0.4, -0.8, -1.2, -4.0, -2.0, 0.5
 _ONLY = 0.8
 _FAR, _SAME_LINE = -4.0, 200
@@ -59,18 +60,42 @@ def match_list(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Table]:
         grid = _Grid(anchors.cells, ancestry)
         lined_up = [_lined_up(rater, own, grid) for rater, own in zip(raters, ranked, strict=True)]
         tables.append(_share_out(raters, lined_up, grid))
-    return sorted(filter(None, tables), key=lambda table: -table.score)
+    ranking = sorted(filter(None, tables), key=lambda table: -table.score)
+    return sorted(ranking, key=lambda table: any(_is_finer(other, table) for other in ranking))
+
+
+def _is_finer(one: Table, other: Table) -> bool:
+    """Whether a table has the other's values and more: the other takes a group of records for one."""
+    if len(one.pages) < 1.2 * len(other.pages):
+        return False
+    pairs = [
+        (own.kept, theirs.kept) for own, theirs in zip(one.matches, other.matches, strict=True) if theirs.kept
+    ]
+    return sum(bool(own and _covers(own, theirs)) for own, theirs in pairs) > len(pairs) / 2
+
+
+def _covers(one: Rated, other: Rated) -> bool:
+    values = {(piece.start, piece.text) for piece in one.pieces}
+    return fmean((piece.start, piece.text) in values for piece in other.pieces) > 0.9
 
 
 def _ranked(rater: Rater, slots: Sequence[Slot]) -> list[Rated]:
     """The best columns, with a cell for each page, by a few of their values."""
     found: dict[object, tuple[float, Rated, Slot, Cut | None]] = {}
-    for slot in slots:
+    want, cuts = rater.want, (None, *cuts_for(rater.want.sort))
+
+    @cache
+    def value(piece: Piece, cut: Cut | None) -> Piece | None:
+        return one if want.admits(one := reading(piece, cut)) else None
+
+    for slot in (
+        slots if want.sort == "date" or want.is_above else (one for one in slots if max(map(len, one)) > 1)
+    ):
         located = [(page, piece) for page, cell in enumerate(slot) for piece in cell]
         few = located[len(located) > 12 :: len(located) // 12 + 1]
         seen = set()
-        for cut in (None, *cuts_for(rater.want.sort)):
-            read = [(page, one) for page, piece in few if rater.want.admits(one := reading(piece, cut))]
+        for cut in cuts if few[0][1].is_seen else cuts[:1]:
+            read = [(page, one) for page, piece in few if (one := value(piece, cut))]
             texts = tuple(piece.text for _, piece in read)
             if 4 * len(read) >= len(few) and texts not in seen:
                 seen.add(texts)
@@ -80,9 +105,8 @@ def _ranked(rater: Rater, slots: Sequence[Slot]) -> list[Rated]:
                 found.setdefault(key, (column.score + 0.8 * size - 0.4 * bool(cut), column, slot, cut))
     columns: dict[object, Rated] = {}
     for _, column, slot, cut in sorted(found.values(), key=lambda entry: -entry[0])[: 3 * _COLUMNS]:
-        pairs = [[(piece, reading(piece, cut)) for piece in cell] for cell in slot]
         column.cells = [
-            [one for _, one in cell if rater.want.admits(one) and not _is_header(one)] for cell in pairs
+            [one for piece in cell if (one := value(piece, cut)) and not _is_header(one)] for cell in slot
         ]
         if cut:
             column.clues["cut"] = Clue(_CUT, "it is a part of a longer text")
@@ -102,8 +126,6 @@ def _clues(rater: Rater, read: Sequence[tuple[int, Piece]]) -> dict[str, Clue]:
     clues |= rater.form([piece for _, piece in read])
     if rater.want.sorts and (rater.want.profiles or rater.want.sort in ("date", "money", "link", "picture")):
         clues["listed"] = Clue(_BASE, "each record has one")
-    if "aside" in clues:
-        clues["menu"] = Clue(clues["aside"].weight, "")
     if rater.want.sort != "date" and not rater.want.is_repeated:
         clues |= rater.constancy([piece.text for _, piece in read], clues)
     if not read[0][1].is_seen and not read[0][1].is_link and not rater.pages[0].outline.document.is_json:
@@ -201,10 +223,18 @@ def _lined_up(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> list[Rated
         found.append(_rated(rater, grid, [cell[:1] for cell in cells], extra))
         if several > 0.5:
             found.append(_rated(rater, grid, [cell[-1:] for cell in cells], extra | {"last": Clue(-0.5, "")}))
-    found = [one for one in found if any(one.cells)]
+    least = _LEAST_FILLED * rater.want.presence * len(grid.pages)
+    found = [one for one in found if sum(map(bool, one.cells)) > least]
+    found = [one for one in found if not any(_extends(other, one) for other in found)]
     if all(one.score < _NEEDED + 0.5 for one in found):
         found += _above(rater, columns, grid)
     return sorted(found, key=lambda column: -column.score)
+
+
+def _extends(one: Rated, other: Rated) -> bool:
+    """Whether a column is another in more of the records, and its values are nearly as good."""
+    is_as_good = one.score - one.weight("absent") > other.score - other.weight("absent") - 2
+    return is_as_good and one.weight("absent") > other.weight("absent") and _covers(one, other)
 
 
 def _above(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> Iterator[Rated]:
@@ -212,7 +242,8 @@ def _above(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> Iterator[Rate
     want, headings = rater.want, []
     for column in columns:
         may_head = want.sort == "date" or want.is_above or column.weight(CAPTION, NAME) > 2
-        if may_head and column.pieces[0].is_seen and (cells := grid.as_headings(column.cells)) and any(cells):
+        may_head &= column.pieces[0].is_seen and not column.pieces[0].holder.is_aside
+        if may_head and (cells := grid.as_headings(column.cells)) and any(cells):
             used = len({id(piece) for cell in cells for piece in cell}) / len(column.pieces)
             weight = _ABOVE + _ASTRAY * (1 - used)
             headings.append(_rated(rater, grid, cells, {"above": Clue(weight, "it only heads the records")}))
@@ -262,6 +293,7 @@ def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: _
         sure * (min(one.score, 5) + _FOUND) * (0.7 if "above" in one.clues else 1) for one, sure in likely
     )
     score += 1.5 * log(len(records)) * sum("above" not in one.clues for one, _ in likely) ** 0.5
+    score += 2 * sum(one.weight("aside") for one, _ in likely)
     for match in matches:
         match.candidates = [
             (Rated([one.cells[n] for n in records], one.clues), sure) for one, sure in match.candidates
@@ -286,9 +318,8 @@ def _choose(rater: Rater, columns: Sequence[Rated], is_vouched: bool) -> Match:
         first.clues["order"] = Clue(_ORDER, "it comes first")
         distinct.sort(key=lambda column: -column.score)
     want = rater.want
-    alike = [
-        one for one in distinct if want.sort_of(one.pieces[0]) == want.sort and one.weight("absent") > -1
-    ]
+    alike = [one for one in distinct if want.sort_of(one.pieces[0]) == want.sort]
+    alike = [one for one in alike if one.weight("absent", "constant") > -1]
     if is_vouched and want.profiles and want.sort != "words" and alike == distinct[:1] != []:
         alike[0].clues["only"] = Clue(_ONLY, "the records have no other value of its sort")
     scores = [column.score for column in distinct]

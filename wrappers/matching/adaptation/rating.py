@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.surroundings import is_struck, text_start
 from wrappers.html.text import fold
-from wrappers.matching.adaptation.forms import edge_shares, file_share, likeness, looks_of
+from wrappers.matching.adaptation.forms import edge_shares, file_share, has_day, likeness, looks_of
 from wrappers.matching.adaptation.settings import Settings
 from wrappers.matching.adaptation.vocabulary import concept_of, phrase_of
 from wrappers.matching.adaptation.wants import Want
@@ -90,6 +90,7 @@ class Rater:
     def __init__(self, want: Want, others: Sequence[Want], pages: Sequence[Settings], shared: Shared) -> None:
         self.want, self.pages, self._shared = want, pages, shared
         self._others = [other for other in others if other is not want]
+        self.has_sort_to_itself = all(other.sort != want.sort for other in self._others)
         self._schema = {path.lower() for path in want.concept.schema}
         self._stock = {fold(value) for own in want.examples for value in own} if want.variety < 0.6 else set()
 
@@ -115,6 +116,8 @@ class Rater:
         if worth(settings.caption(piece).text) > 0 or any(
             worth(one.text) > 0 for one in settings.names([piece])
         ):
+            return True
+        if worth(settings.folder(piece)) > 0.8:
             return True
         if not piece.is_seen or piece.holder.itemprop:
             is_open = piece.is_link or self._shared[page]
@@ -148,7 +151,10 @@ class Rater:
             is_named = worth(caption) < 0 or self._names_another(caption)
             yield (
                 "other caption",
-                Clue(_OTHER_NAME if is_named else _OTHER_CAPTION, f"its caption is {caption!r}"),
+                Clue(
+                    _OTHER_NAME if is_named else _OTHER_CAPTION / (1 + 2 * in_list),
+                    f"its caption is {caption!r}",
+                ),
             )
 
     def _names_another(self, text: str) -> bool:
@@ -165,6 +171,8 @@ class Rater:
             for name in settings.names(cell)
             if worth(name.text)
         ]
+        if not self.want.is_heading and worth(folder := settings.folder(piece)) > 0.8:
+            names.append((0.3 if is_alone and settings.crowd(piece) >= _CROWD else 1.0, f"/{folder}/"))
         is_in_page = piece.attribute != "json" or settings.outline.document.is_json
         if names and (best := max(names))[0] > 0:
             kind = STATE if not is_in_page or piece.attribute.startswith("data-") else NAME
@@ -196,6 +204,8 @@ class Rater:
 
     def sharing(self, cells: Slot) -> Clues:
         """For the records that a list shares with the known ones, of which a few are enough."""
+        if not any(self._shared):
+            return {}
         pairs = zip(cells, self._shared, strict=True)
         found = [
             {fold(one.text[:KNOWN_CHARACTERS]) for one in cell} & own.get(self.want.path, set())
@@ -208,7 +218,7 @@ class Rater:
     def placing(self, page: int, piece: Piece, clues: Clues) -> Clues:
         """What its place says of a value of a page that is about one thing."""
         settings, found = self.pages[page], self.against(page, piece)
-        for place in self.want.echoes | ({"title"} if self.want.is_heading else set()):
+        for place in self.want.echoes:
             if (share := settings.echo(piece.text, place)) and piece.holder.name != "title":
                 is_all = place == "title" and share > 0.5  # then it is the page's name
                 weight = 3 * min(share, 0.7) if self.want.is_heading else 0 if is_all else 1.5
@@ -250,6 +260,8 @@ class Rater:
                 for sort in sorts
             )
             clues["sort"] = Clue(fmean(weights), f"its values are of the sort {sorts[0]!r}")
+        if want.sort == "date" and all(map(has_day, want.examples[0][:5] if want.examples else ())):
+            clues["month"] = Clue(_OTHER_SORT * (1 - fmean(map(has_day, values))), "it names no day")
         if want.profiles and want.sort == "link":
             was, now = max(map(file_share, want.examples)), file_share(values)
             clues["looks"] = Clue(
@@ -287,5 +299,9 @@ class Rater:
             * min(1, len(values) / 3)
             * (1 if self.want.is_heading else self.want.variety)
         )
-        weight = _CONSTANT * lack * (0.2 if is_named and not self.want.is_heading else 1)
+        weight = (
+            _CONSTANT
+            * lack
+            * (2 if self.want.is_heading or self.want.is_repeated else 0.2 if is_named else 1)
+        )
         return {"constant": Clue(weight, "it hardly varies")} if weight else {}

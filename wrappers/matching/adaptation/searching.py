@@ -24,7 +24,7 @@ KnownRecord: TypeAlias = Mapping[Path, Sequence[str]]
 
 _DISTINCTIVE = 8  # characters of a value by which a record is known again
 _SHOWN_VALUES = 3
-LONGEST_RUN = 100  # items of a list show what all its items are
+LONGEST_RUN = 60  # items of a list show what all its items are
 
 
 @dataclass

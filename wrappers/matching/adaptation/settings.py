@@ -1,5 +1,6 @@
 """Where a piece stands on its page, as far as that says what it is: its caption, its markup, its item."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -17,6 +18,7 @@ from wrappers.matching.outline import Stretch, link_texts
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.text.words import terms_of, words_of
 
+_DECLARATION = re.compile(r"""(?:"@type"\s*:\s*\[?|itemtype=|og:type["']?\s+content=)\s*["']?([\w:/.]+)""")
 _TIGHT = 700  # characters of markup around a value, in an element whose name is still the value's
 _FADING = (1.0, 0.9, 0.75, 0.6, 0.5)  # the worth of the names of an element and of its ancestors
 _NEAR = 40  # texts from the main heading
@@ -90,6 +92,14 @@ class Settings:
         inside = [one.text for one in self._texts[number : number + 1] if one.start < piece.holder.end]
         return inside[0] if inside and piece.is_link else ""
 
+    def folder(self, piece: Piece) -> str:
+        """The last folder of the address that a text links to, such as `tags` of /tags/travel/."""
+        link = piece.holder.within("a", most=3) if piece.is_seen else None
+        folders = (
+            self._document.attributes(link.tag).get("href", "").rstrip("/").split("/")[:-1] if link else []
+        )
+        return folders[-1] if folders and "." not in folders[-1] else ""
+
     def names(self, cell: Sequence[Piece]) -> list[Name]:
         """What the markup calls some values: their classes, ids and attributes, or their keys in a script."""
         if (key := (cell[0].start, cell[0].kind, cell[-1].end)) not in self._named:
@@ -155,6 +165,16 @@ class Settings:
         """How many different values of the page stand in the same markup."""
         return len(self._values_by_kind[piece.kind])
 
+    def extent(self, piece: Piece) -> tuple[int, bool]:
+        """Over how many blocks a text runs, and whether it runs on into another caption."""
+        first = bisect_left(self._texts, piece.start, key=START)
+        inside = [
+            one for one in self._texts[first : first + 12] if one.end <= piece.end and one.text in piece.text
+        ]
+        return len({one.holder.block for one in inside}), any(
+            one.text.endswith(COLONS) for one in inside[:-1]
+        )
+
     def nearness(self, piece: Piece) -> float:
         """From 1 at the main heading to 0 far from it."""
         if self._heading is None:
@@ -174,20 +194,6 @@ class Settings:
         """The share of the page's title or address that repeats a value."""
         echo, whole = as_echo(value), self._echoes.get(place, "")
         return len(echo) / len(whole) if len(echo) > 3 and echo in whole else 0.0
-
-    @cached_property
-    def kinds(self) -> list[str]:
-        """The schema.org and Open Graph types that the page declares, each as often as it does."""
-        tags = (self._document.attributes(one.tag) for one in self.outline.elements if self._may_declare(one))
-        said = (
-            one.get("content", "") if one.get("property") == "og:type" else one.get("itemtype")
-            for one in tags
-        )
-        return [*self._types.values(), *map(_kind, filter(None, said))]
-
-    def _may_declare(self, element: Element) -> bool:
-        text, end = self._document.text, self._document.ends[element.tag]
-        return element.name == "meta" or text.find("itemtype", element.start, end) >= 0
 
     @cached_property
     def _types(self) -> dict[int, str]:
@@ -226,6 +232,11 @@ class Settings:
     @cached_property
     def _echoes(self) -> dict[str, str]:
         return echoes_of(self.outline.page)
+
+
+def declared_kinds(text: str) -> set[str]:
+    """The schema.org and Open Graph types that a page's source declares."""
+    return {_kind(found[1]) for found in _DECLARATION.finditer(text)}
 
 
 def _kind(address: str) -> str:

@@ -15,6 +15,9 @@ Phrase: TypeAlias = tuple[str, ...]
 
 HINT = 0.5  # of a name's worth: for a word that names other things too
 _WITHIN, _PART = 0.6, 0.4  # for a name among other words, and for a part of a name
+_HEAD = 0.75  # for the last words of a class name, which say what it is
+_KIN = 0.7  # for another form of its words
+_ENDING = re.compile(r"(?<=\w{4})(?:e[dr]|or|ing|ion|e)$")
 _MOST_WORDS = 6
 _RUN = re.compile(rf"\d+|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -39,6 +42,7 @@ class Concept:
     never: tuple[str, ...] = ()
     echoed: tuple[str, ...] = ()
     many: bool = False
+    recurs: bool = False
     heading: bool = False
     struck: bool = False
     main_text: bool = False
@@ -53,6 +57,8 @@ class Names:
         self._joined = {"".join(phrase): worth for phrase, worth in self._worths.items()}
         own = {word for phrase, worth in self._worths.items() if worth > HINT for word in phrase}
         self._never = {word for text in never for word in phrase_of(text)} - own
+        self._stems = {_stem(phrase): worth for phrase, worth in self._worths.items() if worth > HINT}
+        self._stems.pop((), None)
         self.worth = cache(self._worth)
 
     def _worth(self, text: str) -> float:
@@ -65,13 +71,20 @@ class Names:
         if not self._never.isdisjoint(words):
             return -1.0
         runs = (words[at:end] for at in range(len(words)) for end in range(at + 1, len(words) + 1))
+        at_end = _WITHIN if " " in text else _HEAD
         within = (
-            self._joined.get(run, 0) * (_WITHIN if own[-1] == words[-1] or len(words) < 3 else _PART)
+            self._joined.get(run, 0)
+            * (at_end if own[-1] == words[-1] else _WITHIN if len(words) < 3 else _PART)
             for own in runs
             if len(run := "".join(own)) > 2 or len(words) < 3 or not run.isascii()
         )
         parts = (worth for name, worth in self._worths.items() if len(name) == 2 and words == name[:1])
-        return max(max(within, default=0.0), _PART * HINT * max(parts, default=0.0))
+        return max([*within, _PART * HINT * max(parts, default=0.0), _KIN * self._stems.get(_stem(words), 0)])
+
+
+def _stem(words: Phrase) -> Phrase:
+    """The same for "director" and "directed by"."""
+    return tuple(_ENDING.sub("", word) for word in words if word not in ("by", "on", "at", "in", "of", "the"))
 
 
 def concept_of(names: Iterable[str]) -> Concept | None:

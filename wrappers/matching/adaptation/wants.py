@@ -1,5 +1,6 @@
 """What is known of a wanted field: its name, the usual field of that name, and other sites' profiles."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -8,13 +9,14 @@ from statistics import fmean
 
 from wrappers.html.slots import Piece, Slot
 from wrappers.matching.adaptation.forms import looks_of, may_be, sort_of_piece, sort_of_text, stock_words
-from wrappers.matching.adaptation.vocabulary import HINT, Concept, Names, concept_of, words_for
+from wrappers.matching.adaptation.vocabulary import HINT, Concept, Names, concept_of, phrase_of, words_for
 from wrappers.matching.recognition.candidates import shared_start
 from wrappers.profile.model import Field, Path
 from wrappers.rules.catalog import Value
 from wrappers.text.words import words_of
 from wrappers.types.currencies import signs_in
 
+_SERIAL = re.compile(r"\d{5,}")
 _SORTS_OF_TYPES = {"date": ("date",), "number": ("number", "money"), "currency": ("currency",)}
 
 
@@ -36,16 +38,18 @@ class Want:
         seen = ["currency"] if kind == "currency" or (seen and concept.sorts == ("currency",)) else seen
         fits = not seen or kind != "text" or not concept.sorts or not set(seen).isdisjoint(concept.sorts)
         self.concept = concept if fits else Concept()
-        sorts = dict.fromkeys([*seen, *self.concept.sorts])
+        serial = ["number"] if any(_SERIAL.fullmatch(own[0]) for own in self.examples) else []
+        sorts = dict.fromkeys([*seen, *serial, *self.concept.sorts])
         typed = _SORTS_OF_TYPES.get(kind, ())
         self.sorts = tuple(dict.fromkeys([*(one for one in sorts if not typed or one in typed), *typed]))
         self.sort = self.sorts[0] if self.sorts else ""
         self.is_heading = self.concept.heading or any("h1" in one.tags.split() for one in profiles)
         self.is_struck = self.concept.struck or any(one.struck for one in profiles)
         self.echoes = {*self.concept.echoed, *(echo for one in profiles for echo in one.echoes)}
+        self.echoes |= {"title"} if self.is_heading else set()
         self.is_above = node.heading
-        self.presence = fmean([one.presence for one in self.profiles] or [1.0])
-        usual = 0.0 if self.sort == "currency" else 0.7
+        self.presence = fmean([one.presence for one in self.profiles] or [0.6 if is_repeated else 1.0])
+        usual = 0.0 if self.sort == "currency" else 0.25 if self.concept.recurs else 0.7
         self.variety = fmean([one.values.variety for one in self.profiles] or [usual])
         self.names = Names(self._worths(), self.concept.never)
 
@@ -88,7 +92,7 @@ class Want:
 
     def _worths(self) -> Iterator[tuple[str, float]]:
         concept = self.concept
-        yield self.path[-1], 1.0
+        yield self.path[-1], 1.15 if len(phrase_of(self.path[-1])) > 1 else 1.0  # it says more than a synonym
         yield from ((name, 0.85 if self.profiles else 1.0) for name in concept.words)
         yield from ((caption, 0.9) for caption in self._captions)
         yield from ((name, HINT) for name in (concept.hints if concept.words else words_for(self.sort)))
@@ -98,6 +102,8 @@ class Want:
     def _sort(profile: Field, values: Sequence[str], is_link: bool) -> str:
         """A profile keeps only the start of a long value."""
         sort = Counter(map(sort_of_text, values)).most_common(1)[0][0]
+        if sort == "number" and profile.values.variety > 0.8 and all(map(_SERIAL.fullmatch, values)):
+            return "code"
         if is_link:
             return "picture" if sort == "picture" else "link"
         return "prose" if sort == "words" and profile.values.length[0] > log1p(130) else sort

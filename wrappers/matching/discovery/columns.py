@@ -16,7 +16,10 @@ from wrappers.html.slots import Piece
 from wrappers.html.syntax import INLINE_TAGS
 from wrappers.matching.outline import Stretch
 
-_TELLING_TAGS = frozenset({"h1", "h2", "h3", "title", "time", "address", "cite", "del", "ins", "blockquote"})
+_TELLING_TAGS = frozenset(
+    {"h1", "h2", "h3", "h4", "dt", "title", "time", "address", "cite", "del", "ins", "blockquote"}
+)
+_ENTRY_TAGS = frozenset({"h2", "h3", "h4", "dt", "th"})
 _MOST_POSITIONS = 8
 _PROSE = 45  # the mean characters of a piece of free text
 
@@ -191,6 +194,17 @@ def _readings(stretches: Sequence[Stretch], pieces: list[list[Piece]], trust: fl
         yield _text_or_list(stretches, pieces, first, trust - 0.1)
     elif stretches[0].low and (not first[0].attribute or usual == 1):
         yield Column([own[:1] for own in pieces], trust - 0.4)
+    elif trust > 0.5 and _are_entries(pieces):
+        yield Column(pieces, trust - 0.3, is_list=True)
+
+
+def _are_entries(pieces: list[list[Piece]]) -> bool:
+    """Short texts that each head a part of their page, as its subheadings or the terms of a glossary do."""
+    every = list(chain.from_iterable(pieces))
+    heads = sum(
+        one.holder.block.name in _ENTRY_TAGS and len(one.text) < 80 and not one.attribute for one in every
+    )
+    return heads >= 0.9 * len(every) and len({one.holder.block for one in every}) >= 0.9 * len(every)
 
 
 def _text_or_list(

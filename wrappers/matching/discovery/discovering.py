@@ -10,6 +10,7 @@ from wrappers.matching.discovery.keyed import discover_keyed, is_array
 from wrappers.matching.discovery.schema import Field, RecordList, find_schema
 from wrappers.matching.discovery.teaching import Teacher
 from wrappers.matching.discovery.template import separate
+from wrappers.matching.discovery.usual import with_usual_fields
 from wrappers.matching.outline import Stretch, outline
 from wrappers.matching.sampling import distinct_pages, of_commonest_kind, sample
 from wrappers.pages import Page, PageLike
@@ -34,7 +35,8 @@ def discover_all(pages: Iterable[PageLike] | Page) -> Wrapper:
     others = [page.document.page for page in outlines if not belongs[page]]
     studied, schema = _schema([page for page in outlines if belongs[page]])
     decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
-    root = Teacher(studied, decoys).root(schema)
+    usual, schema = ({}, schema) if isinstance(schema, RecordList) else with_usual_fields(studied, schema)
+    root = Teacher(studied, decoys).root(schema, usual)
     if root is None:
         raise LearningError(
             "found no data: the pages do not differ, and hold no list"

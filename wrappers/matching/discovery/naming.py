@@ -22,13 +22,14 @@ class Namer:
     def __init__(self, pages: Sequence[Stretch]) -> None:
         self._pages = {page.document: page for page in pages}
         self._names: dict[Field, str] = {}
+        self.reserved: set[str] = set()
 
     def name(self, fields: Sequence[Field], stretches: Sequence[Stretch]) -> dict[str, Field]:
         """Texts are named first, as a link is named after its text."""
         for field in sorted(fields, key=_turn):
             wish = self._wish(field, fields, stretches)
             numbered = (f"{wish}_{number}" for number in count(2))
-            taken = set(self._names.values())
+            taken = {*self._names.values(), *self.reserved}
             self._names[field] = (
                 next(name for name in numbered if name not in taken) if wish in taken else wish
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,15 +10,17 @@ from statistics import median
 from typing import TypeAlias
 
 from wrappers.html.slots import Piece
+from wrappers.matching.adaptation.articles import is_running_text
 from wrappers.matching.discovery.captions import captioned_columns
 from wrappers.matching.discovery.choosing import choose, distinct, position
 from wrappers.matching.discovery.columns import Column, addressed_columns, prose_columns
 from wrappers.matching.discovery.repeats import Repetition, best_repeat
 from wrappers.matching.outline import Stretch
 
-MOST_FIELDS = 32
+MOST_FIELDS = 30
 _MOST_INNER_FIELDS = 8
 _MOST_DEPTH = 3
+_SUBHEADING = re.compile("h[2-6]")
 
 
 @dataclass(eq=False)
@@ -44,6 +47,13 @@ def find_schema(pages: Sequence[Stretch]) -> RecordList | list[Field]:
     return _fields(pages, 0, survey)
 
 
+def most_important(fields: Sequence[Field], count: int) -> list[Field]:
+    """So many of the fields, in their order. Those of a list of records count one by one."""
+    columns = sorted((one for one in fields if isinstance(one, Column)), key=lambda one: -one.importance)
+    surplus = columns[count - sum(len(one.fields) for one in fields if isinstance(one, RecordList)) :]
+    return [field for field in fields if field not in surplus]
+
+
 def _survey(stretches: Sequence[Stretch]) -> _Survey:
     """Captions come first, since rows of captions and values look much like a list."""
     captioned, taken = captioned_columns(stretches)
@@ -59,6 +69,8 @@ def _is_list_page(
 ) -> bool:
     """A page about one thing may have a long list too, but it also has a heading and data of its own."""
     share = _weight(repeat.all_records) / _weight(pages)
+    if len(pages) > 1 and _are_parts_of_a_text(pages, repeat):
+        return False
     if len(pages) == 1:
         return share >= min(0.9, 0.1 + 0.05 * len(captioned)) and not _is_prose(repeat)
     is_everywhere = sum(map(bool, repeat.records)) >= 0.7 * len(pages)
@@ -74,6 +86,31 @@ def _is_list_page(
     ]
     has_heading = any(column.first.is_heading for column in own)
     return share >= min(0.92, 0.4 + 0.04 * len(own) + 0.1 * has_heading)
+
+
+def _are_parts_of_a_text(pages: Sequence[Stretch], repeat: Repetition) -> bool:
+    """Whether the records are the sections of articles or of a manual, or the items of lists in those."""
+    records = repeat.all_records
+    are_headed = 2 * sum(any(map(_is_subheading, one.pieces[:2])) for one in records) > len(records)
+    sizes = sorted(len(record.pieces) for record in records)
+    are_few = 3 * sum(len(own) < 2 for own in repeat.records) > len(pages)
+    if sizes[len(sizes) * 9 // 10] > 4 * sizes[len(sizes) // 4] + 4 and (
+        are_headed or are_few or repeat.regularity < 0.8
+    ):
+        return True
+    in_records, written = {piece for record in records for piece in record.pieces}, 0
+    for page, own in zip(pages, repeat.records, strict=True):
+        among = page.pieces_within(own[0].low, own[-1].high) if own else []
+        free = {one.holder.block for one in among if one.weight > 1 and one not in in_records}
+        has_title = any(one.is_heading and one.weight for one in page.pieces)
+        is_written = (are_headed and has_title) or sum(block.name == "p" for block in free) > 2
+        written += is_written and is_running_text(page)
+    return 2 * written > len(pages)
+
+
+def _is_subheading(piece: Piece) -> bool:
+    """One that is a link is the title of another page."""
+    return bool(_SUBHEADING.fullmatch(piece.holder.block.name)) and not piece.holder.within("a", most=2)
 
 
 def _is_prose(repeat: Repetition) -> bool:

@@ -1,7 +1,7 @@
 """Turn discovered fields into rules, by handing their pieces to the learner as labels."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TypeAlias
@@ -42,11 +42,15 @@ class Teacher:
         self._context = Context()
         self._namer = Namer(pages)
 
-    def root(self, schema: RecordList | list[Field]) -> Group | Listing | None:
+    def root(self, schema: RecordList | list[Field], usual: Mapping[str, Node]) -> Group | Listing | None:
+        """`usual` are the fields of a page that have their names and rules already."""
         bounds = {n: Sample(page.document.page, page.low, page.high) for n, page in enumerate(self._pages)}
         if isinstance(schema, RecordList):
             return self._listing("", schema, self._pages, bounds)
-        return self._group(schema, self._pages, bounds, [])
+        self._namer.reserved.update(usual)
+        group = self._group(schema, self._pages, bounds, []) if schema else None
+        fields = (*usual.items(), *(group.fields if group else ()))
+        return Group(fields, group.least if group else 1) if fields else None
 
     def _group(
         self, fields: Sequence[Field], stretches: Sequence[Stretch], bounds: Bounds, strays: list[Sample]

@@ -121,7 +121,10 @@ def _is_emphasis(holder: Element, outer: Element, sides: list[Piece], is_in_sent
     if len(sides) == 2 and min(words) and sum(words) > 3 and any(side.weight > 1 for side in sides):
         return True
     in_title = outer.name in _HEADINGS and holder.name not in ("a", "small", "font")
-    return not holder.words and (in_title or (is_in_sentence and outer.name == "p" and sum(words) > 1))
+    is_code = holder.name == "code" and sum(words) > 1
+    return not holder.words and (
+        in_title or is_code or (is_in_sentence and outer.name == "p" and sum(words) > 1)
+    )
 
 
 def _joined(source: str, pieces: Sequence[Piece], emphases: set[Piece]) -> Iterator[Piece]:

@@ -17,7 +17,7 @@ from wrappers.pages import Page
 _LONGEST, _LARGE = 20_000, 3000
 _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
-_ITEMS = frozenset({"tr", "li", "div", "article", "option", "dt"})
+_ITEMS = frozenset({"tr", "li", "div", "article", "option", "dt", "dd"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
@@ -97,22 +97,19 @@ class PageSlots:
 
     def _read_elements(self) -> None:
         places: dict[int, _Place] = defaultdict(_Place)
-        passed_over = 0
+        passed_over, alike = 0, Counter[Hashable]()
         for found, _ in read_page(self.document):
             if found.start < passed_over:
                 continue
             if isinstance(found, Element) and self._is_furniture(found):
                 passed_over = found.end
                 continue
-            if (
-                isinstance(found, Element)
-                and found.rank > self._most
-                and found.parent
-                and found.name in _ITEMS
-            ):
-                self.gaps.append(found.start)
-                passed_over = found.parent.end
-                continue
+            if isinstance(found, Element) and found.name in _ITEMS:
+                alike[sort := (found.parent, found.name, found.classes)] += 1
+                if alike[sort] > self._most:
+                    self.gaps.append(found.start)
+                    passed_over = found.end
+                    continue
             if found.start >= self._heading[0]:
                 self._section = self._heading[1]
             if isinstance(found, Piece):
