@@ -5,6 +5,7 @@ import re
 import shlex
 from contextlib import ExitStack
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -320,6 +321,52 @@ def test_another_sites_fields_are_proposed_and_a_click_adds_the_one_not_found(st
     wanted = changing_shop.book(35) | {"zq": 7}
     del wanted["weight"]
     assert wrappers.load(tmp_path / "wrapper.json").extract(site.pages["/book/5"]) == [wanted]
+
+
+def work_at_random(tab, chance):
+    """Label a value rightly, or press any button that a cell of the table offers."""
+    if chance.random() < 0.5 or not tab.window.locator("td .cell").count():
+        selector, name = chance.choice([("h1", "title"), (".price", "price"), ("li >> nth=0", "tag")])
+        tab.label(selector, name)
+        if tab.window.locator("#popover .answer").first.is_visible():
+            tab.press("3")
+        return
+    chance.choice(tab.window.locator("td .cell").all()).click()
+    buttons = tab.window.locator("#popover").get_by_role(
+        "button", name=re.compile("Right|Absent|Remove|Forget")
+    )
+    buttons.first.wait_for()
+    chance.choice(buttons.all()).click()
+    tab.settle()
+
+
+def save_anyway(tab):
+    tab.press("Control+s")
+    if not tab.window.locator("dialog pre").is_visible():
+        tab.press("Enter")
+    return tab.text("dialog pre")
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_after_random_work_and_a_reopening_the_crawl_gives_the_table(start, scrapy, site, tmp_path, seed):
+    chance = Random(seed)
+    site.pages |= bookshop.pages(6)
+    for _ in range(2):
+        tab = start(site.url("/book/0"))
+        tab.label("h1", "title")
+        for _ in range(4):
+            work_at_random(tab, chance)
+        command = save_anyway(tab)
+        names = tab.window.locator("thead th").all_inner_texts()
+        rows = [row.locator(".cell").all_inner_texts() for row in tab.window.locator("tbody tr").all()]
+        tab.server.process.kill()
+    table = [
+        {name: text for name, text in zip(names, row, strict=True) if text not in ("—", "absent", "missing")}
+        for row in rows
+    ]
+    assert scrapy(*shlex.split(command)[1:], "-sDOWNLOAD_DELAY=0").code == 0
+    crawled = {item.pop("page"): item for item in read_jsonl(tmp_path / "wrapper.jsonl")}
+    assert crawled == {page: row for row in table if (page := site.url(row.pop("Page"))) and row}
 
 
 def shelf(page):
