@@ -17,6 +17,7 @@ from corpus import Labelled, columns, gold_lists_alternatives, labels, read_site
 from learners import as_page
 
 from wrappers.examples import Listed
+from wrapspiders.labeller.cells import is_doubtful
 from wrapspiders.labeller.labels import Work, ended
 from wrapspiders.labeller.lesson import Lesson, OpenPages, learn_lesson
 
@@ -54,7 +55,7 @@ def simulate(folder: Path) -> tuple[bool, bool, int, Lesson]:
         name, (doubt, *_) = next(iter(lesson.doubts.items()))
         count = max(int(doubt.path[0]) + 1, len(work.labels.get(name, ())) + 1) if doubt.path else None
         work = labelled(work, name, count, lesson.found[name])
-    stops = not (lesson.failure or lesson.doubts or lesson.disputes())
+    stops = not (lesson.failure or any(is_doubtful(lesson.sheet(name).root) for name in pages))
     right = all(is_right(page, lesson.found.get(str(number), [])) for number, page in enumerate(site))
     return stops, right, len(lesson.work.labels), lesson
 

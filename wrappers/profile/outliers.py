@@ -28,7 +28,7 @@ from wrappers.text.shapes import sort_of
 Path: TypeAlias = tuple[str | int, ...]
 
 _USUAL = 0.75  # the share of a field's values that makes a trait its rule
-_AROUND, _SHORT = 300, 40  # characters
+_AROUND, _SHORT, _EDGE = 300, 40, 4  # characters
 _BLOCK = re.compile(r"<(?i:p|li|div|tr|pre)[\s>]")
 _TEXT_END = re.compile(r"\s*+<")
 _MOST_ECHOES, _MOST_CAPTIONS = 5, 3
@@ -41,6 +41,7 @@ _TRAITS = {
     "differs from the others in being crossed out": 1.2,
     "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
+    "begins otherwise than usual": 0.8,
     "is followed by other markup than usual": 0.3,
 }
 
@@ -159,7 +160,10 @@ def _disagreements(records: list[Record], seconds: list[Record]) -> Iterator[Dou
 def _left_out(columns: Iterable[Sequence[_Sighting]], is_list: bool) -> Iterator[tuple[int, Doubt]]:
     """The lists that may have more items: most of their fields have a twin outside them."""
     lists: dict[tuple[int, Path], list[list[_Sighting]]] = defaultdict(list)
+    taken: dict[str, set[int]] = defaultdict(set)
     for column in columns:
+        for seen in column:
+            taken[seen.value or ""].add(seen.number)
         for number, group in groupby((seen for seen in column if seen.value), lambda seen: seen.number):
             own = list(group)
             if is_list or len(own[0].path) > 2:
@@ -172,7 +176,10 @@ def _left_out(columns: Iterable[Sequence[_Sighting]], is_list: bool) -> Iterator
             if text and 2 * count > len(usual):
                 more = "may have more values" if names else "the page may have more records"
                 reason = f"{more}, such as {quote(text)}"
-                yield number, Doubt(_list_of(usual[0][-1].path), reason, 1.3, (names, "more", kind))
+                # That a value of other pages was left out of one list says little of a list of another size.
+                is_value = bool(names) and bool(taken[text]) and number not in taken[text]
+                sort = names, "more", kind, is_value and len(usual[0])
+                yield number, Doubt(_list_of(usual[0][-1].path), reason, 1.3, sort)
 
 
 def _list_of(path: Path) -> Path:
@@ -256,9 +263,17 @@ def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hash
         tuple(sort_of(one) == "money" for one in seen.places.neighbours(value)) if is_amount else None,
         is_struck(text, value.start),
         skeleton(text, value.start, value.end) if is_short else (),
-        _TEXT_END.match(text, value.end) is None,
+        _edge(text[value.end : value.end + _AROUND]),
+        _edge(text[max(0, value.start - _AROUND) : value.start][::-1]) if is_first else None,
         skeleton(text, value.end, value.end + _AROUND)[:2] if is_first else None,
     )
+
+
+def _edge(outside: str) -> str:
+    """What parts a value from the text beyond it: a tag, a space, or the marks in the rest of its word."""
+    if outside.lstrip()[:1] in "<>":
+        return "<"
+    return re.sub(r"\w+", "a", re.split(r"""[\s<>"']""", outside)[0])[:_EDGE]
 
 
 def _lead_in(page: Page, value: Located) -> tuple[str, bool]:

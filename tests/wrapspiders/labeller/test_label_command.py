@@ -7,15 +7,19 @@ import signal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scrapy.settings import Settings
 
 import wrappers
 from tests.support import bookshop
 from tests.support.labelling import labeller
 from wrappers import Page, WrapperError
+from wrapspiders.commands.support.fetching import Fetcher
+from wrapspiders.commands.support.opening import open_session
 from wrapspiders.labeller.display import display
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
 from wrapspiders.labeller.resources import Resources
+from wrapspiders.labeller.state import describe
 
 
 @pytest.fixture
@@ -91,6 +95,25 @@ def test_a_wrapper_alone_opens_the_pages_that_it_knows(scrapy, site, tmp_path):
 def test_bad_input_gets_one_line(scrapy, saved, tmp_path, words, message):
     (tmp_path / "empty").mkdir()
     assert message in scrapy.wrap("label", *words).error
+
+
+@pytest.mark.parametrize(
+    ("body", "heading", "cell", "shown"),
+    [
+        ("<p>0{n}/03/2026</p>", "day:date", "2026-03-01", "2026-03-02"),
+        ("<!-- <table><tr><td>Row {n}</td></tr></table> -->", "row", "Row 1", "Row 2"),
+    ],
+)
+def test_labels_that_are_no_texts_of_the_page_open(tmp_path, monkeypatch, body, heading, cell, shown):
+    monkeypatch.chdir(tmp_path)
+    for n in (1, 2):
+        (tmp_path / f"{n}.html").write_text(bookshop.frame(body.format(n=n)))
+    (tmp_path / "e.csv").write_text(f"page,{heading}\n1.html,{cell}\n")
+    with Fetcher(Settings()) as fetcher:
+        session = open_session(["e.csv", "2.html"], None, Settings(), fetcher, fresh=False)
+    state = describe(session, "2.html")
+    [value] = state["records"][0]["fields"]
+    assert (value["typed"] or value["value"], state["next"]) == (shown, None)
 
 
 def test_a_damaged_draft_is_named_and_can_be_discarded():

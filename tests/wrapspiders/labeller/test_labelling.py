@@ -401,9 +401,9 @@ class TestProposals:
         assert "title" not in [proposal["name"] for proposal in state["proposals"]]
 
     def test_a_click_on_a_proposed_list_takes_all_of_it(self, user):
-        user.click("tag3", "tags")
-        assert user.said() == ["tag3"]
-        assert "tag3" in user.extract(0)[0]["tags"]
+        user.click("tag0", "tags")
+        assert user.said() == ["tag0"]
+        assert user.extract(1) == [{"tags": ["tag1", "tag4"]}]
 
     def test_a_correction_keeps_them_all(self, user):
         user.do("remove", page=1, path=[0, "sale"])

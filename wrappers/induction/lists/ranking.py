@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from math import log2
 
+from wrappers.examples import goes_on
 from wrappers.html.classes import is_plain
 from wrappers.induction.costs import BARE, GRAVE, HEAVY, SMALL, WRONG
 from wrappers.induction.labels.tree import Sample
@@ -50,6 +51,9 @@ def _by_reach(
         iterations = [
             (iteration, rating + _looseness(iteration, task.samples)) for iteration, rating in iterations
         ]
+    if not task.is_root and all(len(case.label) == 1 and goes_on(case.label) for case in cases):
+        # One value that is said to be of several is the first of its like, if any follow.
+        iterations = [pair for pair in iterations if pair[0].unlabelled_items] or iterations
     if task.is_root:  # where few records are labelled, the rule that finds more like them is the better
         counts = [iteration.unlabelled_items for iteration, _ in iterations]
         iterations = [

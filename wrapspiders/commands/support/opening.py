@@ -1,6 +1,7 @@
 """From the words of `scrapy wrap label` to a session: pages, examples files, a wrapper, unsaved labels."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,7 @@ from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
-from wrapspiders.labeller.lesson import RECORDS
+from wrapspiders.labeller.lesson import RECORDS, OpenPages, teachable
 from wrapspiders.labeller.proposals import Proposals
 from wrapspiders.labeller.session import Files, Session
 from wrapspiders.registry import Registry, locate
@@ -71,7 +72,7 @@ def open_session(
     if not pages:
         raise WrapperError(f"there is no page to label; give a URL or a saved page after {words[-1]}")
     if not (resumed and resumed.work) and not work.kept:
-        work = _with_typed_rules(work, pages)
+        work = _with_rules_if_needed(work, OpenPages(pages))
     if fresh:
         draft.discard()
     proposals = Proposals(resumed.proposals) if resumed and resumed.proposals else None
@@ -126,13 +127,17 @@ def _saved_work(sources: _Sources, files: Files, settings: Settings, *, is_named
     return work.touching(RECORDS, *work.labelled_shape().fields) if sources.examples else work
 
 
-def _with_typed_rules(work: Work, pages: dict[str, Page]) -> Work:
-    """Labels such as `true` or an ISO date are no texts to click, so they are learned as `learn` does."""
-    if not work.types and all(isinstance(label, str) for _, label in values_in(list(work.labels.values()))):
-        return work
+def _with_rules_if_needed(work: Work, pages: OpenPages) -> Work:
+    """Labels such as `true`, an ISO date or a comment's text cannot be clicked; `learn` reads them."""
     examples = [Example(pages[name], labels) for name, labels in work.examples().items()]
-    kept = asking(lambda types: induce_typed(examples, pages.values(), types=types), work.types)
-    return replace(work, kept=kept, types={})
+    if work.types or not all(isinstance(label, str) for _, label in values_in(list(work.labels.values()))):
+        kept = asking(lambda types: induce_typed(examples, pages.values(), types=types), work.types)
+        return replace(work, kept=kept, types={})
+    if teachable(work, pages).labelled_shape() != work.labelled_shape():
+        with suppress(WrapperError):  # the site has changed, and the labeller offers the new values
+            if not (kept := induce_typed(examples, pages.values())).problems:
+                return replace(work, kept=kept)
+    return work
 
 
 def _labelled_pages(fetcher: Fetcher, names: list[str], work: Work) -> dict[str, Page]:
