@@ -35,3 +35,32 @@ def test_a_column_is_what_the_table_shows_there(seed):
     )
     page = f"<table><tr><td>Menu<td>{table}<p>between</p>{table}</table>"
     assert wrapper.extract(page) == [{str(x): text for x, text in row.items() if text} for row in grid] * 2
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_counting_a_rows_cells_gives_what_the_grid_gives(seed):
+    draw = random.Random(seed)
+    openings = ["<td>"] * 6 + [
+        "<TH class=a>",
+        "\n<td COLSPAN=2>",
+        "<td title='colspan>'>",
+        "<td/>",
+        "<!--<td>--> <td>",
+        "<form><td>",
+    ]
+    contents = ["a", "b c", "<b>d</b>", "", "<p>e", "<!-- <td> -->f"] * 9 + ["<table><tr><td>g<td>h</table>"]
+
+    def row():
+        cells = (
+            draw.choice(openings) + draw.choice(contents) + draw.choice(["</td>", "</td>", "", "</th>"])
+            for _ in range(draw.randrange(6))
+        )
+        return draw.choice(["<tr>", "<TR id=x>"]) + "".join(cells) + draw.choice(["</tr>", ""])
+
+    heads = ["<tr><th>One<th>Two</tr>", "<tr><th>Two<th>One<tbody>"]
+    page = "".join(f"<table>{head}{''.join(row() for _ in range(5))}</table>" for head in heads) + row() + "."
+    starts = ["Column(1)", "Column(3)", "Column('Two')", "Column(2) Words(-1)"]
+    fields = {start: {"start": start} for start in starts}
+    for each in ("Enter(<tr>)", "SkipUntil(<tr>)", "Enter(<td>)"):
+        wrapper = loads(json.dumps({"format": 2, "layouts": [{"each": {"start": each}, "fields": fields}]}))
+        assert wrapper.extract(page) == wrapper.locate(page), page

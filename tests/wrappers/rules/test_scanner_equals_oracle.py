@@ -260,3 +260,16 @@ def test_a_stencil_passes_a_script_whatever_it_holds():
         assert wrapper.extract("<div><script></script><b>first</b><script></script><b>no</b></div>.") == [
             {"name": "first"}
         ]
+
+
+@pytest.mark.parametrize("around", ["", "<div>", "<font>", "<b>", "<li>", "<p>", "<svg>"])
+def test_a_stencil_of_sloppy_markup_gives_what_the_tree_gives(around):
+    fields = {name: (Rule((Step(Verb.ENTER, (Tag(name),)),)),) for name in ("font", "b", "span", "i")}
+    layouts = (Layout(Listing(group(fields), each=(Rule((Step(Verb.SKIP_UNTIL, (Tag("hr"),)),)),))),)
+    items = ["<b><font>a</b>b</font>", "<b>a<b>b</b>c", "<span>a</font>b</span>", "<span/>a<i>b</span>c</i>"]
+    for item in items:
+        with impatient:
+            wrapper = Wrapper(layouts)
+            for before in ("", "", "", around):
+                page = f"{before}{f'<hr>{item} ' * 4}</b>."
+                assert wrapper.extract(page) == Wrapper(layouts).locate(page), page

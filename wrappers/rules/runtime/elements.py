@@ -63,9 +63,13 @@ class Closer:
 
     def end(self, text: str, start: int, limit: int) -> int:
         """Where the content that begins at `start` ends, or `limit` if it does not end before."""
-        if text[start - 2] == "/" and closes_itself(text, 0, start):
-            end = start if is_xml(text) else _UNSURE
-        else:
+        if text[start - 2] != "/" or not closes_itself(text, 0, start):
+            end = self.count(text, start, limit)
+        elif self.name in VOID_TAGS or is_xml(text):
+            end = start
+        elif self.name in COVERING_TAGS or _has_foreign_elements(text):
+            end = _UNSURE
+        else:  # outside SVG and MathML the slash counts for nothing
             end = self.count(text, start, limit)
         if end != _UNSURE:
             return end
@@ -278,13 +282,19 @@ class _Inline(Closer):
     def count(self, text: str, start: int, limit: int) -> int:
         if (self.name not in HTML_TAGS or self.name in VOID_TAGS) and is_xml(text):
             return _counter(self.name).count(text, start, limit)
-        return start if self.name in VOID_TAGS else super().count(text, start, limit)
+        end = start if self.name in VOID_TAGS else super().count(text, start, limit)
+        is_open = (
+            self.name in MISTYPED
+            and end > start
+            and _past_closing_tag(text, end, limit, f"{self.name}>") == end
+        )
+        return _UNSURE if is_open and self._may_end_between(text, start, end) else end
 
     def _open(self, name: str, stack: list[str], text: str, opening: int, at: int, limit: int) -> int:
         if name == self.name == "a" or (name in ("option", "optgroup") and stack == ["option"]):
             return opening
-        if name == self.name and name in MISTYPED:
-            return _UNSURE
+        if name == self.name and name in MISTYPED and (len(stack) > 8 or name in stack[1:]):
+            return _UNSURE  # counting on from each of many would be quadratic
         if name in TABLE_PARTS or name in _LISTS or name in ("nobr", "body", "optgroup"):
             return opening if _ends_its_like(name, text, opening) else _UNSURE
         if name in ENDS_PARAGRAPH and _latest(_PARAGRAPHS, text, opening) in ("p", ""):
@@ -308,6 +318,11 @@ class _Inline(Closer):
         if self.name == "a" or self.name in MISTYPED:
             return (found := own._next_tag.match(text, start, end)) is not None and found[3] is not None
         return self.name in FORMATTING and own.count(text, start, end) < end
+
+
+@lru_cache(maxsize=4)
+def _has_foreign_elements(text: str) -> bool:
+    return any(find_folded(text, encoded(name), 0, len(text)) >= 0 for name in ("<svg", "<math"))
 
 
 @lru_cache(maxsize=512)

@@ -1,10 +1,13 @@
 """A table as a grid: the cell that a row has in a column, in spite of `rowspan` and `colspan`."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 
-from wrappers.html.syntax import Span, attribute_spans
+from wrappers.html.searching import encoded, find_folded
+from wrappers.html.syntax import COMMENT, LOOP, TAG_END, Span, attribute_spans
 from wrappers.html.text import fold, visible_text
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import finder
@@ -12,6 +15,8 @@ from wrappers.rules.runtime.paths import Element, children
 from wrappers.rules.tokens import Tag
 
 _TABLE = (Tag("table"),)
+_NOT_PLAIN = encoded("rowspan"), encoded("<table")
+_COLSPAN = encoded("colspan")
 _WIDEST = 1000  # columns, as in a browser
 _HEADING_ROWS = 4
 _MOST_NESTED = 32  # tables inside each other; each costs a pass over its content
@@ -22,17 +27,29 @@ class Grid:
 
     def __init__(self, text: str, start: int, end: int) -> None:
         self.text, self.start, self.end = text, start, end
-        self.rows: list[Element] = []
-        self.cells: list[dict[int, Element]] = []
-        self.is_ragged = False  # whether a count of a row's own cells ever misses the column
+        self._is_ragged = False
+
+    @cached_property
+    def rows(self) -> list[tuple[Element, bool]]:
+        return list(_rows(self.text, self.start, self.end))
+
+    @cached_property
+    def cells(self) -> list[dict[int, Element]]:
+        return list(self._read(self.rows))
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether a count of a row's own cells ever misses the column."""
+        return bool(self.cells) and self._is_ragged
+
+    def _read(self, rows: Iterable[tuple[Element, bool]]) -> Iterator[dict[int, Element]]:
         hanging: dict[int, tuple[Element, int, int]] = {}  # a cell, its width, and the rows that it has left
-        for row, begins_group in _rows(text, start, end):
+        for row, begins_group in rows:
             hanging = {} if begins_group else hanging
-            self.rows.append(row)
-            self.cells.append(self._place(row, hanging))
+            yield self.place(row, hanging)
             hanging = {at: (cell, width, left - 1) for at, (cell, width, left) in hanging.items() if left > 1}
 
-    def _place(self, row: Element, hanging: dict[int, tuple[Element, int, int]]) -> dict[int, Element]:
+    def place(self, row: Element, hanging: dict[int, tuple[Element, int, int]]) -> dict[int, Element]:
         column = 1
         own = (cell for cell in children(self.text, row.start, row.end) if cell.name in ("td", "th"))
         for number, cell in enumerate(own, 1):
@@ -40,17 +57,19 @@ class Grid:
                 column += hanging[column][1]
             if column > _WIDEST:
                 break
-            self.is_ragged |= column != number and cell.name == "td"
-            spans = {key: self.text[a:b].strip() for key, a, b in attribute_spans(self.text, *cell[:2])}
-            width, height = (_count(spans.get(key, "")) for key in ("colspan", "rowspan"))
+            self._is_ragged |= column != number and cell.name == "td"
+            width = height = 1
+            if "span" in self.text[cell.opening : cell.start].lower():
+                spans = {key: self.text[a:b].strip() for key, a, b in attribute_spans(self.text, *cell[:2])}
+                width, height = (_count(spans.get(key, "")) for key in ("colspan", "rowspan"))
             hanging[column] = cell, width or 1, height or len(self.text)
-            self.is_ragged |= height != 1 and cell.name == "td"
+            self._is_ragged |= height != 1 and cell.name == "td"
             column += width or 1
         return {at: cell for at, (cell, _, _) in hanging.items()}
 
     def row_at(self, position: int) -> dict[int, Element]:
-        number = bisect_right(self.rows, position, key=lambda row: row.opening) - 1
-        return self.cells[number] if number >= 0 and position <= self.rows[number].end else {}
+        number = bisect_right(self.rows, position, key=lambda row: row[0].opening) - 1
+        return self.cells[number] if number >= 0 and position <= self.rows[number][0].end else {}
 
     def column_at(self, position: int) -> int:
         cells = self.row_at(position).items()
@@ -66,7 +85,7 @@ class Grid:
     def headings(self) -> dict[str, int]:
         """The column of each text in the first rows, by its key. Of two alike the first counts."""
         found: dict[str, int] = {}
-        for cells in self.cells[:_HEADING_ROWS]:
+        for cells in self._read(islice(_rows(self.text, self.start, self.end), _HEADING_ROWS)):
             for column, cell in sorted(cells.items()):
                 found.setdefault(heading_key(self.shown(cell)), column)
         return found
@@ -98,18 +117,41 @@ class _Tables:
     """Where a page's tables are, and the grids of those that were asked for."""
 
     def __init__(self, text: str) -> None:
-        self.spans: list[Span] = []
-        self.parents: list[int] = []
-        self.grids: dict[int, Grid] = {}
-        around: list[int] = []
-        at = 0
+        self._text, self._starts, at = text, list[int](), 0
         while found := finder(_TABLE).first(text, at, len(text)):
-            at = found.end()
-            around = [number for number in around if self.spans[number][1] >= at]
-            if len(around) < _MOST_NESTED:
-                self.parents.append(around[-1] if around else -1)
-                around.append(len(self.spans))
-                self.spans.append((at, closer("table").end(text, at, len(text))))
+            self._starts.append(at := found.end())
+        self._grids: dict[int, Grid] = {}
+        self._tried: set[int] = set()
+
+    def around(self, position: int) -> Grid | None:
+        number = bisect_right(self._starts, position) - 1
+        if number >= 0 and number not in self._tried:
+            # Mostly it is the last to open, and holds no other: no further table's end is then needed.
+            self._tried.add(number)
+            start, following = [*self._starts[number : number + 2], len(self._text)][:2]
+            if (end := closer("table").end(self._text, start, following)) < following:
+                self._grids[number] = Grid(self._text, start, end)
+        if (grid := self._grids.get(number)) and position < grid.end:
+            return grid
+        while number >= 0 and self._nesting[number][0] <= position:
+            number = self._nesting[number][1]
+        if number >= 0 and number not in self._grids:
+            self._grids[number] = Grid(self._text, self._starts[number], self._nesting[number][0])
+        return self._grids.get(number)
+
+    @cached_property
+    def _nesting(self) -> list[tuple[int, int]]:
+        """Each table's end, and the number of the table that it stands in."""
+        nesting: list[tuple[int, int]] = []
+        around: list[int] = []
+        for start in self._starts:
+            around = [number for number in around if nesting[number][0] >= start]
+            is_read = len(around) < _MOST_NESTED
+            end = closer("table").end(self._text, start, len(self._text)) if is_read else 0
+            nesting.append((end, around[-1] if around else -1))
+            if is_read:
+                around.append(len(nesting) - 1)
+        return nesting
 
 
 _tables = lru_cache(maxsize=4)(_Tables)
@@ -117,13 +159,7 @@ _tables = lru_cache(maxsize=4)(_Tables)
 
 def grid_around(text: str, position: int) -> Grid | None:
     """The innermost table around a position."""
-    tables = _tables(text)
-    number = bisect_right(tables.spans, position, key=lambda span: span[0]) - 1
-    while number >= 0 and tables.spans[number][1] <= position:
-        number = tables.parents[number]
-    if number >= 0 and number not in tables.grids:
-        tables.grids[number] = Grid(text, *tables.spans[number])
-    return tables.grids.get(number)
+    return _tables(text).around(position)
 
 
 def cell_in(is_column: bool, line: int | str, text: str, position: int, _: int) -> Span | None:
@@ -137,3 +173,35 @@ def cell_in(is_column: bool, line: int | str, text: str, position: int, _: int) 
     else:
         cell = grid.cells[number - 1].get(grid.column_at(position)) if 0 < number <= len(grid.cells) else None
     return (cell.start, cell.end) if cell else None
+
+
+def plain_cells(line: int | str, text: str, items: Iterable[Span]) -> Iterator[Span]:
+    """As `cell_in` for a column, but from each item's own row alone, and empty where there is no cell.
+
+    It is (-1, -1) unless the item begins with its row, in a table with no `rowspan` and no other table.
+    """
+    grid, low, high, number, is_plain = None, 0, 0, 0, False
+    for start, _ in items:
+        if not (is_plain and low <= start < high) and grid is not (grid := grid_around(text, start)) and grid:
+            low, high = grid.start, grid.end
+            is_plain = all(find_folded(text, odd, low, high) < 0 for odd in _NOT_PLAIN)
+            number = line if isinstance(line, int) else grid.headings.get(heading_key(line), 0)
+        opening = start if text.startswith(("<tr", "<TR"), start) else text.rfind("<", low, start)
+        row = _to_cell(number).match(text, opening) if grid and is_plain and opening >= 0 else None
+        if not (grid and row and start in row.span(1)):
+            yield -1, -1
+        elif row.lastindex != 1 and find_folded(text, _COLSPAN, opening, row.end()) < 0:
+            yield row.span(row.lastindex or 0)
+        else:
+            cell = grid.place(next(children(text, opening, high)), {}).get(number)
+            yield (cell.start, cell.end) if cell else (start, start)
+
+
+@lru_cache(maxsize=64)
+def _to_cell(number: int) -> re.Pattern[str]:
+    """Its groups: a row's tag; if the cells before it are flat, the content of one; or else the row's end."""
+    opening, content = rf"\s*+{LOOP}{COMMENT}\s*+)*+<[tT][dDhH]{TAG_END}(?<!/>)", closer("td").flat_content()
+    before = (
+        f"{LOOP}{opening}{content}(?:</[tT][dDhH]>|)){{0,{number - 1}}}+" if 0 < number < _WIDEST else "(?!)"
+    )
+    return re.compile(rf"(<[tT][rR]{TAG_END})(?:{before}(?:{opening}({content})|\s*+()</[tT][rR]>)|)")

@@ -3,11 +3,13 @@
 They build no tree. A child is the next opening tag, and its sibling the next one after its end.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from wrappers.html.tags import COMMENT_NAME, read_tags
+from wrappers.html.covers import MARKUP_REST
+from wrappers.html.syntax import LOOP, TAG_REST
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import finder
@@ -15,6 +17,9 @@ from wrappers.rules.tokens import Tag
 
 T = TypeVar("T")
 
+_NEXT_OPENING = re.compile(
+    rf"[^<]*+{LOOP}<(?![A-Za-z]){MARKUP_REST}[^<]*+)*+<([A-Za-z][^\s/>]*+)(?:>|{TAG_REST}>)"
+)
 _MOST_NESTED = 32  # beginnings of a path inside each other; each costs a pass over its content
 _REACH, _MOST_PASSED = 50_000, 200  # characters and like elements, past which no ancestor is sought
 
@@ -28,10 +33,10 @@ class Element(NamedTuple):
 
 def children(text: str, at: int, high: int) -> Iterator[Element]:
     """The elements of a stretch that no other element in it holds."""
-    while tag := next((t for t in read_tags(text, at, high) if not t[3] and t[2] != COMMENT_NAME), None):
-        opening, start, name, _ = tag
+    while tag := _NEXT_OPENING.match(text, at, high):
+        name, start = tag[1].lower(), tag.end()
         at = closer(name).end(text, start, high)
-        yield Element(opening, start, at, name)
+        yield Element(tag.start(1) - 1, start, at, name)
 
 
 Children = Callable[[str, int, int], Iterator[Element]]

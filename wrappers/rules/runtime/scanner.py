@@ -1,6 +1,6 @@
 """The one scanner that runs every class of wrapper: the catalog tree, compiled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, Protocol
@@ -15,6 +15,7 @@ from wrappers.rules.catalog import Group, Layout, Listing, Node, Value
 from wrappers.rules.located import Located as Located
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.finding import Finder, finder
+from wrappers.rules.runtime.grids import plain_cells
 from wrappers.rules.runtime.prose_scanner import TextScanner
 from wrappers.rules.runtime.retouching import retouched
 from wrappers.rules.runtime.stencils import Field
@@ -97,11 +98,13 @@ class ValueScanner:
     def _raws(self, text: str, items: Items) -> list[str]:
         """What the first rule finds in each item."""
         way = self._ways[0][0]
-        if self._group not in items.groups:
-            return [_raw(way, text, span) for span in items.spans]
         raws: list[Any]
-        if rest := way.rest:
-            raws = [_raw(rest, text, place) if place[0] >= 0 else None for place in items.places(self._group)]
+        if way.column is not None:
+            raws = _raws_in(way.rest, text, plain_cells(way.column, text, items.spans))
+        elif self._group not in items.groups:
+            return [_raw(way, text, span) for span in items.spans]
+        elif way.rest:
+            raws = _raws_in(way.rest, text, items.places(self._group))
         else:
             raws = items.texts(self._group)
         if all(raws):
@@ -114,6 +117,11 @@ class ValueScanner:
 def _raw(way: Way, text: str, span: Span) -> str:
     found = way.near(text, *span)
     return text[found[0] : found[1]] if found else ""
+
+
+def _raws_in(way: Way | None, text: str, places: Iterable[Span]) -> list[Any]:
+    """What a rule finds in each place that is known or, with no rule, all of it."""
+    return [None if at[0] < 0 else _raw(way, text, at) if way else text[at[0] : at[1]] for at in places]
 
 
 def _latest(earlier: str, heading: str) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
+from wrappers.html.nesting import MISTYPED
 from wrappers.html.syntax import NAME_END, Span
 from wrappers.html.tags import is_xml, read_tags
 from wrappers.html.tree import living_tree
@@ -24,6 +25,7 @@ from wrappers.rules.tokens import Text, Wildcard
 _LONGEST = 20_000  # characters, of a sample and of an expression
 _LONGEST_GAP = 1500  # a longer one is searched sooner
 _INWARD = frozenset({Verb.ENTER, Verb.CHILD, Verb.PATH, Verb.ATTRIBUTE})
+_ENDED_BY_OPENING = {"a", "button", "dd", "h1", "li", "nobr", "option", "p", "svg", "td", "tr", *MISTYPED}
 _TAG_NAME = re.compile(r"\A(?:</?[^\s/>]++|)")
 TO_THE_END = r"\Z"
 
@@ -139,16 +141,21 @@ def _past_tag(text: str, at: int, high: int) -> int:
 
 
 def _comes_out_alone(text: str, low: int, high: int, automaton: Automaton, span: Span | None) -> bool:
-    """Whether a rule finds the same in a stretch that is put on a page of its own, without asking the tree.
+    """Whether a rule finds the same in a stretch, whatever stands around it.
 
-    The tree is asked where an element's end depends on what is open outside.
+    That can matter only where the tree is asked. The stretch is then tried in each element that it might end.
     """
-    before = '<?xml version="1.0"?>' if is_xml(text) else "<p>"
-    alone = f"{before}{text[low:high]}."
-    found = automaton.run(alone, len(before), len(alone) - 1)
-    if living_tree(alone):
-        return False
-    return span == (found and (found[0] - len(before) + low, found[1] - len(before) + low))
+    markup, before = text[low:high], '<?xml version="1.0"?>' if is_xml(text) else "<p>"
+    closed = {name for _, _, name, closes in read_tags(markup) if closes}
+    around = [(f"<{name}>", f"</{name}>") for name in sorted(closed | _ENDED_BY_OPENING)]
+    for opening, closing in [(before, "<svg>"), ("<hr>", ""), *around]:
+        alone, shift = f"{opening}{markup}.{closing}", low - len(opening)
+        found = automaton.run(alone, len(opening), len(opening) + len(markup))
+        if span != (found and (found[0] + shift, found[1] + shift)):
+            return False
+        if opening is before and not living_tree(alone):
+            break
+    return True
 
 
 def _sketched(

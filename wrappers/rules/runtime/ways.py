@@ -33,8 +33,12 @@ class Way:
         self._from_start: Search = self._compile_and_match
         self.field: Field | None = None  # the steps that a stencil can take
         self.rest: Way | None = None  # those that are left to run in its group
+        self.column: int | str | None = None  # which the rule begins with; `rest` then runs in the cell
         head, rest = divided(rule)
-        if not (in_script or rest):
+        if rule.start and (first := rule.start[0]).verb is Verb.COLUMN:
+            self.column, rest = (first.names or first.numbers)[0], Rule(rule.start[1:], rule.end)
+            self.rest = None if rest == Rule() else Way(rest, in_script)
+        elif not (in_script or rest):
             self.field = Field(self.automaton, exactly)
         elif rest and head.start and not in_script:
             self.rest = Way(rest, in_code := steps_in_code(rule)[len(head.start)])
