@@ -7,7 +7,7 @@ from wrappers.relations.evidence import TRUSTED
 from wrappers.relations.facts import Pattern, Relation, read_patterns
 from wrappers.relations.tagging import ModelTagger
 from wrappers.relations.task import Task
-from wrappers.relations.tuples import Values
+from wrappers.relations.tuples import Values, row_of
 
 __all__ = [
     "TRUSTED",
@@ -19,5 +19,6 @@ __all__ = [
     "Task",
     "Values",
     "read_patterns",
+    "row_of",
     "search_queries",
 ]

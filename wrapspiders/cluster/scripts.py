@@ -6,12 +6,19 @@ A crawl has these keys, after a prefix of its own:
     requests        scrapy-redis's priority queue
     dupefilter      scrapy-redis's set of fingerprints
     workers         sorted set: each worker, by the time when it will count as dead
+    silent          set: the workers that were taken for dead, and have not left since
     leased:WORKER   the requests that a worker has taken from the queue and not finished
     pauses          sorted set: each site that has asked for a pause, by the time when that ends
     counts, firsts  hashes for `Worker.count` and `Worker.first_note`
+    claims          hash: each result of the whole crawl that has been handed in, and by which worker
+
+Each worker listens on a channel of its name, where nothing is ever said. One that has stalled keeps its
+connection and one that was killed does not, so the channel tells them apart.
 
 All times are the server's, so the workers' clocks need not agree.
 """
+
+_KEYS = "{'state', 'requests', 'dupefilter', 'workers', 'silent', 'pauses', 'counts', 'firsts', 'claims'}"
 
 _COMMON = """
 local crawl, worker = KEYS[1], ARGV[1]
@@ -27,6 +34,9 @@ local function dismiss(name)
     redis.call('ZREM', workers, name)
     return #leased / 2
 end
+local function is_connected(name)
+    return redis.call('PUBSUB', 'NUMSUB', crawl .. name)[2] > 0
+end
 local function unfinished()
     local total = redis.call('ZCARD', requests)
     for _, name in ipairs(redis.call('ZRANGE', workers, 0, -1)) do
@@ -39,15 +49,14 @@ if not status then return redis.error_reply('it no longer holds this crawl') end
 """
 
 # KEYS: the job. ARGV: the worker, its timeout, whether to start afresh. Gives the crawl's prefix.
-JOIN = """
+JOIN = f"""
 local time = redis.call('TIME')
 local crawl = redis.call('GET', KEYS[1])
 if crawl and ARGV[3] == '1' then
-    redis.call('UNLINK', crawl .. 'state', crawl .. 'requests', crawl .. 'dupefilter')
-    redis.call('UNLINK', crawl .. 'counts', crawl .. 'firsts', crawl .. 'pauses')
     for _, name in ipairs(redis.call('ZRANGE', crawl .. 'workers', 0, -1)) do
-        redis.call('UNLINK', crawl .. 'leased:' .. name, crawl .. 'workers')
+        redis.call('UNLINK', crawl .. 'leased:' .. name)
     end
+    for _, key in ipairs({_KEYS}) do redis.call('UNLINK', crawl .. key) end
 end
 if not crawl or redis.call('HGET', crawl .. 'state', 'status') ~= 'running' then
     crawl = KEYS[1] .. ':' .. ARGV[1] .. ':'
@@ -106,6 +115,7 @@ redis.call('ZADD', workers, now() + ARGV[2], worker)
 local recovered = 0
 for _, name in ipairs(redis.call('ZRANGEBYSCORE', workers, 0, now())) do
     recovered = recovered + dismiss(name)
+    redis.call('SADD', crawl .. 'silent', name)
 end
 local leader = redis.call('HGET', state, 'leader')
 if status == 'running' and not (leader and redis.call('ZSCORE', workers, leader)) then
@@ -120,9 +130,25 @@ for i = 2, #pauses, 2 do pauses[i] = tostring(pauses[i] - now()) end
 return {{status, leader == worker and 1 or 0, redis.call('ZCARD', workers), left, recovered, age, pauses}}
 """
 
+# ARGV: the worker, its timeout, a result. Gives a `Claim`. It is a sign of life, as a pipeline may be slow.
+CLAIM = f"""{_COMMON}
+if redis.call('HGET', state, 'leader') ~= worker then return 'replaced' end
+redis.call('ZADD', workers, now() + ARGV[2], worker)
+local owner = redis.call('HGET', crawl .. 'claims', ARGV[3])
+if owner and owner ~= worker then
+    if redis.call('SISMEMBER', crawl .. 'silent', owner) == 0 then return 'delivered' end
+    if is_connected(owner) then return 'held' end
+end
+redis.call('HSET', crawl .. 'claims', ARGV[3], worker)
+return 'granted'
+"""
+
 # KEYS: the crawl, the job. ARGV: the worker, and the status that it ends the crawl with or ''.
 LEAVE = f"""{_COMMON}
 dismiss(worker)
+redis.call('SREM', crawl .. 'silent', worker)
+-- The results of an interrupted crawl are not final, so the leader who resumes it hands in all of its own.
+if redis.call('HGET', state, 'leader') == worker then redis.call('UNLINK', crawl .. 'claims') end
 if status == 'running' and ARGV[2] ~= '' then
     status = ARGV[2]
     redis.call('HSET', state, 'status', status)
@@ -132,7 +158,10 @@ local left = unfinished()
 if status ~= 'running' then
     -- The last worker deletes the keys. Should it be killed first, they expire.
     local is_last = redis.call('ZCARD', workers) == 0
-    for _, key in ipairs({{'state', 'requests', 'dupefilter', 'workers', 'counts', 'firsts', 'pauses'}}) do
+    for _, name in ipairs(redis.call('SMEMBERS', crawl .. 'silent')) do
+        is_last = is_last and not is_connected(name)
+    end
+    for _, key in ipairs({_KEYS}) do
         redis.call(unpack(is_last and {{'UNLINK', crawl .. key}} or {{'EXPIRE', crawl .. key, 86400}}))
     end
 end

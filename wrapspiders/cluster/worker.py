@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from itertools import chain
 from time import monotonic
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 from uuid import uuid4
 
 from redis import Redis, RedisError
@@ -16,6 +16,9 @@ from wrappers.errors import WrapperError
 from wrapspiders.cluster import scripts
 
 _DIGEST_BYTES = 12
+
+Claim: TypeAlias = Literal["granted", "delivered", "held", "replaced"]
+"""A result is this worker's to hand in; a former leader has done so; a stalled one has it; another leads."""
 
 
 class View(NamedTuple):
@@ -44,10 +47,12 @@ class Worker:
         self._timeout = timeout
         self._on_failure = on_failure
         self._name = uuid4().hex[:16]
+        self._presence = server.pubsub()
         self._scripts: dict[str, Any] = {}
         self.prefix = ""
         self.view = View()
         self.is_connected = True
+        self.has_led = False
 
     @property
     def leads(self) -> bool:
@@ -71,6 +76,11 @@ class Worker:
                 return cast(bytes, self._server.hget(self.prefix + "firsts", field) or b"")
         return b""
 
+    def claim(self, result: str) -> Claim:
+        """Ask to hand in a result of the whole crawl. What a killed leader had claimed is granted again."""
+        reply = self._run(scripts.CLAIM, [self.prefix], self._timeout, _digest(result))
+        return cast(Claim, reply.decode()) if reply else "replaced"
+
     def pause(self, site: str, seconds: float) -> None:
         """Ask all workers to leave a site alone. They learn of it at their next `beat`."""
         self._run(scripts.PAUSE, [self.prefix], site, seconds)
@@ -78,6 +88,9 @@ class Worker:
     def join(self, afresh: bool) -> None:
         if prefix := self._run(scripts.JOIN, [self._job], self._timeout, int(afresh)):
             self.prefix = prefix.decode()
+            with self._guarded():
+                self._presence.subscribe(self.prefix + self._name)
+                self._presence.get_message(timeout=self._timeout)  # the server's confirmation
 
     def have_seen(self, fingerprints: Iterable[bytes]) -> set[bytes]:
         return set(self._run(scripts.HAVE_SEEN, [self.prefix], *fingerprints) or ())
@@ -104,12 +117,14 @@ class Worker:
         ends = (monotonic() + float(seconds) for seconds in paused[1::2])
         pauses = dict(zip(map(bytes.decode, paused[::2]), ends, strict=True))
         self.view = View(status != b"running", bool(leads), workers, unfinished, float(age), pauses)
+        self.has_led |= self.view.leads
         return int(recovered)
 
     def leave(self, ending: Literal["finished", "cancelled", ""]) -> int:
         """Give back what is leased. Says how many requests the crawl still has to do."""
         left = self._run(scripts.LEAVE, [self.prefix, self._job], ending)
         self.is_connected = False
+        self._presence.close()
         self._server.close()
         return int(left or 0)
 

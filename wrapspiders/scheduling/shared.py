@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 _BEAT_SECONDS = 0.25
 _JOINING_SECONDS = 3  # even the shortest crawl waits so long for workers that were started with it
 _INTERRUPTIONS = ("shutdown", "memusage_exceeded", "closespider_")
+_LEADERS_REASONS = ("finished", "max_pages")
 
 
 class RedisScheduler(Scheduler):  # type: ignore[misc]
@@ -166,7 +167,9 @@ class RedisScheduler(Scheduler):  # type: ignore[misc]
     def _leave(self, reason: str, error: bool) -> None:
         assert self.worker
         ending: Literal["finished", "cancelled", ""] = ""
-        if not (reason.startswith(_INTERRUPTIONS) or has_aborted(self._crawler)):
+        # A leader that was replaced while it closed leaves the ending to the next one.
+        is_replaced = reason in _LEADERS_REASONS and self.worker.has_led and not self.worker.view.leads
+        if not (is_replaced or reason.startswith(_INTERRUPTIONS) or has_aborted(self._crawler)):
             ending = "finished" if self._is_idle and self.worker.leads else "" if error else "cancelled"
         if left := self.worker.leave(ending):
             self._log(

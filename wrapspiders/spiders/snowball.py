@@ -145,8 +145,8 @@ class SnowballSpider(Arguments, SafeSpider):
             is_leaving = shared and shared.view.workers > 1 and not self.crawler.crawling
             if self._steering and not is_leaving and not self._has_failed and self._still_leads():
                 relation = await self._steering.conclude()
-                if self._still_leads():
-                    await self._deliver(relation)
+                if self._still_leads() and await self._deliver(relation):
+                    self._sum_up(relation)
         except (WrapperError, OSError) as error:
             self._fail(f"{error}; {self._failure}" if self._failure else str(error))
 
@@ -240,10 +240,25 @@ class SnowballSpider(Arguments, SafeSpider):
             self._steering.forget_requests()
         raise DontCloseSpider
 
-    async def _deliver(self, relation: Relation) -> None:
+    async def _deliver(self, relation: Relation) -> bool:
+        """False if the lead was lost midway. Each fact is claimed first, so the next leader goes on there."""
+        from wrappers.growing import row_of
+
+        shared, held = shared_crawl(self.crawler), 0
         for fact in relation.facts:
-            item = {**fact.values, "confidence": fact.confidence, "sources": fact.sources}
-            await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+            claim = shared.claim(repr(row_of(tuple(fact.values.values())))) if shared else "granted"
+            if claim == "replaced":
+                self._is_complete = False
+                return False
+            if claim == "granted":
+                item = {**fact.values, "confidence": fact.confidence, "sources": fact.sources}
+                await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+            held += claim == "held"
+        if held:
+            self.note_incomplete(f"{held:,} facts are with a stalled worker, which writes them when it wakes")
+        return True
+
+    def _sum_up(self, relation: Relation) -> None:
         keys = ", ".join(relation.keys) or "none"
         self.logger.info(
             "%d facts from %d patterns; key: %s", len(relation.facts), len(relation.patterns), keys

@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -76,3 +77,57 @@ def test_a_leader_that_stalls_hands_in_no_fact_twice(workers, sites, arguments, 
     leader.process.send_signal(signal.SIGCONT)
     assert [fact[:2] for fact in found] == sorted(CAPITALS.items())
     assert leader.finish().items == []
+
+
+HALTING = """
+import os, signal
+
+class Halting:
+    count = 0
+
+    def process_item(self, item):
+        self.count += 1
+        if self.count == 5:
+            os.kill(os.getpid(), signal.{})
+        return item
+"""
+
+
+@pytest.fixture
+def halted_in_delivery(workers, arguments, tmp_path):
+    """Start a worker, and wait until it has sent itself a signal with its fifth fact in hand."""
+
+    def start(name, timeout):
+        (tmp_path / f"{name}.py").write_text(HALTING.format(name))
+        settings = {"WRAP_WORKER_TIMEOUT": timeout, "ITEM_PIPELINES": f'{{"{name}.Halting": 1}}'}
+        [worker] = workers.start("snowball", 1, settings, **arguments)
+        os.waitid(os.P_PID, worker.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        return worker
+
+    return start
+
+
+def woken(worker):
+    worker.process.send_signal(signal.SIGCONT)
+    return worker.finish()
+
+
+@pytest.mark.parametrize("leader_wakes_first", [True, False])
+def test_a_leader_that_stalls_in_mid_delivery_is_relieved_of_the_rest(
+    halted_in_delivery, redis, leader_wakes_first
+):
+    leader, other = halted_in_delivery("SIGSTOP", timeout=1), halted_in_delivery("SIGSTOP", timeout=600)
+    runs = {worker: woken(worker) for worker in ([leader, other] if leader_wakes_first else [other, leader])}
+    assert [fact[:2] for fact in facts(runs.values())] == sorted(CAPITALS.items())
+    assert len(runs[leader].items) == 5
+    assert "5 facts are with a stalled worker" in runs[other].err
+    assert redis.client().keys() == []
+
+
+def test_all_facts_are_handed_in_again_if_the_leader_is_killed_in_mid_delivery(
+    halted_in_delivery, workers, arguments, redis
+):
+    halted_in_delivery("SIGKILL", timeout=1)
+    [other] = workers.start("snowball", 1, **arguments)
+    assert [fact[:2] for fact in facts([other.finish()])] == sorted(CAPITALS.items())
+    assert redis.client().keys() == []
