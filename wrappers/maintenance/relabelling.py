@@ -88,8 +88,11 @@ class _Search:
         self._wrapper, self._pages, self._accused = wrapper, pages, _accused(wrapper, inspections)
         self._profile, self._repeated = profile_of(wrapper), repeated_paths(wrapper)
         others = () if wrapper.is_list else pages[:: len(pages) // 4 + 1]  # one list may be on them all
-        others = others if len(others) > 2 else ()
-        outlines = [PageSlots(page, _reads_attributes(wrapper), others) for page in pages]
+        rests = ([other for other in others if other is not page] for page in pages)
+        outlines = [
+            PageSlots(page, _reads_attributes(wrapper), rest if len(rest) > 1 else ())
+            for page, rest in zip(pages, rests, strict=True)
+        ]
         is_intact = bool(self._profile.template) and all(seen.is_intact for seen in inspections)
         known = dict(known_pages(self._profile, pages))
         self.scene = Scene(self._profile, outlines, known, wrapper.is_list, is_intact)

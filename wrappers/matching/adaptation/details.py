@@ -278,7 +278,7 @@ class _Search:
         own, heard = self._clues.get(cell, {}), {}
         for kind, clue in (pair for clues in said for pair in clues.items()):
             if (gain := clue.weight - (own[kind].weight if kind in own else 0)) > 0:
-                heard[f"also {kind}"] = Clue(_HEARSAY * gain, f"elsewhere, {clue.reason}")
+                heard[f"also {kind}"] = Clue(_HEARSAY * gain, clue.reason and f"elsewhere, {clue.reason}")
         return heard
 
     def _check_unseen(self, columns: Sequence[Rated]) -> None:
@@ -288,7 +288,7 @@ class _Search:
             (page, one)
             for column in seen
             for page, cell in enumerate(column.cells)
-            if cell
+            if cell and "struck" not in self._clues.get(tuple(cell), ())
             for one in self._meanings(cell)
         }
         is_contradicted = (
@@ -303,7 +303,9 @@ class _Search:
                     for page, cell in enumerate(column.cells)
                     if cell
                 )
-                weight = (_CONTRADICTED if is_contradicted else _UNSHOWN) * share
+                weight = (
+                    _CONTRADICTED if is_contradicted else _UNSHOWN * ("echo" not in column.clues)
+                ) * share
                 column.clues["unshown"] = Clue(weight - 0.5, "the page does not show it" if share else "")
 
     def _mark_the_only_one(self, columns: Sequence[Rated]) -> None:

@@ -15,7 +15,7 @@ from wrappers.matching.adaptation.settings import Settings
 from wrappers.matching.adaptation.vocabulary import concept_of, phrase_of
 from wrappers.matching.adaptation.wants import Want
 from wrappers.profile.model import KNOWN_CHARACTERS, Path
-from wrappers.text.words import words_of
+from wrappers.text.words import has_letters, words_of
 
 # For each page, the values that the known records on it have of each field.
 Shared: TypeAlias = Sequence[Mapping[Path, set[str]]]
@@ -108,7 +108,10 @@ class Rater:
             clues.append((HEADING, Clue(_WEIGHTS[HEADING] / (2 - is_main + in_list), "it is a heading")))
         if not in_list and (known := self._shared[page].get(self.want.path)):
             clues += self._by_records([one.text for one in cell], known)
-        return {kind: clue for kind, clue in clues if clue.weight}
+        found = {kind: clue for kind, clue in clues if clue.weight}
+        if not piece.is_seen and (STRUCTURED in found or META in found):  # its key says the same over again
+            found |= {kind: Clue(found[kind].weight / 3, "") for kind in (NAME, STATE) if kind in found}
+        return found
 
     def is_mentioned(self, page: int, piece: Piece) -> bool:
         """Whether `naming` or the page's title might speak for a piece."""
@@ -146,7 +149,10 @@ class Rater:
             weight *= 0.3 if is_others or (is_one_of_many and not self.want.is_repeated) else 1
             yield CAPTION, Clue(weight, f"its caption is {caption!r}")
         elif (
-            0 < caption.count(" ") + bool(caption) < 6 and (is_marked or worth(caption)) and not piece.is_link
+            has_letters(caption)
+            and caption.count(" ") < 5
+            and (is_marked or worth(caption))
+            and not piece.is_link
         ):
             is_named = worth(caption) < 0 or self._names_another(caption)
             yield (

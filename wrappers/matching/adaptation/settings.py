@@ -145,6 +145,12 @@ class Settings:
             return [attributes.get("property") or attributes.get("name", "")], 0.75
         if not holder.itemprop or piece.attribute.startswith("data-"):
             return [], 0
+        if (
+            piece.is_seen
+            and self._document.children(holder.tag)
+            and "content" in self._document.attributes(holder.tag)
+        ):
+            return [], 0
         paths, worth = self._microdata(holder)
         return paths, worth / 2 if self._is_item(holder) else worth
 
@@ -187,7 +193,7 @@ class Settings:
         return number >= 0 and piece.start < self._hidden[number][1]
 
     def shows(self, value: str) -> bool:
-        """Whether the page's text or its address has these words."""
+        """Whether the page's text has these words."""
         return as_echo(value[:200]).rstrip()[:80] + (" " if len(value) < 80 else "") in self._shown
 
     def echo(self, value: str, place: str) -> float:
@@ -227,7 +233,7 @@ class Settings:
 
     @cached_property
     def _shown(self) -> str:
-        return f" {' '.join(terms_of(' '.join(piece.text for piece in self._texts)))}{self._echoes['url']}"
+        return f" {' '.join(terms_of(' '.join(piece.text for piece in self._texts)))} "
 
     @cached_property
     def _echoes(self) -> dict[str, str]:
