@@ -186,8 +186,10 @@ def test_named_fields_of_a_list():
         cards = (card.format(n, product(n)["name"], dollars(product(n)["price"])) for n in numbers)
         return f"<html><body><h1>All products</h1><ul>{''.join(cards)}</ul></body></html>"
 
-    wrapper = discover(listing(range(8)), ["name", "price:number"])
-    assert wrapper.extract(listing(UNSEEN)) == products("name", "price")
+    wrapper = discover(listing(range(8)), ["name", "price:number", "currency:currency:USD"])
+    assert wrapper.extract(listing(UNSEEN)) == [
+        one | {"currency": "USD"} for one in products("name", "price")
+    ]
 
 
 def test_nesting_is_kept():

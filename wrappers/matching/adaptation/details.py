@@ -4,23 +4,15 @@ Each column is rated by itself. Then the places that state the same value vouch 
 data that the page contradicts loses to what the page shows.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from math import log
-from statistics import fmean
 
 from wrappers.html.slots import Piece, Slot
-from wrappers.html.text import fold
 from wrappers.matching.adaptation.articles import main_text
-from wrappers.matching.adaptation.forms import LONGEST_CUT, cuts_for, meanings, reading
+from wrappers.matching.adaptation.forms import LONGEST_CUT, cuts_for, reading
 from wrappers.matching.adaptation.rating import (
-    CAPTION,
-    HEADING,
-    META,
     NAME,
-    STATE,
     STRUCTURED,
     Clue,
     Clues,
@@ -30,17 +22,19 @@ from wrappers.matching.adaptation.rating import (
     mean_of,
     sample_of,
 )
+from wrappers.matching.adaptation.witnesses import (
+    NEEDED,
+    TELLING_SORTS,
+    WITNESSES,
+    Witnesses,
+    differ,
+    texts_of,
+)
 from wrappers.text.words import terms_of
 
 SURE = 0.6  # the confidence from which a field is kept
-_NEEDED = 2.5
-_WITNESSES = (CAPTION, NAME, STRUCTURED, META, STATE, HEADING)
-_HEARSAY = 0.6  # of a witness's weight, for a place that only has the same value
-_CUT, _UNSHOWN, _CONTRADICTED, _ABSENT = -0.4, -1.0, -3.5, -3.0
-_SPREAD, _ONLY, _UNNAMED = -0.7, 1.0, -1.0
-_FORMER, _BESIDE = -3.5, 350  # for an amount with a lower one within so many characters
+_CUT, _SPREAD, _ABSENT, _UNNAMED = -0.4, -0.7, -3.0, -1.0
 _MOST_RANKED = 40
-_TELLING_SORTS = ("money", "date", "phone", "email", "currency")
 _VALUE_ATTRIBUTES = ("", "json", "content", "value", "datetime", "href", "src")
 _SEPARATORS = (", ", "; ", " | ", " / ", " · ", ",")
 
@@ -86,11 +80,7 @@ def _may_agree(one: Rater, other: Rater) -> bool:
 
 def _same(one: Rated, other: Rated) -> bool:
     pairs = [pair for pair in zip(one.cells, other.cells, strict=True) if all(pair)]
-    return bool(pairs) and all(_texts(own) == _texts(theirs) for own, theirs in pairs)
-
-
-def _texts(cell: Sequence[Piece]) -> tuple[str, ...]:
-    return tuple(piece.text for piece in cell)
+    return bool(pairs) and all(texts_of(own) == texts_of(theirs) for own, theirs in pairs)
 
 
 class _Search:
@@ -110,22 +100,23 @@ class _Search:
         columns = [rated for slot in likely for cells in self._columns(slot) if (rated := self._rate(cells))]
         if self._want.concept.main_text:
             columns += self._main_text()
+        witnesses = Witnesses(self._rater, self._clues)
         if self._want.sort == "money" and not self._want.is_struck:
-            self._mark_former_prices(columns)
-        self._hear_witnesses(columns)
+            witnesses.mark_former_prices(columns)
+        witnesses.hear_witnesses(columns)
         columns.sort(key=lambda column: -column.score)
         if self._want.is_repeated:
             leading = columns[:_MOST_RANKED]
             columns = [one for one in leading if not any(_is_fuller(other, one) for other in leading)]
-        self._check_unseen(columns)
-        self._mark_the_only_one(columns)
+        witnesses.check_unseen(columns)
+        witnesses.mark_the_only_one(columns)
         return sorted(columns, key=lambda column: -column.score)[: 10 * _MOST_RANKED]
 
     def _is_likely(self, page: int, piece: Piece) -> bool:
         """Whether anything speaks for a piece, or for a part of it. Most are ruled out here, cheaply."""
         if piece not in self._likely:
             want, rater = self._want, self._rater
-            is_telling = piece.is_seen and (bool(want.profiles) or want.sort in _TELLING_SORTS)
+            is_telling = piece.is_seen and (bool(want.profiles) or want.sort in TELLING_SORTS)
             self._likely[piece] = any(
                 (want.is_repeated or want.admits(one)) and (is_telling or rater.is_mentioned(page, one))
                 for one in dict.fromkeys(self._read(piece))
@@ -171,7 +162,7 @@ class _Search:
         if not is_named and self._want.profiles and sum(one.weight for one in form.values()) < 0:
             return None
         clues = mean_of([self._all_clues(*pair) for pair in filled]) | form
-        clues |= rater.constancy([_texts(cell) for _, cell in filled], clues)
+        clues |= rater.constancy([texts_of(cell) for _, cell in filled], clues)
         lack = max(0, self._want.presence - len(filled) / len(cells))
         if lack and len(cells) > 1:
             clues["absent"] = Clue(_ABSENT * lack, "some pages lack it")
@@ -218,7 +209,7 @@ class _Search:
             + 2 * (is_whole_list and cell[0].is_seen)
             + 0.3 * (len({one.kind for one in cell}) - 1)
         )
-        weight -= 3 * (1 - len(set(_texts(cell))) / len(cell)) + 3 * any(
+        weight -= 3 * (1 - len(set(texts_of(cell))) / len(cell)) + 3 * any(
             one.text.endswith(":") for one in cell
         )
         return {"list": Clue(weight, "it is a whole list" if weight >= 0 else "it is not one whole list")}
@@ -229,102 +220,6 @@ class _Search:
             clues = mean_of([self._rater.naming(*pair) for pair in filled])
             yield Rated(cells, clues | {"main": Clue(6.0, "it holds the page's paragraphs")})
 
-    def _meanings(self, cell: Sequence[Piece]) -> frozenset[object]:
-        if len(cell) > 1:
-            return frozenset([frozenset(map(fold, _texts(cell)))])
-        return meanings(cell[0].text, self._want.sort)
-
-    def _mark_former_prices(self, columns: Sequence[Rated]) -> None:
-        """Of two amounts side by side that are both called a price, the higher is the former one."""
-        named: list[dict[Piece, Decimal]] = [{} for _ in self._rater.pages]
-        for page, piece in {
-            (page, cell[0]) for one in columns for page, cell in enumerate(one.cells) if cell
-        }:
-            clues = self._clues[piece,]
-            is_named = CAPTION in clues or NAME in clues
-            if piece.is_seen and is_named and all(clue.weight > -2 for clue in clues.values()):
-                amounts = (one for one in meanings(piece.text, "money") if isinstance(one, Decimal))
-                named[page][piece] = min(amounts, default=Decimal())
-        former = {
-            piece
-            for own in named
-            for piece, amount in own.items()
-            if any(
-                amount / 3 < lower < amount and abs(one.start - piece.start) < _BESIDE
-                for one, lower in own.items()
-            )
-        }
-        for column in columns:
-            share = fmean(piece in former for piece in column.pieces)
-            column.clues["former"] = Clue(_FORMER * share, "a lower price stands beside it")
-
-    def _hear_witnesses(self, columns: Sequence[Rated]) -> None:
-        said: dict[tuple[int, object], dict[str, Clue]] = defaultdict(dict)
-        cells = {tuple(cell): page for column in columns for page, cell in enumerate(column.cells) if cell}
-        for cell, page in cells.items():
-            clues = self._clues.get(cell, {})
-            if all(clue.weight > -2 for clue in clues.values()):
-                for meaning in self._meanings(cell):
-                    own = said[page, meaning]
-                    own |= {k: max(clues[k], own.get(k, clues[k])) for k in _WITNESSES if k in clues}
-        heard = {
-            cell: self._heard(cell, [said[page, one] for one in self._meanings(cell)])
-            for cell, page in cells.items()
-        }
-        for column in columns:
-            column.clues |= mean_of([heard[tuple(cell)] for cell in column.cells if cell])
-
-    def _heard(self, cell: tuple[Piece, ...], said: Sequence[Clues]) -> Clues:
-        own, heard = self._clues.get(cell, {}), {}
-        for kind, clue in (pair for clues in said for pair in clues.items()):
-            if (gain := clue.weight - (own[kind].weight if kind in own else 0)) > 0:
-                heard[f"also {kind}"] = Clue(_HEARSAY * gain, clue.reason and f"elsewhere, {clue.reason}")
-        return heard
-
-    def _check_unseen(self, columns: Sequence[Rated]) -> None:
-        """Structured data and scripts go stale. They count fully only where the page shows the same."""
-        seen = [column for column in columns if column.pieces[0].is_seen and column.weight("hidden") > -1]
-        shown = {
-            (page, one)
-            for column in seen
-            for page, cell in enumerate(column.cells)
-            if cell and "struck" not in self._clues.get(tuple(cell), ())
-            for one in self._meanings(cell)
-        }
-        is_contradicted = (
-            bool(seen) and seen[0].score > _NEEDED + 1 and seen[0].weight(CAPTION, NAME, HEADING) > 1.5
-        )
-        for column in columns:
-            first = column.pieces[0]
-            if not (first.is_seen or self._want.sort in ("link", "picture") or self._is_json):
-                share = fmean(
-                    not any((page, one) in shown for one in self._meanings(cell))
-                    and (self._want.sort == "money" or not self._rater.pages[page].shows(cell[0].text))
-                    for page, cell in enumerate(column.cells)
-                    if cell
-                )
-                weight = (
-                    _CONTRADICTED if is_contradicted else _UNSHOWN * ("echo" not in column.clues)
-                ) * share
-                column.clues["unshown"] = Clue(weight - 0.5, "the page does not show it" if share else "")
-
-    def _mark_the_only_one(self, columns: Sequence[Rated]) -> None:
-        """The one date or amount that differs from page to page needs no name, if just one is wanted."""
-        want = self._want
-        if want.sort in _TELLING_SORTS and want.profiles and self._rater.has_sort_to_itself:
-            varied = [
-                one
-                for one in columns
-                if one.pieces[0].is_seen and one.weight("constant", "aside", "absent") > -1
-            ]
-            varied = [one for one in varied if want.sort_of(one.pieces[0]) == want.sort]
-            if varied and not any(_differ(self._rater, varied[0], other) for other in varied[1:]):
-                varied[0].clues["only"] = Clue(_ONLY, "the pages have no other value of its sort")
-
-    @property
-    def _is_json(self) -> bool:
-        return self._rater.pages[0].outline.document.is_json
-
 
 def _is_fuller(one: Rated, other: Rated) -> bool:
     """Whether a list is another with more items in the same markup, or has its one text item by item."""
@@ -334,7 +229,7 @@ def _is_fuller(one: Rated, other: Rated) -> bool:
         return {piece.kind for piece in one.pieces} == {piece.kind for piece in other.pieces}
     pairs = zip(one.cells, other.cells, strict=True)
     is_same = all(
-        terms_of(" ".join(_texts(own))) == terms_of(" ".join(_texts(theirs))) for own, theirs in pairs
+        terms_of(" ".join(texts_of(own))) == terms_of(" ".join(texts_of(theirs))) for own, theirs in pairs
     )
     return is_same and max(map(len, other.cells)) == 1 and one.pieces[0].is_seen
 
@@ -350,7 +245,7 @@ def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
     """The best column and its rivals. Where it is empty, or plainly bettered, a page takes its own best."""
     distinct: list[Rated] = []
     for column in ranked:
-        if len(distinct) < 4 and all(_differ(rater, column, other) for other in distinct):
+        if len(distinct) < 4 and all(differ(rater, column, other) for other in distinct):
             distinct.append(column)
     if not distinct:
         return Match([])
@@ -358,22 +253,22 @@ def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
     rivals = [column for column in others if _meet(column, best)]
     cells = list(best.cells)
     for column in sorted(ranked, key=lambda column: column.weight("absent") - column.score)[:_MOST_RANKED]:
-        if column.score - column.weight("absent") > _NEEDED + 1.5 and not (
-            _meet(column, best) and _differ(rater, column, best)
+        if column.score - column.weight("absent") > NEEDED + 1.5 and not (
+            _meet(column, best) and differ(rater, column, best)
         ):
             cells = [own or other for own, other in zip(cells, column.cells, strict=True)]
     best = Rated(
         rater.want.without_template(cells),
         best.clues | {"absent": Clue(best.weight("absent") / 2, "some pages lack it")},
     )
-    is_named = best.weight(*_WITNESSES) > 2  # then one that merely looks the part is little of a rival
+    is_named = best.weight(*WITNESSES) > 2  # then one that merely looks the part is little of a rival
     scores = [
         best.score,
-        *(one.score + _UNNAMED * (is_named and not one.weight(*_WITNESSES)) for one in rivals),
+        *(one.score + _UNNAMED * (is_named and not one.weight(*WITNESSES)) for one in rivals),
     ]
     return Match(
         [
-            (one, confidence(scores[n], scores[:n] + scores[n + 1 :], _NEEDED))
+            (one, confidence(scores[n], scores[:n] + scores[n + 1 :], NEEDED))
             for n, one in enumerate([best, *rivals])
         ]
     )
@@ -381,18 +276,3 @@ def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
 
 def _meet(one: Rated, other: Rated) -> bool:
     return any(map(all, zip(one.cells, other.cells, strict=True)))
-
-
-def _differ(rater: Rater, one: Rated, other: Rated) -> bool:
-    """Whether two columns say other things, and not just more or less of the same."""
-    sort, pairs = rater.want.sort, list(filter(all, zip(one.cells, other.cells, strict=True)))
-
-    def agree(own: Sequence[Piece], theirs: Sequence[Piece]) -> bool:
-        if len(own) > 1 and set(_texts(own)) == set(_texts(theirs)):
-            return True
-        if not meanings(own[0].text, sort).isdisjoint(meanings(theirs[0].text, sort)):
-            return True
-        shorter, longer = sorted((fold("".join(_texts(own))), fold("".join(_texts(theirs)))), key=len)
-        return sort not in ("money", "number") and shorter[:60] in longer
-
-    return not pairs or 2 * sum(agree(*pair) for pair in pairs) <= len(pairs)

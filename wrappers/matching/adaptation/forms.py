@@ -26,6 +26,7 @@ _MONEY = re.compile(rf"{_UNIT}\s?{_FIGURE}|{_FIGURE}\s?{_UNIT}")
 _NUMBER = re.compile(_FIGURE)
 _WHOLE_NUMBER = re.compile(rf"(?<![\w/-]){_FIGURE}(?![/-]?[A-Za-z]*\d)")  # and no part of a code
 _DATE = re.compile(
+    r"\b(?:\d+|an?) (?:second|minute|hour|day|week|month|year)s? ago\b|"
     rf"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day, )?(?:\d{{4}}-\d\d-\d\dT[\d:.+Z-]+"
     rf"|\d{{4}} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
     rf"|\b\d\d?\.? (?:de )?{LETTER}{{3,12}}\.?,? (?:de )?(?:19|20)\d\d\b"
@@ -80,7 +81,7 @@ def sort_of_text(text: str) -> str:
 
 
 def has_day(date: str) -> bool:
-    return len(re.findall(r"\d+", date)) > 1
+    return len(re.findall(r"\d+", date)) > 1 or date.endswith(" ago")
 
 
 def sort_of_piece(piece: Piece) -> str:

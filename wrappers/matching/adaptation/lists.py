@@ -4,18 +4,17 @@ Each promising column is tried as the one that cuts the pages into records. The 
 with those records by the page's tree, and shared out among the fields. The cut that explains most wins.
 """
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from math import log
-from statistics import fmean, mode
+from statistics import fmean
 
 from wrappers.html.slots import START, Piece, Slot
 from wrappers.matching.adaptation.details import Match
 from wrappers.matching.adaptation.forms import Cut, cuts_for, meanings, reading, sort_of_piece
+from wrappers.matching.adaptation.grid import Grid
 from wrappers.matching.adaptation.rating import (
     CAPTION,
     NAME,
@@ -26,7 +25,6 @@ from wrappers.matching.adaptation.rating import (
     mean_of,
     sample_of,
 )
-from wrappers.matching.recognition.candidates import shared_start
 
 _NEEDED = 0.8
 _COLUMNS, _GRIDS = 24, 10
@@ -57,7 +55,7 @@ def match_list(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Table]:
     ancestry = cache(lambda page, position: outlines[page].ancestry(position))
     tables = []
     for anchors in _anchors(raters, ranked):
-        grid = _Grid(anchors.cells, ancestry)
+        grid = Grid(anchors.cells, ancestry)
         lined_up = [_lined_up(rater, own, grid) for rater, own in zip(raters, ranked, strict=True)]
         tables.append(_share_out(raters, lined_up, grid))
     ranking = sorted(filter(None, tables), key=lambda table: -table.score)
@@ -145,62 +143,7 @@ def _anchors(raters: Sequence[Rater], ranked: Sequence[Sequence[Rated]]) -> Iter
             yield column
 
 
-class _Grid:
-    """The records that one column marks. A record's box is the largest element that holds no other."""
-
-    def __init__(self, anchors: Slot, ancestry: Callable[[int, int], tuple[int, ...]]) -> None:
-        self._ancestry = ancestry
-        self.pages = [page for page, cell in enumerate(anchors) for _ in cell]
-        self._starts = [[piece.start for piece in cell] for cell in anchors]
-        self._firsts = [sum(map(len, anchors[:page])) for page in range(len(anchors))]
-        self._boxes: dict[tuple[int, int], int] = {}
-        self._parents: list[tuple[int, ...]] = []
-        lines = [[ancestry(page, start) for start in starts] for page, starts in enumerate(self._starts)]
-        shared = [[len(shared_start(pair)) for pair in pairwise(own)] for own in lines]
-        usual = mode(depth for own in shared for depth in own)
-        for page, own in enumerate(lines):
-            for number, line in enumerate(own):
-                depth = max([min(usual, len(line) - 1), *shared[page][max(0, number - 1) : number + 1]])
-                if depth < len(line):
-                    self._boxes[page, line[depth]] = len(self._parents)
-                self._parents.append(line[:depth])
-
-    def line_up(self, cells: Slot) -> tuple[list[list[Piece]], bool]:
-        """A cell for each record, and whether its pieces stand outside the records' boxes."""
-        boxed: list[list[Piece]] = [[] for _ in self.pages]
-        following: list[list[Piece]] = [[] for _ in self.pages]
-        leading: list[list[Piece]] = [[] for _ in self.pages]
-        for page, cell in enumerate(cells):
-            for piece in cell:
-                line = self._ancestry(page, piece.start)
-                owner = next((self._boxes[page, one] for one in line if (page, one) in self._boxes), None)
-                if owner is not None:
-                    boxed[owner].append(piece)
-                    continue
-                after = bisect_right(self._starts[page], piece.start)
-                for number, found in ((after - 1, following), (after, leading)):
-                    if 0 <= number < len(self._starts[page]):
-                        parent = self._parents[record := self._firsts[page] + number]
-                        if line[: len(parent)] == parent:
-                            found[record].append(piece)
-        best = max((boxed, following, leading), key=lambda own: sum(map(bool, own)))
-        return best, best is not boxed
-
-    def as_headings(self, cells: Slot) -> list[list[Piece]] | None:
-        """For each record, the last piece above it; None if the pieces stand within the records."""
-        lines = (
-            (page, self._ancestry(page, piece.start)) for page, cell in enumerate(cells) for piece in cell
-        )
-        if any((page, one) in self._boxes for page, line in lines for one in line):
-            return None
-        return [
-            list(cell[: bisect_right(cell, start, key=lambda piece: piece.start)][-1:])
-            for cell, starts in zip(cells, self._starts, strict=True)
-            for start in starts
-        ]
-
-
-def _lined_up(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> list[Rated]:
+def _lined_up(rater: Rater, columns: Sequence[Rated], grid: Grid) -> list[Rated]:
     """The columns with a cell for each record, rated anew."""
     found = []
     for column in columns:
@@ -237,7 +180,7 @@ def _extends(one: Rated, other: Rated) -> bool:
     return is_as_good and one.weight("absent") > other.weight("absent") and _covers(one, other)
 
 
-def _above(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> Iterator[Rated]:
+def _above(rater: Rater, columns: Sequence[Rated], grid: Grid) -> Iterator[Rated]:
     """The columns that may head the records. Of several such texts above a record, the nearest is its own."""
     want, headings = rater.want, []
     for column in columns:
@@ -263,7 +206,7 @@ def _above(rater: Rater, columns: Sequence[Rated], grid: _Grid) -> Iterator[Rate
         yield column
 
 
-def _rated(rater: Rater, grid: _Grid, cells: Slot, extra: dict[str, Clue]) -> Rated:
+def _rated(rater: Rater, grid: Grid, cells: Slot, extra: dict[str, Clue]) -> Rated:
     located = [(page, piece) for page, cell in zip(grid.pages, cells, strict=True) for piece in cell]
     if not located:
         return Rated(cells)
@@ -273,7 +216,7 @@ def _rated(rater: Rater, grid: _Grid, cells: Slot, extra: dict[str, Clue]) -> Ra
     return Rated(cells, clues | {"absent": Clue(_ABSENT * lack, "some records lack it")})
 
 
-def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: _Grid) -> Table | None:
+def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: Grid) -> Table | None:
     """The surest fields choose first, and no two read the same text."""
     matches = [Match([]) for _ in raters]
     for number in sorted(

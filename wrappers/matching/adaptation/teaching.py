@@ -1,7 +1,7 @@
 """Teach the ordinary learner from matched values, and keep the fields whose rules give those values back."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,15 +9,19 @@ from typing import Any
 from wrappers.editing import drop_fields
 from wrappers.errors import LearningError, WrapperError
 from wrappers.examples import Example
-from wrappers.findings import MatchError
+from wrappers.findings import Finding, MatchError
 from wrappers.induction.learn import induce
+from wrappers.induction.types.prices import with_currency
 from wrappers.induction.types.setting import set_types, with_json_numbers
+from wrappers.matching.adaptation.forms import sort_of_text
 from wrappers.matching.adaptation.request import Request
 from wrappers.matching.adaptation.searching import LONGEST_RUN, Found
 from wrappers.pages import Page
 from wrappers.profile.observing import values_of
+from wrappers.rules.catalog import Layout
 from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
+from wrappers.types.currencies import signs_in
 from wrappers.types.model import FieldType
 
 _TAUGHT_PAGES = 3
@@ -28,6 +32,14 @@ _FAITHFUL, _TOLERABLE = 0.97, 0.7  # of a field's values: that ends the teaching
 def teach(found: Found, request: Request, pages: Sequence[Page], others: Sequence[Page]) -> Wrapper:
     """A wrapper with its types and `findings`. `others` are more pages of the kind. Raises MatchError."""
     wrapper, shares = _rules(found, pages, others) if found.kept else (None, {})
+    for currency, price in _currencies_in_prices(found, request, shares):
+        assert wrapper
+        wrapper = drop_fields(wrapper, [currency]) if currency in field_nodes(wrapper.layouts) else wrapper
+        wrapper = with_currency(wrapper, currency, price.field, list(field_nodes([Layout(request.record)])))
+        found.findings = [
+            replace(price, field=currency) if one.field == currency else one for one in found.findings
+        ]
+        shares[currency] = 1.0
     doubts = {
         name: "no rule finds it on all the pages" for name in found.kept if shares.get(name, 0) < _TOLERABLE
     }
@@ -47,6 +59,20 @@ def teach(found: Found, request: Request, pages: Sequence[Page], others: Sequenc
         wrapper = drop_fields(wrapper, spoiled)
     wrapper = wrapper if request.has_model else with_json_numbers(wrapper, pages)
     return replace(wrapper, problems=(), findings=findings)
+
+
+def _currencies_in_prices(
+    found: Found, request: Request, shares: Mapping[str, float]
+) -> Iterator[tuple[str, Finding]]:
+    """Each wanted currency with the first price beside it that shows one, and whose rules it takes."""
+    prices = [one for one in found.findings if one.is_kept and shares.get(one.field, 0) >= _TOLERABLE]
+    prices = [
+        one
+        for one in prices
+        if all(sort_of_text(text) == "money" and signs_in(text) for text in one.candidates[0].values)
+    ]
+    for name in (name for name, kind in request.types.items() if kind.name == "currency"):
+        yield from [(name, one) for one in prices if _path(one.field)[:-1] == _path(name)[:-1]][:1]
 
 
 def _typed(wrapper: Wrapper, name: str, kind: FieldType, pages: Sequence[Page]) -> Wrapper:

@@ -49,8 +49,8 @@ class Want:
         self.echoes |= {"title"} if self.is_heading else set()
         self.is_above = node.heading
         self.presence = fmean([one.presence for one in self.profiles] or [0.6 if is_repeated else 1.0])
-        usual = 0.0 if self.sort == "currency" else 0.25 if self.concept.recurs else 0.7
-        self.variety = fmean([one.values.variety for one in self.profiles] or [usual])
+        varieties = [one.values.variety for one in self.profiles] or [0.25 if self.concept.recurs else 0.7]
+        self.variety = 0.0 if self.sort == "currency" else fmean(varieties)
         self.names = Names(self._worths(), self.concept.never)
 
     @cached_property
