@@ -11,7 +11,7 @@ from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
 from wrappers.profile.observing import Observer, copied
 from wrappers.profile.parsing import familiar_marks, is_harmless, mark_faults, parsing_faults
-from wrappers.profile.teasers import is_teaser, lacks_name
+from wrappers.profile.teasers import is_own_page, is_teaser, lacks_name
 from wrappers.rules.typed import Unparsed
 from wrappers.rules.wrapper import Wrapper
 
@@ -32,6 +32,7 @@ class Inspection:
     is_in_place: bool = True
     """The record stands in the same elements as on the wrapper's own pages."""
     is_teaser: bool = False
+    """It is an item's page to a wrapper of lists, or the reverse."""
     gaps: int = 0
     """How many of the fields that are nearly always there it lacks."""
     span: tuple[int, int] = (0, 0)
@@ -54,7 +55,8 @@ class _Inspector:
         fields = self.profile.fields
         self._echoes = {field.path: field.echoes for field in fields if field.echoes}
         # Where nothing repeats a value, the first one that varies is taken for the record's name.
-        self._naming = dict([(field.path, ()) for field in fields if field.values.variety > _VARIED][:1])
+        self._varied = [field.path for field in fields if field.values.variety > _VARIED]
+        self._naming = dict.fromkeys(self._varied[:1], ())
         self._usual = {(field.name, kind): share for field in fields for kind, share in field.faults.items()}
         self._usual |= {(field.name, Kind.MISSING): 1 for field in fields if not field.presence}
 
@@ -82,6 +84,7 @@ class _Inspector:
         is_in_place = not seen.records or stands_in(self.profile.ancestry, seen)
         is_in_place &= not (gaps and lacks_name(seen, self._echoes))
         teases = is_teaser(seen, self._echoes if self._echoes or is_in_place else self._naming)
+        teases |= is_own_page(seen, self._varied)
         unusual = None if suspect else unusual
         return Inspection(
             url,

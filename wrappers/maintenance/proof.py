@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, product
 
 from msgspec import structs
 
 from wrappers.errors import RepairError
+from wrappers.html.text import visible_text
 from wrappers.maintenance.amending import lacks_by_content, persists
 from wrappers.maintenance.following import summarize
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
@@ -16,12 +19,13 @@ from wrappers.profile.checking import Checker, Fault, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
 from wrappers.profile.neighbourhood import Sign, Topic, quote
 from wrappers.profile.novelty import LATER_IN_TITLE, NoveltyReader, with_familiar
-from wrappers.profile.observing import Observer, values_of
+from wrappers.profile.observing import Observation, Observer, values_of
 from wrappers.profile.placement import ONE_OF_SEVERAL
 from wrappers.rules.wrapper import Wrapper
 
-_ALWAYS = 0.95
+_ALWAYS, _MOST_LACKING = 0.95, 0.25
 _LEAST_ALIKE = 3
+_TELLING = 12  # characters
 # What is as wrong in a new layout as in the old one. The other signs only say that something is new.
 _FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.TRACE}
 _LASTING = (f"{Topic.PLACE} ", Topic.DATA)
@@ -74,6 +78,10 @@ def require_proof(
                     f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
                 )
         _require_kept(profile_of(old), before, after, told)
+    if old.is_list:
+        _require_known_records(
+            profile_of(old), [(page, after) for (page, _), (_, after) in zip(inspected, pairs, strict=True)]
+        )
     signs = [fault.sign for before, _ in pairs for fault in before.faults if fault.sign]
     for sign in _new_faults(old, new, [page for page, _ in inspected]):
         if not _is_intended(sign, signs, told):
@@ -90,12 +98,29 @@ def _require_kept(profile: Profile, before: Inspection, after: Inspection, told:
     number = profile.known.index(before.url)
     for field in profile.fields:
         was, now = (values_of(found.records, field.path) for found in (before, after))
-        is_remembered = with_known(field, {number: before.records}, len(profile.known)) == field
+        anew = with_known(field, {number: before.records}, len(profile.known))
+        is_remembered = (anew.known, anew.known_counts) == (field.known, field.known_counts)
         # A price may stand on as the former one, and a list's skipped records may be known to no page.
         may_differ = field.sort == "money" or field.name in told or len(before.records) < len(after.records)
         if was and was != now and is_remembered and not may_differ:
             lost = quote(next((value for value in was if value not in now), was[0]))
             raise RepairError(f"{field.name}: the new rules would not give {lost} as it is at {before.url}")
+
+
+def _require_known_records(profile: Profile, pages: Sequence[tuple[Page, Inspection]]) -> None:
+    """A known list page must give the remembered records that it still shows, unless a menu does."""
+    naming = [one for one in profile.fields if one.values.variety > _ALWAYS and one.values.digits[0] < 0.5]
+    text_of = cache(lambda page: visible_text(page.text))
+    for field, (page, found) in product(naming, pages):
+        if not found.url or found.url not in profile.known:
+            continue
+        given = "\n".join(values_of(found.records, field.path))
+        for value in chain.from_iterable(field.known[profile.known.index(found.url) :][:1]):
+            is_lost = len(value) > _TELLING and value not in given and value in text_of(page)
+            if is_lost and 2 * sum(value in text_of(other) for other, _ in pages) <= len(pages):
+                raise RepairError(
+                    f"{field.name}: the new rules would pass over {quote(value)} at {found.url}"
+                )
 
 
 def _require_no_excuse(old: Wrapper, inspections: Sequence[Inspection]) -> None:
@@ -130,6 +155,9 @@ def _require_fit(
         is_lost = field.presence >= _ALWAYS and not seen[field.name]["presence"] and field.name not in absent
         if is_lost and not _is_only_lacking(field, [before for before, _ in pairs]):
             raise RepairError(f"{field.name}: the new rules do not find it on the pages that have changed")
+        lacking = 1 - seen[field.name]["presence"]
+        if old.is_list and field.presence >= _ALWAYS and field.sort != "money" and lacking > _MOST_LACKING:
+            raise RepairError(f"{field.name}: the new rules do not find it in {lacking:.0%} of the records")
 
 
 def _is_only_lacking(field: Field, inspections: Sequence[Inspection]) -> bool:
@@ -155,15 +183,30 @@ def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[S
     profile = profile_of(old)
     reader = NoveltyReader(_wary(profile), Checker(profile).is_odd)
     seen = [found for found in map(Observer(new).observe, pages) if found.records]
-    signs = [sign for found in seen for sign in reader.doubts(found)]
-    signs = [sign for sign in signs if sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL]
+    doubts = [(found, sign) for found in seen for sign in reader.doubts(found)]
+    signs = [sign for _, sign in doubts if sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL]
     usual = {(field.path, one) for field in profile.fields for one in field.familiar or ()}
     usual |= {(field.path, Topic.STRUCK) for field in profile.fields if field.struck}
     usual |= {(sign.field.path, sign.signature) for sign in _of_the_template(signs)}
+    usual |= {
+        (sign.field.path, sign.signature) for found, sign in doubts if _has_own_records(sign, found, profile)
+    }
     for sign in signs:
         is_usual = not usual.isdisjoint([(sign.field.path, sign.signature), (sign.field.path, sign.topic)])
         if not (is_usual or sign.detail == LATER_IN_TITLE):
             yield sign
+
+
+def _has_own_records(sign: Sign, seen: Observation, profile: Profile) -> bool:
+    """Whether a known page's second list has records that it had before, and that are not in the first."""
+    if sign.topic is not Topic.STRAY or not seen.page.url or seen.page.url not in profile.known:
+        return False
+    text, values = (
+        visible_text(seen.page.text[sign.at : sign.until]),
+        values_of(seen.records, sign.field.path),
+    )
+    remembered = chain.from_iterable(sign.field.known[profile.known.index(seen.page.url) :][:1])
+    return any(len(one) > _TELLING and one in text and values.count(one) == 1 for one in remembered)
 
 
 def _wary(profile: Profile) -> Profile:

@@ -197,7 +197,8 @@ class _Search:
         if field.name in self._told:
             return [one for one in gathered if fold(self._told[field.name]) in map(fold, one.all_values)]
         sound = [one for one in gathered if not self._is_unproven(field, one.values)]
-        return _with_skipped(sound, by_rules) if any(map(_skips_records, self._inspections)) else sound
+        skips = any(map(_skips_records, self._inspections))
+        return _with_skipped(sound, by_rules, self._inspections) if skips else sound
 
     def _amended(self, field: Field) -> Slot | None:
         """The old rules' values, if they are wrong only where a sign says what is right."""
@@ -275,15 +276,19 @@ def _skips_records(inspection: Inspection) -> bool:
     return Topic.SKIPPED in topics or (is_short and topics.isdisjoint({Topic.RIVAL, Topic.STRUCK}))
 
 
-def _with_skipped(candidates: Sequence[Contender], by_rules: Mapping[str, Slot]) -> list[Contender]:
+def _with_skipped(
+    candidates: Sequence[Contender], by_rules: Mapping[str, Slot], inspections: Sequence[Inspection]
+) -> list[Contender]:
     """The old rules pass over records, so they speak for the columns that have their values and more."""
     old = [{piece.text for piece in cell} for cell in by_rules.get("first", ())]
+    signs = [fault.sign for found in inspections for fault in found.faults if fault.sign]
+    most = 2.5 * sum(map(len, old)) + sum(sign.topic is Topic.SKIPPED for sign in signs)
     fuller = [
         one
         for one in candidates
-        if old and not one.rules and all(map(set.issubset, old, one.values)) and not one.is_trimmed
+        if old and "first" not in one.rules and all(map(set.issubset, old, one.values)) and not one.is_trimmed
     ]
-    fuller = [one for one in fuller if len(one.all_values) <= 2.5 * sum(map(len, old))]
+    fuller = [one for one in fuller if len(one.all_values) <= most]
     if not fuller:
         return list(candidates)
     for candidate in fuller:

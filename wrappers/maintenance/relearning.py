@@ -1,13 +1,13 @@
 """Teach the ordinary learner from relabelled pages, and check it on those that it was not taught."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError, RepairError
-from wrappers.examples import Example
+from wrappers.examples import Example, Record
 from wrappers.html.text import visible_text
 from wrappers.induction.learn import finish, induce
 from wrappers.maintenance.amending import lacks_by_content
@@ -45,6 +45,7 @@ def relearn(wrapper: Wrapper, inspected: Inspected, told: Told) -> Wrapper:
         assemble(root, {path: column[number] for path, column in found.columns.items()}, outline)
         for number, outline in enumerate(found.outlines)
     ]
+    labels = _without_template_rows(wrapper, labels) if wrapper.is_list else labels
     complete = _with_records(wrapper, labels)
     _require_coverage(wrapper, found, [(number, inspected[number][1]) for number in complete])
     taught = _first_taught(found, labels, complete)
@@ -94,6 +95,21 @@ def _kept_fields(wrapper: Wrapper, found: Relabelling) -> dict[str, Node]:
         if is_single and all(path in found.unharmed for path in paths if path[0] == name)
     }
     return absent if len(absent | working) == len(fields) else absent | working
+
+
+def _without_template_rows(wrapper: Wrapper, labels: list[list[Record]]) -> list[list[Record]]:
+    """A header or a link such as `../` lacks a field that all records had, and most pages repeat it."""
+    usual = [
+        field.name for field in profile_of(wrapper).fields if field.presence == 1 and len(field.path) == 1
+    ]
+
+    def partial_values(record: Record) -> set[str]:
+        is_partial = not all(map(record.get, usual))
+        return {value for value in record.values() if is_partial and isinstance(value, str)}
+
+    pages = Counter(value for records in labels for value in set().union(*map(partial_values, records)))
+    repeated = {value for value, count in pages.items() if count > max(1, len(labels) / 2)}
+    return [[one for one in records if repeated.isdisjoint(partial_values(one))] for records in labels]
 
 
 def _with_records(wrapper: Wrapper, labels: Sequence[Any]) -> list[int]:
@@ -168,7 +184,7 @@ def _after_old(old: Wrapper, found: Relabelling, name: str, new: Node) -> Node:
     is_single = not old.is_list and len(old.layouts) == 1
     if not (is_single and isinstance(was, Value) and isinstance(new, Value) and (name,) in found.columns):
         return new
-    given = [values_of(old.extract(outline.page), (name,)) for outline in found.outlines]
+    given = [values_of(old.texts(outline.page), (name,)) for outline in found.outlines]
     pairs = [(own, cell) for own, cell in zip(given, found.columns[name,], strict=True) if own]
     is_right = 2 * len(pairs) > len(given) and all(own == [one.text for one in cell] for own, cell in pairs)
     is_alike = replace(new, rules=was.rules, second=was.second) == was
@@ -186,8 +202,8 @@ def _failures(
     extracted = {number: repaired.extract(pages[number]) for number in complete}
     usual = {field.path: field.values for field in profile_of(repaired).fields}
     unproven, failures = [], dict[int, None]()
-    for path, column in found.columns.items():
-        wanted = [[piece.text for piece in column[number]] for number in complete]
+    for path in found.columns:
+        wanted = [values_of(_as_records(labels[number]), path) for number in complete]
         got = [values_of(extracted[number], path) for number in complete]
         unasked = (value for own, asked in zip(got, wanted, strict=True) for value in set(own) - set(asked))
         if agreement(wanted, got) < (1 if path in found.exact else _AGREEMENT) or any(

@@ -30,10 +30,12 @@ from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_
 from wrappers.profile.novelty import surveyed
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
 from wrappers.profile.patterns import Patterns
+from wrappers.profile.teasers import is_own_page
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
 
 _MOST_PAGES, _KNOWN_PAGES, _KNOWN_VALUES = 40, 8, 24
+_KNOWN_END = 30  # characters
 _CLOSELY_READ = 6
 _TEMPLATE_TAGS = 6
 _SECRET = re.compile(
@@ -49,11 +51,13 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     seen = list(islice((found for found in observations if found.records), _MOST_PAGES))
     if not seen:
         return wrapper
+    paths = list(rule_digests(wrapper))
+    seen = [found for found in seen if not is_own_page(found, paths)] or seen
     ancestry = ancestry_of(seen)
     seen.sort(key=lambda found: not stands_in(ancestry, found))
     known, repeated = seen[:_KNOWN_PAGES], repeated_paths(wrapper)
     fields = []
-    for path in rule_digests(wrapper):
+    for path in paths:
         field = _with_surroundings(measure(path, [found.records for found in seen]), seen, path in repeated)
         fields.append(with_known(field, {n: found.records for n, found in enumerate(known)}, len(known)))
     addresses = tuple(storable_url(found.page.url) for found in known)
@@ -68,30 +72,43 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
 def measure(path: Path, pages: Sequence[Sequence[Record]]) -> Field:
     """What can be told of a field from its values alone."""
     found = [cells(records, path) for records in pages]
-    values = list(map(flatten, found))
-    counts = sorted(filter(None, map(len, values))) or [1]
+    counts = sorted(filter(None, map(len, map(flatten, found)))) or [1]
     return Field(
         path,
         presence=round(sum(bool(cell) for page in found for cell in page) / (sum(map(len, found)) or 1), 3),
         count=(counts[len(counts) // 4], median_low(counts)),
-        values=Patterns.of([_storable(value) for page in values for value in page]),
+        values=Patterns.of(list(map(_storable, values_of(_without_repeats(pages), path)))),
     )
+
+
+def _without_repeats(pages: Sequence[Sequence[Record]]) -> list[Record]:
+    """A record that several lists show says nothing of how much the values vary."""
+    firsts: dict[str, int] = {}
+    return [
+        record
+        for number, records in enumerate(pages)
+        for record in records
+        if len(record) < 2 or firsts.setdefault(repr(record), number) == number
+    ]
 
 
 def with_known(field: Field, pages: dict[int, list[Record]], page_count: int) -> Field:
     """The field with its values on some of the known pages, given by their numbers."""
     known, counts = dict(enumerate(field.known)), dict(enumerate(field.known_counts))
+    ends = dict(enumerate(field.known_ends))
     most = max(4, _KNOWN_VALUES // (page_count or 1))
     for number, records in pages.items():
         values = values_of(records, field.path)
         picked = sorted({n * (len(values) - 1) // (most - 1) for n in range(most)}) if values else []
         known[number] = tuple(_storable(values[n])[:KNOWN_CHARACTERS] for n in picked)
         counts[number] = len(values)
+        ends[number] = _storable(values[0])[KNOWN_CHARACTERS:][-_KNOWN_END:] if len(values) == 1 else ""
     numbers = range(page_count)
     return structs.replace(
         field,
         known=tuple(known.get(number, ()) for number in numbers),
         known_counts=tuple(counts.get(n, 0) for n in numbers) if max(counts.values(), default=0) > 1 else (),
+        known_ends=tuple(ends.get(n, "") for n in numbers) if any(ends.values()) else (),
     )
 
 

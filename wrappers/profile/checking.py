@@ -17,9 +17,11 @@ from wrappers.profile.observing import Observation, cells, differences, flatten
 from wrappers.profile.patterns import Patterns
 from wrappers.profile.placement import is_sighted
 from wrappers.rules.located import Located
-from wrappers.text.shapes import is_amount, sort_of
+from wrappers.text.shapes import digit_share, is_amount, sort_of
+from wrappers.text.words import has_digits
 
-_SAMPLED = 3
+_SAMPLED = _REMARKS = 3
+_FIGURES = 0.45  # the share of digits that sets codes and dates apart from words
 _LEAD, _REMEMBERED_LEADS = 100, 512
 
 
@@ -163,11 +165,25 @@ class Checker:
                 Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
             ]
         odd = [value for value in sample if self.is_odd(field, value)]
+        if odd and len(values) > _SAMPLED and (strangers := self._other_column(field, values)):
+            return [Fault(Kind.MISPLACED, field.name, expected_values(field), _list(strangers))]
         return (
             [Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))]
             if 2 * len(odd) >= len(sample)
             else []
         )
+
+    def _other_column(self, field: Field, values: Sequence[str]) -> list[str]:
+        """A list's values that are words for figures or the reverse, if they are too many and too varied to
+        be remarks such as "Sold out"."""
+        digits = field.values.digits[0]
+        strangers = [
+            value
+            for value in values
+            if self.is_odd(field, value)
+            and (not has_digits(value) if digits > _FIGURES else digit_share(value) > digits + _FIGURES)
+        ]
+        return strangers if len(set(strangers)) > _REMARKS and 3 * len(strangers) >= len(values) else []
 
     def _caption_faults(
         self, field: Field, page: Page, place: Located, caption: str, count: int

@@ -17,6 +17,7 @@ from wrappers.profile.patterns import Amount, Count, Patterns, Share
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value, walk
 from wrappers.rules.wrapper import Wrapper
 from wrappers.rules.writing import write_layout
+from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
 
 Path: TypeAlias = tuple[str, ...]
@@ -46,6 +47,7 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
     faults: dict[str, Share] = {}
     known: tuple[tuple[str, ...], ...] = ()
     known_counts: tuple[Count, ...] = ()
+    known_ends: tuple[str, ...] = ()
     familiar: tuple[str, ...] | None = None  # None if no page has been surveyed
     elsewhere: tuple[tuple[str, str], ...] = ()
 
@@ -58,6 +60,13 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
         """What most of its known values are, in whatever format: "money", "date", or nothing."""
         sorts = [sort_of(value) for values in self.known for value in values]
         return next((sort for sort in ("money", "date") if 2 * sorts.count(sort) > len(sorts)), "")
+
+    @cached_property
+    def is_bare_date(self) -> bool:
+        """Whether its known values are dates with no word around them."""
+        return self.sort == "date" and all(
+            date_in(value) == value for values in self.known for value in values
+        )
 
 
 class Profile(Struct, frozen=True, omit_defaults=True):

@@ -16,8 +16,9 @@ from wrappers.html.surroundings import (
     text_start,
 )
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
-from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, quote
+from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, contains, quote
 from wrappers.rules.located import Located
+from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import words_of
 
@@ -44,7 +45,7 @@ def place_signs(field: Field, record: Neighbourhood, title: str) -> Iterator[Sig
         doubt = f"{quote(value)} in what looks like another record" if is_foreign else ""
         is_plain = has_twin and "." in record.sort(record.holder(field.path))
         yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value, ONE_OF_SEVERAL if is_plain else "")
-    if not field.sort:
+    if field.sort != "money":
         yield from _additions(field, record)
 
 
@@ -66,17 +67,26 @@ def _has_twin(record: Neighbourhood, card: int, position: int) -> bool:
 
 
 def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
-    """A word or two in an element of their own at either end of a value, as a badge is."""
+    """Words in an element of their own at either end of a value: a badge, a caption or a neighbour."""
     value, tree = record.places[field.path], record.tree
     texts = [text for text in islice(record.texts(value.start), 8) if text.start < value.end]
-    for text in (texts[0], texts[-1]) if len(texts) > 1 else ():
-        if text.holder >= 0 and tree.starts[text.holder] >= value.start:
-            sort, rest = record.sort(text.holder), f" {value} ".replace(f" {text.words} ", "", 1)
-            is_label = tree.names[text.holder] in _LABELS and "." in sort and text.words.count(" ") < 2
-            was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
-            is_added = is_label and was_plain and len(text.words) < len(rest) < len(value)
-            doubt = f"{quote(value)}, with {quote(text.words)} in an element of its own" if is_added else ""
-            yield Sign(field, Topic.ADDITION, sort, doubt, value, text.words)
+    was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
+    for text, inner in ((texts[0], texts[1]), (texts[-1], texts[-2])) if len(texts) > 1 else ():
+        own = [one for one in tree.ancestors(text.start, value.start) if not contains(tree, one, inner.start)]
+        if not own:
+            continue
+        sort, rest = record.sort(text.holder), f" {value} ".replace(f" {text.words} ", "", 1).strip()
+        is_badge = tree.names[text.holder] in _LABELS and "." in sort and text.words.count(" ") < 2
+        is_caption = text is texts[0] and text.words.endswith(COLONS)
+        if field.sort:
+            is_added = is_caption or (field.is_bare_date and date_in(value) == rest)
+        else:
+            between = tree.names[min(text.tag, inner.tag) : max(text.tag, inner.tag)]
+            is_apart = "br" in between and text is not texts[0]
+            is_added = is_caption or (was_plain and (is_apart or (is_badge and len(text.words) < len(rest))))
+        is_added &= len(rest) < len(value)
+        doubt = f"{quote(value)}, with {quote(text.words)} in an element of its own" if is_added else ""
+        yield Sign(field, Topic.ADDITION, sort, doubt, value, text.words)
 
 
 def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list: bool) -> Iterator[Sign]:

@@ -36,8 +36,8 @@ def list_signs(anchor: Field, fields: Sequence[Field], seen: Observation, tree: 
     yield from _strays(anchor, seen, tree, elements)
     usual = [_tags(tree, element) for element in elements[:: len(elements) // 4 + 1]]
     sorts = {field.sort for field in fields if field.sort and field.presence > 0.9}
-    taken = set(elements)
-    for parent in dict.fromkeys(map(tree.parent, elements)):
+    taken, parents = set(elements), set(map(tree.parent, elements))
+    for parent in _like_parents(tree, elements):
         for child in tree.children(parent):
             if child not in taken and any(_overlap(_tags(tree, child), tags) >= _ALIKE for tags in usual):
                 span = tree.ends[child], tree.content_end(child)
@@ -45,7 +45,23 @@ def list_signs(anchor: Field, fields: Sequence[Field], seen: Observation, tree: 
                 if text and not any(low < span[1] and span[0] < high for low, high in seen.spans):
                     is_record = _has_all(sorts, text) if sorts else _gives_record(seen, span, fields)
                     doubt = f"no record for {quote(text)}, which is marked up like one" if is_record else ""
-                    yield Sign(anchor, Topic.SKIPPED, _shape(tree, child, text), doubt, other=text)
+                    where = "" if parent in parents else " in another list"
+                    yield Sign(anchor, Topic.SKIPPED, _shape(tree, child, text) + where, doubt, other=text)
+
+
+def _like_parents(tree: Tree, elements: Sequence[int]) -> list[int]:
+    """The elements that hold the records, and those beside them that could, as a second table does."""
+    own = list(dict.fromkeys(map(tree.parent, elements)))
+    name, sort = tree.names[own[0]], _box(tree, own[0])
+    return own + [
+        one
+        for one in tree.elements()
+        if tree.names[one] == name and one not in own and _box(tree, one) == sort
+    ]
+
+
+def _box(tree: Tree, parent: int) -> str:
+    return f"{sort_of_element(tree, parent)} {_place(tree, parent)}" if parent >= 0 else ""
 
 
 def _gives_record(seen: Observation, span: Span, fields: Sequence[Field]) -> bool:

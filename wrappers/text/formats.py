@@ -40,7 +40,13 @@ _FORMATS = {
 }
 _NUMERIC_DATE = r"(?<!\d)(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
-_NAMED_PARTS = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})[a-z]*\.?", r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_MONTH_NAME = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})[a-z]*\.?"
+_DAY_NUMBER = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_NAMED_DATES = (
+    rf"(?ai:\b{_DAY_NUMBER}[ -]{_MONTH_NAME},?[ -](?P<year>\d{{4}}|\d\d)\b)",
+    rf"(?ai:\b{_MONTH_NAME}[ -]{_DAY_NUMBER},?[ -](?P<year>\d{{4}}|\d\d)\b(?!:))",
+    rf"(?ai:\b(?P<year>\d{{4}})-{_MONTH_NAME}-{_DAY_NUMBER}\b)",
+)
 
 
 def format_of(value: str) -> str:
@@ -65,8 +71,8 @@ def dates_in(text: str) -> list[tuple[str, set[Day]]]:
     for match in re.finditer(_NUMERIC_DATE, text):
         a, b, c = map(int, match.groups())
         found.append((match[0], {(a % 100, b, c)} if a > 31 else {(c % 100, b, a), (c % 100, a, b)}))
-    for first, second in (_NAMED_PARTS[::-1], _NAMED_PARTS):
-        for match in re.finditer(rf"(?ai:\b{first}[ -]{second},?[ -](?P<year>\d{{4}}|\d\d)\b)", text):
+    for pattern in _NAMED_DATES:
+        for match in re.finditer(pattern, text):
             month = _MONTH_NUMBERS[match["month"].lower()]
             found.append((match[0], {(int(match["year"]) % 100, month, int(match["day"]))}))
     return found

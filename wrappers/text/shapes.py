@@ -17,7 +17,7 @@ MONEY_IN_TEXT = re.compile(
     rf"{CURRENCY_SIGN}\s?({_FIGURE})|({_FIGURE})(?:,-)?\s?{CURRENCY_SIGN}(?!\d)|{_WITH_CENTS}"
 )
 _MONEY = re.compile(rf"{_UNIT}\s?{_FIGURE}(?:\s?{_UNIT})?|{_FIGURE}(?:,-)?\s?{_UNIT}|{_WITH_CENTS}")
-_NAMED_DATE = re.compile(rf"\d\d?\.? (?:de )?{LETTER}{{3,10}}\.? (?:de )?\d{{4}}")
+_NAMED_DATE = re.compile(rf"(?<!\d)\d\d?\.? (?:de )?{LETTER}{{3,10}}\.? (?:de )?\d{{4}}(?!\d)")
 _SYMBOL = re.compile(r"[^\w\s\u0300-\u036f\u0900-\u0eff]|_")
 _LOWER_WORD = re.compile(r" [a-z]{4}")
 _FRACTION = re.compile(r"\d+\.\d{1,2}")

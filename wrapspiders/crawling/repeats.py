@@ -14,6 +14,7 @@ from zlib import crc32
 from msgspec import Struct, msgpack
 
 from wrappers.markup import absolute_links, is_json, link_text, read_tags, terms_of, visible_text
+from wrappers.upkeep import profile_of
 from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
 from wrapspiders.crawling.links import Recent
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _COMPARED = 8  # things with the same values; any further one is a repeat only of its exact like
 _READ = 4000  # characters of a record
 _MOST_WORDS = 200
+_VARIED = 0.95
 _LIST_BOXES = frozenset({"div", "section", "main", "ul", "ol", "dl", "table", "tbody"})
 _HREF = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)""", re.IGNORECASE)
 _ID = re.compile(r"""\s(?:data-[\w-]*?)?(?:id|sku)\s*+=\s*+["']?([^"'\s>]*?\d[^"'\s>]*+)""", re.IGNORECASE)
@@ -131,7 +133,7 @@ class Repeats:
         uses = Counter(link for own in links for link in own)
         # Text may differ from list to list, which does not matter where each record has a link of its own.
         is_linked = len(records) > 2 and all(any(uses[link] == 1 for link in own) for own in links)
-        addresses = _own_addresses(records, page)
+        addresses = _own_addresses(wrapper, records, page)
         for number, (record, own, (start, end)) in enumerate(zip(records, links, spans, strict=True)):
             if addresses[number] and self._is_listed_elsewhere(name, addresses[number], record, list_number):
                 continue
@@ -179,12 +181,18 @@ def _key(name: str, record: Record) -> str:
     return f"{name} {[(field, plain(value)) for field, value in record.items()]}"
 
 
-def _own_addresses(records: list[Record], page: Page) -> list[str]:
-    """Each record's value in a field that links each of several records to a page of its own, if any."""
-    for field, first in records[0].items() if len(records) > 2 else ():
+def _own_addresses(wrapper: Wrapper, records: list[Record], page: Page) -> list[str]:
+    """Each record's value in a field that links records to pages of their own, if there is one."""
+    varied = {field.name for field in profile_of(wrapper).fields if field.values.variety > _VARIED}
+    for field, first in records[0].items():
+        if len(records) <= 2 and field not in varied:
+            continue
         values = [str(record.get(field, "")) for record in records]
         is_link = isinstance(first, str) and first.startswith("http") and len(set(values)) == len(values)
-        if is_link and first in absolute_links(list(map(link_text, _HREF.findall(page.text))), page):
+        if is_link and first in (
+            page.url,
+            *absolute_links(list(map(link_text, _HREF.findall(page.text))), page),
+        ):
             return list(map(without_tracking, values))
     return [""] * len(records)
 

@@ -61,7 +61,7 @@ class Expectations:
         met = WatchedPage(
             url, inspection, claim, self._key(visit.place, visit.asked_url), True, False, visit.progress
         )
-        if not inspection.is_in_place or inspection.suspect or inspection.gaps:
+        if not inspection.is_in_place or inspection.suspect or inspection.unusual:
             met.is_alike, met.gave_before = self._is_alike(visit.asked_url), self._gave_before(url)
         if inspection.suspect and (url in self._excused or self._addresses.had("excused", url)):
             met.is_excused = True
@@ -82,10 +82,12 @@ class Expectations:
         found = page.inspection
         if not (found.records and found.is_in_place):
             return False
-        if page.claim is not Claim.TRIED or (self._wrapper.is_list and not found.suspect):
+        if page.claim is not Claim.TRIED:
             return True
         if found.suspect:
             return page.is_alike
+        if self._wrapper.is_list:  # other lists, and an item's own page, may have part of a record's markup
+            return page.is_alike or not (found.gaps or (found.unusual and len(found.records) == 1))
         if page.is_alike and self._has_ancestry:
             return 2 * found.gaps <= len(self._wrapper.field_names)
         return found.gaps < (2 if page.is_alike else 1)

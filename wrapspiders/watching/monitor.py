@@ -201,12 +201,16 @@ class Monitor:
                 self._healthy.append(content)
             if evidence.calm % _CALM == 0 and not self._is_deciding:
                 passed = [held for held in self._held if not held.inspection.suspect]
-                passed = [held for held in passed if not self._recurrences.may_fill(held.inspection)]
+                passed = [held for held in passed if not self._may_be_completed(held.inspection)]
                 self._release(list(filter(self.expectations.is_expected, passed)))
         # Some faults, such as an optional field that is never found any more, show only in many pages.
         if evidence.pages >= self._next_audit and self._context.mode != "watch":
             self._next_audit = evidence.pages + _AUDIT_EVERY
             evidence.is_in_doubt = bool(self._drift())
+
+    def _may_be_completed(self, inspection: Inspection) -> bool:
+        """Whether later pages may show what this one lacks: where a field stands, or its records in full."""
+        return (self.wrapper.is_list and inspection.gaps > 0) or self._recurrences.may_fill(inspection)
 
     def _survey(self, content: Page) -> None:
         """Keep an even sample of the pages."""

@@ -274,3 +274,22 @@ def test_look_alikes_teach_the_learner_nothing():
     wrapper = wrappers.learn(examples, [*pages[3:], archive, front])
     assert (wrapper.urls, wrapper.profile["known"]) == (("a.example/book/*",), [one.url for one in pages])
     assert [inspect_page(wrapper, one).is_teaser for one in (pages[1], front)] == [False, True]
+
+
+def test_an_items_own_page_and_a_poorer_list_repeat_no_record(tmp_path):
+    def values(n):
+        return {"title": book(n)["title"], "link": f"/post-{n}.html", "price": book(n)["price"]}
+
+    def listed(
+        numbers, row='<article><h2><a href="{link}">{title}</a></h2><p class="cost">{price}</p></article>'
+    ):
+        return framed("".join(row.format(**values(n)) for n in numbers) + links(["/brief/list/", "/more"]))
+
+    pages = {"/": listed(range(6)), "/more": listed(range(6, 12)), "/robots.txt": ""}
+    pages |= {values(n)["link"]: listed([n]) for n in range(12)}
+    pages["/brief/list/"] = listed(range(12), '<article><h2><a href="{link}">{title}</a></h2></article>')
+    example = wrappers.Example(wrappers.Page(pages["/"], "http://127.0.0.1/"), list(map(values, range(6))))
+    [crawl] = crawl_all(tmp_path, {"blog": Crawl(wrappers.learn([example]), pages)}).values()
+
+    assert (crawl.outcome, crawl.values("title")) == ("healthy", titles(range(12))), crawl.report
+    assert {item["page"] for item in crawl.items} == {"/", "/more"}

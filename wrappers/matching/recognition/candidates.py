@@ -9,13 +9,16 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from wrappers.html.slots import Piece, Slot
+from wrappers.html.text import visible_text
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
+from wrappers.text.days import date_in, days_of, is_same_day
 
 T = TypeVar("T")
 
 _LONGEST_EDGE = 60
-_SAMPLE = 24
+_SAMPLE, _FEW = 24, 5
+_VARIED, _TELLING = 0.8, 6  # the variety and the length of values that name their records
 _SEPARATORS = (",", ";", "|", " / ", "·")
 _NEXT_TOKEN = re.compile(r"\s*(?:[^\W_]+|\S)")
 
@@ -64,6 +67,32 @@ class Scene:
     def known_for(self, field: Field) -> Mapping[int, int]:
         return self.known if len(field.known) == len(self.profile.known) else {}
 
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """What each known page shows."""
+        return {page: visible_text(self.outlines[page].page.text) for page in self.known}
+
+    @cached_property
+    def survival(self) -> dict[int, float]:
+        """For each known page, the share of its remembered records that it still has. A list moves on."""
+        varied = [one for one in self.profile.fields if one.values.variety > _VARIED and not one.sort]
+        naming = list(filter(self.known_for, varied)) if self.is_list else []
+        return {
+            page: max(self._standing(page, [one.known[number] for one in naming]), default=1.0)
+            for page, number in self.known.items()
+        }
+
+    def _standing(self, page: int, columns: Sequence[Sequence[str]]) -> Iterator[float]:
+        """The share of each column's values that a page has; of links, by their last part."""
+        text = self.texts[page] + self.outlines[page].page.text
+        for values in columns:
+            names = (value.rstrip("/").rpartition("/")[2] for value in values)
+            if telling := [name for name in names if len(name) >= _TELLING]:
+                standing = sum(name in text for name in telling)
+                yield (
+                    standing / len(telling) if standing > 1 or len(telling) < _FEW else 0.0
+                )  # one may be chance
+
 
 class Trim(NamedTuple):
     """Keeps what stands after `opening`, or after so many `words`, and before `closing`."""
@@ -102,8 +131,12 @@ def gather(
     def add(cells: Slot, is_trimmed: bool) -> Contender:
         values = tuple(tuple(piece.text for piece in cell) for cell in cells)
         candidate = candidates.setdefault(values, Contender(values))
-        candidate.places.append(cells)
-        candidate.is_trimmed &= is_trimmed
+        # A value's own element says more than one around it.
+        is_nearer = is_trimmed and candidate.places and _width(cells) < _width(candidate.places[0])
+        if candidate.is_trimmed and (is_nearer or not is_trimmed):
+            candidate.places, candidate.is_trimmed = [], is_trimmed
+        if not is_trimmed or not candidate.places or _width(cells) == _width(candidate.places[0]):
+            candidate.places.append(cells)
         return candidate
 
     for rule, cells in by_rules.items():
@@ -120,7 +153,44 @@ def gather(
         add(cells, False)
         for part in _parts(wanted, is_repeated, cells, known):
             add(part, True)
-    return [candidate for candidate in candidates.values() if any(candidate.values)]
+    found = [one for one in candidates.values() if any(one.values) and not _is_captioned(wanted, one)]
+    return _plainest_dates(wanted, found) if wanted.is_bare_date else found
+
+
+def _width(cells: Slot) -> int:
+    return next((piece.end - piece.start for cell in cells for piece in cell), 0)
+
+
+def has_same_days(one: Contender, other: Contender) -> bool:
+    """Whether two columns are the same dates, in whatever format."""
+    is_aligned = list(map(len, one.values)) == list(map(len, other.values))
+    return is_aligned and all(map(is_same_day, one.all_values, other.all_values))
+
+
+def _is_captioned(wanted: Field, column: Contender) -> bool:
+    """Whether all its values begin with one caption, which the field's did not."""
+    caption, colon, _ = column.all_values[0].partition(": ")
+    known = (value for values in wanted.known for value in values)
+    is_shared = len(set(column.all_values)) > 1 and all(
+        one.startswith(caption + colon) for one in column.all_values
+    )
+    return bool(colon) and is_shared and not any(colon in value for value in known)
+
+
+def _plainest_dates(wanted: Field, columns: list[Contender]) -> list[Contender]:
+    """A date is taken without words around it, and as the page shows it unless it had the time too."""
+    bare = [
+        one
+        for one in columns
+        if 2 * sum(date_in(text) not in ("", text) for text in one.sample) < len(one.sample)
+    ]
+    is_timed = any(":" in value for values in wanted.known for value in values)
+    shown = [] if is_timed else [one for one in bare if one.is_seen and days_of(one.all_values[0])]
+    return [
+        one
+        for one in bare
+        if one.is_seen or one.rules or not any(has_same_days(one, other) for other in shown)
+    ]
 
 
 def shared_start(sequences: Sequence[Sequence[T]]) -> list[T]:
@@ -133,6 +203,9 @@ def _parts(wanted: Field, is_repeated: bool, cells: Slot, known: Mapping[int, in
     for trim in dict.fromkeys(_trims(wanted, cells, known)):
         if trim != Trim() and fmean(trim.opening in cell[0].text for cell in cells if cell) >= 0.8:
             yield [[piece.reading(trim(piece.text)) for piece in cell] for cell in cells]
+    first = next(piece for cell in cells for piece in cell)
+    if wanted.sort == "date" and first.is_seen and date_in(first.text) not in ("", first.text):
+        yield [[piece.reading(date) for piece in cell if (date := date_in(piece.text))] for cell in cells]
     for separator in _SEPARATORS if is_repeated and max(map(len, cells)) < 2 else ():
         if any(separator in piece.text for cell in cells for piece in cell):
             yield [_split(cell, separator) for cell in cells]

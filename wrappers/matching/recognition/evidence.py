@@ -9,7 +9,7 @@ from wrappers.errors import RepairError
 from wrappers.html.slots import Slot
 from wrappers.html.surroundings import holder_of
 from wrappers.html.text import fold
-from wrappers.matching.recognition.candidates import Contender, Scene
+from wrappers.matching.recognition.candidates import Contender, Scene, has_same_days
 from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import SignReader, Signs
 from wrappers.pages import without_credentials
@@ -70,8 +70,11 @@ class SlotRater:
                 or (is_in_doubt and rival.fit > best.fit - 0.5)
                 or self._may_be_new_amount(rival, best)
             ):
-                raise RepairError(f"{self._field.name}: nothing tells apart {self._contrast(best, rival)}")
+                raise self.tie(best, rival)
         return best
+
+    def tie(self, one: Rating, other: Rating) -> RepairError:
+        return RepairError(f"{self._field.name}: nothing tells apart {self._contrast(one, other)}")
 
     def rate(self, candidate: Contender) -> Rating:
         """The evidence for one column of a field whose old rules are in doubt."""
@@ -152,6 +155,8 @@ class SlotRater:
         """Whether it gives other values, and not just more or less of the same ones."""
         pairs = list(filter(all, zip(best.candidate.values, rival.candidate.values, strict=True)))
         unrelated = sum(not _overlap(*pair) for pair in pairs)
+        if has_same_days(best.candidate, rival.candidate):
+            return False
         if not pairs or unrelated > (0 if self._values.is_amount else 0.25 * len(pairs)):
             return True
         is_close = rival.score > best.score - 0.3 and not best.known

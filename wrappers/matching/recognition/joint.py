@@ -13,10 +13,11 @@ from dataclasses import replace
 from itertools import combinations, product
 from statistics import fmean
 
-from wrappers.matching.recognition.candidates import Contender, Scene
+from wrappers.matching.recognition.candidates import Contender, Scene, has_same_days
 from wrappers.matching.recognition.evidence import MARGIN, Rating, SlotRater, agreement
 from wrappers.profile.model import Field, Path
 from wrappers.text.shapes import digit_share, sort_of
+from wrappers.urls import origin_of
 
 _GRIDS, _COLUMNS, _MOST_WAYS = 4, 5, 20_000
 _LEAST_RECORDS = 4
@@ -31,7 +32,7 @@ _Way = tuple[float, Sequence[Rating]]
 def match_jointly(
     candidates: Sequence[tuple[Field, Sequence[Contender]]], scene: Scene
 ) -> dict[Path, Rating]:
-    """A column for each field; nothing if no way to share them out is clearly the best."""
+    """A column for each field; nothing if none suits them all. Raises RepairError if two ways do."""
     fields = [field for field, _ in candidates]
     fitting = [[one for one in own if _sort(one.sample) == _usual_sort(field)] for field, own in candidates]
     raters = [SlotRater(field, True, scene) for field in fields]
@@ -42,8 +43,10 @@ def match_jointly(
     if len(fields) < 2 or not ways:
         return {}
     total, best = max(ways, key=lambda way: way[0])
-    if any(score > total - MARGIN and _differs(way, best) for score, way in ways):
-        return {}
+    for way in (way for score, way in ways if score > total - MARGIN):
+        for rater, rival, own in zip(raters, way, best, strict=True):
+            if _differs(rival, own):
+                raise rater.tie(own, rival)
     if any(_is_second_list(way, best) for _, way in ways):
         return {}
     for score, way in ways:
@@ -99,15 +102,24 @@ def _rated(field: Field, rater: SlotRater, columns: Sequence[Contender], grid: C
         if _COVERED * field.presence <= share <= 1 and is_varied and _is_aligned(column, grid):
             rating = rater.rate(column)
             score = rating.score - 10 * max(field.presence - share, 0) + 0.5 * (share == 1)
-            if sort == "link":
-                was, now = (
-                    fmean(bool(_FILE.search(one)) for one in own) for own in (_known(field), column.sample)
-                )
-                score -= 3 * abs(was - now)
+            score += _as_link(field, column) if sort == "link" else 0
             is_fit = sort != "words" or rating.fit + rating.proof > _LEAST_FOR_WORDS
             if is_fit and rating.signs.against < 2.5 and (sort != "money" or rating.proof >= 2):
                 ratings.append(replace(rating, score=score))
     return sorted(ratings, key=lambda rating: -rating.score)[:_COLUMNS]
+
+
+def _as_link(field: Field, column: Contender) -> float:
+    """For links into the folder that the field's led to, and against those to a file in place of a page."""
+    known, endings = _known(field), field.values.traits.get("last", {})
+    by_ending = sum(share for ending, share in endings.items() if _FILE.search(f".{ending}"))
+    was, now = (fmean(bool(_FILE.search(one)) for one in own) for own in (known, column.sample))
+    folders = set(map(_folder, known))
+    return 1.5 * fmean(_folder(one) in folders for one in column.sample) - 3 * abs(max(was, by_ending) - now)
+
+
+def _folder(link: str) -> str:
+    return re.split("[/?]", link.removeprefix(origin_of(link)).lstrip("/"), maxsplit=1)[0]
 
 
 def _is_aligned(column: Contender, grid: Contender) -> bool:
@@ -155,15 +167,13 @@ def _is_fuller(one: Rating, other: Rating) -> bool:
     return len(own) > len(theirs) and set(own) >= set(theirs)
 
 
-def _differs(way: Sequence[Rating], best: Sequence[Rating]) -> bool:
-    """Whether a field has other values, and not just fewer of the same, or the same in another form."""
-    for one, other in zip(way, best, strict=True):
-        own, theirs = one.candidate, other.candidate
-        is_part = set(own.all_values) <= set(theirs.all_values)
-        is_same_place = _overlap(one, other) and other.score > one.score
-        if not (is_part or is_same_place or agreement(own.values, theirs.values) > 0.9):
-            return True
-    return False
+def _differs(one: Rating, best: Rating) -> bool:
+    """Whether a column has other values, and not just fewer of the same, or the same in another form."""
+    own, theirs = one.candidate, best.candidate
+    is_part = set(own.all_values) <= set(theirs.all_values)
+    is_same_place = _overlap(one, best) and best.score > one.score
+    is_same = has_same_days(own, theirs) or agreement(own.values, theirs.values) > 0.9
+    return not (is_part or is_same_place or is_same)
 
 
 def _has_stand_in(pairs: Sequence[tuple[Field, Rating]]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from wrappers.html.captions import as_caption
@@ -21,6 +21,8 @@ _ITEMS = frozenset({"tr", "li", "div", "article", "option", "dt", "dd"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
+_PROSE = frozenset({"p", "ul", "ol", "dl", "pre", "blockquote", "figure", "table", "h3", "h4"})
+_CELL = re.compile(r"\S++(?: \S++)*+")
 _LINE = re.compile(r"\S[^\n]*")
 
 
@@ -36,6 +38,7 @@ class _Place:
     named: str = ""  # the nearest of it and its ancestors that has a class
     cell: tuple[int, int] = (0, 0)  # the number of the table that it is in, and of its cell in the row
     depth: int = 0
+    article: bool = False  # whether it is in one
     texts: int = 0  # how many of its own have been read
 
 
@@ -141,6 +144,7 @@ class PageSlots:
             label if element.classes else outer.named,
             (self._tables, element.column) if element.column else outer.cell,
             outer.depth + 1,
+            outer.article or name == "article",
         )
 
     def _keys(self, element: Element, place: _Place, outer: _Place) -> Iterator[Hashable]:
@@ -149,6 +153,8 @@ class PageSlots:
         yield from dict.fromkeys((labels[:1], labels[:2], labels, place.path, ("tags", tags)))
         yield from (("class", word) for word in element.classes[:6])
         yield "in", outer.named, name
+        if outer.article and element.parent:  # a featured one has other classes than the rest
+            yield "article", element.parent.name, name
         yield "scope", place.scope
         yield "scope", place.scope, element.rank
         yield "caption", self._caption, name
@@ -173,8 +179,32 @@ class PageSlots:
             keys = [place.labels[:2], (place.path, rank), (self._section, place.labels[:2], rank)]
             keys += [(place.path, rank, holder.rank), (self._caption, holder.name)]
             self._add(piece, *(("text", key) for key in keys))
+        if holder.name == "pre":
+            self._read_cells(piece, place)
         if any(map(str.isalnum, piece.text)):
             self._caption = as_caption(piece.text)
+
+    def _read_cells(self, text: Piece, place: _Place) -> None:
+        """In fixed-width text, runs of spaces part the columns."""
+        for line in _LINE.finditer(self.page.text, text.start, text.end):
+            cells = list(_CELL.finditer(self.page.text, *line.span()))
+            for column, cell in enumerate(cells if len(cells) > 1 else ()):
+                piece = Piece(
+                    visible_text(cell[0]), *cell.span(), text.holder, kind=hash((place.path, column))
+                )
+                if piece.text:
+                    self._add(piece, ("cell", place.path, column), ("cell", place.path, column - len(cells)))
+
+    def _read_prose(self, whole: Piece, keys: list[Hashable]) -> None:
+        """An article's paragraphs may share their element with its header and its footer."""
+        tree = self.document
+        blocks = [child for child in tree.children(whole.holder.tag) if tree.names[child] in _PROSE]
+        if any(tree.names[block] == "p" for block in blocks):
+            start, end = tree.starts[blocks[0]], tree.outer_end(blocks[-1])
+            if text := visible_text(tree.text[start:end]):
+                piece = replace(whole, text=text, start=start, end=end, kind=whole.kind + 2, run=0)
+                for key in keys:
+                    self.slots.setdefault(("prose", key), []).append(piece)
 
     def _read_element(self, element: Element, place: _Place, keys: list[Hashable]) -> None:
         """Its attributes and its whole text are pieces."""
@@ -194,6 +224,7 @@ class PageSlots:
         head = self._column_heads.get(place.cell)
         under = [("under", head.text, one) for one in (name, place.tags)] if head and head.end < start else []
         self._add(piece, *keys, *under)
+        self._read_prose(piece, keys)
         if name == "th" and self._rows == 1:
             self._column_heads[place.cell] = piece
         if name in _HEADINGS and not (place.cell[0] and place.labels[1].startswith("th")):

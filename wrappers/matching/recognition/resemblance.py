@@ -15,14 +15,17 @@ from wrappers.profile.amounts import has_several_amounts
 from wrappers.profile.checking import Checker, Kind
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.neighbourhood import Sign, Topic
-from wrappers.text.formats import dates_in
+from wrappers.text.days import date_in, days_of, is_same_day
 from wrappers.text.shapes import is_amount, sort_of
 from wrappers.text.words import words_of
 
 
 class Resemblance:
     def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
-        self._field, self._is_repeated, self._known = field, is_repeated, scene.known_for(field)
+        self._field, self._is_repeated, self._scene = field, is_repeated, scene
+        self._known = {
+            page: number for page, number in scene.known_for(field).items() if scene.survival[page]
+        }
         remembered = {value for values in field.known for value in values}
         self._remembered = set(map(fold, remembered))
         self._vocabulary = {word for word in field.values.words.split() if len(word) > 1}
@@ -34,13 +37,16 @@ class Resemblance:
         self._is_enumerated = field.values.variety < 0.6
         self.is_amount = not field.echoes and all(map(is_amount, remembered))
         self._is_one_amount = field.sort == "money" and Sign(field, Topic.SEVERAL).is_new
-        witnesses = {field.known[number] for number in self._known.values()} - {()}
+        witnesses = {field.known[number]: scene.survival[page] for page, number in self._known.items()}
         # What it is worth to have all the known values: a "7" may turn up by chance, a title does not.
-        self.certainty = min(9.0, sum(min(4.5, 1 + sum(map(len, values)) / 2) for values in witnesses))
+        worth = (min(4.5, 1 + share * sum(map(len, own)) / 2) for own, share in witnesses.items() if own)
+        self.certainty = min(9.0, sum(worth))
 
     def is_possible(self, candidate: Contender, known: float | None) -> bool:
         """False for values of another sort, and for the template's own text."""
         if self._is_one_amount and any(map(has_several_amounts, candidate.all_values)):
+            return False
+        if self._is_cut_short(candidate):
             return False
         oddness = fmean(map(self._is_odd, candidate.sample))
         if oddness > 0.3 + self._field.faults.get(Kind.ODD, 0) and (known or 0) < 0.7:
@@ -95,8 +101,22 @@ class Resemblance:
             if was and now:
                 fewer, more = sorted((counts[number] if number < len(counts) else len(was), len(now)))
                 starts = [value[:KNOWN_CHARACTERS] for value in now]
-                agreed += fmean(_recurs(value, starts) for value in was) * (fewer / more) ** 0.5
+                share, survival = fmean(_recurs(value, starts) for value in was), self._scene.survival[page]
+                share = share * (fewer / more) ** 0.5 if survival == 1 else min(share / survival, 1)
+                agreed += share * (1 if now[0].endswith(self._end(number)) else 0.75)
         return agreed / total
+
+    def _end(self, number: int) -> str:
+        """How a known page's value ended, if it was long."""
+        return "".join(self._field.known_ends[number : number + 1])
+
+    def _is_cut_short(self, candidate: Contender) -> bool:
+        """Whether it has only the start of a known text whose end the page still shows."""
+        return any(
+            (end := self._end(number)) in self._scene.texts[page] and end not in " ".join(cell)
+            for page, number in self._known.items()
+            if (cell := candidate.values[page]) and cell[0].startswith(self._field.known[number])
+        )
 
     def _has_frozen(self, candidate: Contender) -> bool:
         return self._was_varied and len(candidate.filled) > 1 and len(set(candidate.filled)) == 1
@@ -142,9 +162,8 @@ def _recurs(value: str, values: Sequence[str]) -> float:
     """1 if a remembered value is among these; less if it is a text that has been edited since."""
     if value in values:
         return 1.0
-    if sort_of(value) == "date":
-        days = [days for _, days in dates_in(value)[:1]]
-        return 0.9 * any(own & days[0] for other in values[:50] for _, own in dates_in(other) if days)
+    if days_of(value) or sort_of(value) == "date":
+        return 0.9 * any(is_same_day(date_in(value) or value, other) for other in values)
     if sort_of(value) == "money" and (price := _price(value))[0]:  # in a new format
         return 0.9 * any(price == _price(other) for other in values[:50] if len(other) < 30)
     if len(value) < 12 or is_amount(value):
