@@ -29,6 +29,7 @@ _AROUND, _BEYOND = 400, 4000  # characters: that are looked up beside a value, a
 _TAGS = 8  # that are looked up on each side
 _REMEMBERED, _MOST_FAMILIAR = 4096, 60
 _MONEY_HINT = re.compile(r"[.,]\d\d(?!\d)|[$£¥€]")
+_OPENING = re.compile(r"""<\w++(?: class=["']?[\w-]++)?""")
 _ZERO = re.compile(r"[^1-9]*")
 _PLACEHOLDER = re.compile(
     r"^\W{0,2}(?:\{\{.*\}\}|\$\{.*\}|<%.*%>|\[object Object\]|undefined|NaN)\W{0,2}$", re.MULTILINE
@@ -44,7 +45,7 @@ class _Reading:
 
     @cached_property
     def tree(self) -> Tree:
-        end = self.seen.spans[-1][1] if self.seen.spans else self.seen.span[1]
+        end = len(self.text) if self.seen.spans else self.seen.span[1]  # a list may go on anywhere
         return Tree(self.text, within=(0, min(end + _BEYOND, len(self.text))))
 
     @cached_property
@@ -179,7 +180,14 @@ def _list_key(text: str, spans: Sequence[Span]) -> Hashable:
     reach = 2 * max(end - start for start, end in spans[:3]) + _AROUND
     before = last_tags(text, max(spans[0][0] - reach, 0), spans[0][0], _TAGS)
     after = first_tags(text, spans[-1][1], spans[-1][1] + reach, _TAGS)
-    return frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps), before, after
+    return frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps), before, after, _like_tags(text, spans)
+
+
+def _like_tags(text: str, spans: Sequence[Span]) -> int:
+    """How many tags like the first record's stand before and after the list."""
+    start = spans[0][0]
+    tag = _OPENING.match(text, text.rfind("<", 0, start) if text.endswith(">", 0, start) else start)
+    return text.count(tag[0], 0, start) + text.count(tag[0], spans[-1][1]) if tag else 0
 
 
 def neighbourhood_of(record: Record, fields: Sequence[Field], tree: Tree, span: Span) -> Neighbourhood:
