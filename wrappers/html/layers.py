@@ -10,10 +10,10 @@ from itertools import pairwise
 from wrappers.html.scripts import HTML_TAG, nodes_by_id, unescaped
 from wrappers.html.syntax import attribute_spans
 from wrappers.html.tags import COMMENT_NAME, is_json, read_tags
-from wrappers.html.unfolding import Part, Unfolder
+from wrappers.html.unfolding import Part, Unfolder, as_markup
 
 _CHUNK = re.compile(r'__next_f\.push\(\[1,\s*+"((?>[^"\\]++|\\.)*+)"')
-_IN_ATTRIBUTE = re.compile(r"""=\s*+["'][{\[]""")
+_IN_ATTRIBUTE = re.compile(r"""=\s*+["'](?:[{\[<]|&lt;)""")
 _ROW = re.compile(rb"([0-9a-f]*+):(?:T([0-9a-f]{1,8}),|[A-Z]{0,2})")
 
 
@@ -50,7 +50,7 @@ def _comments(text: str) -> Iterator[Part]:
 
 
 def _unfolded(text: str) -> Iterator[Part]:
-    """The page, with the JSON of each script and attribute written out as elements after it."""
+    """The page, with the JSON of each script and attribute after it as elements."""
     if is_json(text):
         yield from Unfolder(text, nodes_by_id(text, 0, len(text))).script(0, len(text))
         return
@@ -69,7 +69,7 @@ def _unfolded(text: str) -> Iterator[Part]:
     for start, end, name, _ in tags:
         is_holder = name != COMMENT_NAME and _IN_ATTRIBUTE.search(text, start, end)
         for key, low, high in attribute_spans(text, start, end) if is_holder else ():
-            if markup := Unfolder(unescape(text[low:high])).whole():
+            if "<" in (markup := as_markup(unescape(text[low:high]))):
                 own = "".join(filter(str.isalnum, key))
                 yield Part(low, high, f'<div itemprop="{own}">{markup}</div>')
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from wrappers.html.syntax import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, NAME_END, Span
@@ -59,11 +60,12 @@ class Walker:
         """The items of the array at `start`. Sites write an array of one as the item alone."""
         at = self._skip_space(start)
         is_array = self._text.startswith("[", at, self._end)
-        at += is_array
+        return self.values(at + 1) if is_array else islice(self.values(at), 1)
+
+    def values(self, at: int) -> Iterator[Span]:
+        """The values that follow each other from here on, with commas between."""
         while item := self.value(at):
             yield item
-            if not is_array:
-                return
             at = item[1]
 
     def member(self, start: int, name: str) -> int | None:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from wrappers.html.scripts import HTML_TAG, Walker, content, unescaped
 from wrappers.html.syntax import Span
 
-_ROOT = re.compile(r"""(?:^|[=(,])[\s\ufeff]*+(?=[{\[]|["'](?:\{\\?"|\[[{\[]))""")
+_ROOT = re.compile(
+    r"""(?m)\w(\()(?=\s*+["'\d])(?!\s*+["'][{\[])|(?:^|[=(,])[\s\ufeff]*+(?=[{\[]|["'](?:\{\\?"|\[[{\[]))"""
+)
 _HOLDS_JSON = re.compile(r'\{\s*+"|\[\s*+[{\[]')
 _DEEPEST, _DEEPEST_REFERENCE = 60, 8  # levels; references may run in a circle
 
@@ -34,10 +36,21 @@ class Unfolder:
         self._spare = 4 * len(text)  # characters that references may repeat
 
     def script(self, start: int, end: int) -> Iterator[Part]:
-        """The values in a script: itself, or those that it assigns or passes to a function."""
+        """The values in a script: itself, or those that it assigns or passes to a function.
+
+        The arguments of a call are a row, if the first is a string or a number.
+        """
         code, walker, at = self._text[start:end], Walker(self._text, end), 0
         while (root := _ROOT.search(code, at)) and (value := walker.value(start + root.end())):
-            yield from self._element("div", "", value, 0)
+            if root[1]:
+                yield Part(value[0], value[0], "<article>")
+                arguments = list(walker.values(start + root.end()))
+                for number, argument in enumerate(arguments, 1):
+                    yield from self._element("section", f"item{number}", argument, 0)
+                value = arguments[-1]
+                yield Part(value[1], value[1], "</article>\n")
+            else:
+                yield from self._element("div", "", value, 0)
             at = value[1] - start
 
     def _element(self, tag: str, key: str, value: Span, depth: int) -> Iterator[Part]:
@@ -55,7 +68,7 @@ class Unfolder:
                 tag, key = ("section", f"item{number}") if in_array else ("article", "")
                 yield from self._element(tag, key, item, depth)
         elif inner := content(self._text, value):
-            yield Part(*inner, _as_markup(unescaped(self._text[slice(*inner)]), depth))
+            yield Part(*inner, as_markup(unescaped(self._text[slice(*inner)]), depth))
 
     def _object(self, start: int, depth: int) -> Iterator[Part]:
         members = self._members(start)
@@ -90,7 +103,7 @@ class Unfolder:
         return "".join(part.text for part in self._value(value, depth)) if value else ""
 
 
-def _as_markup(string: str, depth: int) -> str:
+def as_markup(string: str, depth: int = 0) -> str:
     """A string may hold JSON in its turn, or markup, which may be escaped."""
     if inner := _HOLDS_JSON.match(string) and Unfolder(string).whole(depth):
         return inner

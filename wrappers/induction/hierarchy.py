@@ -6,17 +6,17 @@ values and not marked stretches, so a list's iteration rule is what first tells 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 from wrappers.examples import LabelProblem
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
-from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.tree import Case, Label, Sample, leaves
 from wrappers.induction.lists.listings import learn_listing
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.fields import learn_value
+from wrappers.induction.stalker.rivalry import apart_from_twins, disentangled
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.rules.catalog import Group, Node, Value
 from wrappers.rules.runtime.scanner import scanner_for
@@ -32,13 +32,14 @@ def learn_node(context: Context, task: Task) -> Learned[Node] | None:
 
 
 def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
-    fields, score, problems = [], 0.0, list[LabelProblem]()
+    found: dict[str, tuple[Task, Learned[Node]]] = {}
+    problems = list[LabelProblem]()
     records = [case for case in task.cases if case.label]
     # A page or an item without a record says little of each field: it is enough that most are missing.
     blanks = [case for case in task.cases if case.label is None][: None if len(task.shape.fields) == 1 else 0]
     for name, shape in task.shape.fields.items():
         cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
-        cases = _apart_from_twins(name, cases, records)
+        cases = apart_from_twins(name, cases, records)
         cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
         child = _without_assumed(replace(task, name=name, shape=shape, cases=cases, is_root=False))
         learned = _learn_field(context, task, child)
@@ -46,12 +47,15 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
             unsaid = [case for case in records if name not in case.label and not _is_assumed(case)]
             learned = _with_absences(context, child, learned, unsaid)
         if learned:
-            fields.append((name, learned.node))
-            score, problems = score + learned.score, problems + learned.problems
+            found[name] = child, learned
         else:
             problems += _unreached(child)
-    if not fields:
+    if not found:
         return None
+    learned_fields = disentangled(context, found)
+    fields = [(name, one.node) for name, one in learned_fields.items()]
+    score = sum(one.score for one in learned_fields.values())
+    problems += [problem for one in learned_fields.values() for problem in one.problems]
     shown = [case for case in records if any(leaves(case.label))]
     return Learned(Group(tuple(fields), _least(fields, shown or records)), score / len(fields), problems)
 
@@ -69,34 +73,28 @@ def _without_assumed(field: Task) -> Task:
     return replace(field, cases=said, samples=[*field.samples, *assumed])
 
 
-def _apart_from_twins(name: str, cases: list[Case[Any]], records: list[Case[Any]]) -> list[Case[Any]]:
-    """Fields that always have the same labels are not one field: each takes its own place, in their order."""
-    labels = [case.label for case in cases]
-    if not 0 < len(cases) == len(records) or not all(isinstance(label, Label) for label in labels):
-        return cases
-    twins = [
-        other
-        for other in records[0].label
-        if all(getattr(one.label.get(other), "value", 0) == one.label[name].value for one in records)
-    ]
-    places = [
-        [p for p in case.label.within(case.low, case.high) if p.medium is Medium.TEXT] for case in cases
-    ]
-    if len(twins) < 2 or any(len(own) != len(twins) for own in places):
-        return cases
-    return [
-        replace(case, label=replace(case.label, occurrences=[own[twins.index(name)]]))
-        for case, own in zip(cases, places, strict=True)
-    ]
-
-
 def _learn_field(context: Context, records: Task, field: Task) -> Learned[Node] | None:
     """By rules within the record, which reach a cell that spans rows too, or else as a heading above it."""
     heading = _learn_heading(context, records, field)
     if heading and not heading.problems and not any(_spans_rows(case) for case in field.cases[:3]):
         return heading
     options: list[Learned[Node] | None] = [learn_node(context, field), heading]
+    if all(option is None or option.problems for option in options) and records.is_root:
+        options.append(_learn_ditto(context, field))
     return min(filter(None, options), key=lambda option: len(option.problems), default=None)
+
+
+def _learn_ditto(context: Context, field: Task) -> Learned[Value] | None:
+    """A value that only the first of its records shows, as in a table whose blank cell means "the same"."""
+    cases = list(field.cases[:1])
+    for earlier, case in pairwise(field.cases):
+        is_same = isinstance(case.label, Label) and case.label.value == getattr(earlier.label, "value", None)
+        is_blank = is_same and not any(case.label.within(case.low, case.high))
+        cases.append(replace(case, label=None) if is_blank else case)
+    if field.shape.is_list or field.shape.fields or cases == list(field.cases):
+        return None
+    learned = learn_value(context, field.name, cases, field.samples, field.in_script)
+    return learned and replace(learned, node=replace(learned.node, heading=True, ditto=True, second=None))
 
 
 def _spans_rows(case: Case[Any]) -> bool:
@@ -183,6 +181,6 @@ def _own_gap(gaps: Sequence[Case[Label | None]]) -> Iterator[Case[Label | None]]
         document, high = gaps[0].document, gaps[0].high
         for place in list(label.within(0, high))[-1:]:
             own = [tag for tag in document.ancestors(place.start) if document.content_end(tag) < high]
-            for tag in own[-1:]:
+            for tag in own[-1:] or islice(document.ancestors(place.start), 1):
                 is_item = document.names[tag] == document.names[document.tag_before(high)]
                 yield Case(document, (document.ends if is_item else document.starts)[tag], high, label)

@@ -105,7 +105,8 @@ def induce(
             raise
         return layered
     lost = {problem.value for problem in wrapper.problems}
-    layered = _by_layers(attempt, named, pages, lost) if lost else None
+    # A record too many has no label to look for: the layer may tell it from the others.
+    layered = _by_layers(attempt, named, pages, lost - {"absent"} or None) if lost else None
     if layered and set(layered.field_names) >= set(wrapper.field_names):
         return min(wrapper, layered, key=lambda one: len(one.problems))
     return wrapper

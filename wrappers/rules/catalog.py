@@ -77,6 +77,7 @@ class Value:
     link: bool = False
     heading: bool = False  # stands above its record, and holds until the next one is found
     whisk: tuple[TextRule, ...] = ()  # pick the value from the text that `rules` find
+    ditto: bool = False  # a heading that stands in the first of its records, and not above it
     without: tuple[Landmark, ...] = ()  # the elements whose text is no part of it
     hidden: bool = False  # whether it takes in the text that `hidden` or a style hides
     cents: str = ""  # the decimal mark that goes before cents in an element of their own

@@ -57,7 +57,8 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
         lines += ["without adverts, share boxes and related links"] if node.tidy else []
         lines += ["with its hidden text"] if node.hidden else []
         lines += [f"with {node.cents!r} before raised cents"] if node.cents else []
-        return [f"above the record: {line}" for line in lines] if node.heading else lines
+        lines += ["or else as in the record before"] if node.ditto else []
+        return [f"above the record: {line}" for line in lines] if node.heading and not node.ditto else lines
     if node.repeats:
         lines = [f"in every: {line}" for line in lines]
     lines += [f"each: {line}" for line in _rules(node.each, classes)]

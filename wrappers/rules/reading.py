@@ -158,7 +158,7 @@ def _node(entry: Entry, classes: Classes, depth: int) -> Node:
 
 
 def _value(entry: Entry, classes: Classes) -> Value:
-    entry.allow(_RULE_KEYS | _RETOUCHES | {"second", "link", "heading", "whisk", "each", "fields"})
+    entry.allow(_RULE_KEYS | _RETOUCHES | {"second", "link", "heading", "ditto", "whisk", "each", "fields"})
     second = None
     if "second" in entry.data:
         entry.child("second").allow({"start", "end"})
@@ -170,6 +170,8 @@ def _value(entry: Entry, classes: Classes) -> Value:
     if any(rule.output for rule in whisk):
         raise entry.error('rules with an output make a list; expected them in "each": {"whisk": [...]}')
     value = _retouched(Value(_rules(entry, classes), second, link, heading, whisk), entry, classes)
+    if entry.get("ditto", bool, False):
+        value = replace(value, heading=(heading := True), ditto=True)
     if whisk and (link or heading or value.is_retouched):
         raise entry.error(
             '"whisk" does not go with "link", "heading", "without", "hidden", "tidy" or "cents"'

@@ -28,7 +28,7 @@ def _needs_format_2(root: Node) -> bool:
         if not isinstance(node, Group) and takes_clauses(node.whisk):
             return True
         if isinstance(node, Value):
-            if node.is_retouched:
+            if node.ditto or node.is_retouched:
                 return True
             rules += [*node.rules, node.second or Rule()]
         elif isinstance(node, Listing):
@@ -81,7 +81,7 @@ def _node(node: Node, classes: Classes) -> dict[str, Any]:
     if isinstance(node, Value):
         data |= {"whisk": list(map(write_rule, node.whisk))} if node.whisk else {}
         data |= {"without": [write_landmark(tag) for tag in node.without]} if node.without else {}
-        data |= {flag: True for flag in ("link", "heading", "hidden", "tidy") if getattr(node, flag)}
+        data |= {flag: True for flag in ("link", "heading", "ditto", "hidden", "tidy") if getattr(node, flag)}
         data |= {"cents": node.cents} if node.cents else {}
         return data | ({"second": _rules([node.second], classes)} if node.second else {})
     return data | _listing(node, classes)

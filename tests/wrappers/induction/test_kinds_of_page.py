@@ -190,6 +190,41 @@ def entries_with_several_offers(n):
     return framed(markup, n), records
 
 
+def blank_cells_that_mean_the_same(n):
+    records = [{"day": f"{1 + n + number // 2} May", **record} for number, record in enumerate(books(n, 6))]
+    rows = (row("" if m % 2 else one["day"], *list(one.values())[1:]) for m, one in enumerate(records))
+    return framed(f"<table>{''.join(rows)}</table>", n), records
+
+
+def cells_without_rows(n):
+    cells = "".join(f"<div>{value}</div>" for record in books(n) for value in record.values())
+    return framed(f'<div class="grid">{cells}</div>', n), books(n)
+
+
+def lines_of_json(n):
+    return "\n".join(map(json.dumps, books(n))), books(n)
+
+
+def a_call_for_each_record(n):
+    calls = "".join(f"add{tuple(one.values())};\n" for one in books(n))
+    return framed(f"<script>{calls}</script>", n), books(n)
+
+
+def markup_in_an_attribute(n):
+    return framed(f'<iframe srcdoc="{escape("".join(map(card, books(n))))}"></iframe>', n), books(n)
+
+
+def adverts_among_json_items(n):
+    items = [{"type": "hit", **one} for one in books(n)]
+    items.insert(1, {"type": "advert", **books(n + 20)[0]})
+    return json.dumps({"items": items}), books(n)
+
+
+def elements_that_close_themselves(n):
+    rows = "".join('<row a="{title}" b="{author}" c="{price}"/>'.format(**one) for one in books(n))
+    return f'<?xml version="1.0"?><rows>{rows}</rows>', books(n)
+
+
 def ruled_text(n):
     rule = f"+{'-' * 60}+\n"
     lines = "".join("| {title:32} | {author:13} | {price:>7} |\n".format(**one) for one in books(n))
@@ -267,6 +302,8 @@ def markup_in_a_script(n):
 @pytest.mark.parametrize(
     "make",
     [
+        blank_cells_that_mean_the_same, cells_without_rows, lines_of_json, a_call_for_each_record,
+        markup_in_an_attribute, adverts_among_json_items, elements_that_close_themselves,
         columns_under_two_rows_of_heads, links_in_columns, side_by_side_with_a_spacer, optional_second_rows,
         dates_as_rows, entries_with_several_numbers, entries_with_several_offers, ruled_text, incidental_classes,
         replies_that_the_labels_do_not_reach, badges_at_either_edge, commas_counted_from_the_end,
@@ -401,7 +438,7 @@ def replies_in_replies(n):
     def comment(m, levels):
         inner = [comment(m + 1 + k, levels - 1) for k in range(2 if levels else 0)]
         markup = card(books(m)[0], "".join(text for text, _ in inner))
-        return markup, {**books(m)[0], **({"replies": [record for _, record in inner]} if inner else {})}
+        return markup, {**books(m)[0], "replies": [record for _, record in inner]}
 
     comments = [comment(n + 5 * m, 1 if n < 3 else 3) for m in range(2)]
     return framed("".join(text for text, _ in comments), n), [record for _, record in comments]
@@ -426,6 +463,20 @@ def two_fields_with_the_same_labels(n):
     return framed("<p>Each: <b>{each}</b></p><p><i>{total}</i></p>".format(**facts), n), facts
 
 
+def captions_after_their_values(n):
+    facts = {"pages": str(300 + n), "maps": str(n + 20) if n != 5 else None, "plates": str(n + 40)}
+    items = "".join(f"<li><b>{count}</b> <span>{name}</span></li>" for name, count in facts.items() if count)
+    return framed(f"<ul>{items}</ul>", n), facts
+
+
+def icons_for_captions(n):
+    facts = {"a": person(n + 1) if n != 4 else None, "b": person(n), "c": title(n)}
+    items = "".join(
+        f'<li><i class="icon icon-{name}"></i> {value}</li>' for name, value in facts.items() if value
+    )
+    return framed(f'<div id="facts"><ul>{items}</ul></div>', n), facts
+
+
 def escaped_markup_in_json_ld(n):
     data = {"description": escape(f"<p>{title(n)}.</p><p>By {person(n)}.</p>")}
     script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
@@ -443,6 +494,7 @@ def list_of_references(n):
 @pytest.mark.parametrize(
     "make",
     [
+        captions_after_their_values, icons_for_captions,
         cell_by_its_row_and_column, replies_in_replies, section_that_may_be_the_last, caption_that_is_cut_short,
         two_fields_with_the_same_labels, escaped_markup_in_json_ld, list_of_references,
         sponsored_and_total_rows, direct_children, links_in_paragraphs, deeper_comments,

@@ -10,14 +10,16 @@ from wrappers.induction.labels.tree import Shape, leaves
 from wrappers.rules.catalog import Layout, walk
 
 
-def require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem]) -> None:
+def require_labels(shape: Shape, labels: list[Any], problems: list[LabelProblem], parent: str = "") -> None:
     """Leave out, with a problem, each field that no label shows. Refuse where one label alone is at fault."""
     if shape.is_list:
         labels = [item for label in labels for item in label or ()]
     for name, child in list(shape.fields.items()):
         own = [label[name] for label in labels if label and name in label]
         if _is_found(own):
-            require_labels(child, own, problems)
+            require_labels(child, own, problems, name)
+        elif name == parent and not any(leaves(own)):  # the innermost replies have none
+            del shape.fields[name]
         else:
             _leave_out(name, shape, labels, problems)
 

@@ -1,5 +1,6 @@
 """Entries that each stand for several records, such as a row with three docket numbers and one name."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -25,6 +26,10 @@ def in_entries(context: Context, task: Task, learn_list: LearnNode) -> Learned[L
     if not (shared and own):
         return None
     cases = [replace(case, label=_entries(case, shared, own)) for case in task.cases]
+    if not all(map(_stands_in_each, cases)) or all(
+        len(a.label) == len(b.label) for a, b in zip(cases, task.cases, strict=True)
+    ):
+        return None
     learned = _learned(context, task, cases, own, learn_list)
     if task.is_root and (learned is None or learned.problems):  # the labels may end within an entry
         for last in (case.label[-1] for case in cases if case.label[1:]):
@@ -65,6 +70,13 @@ def _is_shared(task: Task, name: str) -> bool:
     return any(isinstance(label, Label) and label.is_shared for label in labels)
 
 
+def _stands_in_each(case: Case[list[_Record]]) -> bool:
+    """Whether each shared value is on the page as often as it has entries."""
+    labels = [(name, one) for entry in case.label for name, one in entry.items() if isinstance(one, Label)]
+    uses = Counter((name, one.value) for name, one in labels)
+    return all(len(one.occurrences) >= uses[name, one.value] for name, one in labels if one.occurrences)
+
+
 def _entries(case: Case[list[_Record]], shared: list[str], own: list[str]) -> list[_Record]:
     def key(record: _Record) -> list[str | None]:
         return [label.value if isinstance(label := record.get(name), Label) else None for name in shared]
@@ -94,6 +106,8 @@ def _to_entry(context: Context, entries: Listing, split: Listing, cases: list[Ca
         for entry in outer.spans(case.document.text, case.low, case.high)
         for part in inner.spans(case.document.text, *entry)
     ]
+    if len({(document, entry) for document, entry, _ in found}) <= len(cases):
+        return None  # one entry a page is the whole list, and shows nothing of where the next would begin
     for document, (start, _), _ in found[:1]:
         tag = document.tag_before(start)
         is_element = tag >= 0 and document.ends[tag] == start and not document.closing[tag]

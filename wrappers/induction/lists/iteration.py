@@ -141,17 +141,18 @@ def _is_incidental(document: Document, element: int, landmark: Landmark) -> bool
 
 
 def _table_suggestions(document: Document, element: int) -> Iterator[tuple[Rule, float]]:
-    """For records that stand side by side in one row, and for those that may go on in a wide row below."""
-    if document.names[element] == "td":
-        cell, closes = Tag("td"), (Tag("td", closing=True),)
-        cells = document.children(document.parent(element))
+    """For records side by side in one row or grid, and for those that may go on in a wide row below."""
+    name, cells = document.names[element], document.children(document.parent(element))
+    is_flat = name in ("div", "span") and len(cells) > 5 and len(document.children(element)) < 2
+    if name == "td" or is_flat:
+        cell, closes = Tag(name), (Tag(name, closing=True),)
         has_spacer = any(document.is_blank(*document.content(tag)) for tag in cells[1:-1][:20])
         for count in range(1, 6):
             end = (Step(Verb.SKIP_TO, closes),) * count + (Step(Verb.SKIP_UNTIL, closes),)
             yield Rule((Step(Verb.SKIP_UNTIL, (cell,)),), end), GRAVE
             if has_spacer:
                 yield Rule((Step(Verb.SKIP_UNTIL, (cell, Wildcard("AlphaNumeric"))),), end), GRAVE
-    elif document.names[element] == "tr":
+    elif name == "tr":
         below = document.tag_after(document.outer_end(element)) + 1
         if document.names[below - 1 : below + 1] == ["tr", "td"] and "colspan" in document.attributes(below):
             yield _rule(Verb.SKIP_UNTIL, (Tag("tr"), Tag("td", (("colspan", LACKING),)))), BARE + FAIR

@@ -74,9 +74,10 @@ class Iteration:
         """From 0 to 1, how like a labelled item's the markup is. What follows that does not count."""
         tags = [name.lower() for name in skeleton(text, *span)]
         known = ([name.lower() for name in other] for other in self._skeletons)
-        return max(
-            (Indel.normalized_similarity(tags[: len(other) + 2], other) for other in known), default=0.0
+        pairs = (
+            (tags[: len(other) + (0 if self.runs_on and len(other) < 3 else 2)], other) for other in known
         )
+        return max((Indel.normalized_similarity(*pair) for pair in pairs), default=0.0)
 
     def cut(self, text: str, low: int, high: int) -> tuple[Span, ...]:
         key = (id(text), low, high)

@@ -6,7 +6,8 @@ from itertools import islice
 from math import log2
 from typing import Any
 
-from wrappers.induction.costs import FAIR, GOOD, GRAVE, SLIGHT, SMALL, VAGUE
+from wrappers.html.text import visible_text
+from wrappers.induction.costs import FAIR, GOOD, GRAVE, LARGE, SLIGHT, SMALL, VAGUE
 from wrappers.induction.labels.tree import Case
 from wrappers.induction.stalker.context import Context, SiteTemplate
 from wrappers.induction.stalker.landmarks import Costed, caption_landmarks, tag_landmarks
@@ -15,7 +16,7 @@ from wrappers.rules.landmarks import NEWLINE, Landmark
 from wrappers.rules.tokens import Tag
 
 MOST_REPEATS = 24
-_TAGS_SEARCHED = 120
+_TAGS_SEARCHED, _SMALL_ELEMENT = 120, 400
 _WANTED = {"ancestor": 4, "caption": 3, "neighbour": 2}
 
 
@@ -70,6 +71,17 @@ class AnchorFinder:
                 return count
         return 0
 
+    def trails(self, tag: int) -> bool:
+        """Whether the words before a tag end a small element that begins with a number, as in `3 beds`."""
+        document = self.document
+        start, end = document.text_before(tag)
+        for holder in islice(document.ancestors(start, self.low), 2):
+            low, high = document.content(holder)
+            is_last = high - low < _SMALL_ELEMENT and not visible_text(document.text[end:high])
+            if is_last and visible_text(document.text[low:start])[:1].isdecimal():
+                return True
+        return False
+
     def _find_anchors(self, position: int) -> Iterator[Anchor]:
         document = self.document
         ancestors = set(islice(document.ancestors(position, self.low), 40))
@@ -89,6 +101,8 @@ class AnchorFinder:
                 )
             if end <= position and not document.is_blank(max(start, self.low), end):
                 captions = caption_landmarks(document, tag, self.low, self.field) if wanted["caption"] else []
+                if captions and self.trails(tag):  # they name the value before them
+                    captions = [Costed(landmark, cost + LARGE) for landmark, cost in captions]
                 anchors = list(self._caption_anchors(captions, tag, texts, position))
                 wanted["caption"] -= bool(anchors)
                 texts += any(map(str.isalnum, document.text[start:end].replace("&nbsp;", "")))

@@ -19,7 +19,13 @@ def value_ends(
     context: Context, template: SiteTemplate, document: Document, place: Occurrence, low: int, high: int
 ) -> Iterator[Route]:
     if high <= max(place.latest, place.loosest):
-        yield Route((), 0.0)
+        is_line = "\n" in document.text[place.end : high][:9] and document.is_preformatted(place.start)
+        is_line = (
+            is_line
+            and not document.text.startswith("</", high)
+            and "\n" not in document.text[place.start : place.end]
+        )
+        yield Route((), LARGE * is_line)
     if place.fills:
         return
     high = high if place.medium is Medium.TEXT else place.holder[1]

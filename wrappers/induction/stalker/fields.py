@@ -1,7 +1,7 @@
 """Learn the rules of one value."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from wrappers.examples import LabelProblem
@@ -37,11 +37,16 @@ def learn_value(
     samples: Sequence[Sample],
     in_script: bool = False,
     may_box: bool = True,
+    taken: Mapping[Sample, str] | None = None,
 ) -> Learned[Value] | None:
-    """The rules of a value, with the labels that they contradict; None if no rule fits any."""
+    """The rules of a value, with the labels that they contradict; None if no rule fits any.
+
+    `taken` are the answers in some samples that are another field's value.
+    """
     if not any(case.label for case in cases):
         return None
-    target = Target(name, value_starts, value_ends, read_value, _AnswerRater(cases), in_script)
+    target = Target(name, value_starts, value_ends, read_value, _AnswerRater(cases, taken or {}), in_script)
+    target.good = 0.0 if taken else target.good
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
     if (failures or len(cover.rules) > 1 or cover.score > GRAVE) and (whole := widened(cases)):
@@ -127,7 +132,8 @@ def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
 class _AnswerRater:
     """A value is likely if it looks like the labels, and has their caption where they have one."""
 
-    def __init__(self, cases: Sequence[LabelCase]) -> None:
+    def __init__(self, cases: Sequence[LabelCase], taken: Mapping[Sample, str]) -> None:
+        self._taken = taken
         self._model = likeness_to(case.label.value for case in cases if case.label)
         self._captions: dict[tuple[int, int], str] = {}
 
@@ -135,6 +141,10 @@ class _AnswerRater:
         self, candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]
     ) -> list[float]:
         likeness = [self._model(str(answer)) if answer else 0.0 for answer in candidate.answers]
+        for number, (sample, answer) in enumerate(
+            zip(samples, candidate.answers, strict=True) if self._taken else ()
+        ):
+            likeness[number] *= not (sample in self._taken and self._taken[sample] in str(answer))
         if any(place and place.is_link for place in candidate.landed):
             return [max(like, 0.5) for like in likeness]  # the label may be absolute, and these are not yet
         landings = zip(candidate.cases, candidate.landed, strict=True)

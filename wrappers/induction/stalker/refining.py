@@ -264,7 +264,9 @@ class Refiner(AnchorFinder):
                     back = self.context.finder(variant.landmark).last(document.text, self.low, found.start())
                     if back and back.end() == document.ends[tag]:
                         steps = Step(Verb.SKIP_TO, landmark), Step(Verb.BACK_UNTIL, variant.landmark)
-                        yield Route((*steps, Step(verb, variant.landmark)), cost + LARGE + variant.cost / 4)
+                        is_own = Costed(landmark, cost) in self.common(captions, 4) and self.trails(later)
+                        cost += SLIGHT if is_own else LARGE + variant.cost / 4
+                        yield Route((*steps, Step(verb, variant.landmark)), cost)
                         return
 
     def _lengthened(self, tag: int, best: Costed) -> list[Costed]:

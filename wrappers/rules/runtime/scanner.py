@@ -80,7 +80,7 @@ class ValueScanner:
 
     def of_items(self, page: Page, items: Items) -> list[str]:
         if self._value.heading:
-            gaps = pairwise([0, *(start for start, _ in items.spans)])
+            gaps = items.spans if self._value.ditto else pairwise([0, *(start for start, _ in items.spans)])
             return list(accumulate([self.one(page, *gap) for gap in gaps], _latest))
         if self._locates:
             return [self.one(page, *span) for span in items.spans]
