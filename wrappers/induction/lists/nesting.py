@@ -51,19 +51,22 @@ def unrolled(listing: Listing, depth: int = 1) -> Listing:
         if isinstance(inner, Listing):
             fields[name] = unrolled(inner, depth + 1)
             if _repeats_parent(listing, name, inner):
-                fields[name] = _within_itself(name, inner, NESTING - depth - 2)
+                # The outer record's rules are known to keep clear of the records within it.
+                own = replace(record, fields=tuple(field for field in record.fields if field[0] != name))
+                fields[name] = _within_itself(name, replace(inner, item=own), NESTING - depth - 2)
     return replace(listing, item=replace(record, fields=tuple(fields.items())))
 
 
 def _repeats_parent(outer: Listing, name: str, inner: Listing) -> bool:
-    if not (isinstance(outer.item, Group) and isinstance(inner.item, Group) and outer.each and inner.each):
+    if not (isinstance(outer.item, Group) and isinstance(inner.item, Group)):
         return False
+    if dict(outer.item.fields).keys() - {name} != dict(inner.item.fields).keys():
+        return False
+    if not (outer.each and inner.each):  # both are JSON arrays, or they are unlike
+        return not any(listing.each or listing.separator for listing in (outer, inner))
     above, below = (listing.each[0].start[-1] for listing in (outer, inner))
-    return (
-        below.verb in (Verb.ENTER, Verb.CHILD, Verb.PATH)
-        and getattr(above.landmark[-1], "name", "") == getattr(below.landmark[-1], "name", "")
-        and dict(outer.item.fields).keys() - {name} == dict(inner.item.fields).keys()
-    )
+    names = {getattr(step.landmark[-1], "name", "") for step in (above, below)}
+    return {above.verb, below.verb} <= {Verb.ENTER, Verb.CHILD, Verb.PATH} and len(names) == 1
 
 
 def _within_itself(name: str, listing: Listing, levels: int) -> Listing:

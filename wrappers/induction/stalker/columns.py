@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from wrappers.html.syntax import Span
-from wrappers.induction.costs import BARE, SLIGHT, SMALL, TIE
+from wrappers.induction.costs import BARE, HEAVY, SLIGHT, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.stalker.landmarks import caption_landmarks, names_field, tag_landmarks
@@ -32,6 +32,7 @@ def column_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:
                 routes = list(_to_column(refiner, grid, column, at, refiner.template.grids))
             else:
                 routes = list(_by_row(refiner, grid, column, rows[0]))
+            routes = [route for route in routes if refiner.thorough or route.cost < HEAVY]  # a grid is slow
             yield from join(routes, _within_cell(refiner, place, (cell.start, cell.end)))
 
 

@@ -16,7 +16,7 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
-from wrappers.induction.stalker.neighbours import by_cells, by_cuts
+from wrappers.induction.stalker.neighbours import by_cells, by_cuts, by_whole_words
 from wrappers.induction.stalker.retouching import Reading, gives_back, widened, with_retouches
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
@@ -154,8 +154,9 @@ class _AnswerRater:
                 like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
-        likeness = by_cells(candidate, by_cuts(candidate, likeness, found, samples), found, samples)
-        return self._by_captions(candidate, likeness, found, samples)
+        for view in (by_cuts, by_whole_words, by_cells, self._by_captions):
+            likeness = view(candidate, likeness, found, samples)
+        return likeness
 
     def _by_captions(
         self, candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]

@@ -10,6 +10,7 @@ from wrappers.rules.catalog import Verb
 from wrappers.rules.tokens import tokens_of
 
 _CELL = re.compile(r"<(?ai:t[dh])[\s>]")
+_WITHIN_WORD = re.compile(r"(?<=[A-Za-z])[-_.']?[A-Za-z]")
 _ELSEWHERE = 0.03  # what is left of the likeness of such an answer
 
 
@@ -35,6 +36,22 @@ def by_cuts(
             else 1
         )
         for like, beside in zip(likeness, besides, strict=True)
+    ]
+
+
+def by_whole_words(
+    candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
+) -> list[float]:
+    """The likenesses, lowered where an answer stops within a word such as `tea-rose`, and no label does.
+
+    Cut short, an odd value looks more like the labels than it does whole.
+    """
+    landings = zip(candidate.cases, candidate.landed, strict=True)
+    if any(place and _WITHIN_WORD.match(case.document.text, place.end) for case, place in landings):
+        return likeness
+    return [
+        like * (_ELSEWHERE if span and _WITHIN_WORD.match(sample.page.text, span[1]) else 1)
+        for like, span, sample in zip(likeness, found, samples, strict=True)
     ]
 
 
