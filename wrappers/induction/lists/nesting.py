@@ -7,7 +7,7 @@ from wrappers.induction.stalker.anchors import is_bare
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.limits import NESTING
-from wrappers.rules.catalog import Group, Listing, Rule, Verb
+from wrappers.rules.catalog import Group, Listing, Rule, Value, Verb
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
 
@@ -51,10 +51,20 @@ def unrolled(listing: Listing, depth: int = 1) -> Listing:
         if isinstance(inner, Listing):
             fields[name] = unrolled(inner, depth + 1)
             if _repeats_parent(listing, name, inner):
-                # The outer record's rules are known to keep clear of the records within it.
-                own = replace(record, fields=tuple(field for field in record.fields if field[0] != name))
-                fields[name] = _within_itself(name, replace(inner, item=own), NESTING - depth - 2)
+                fields[name] = _within_itself(name, _keeping_clear(inner, record), NESTING - depth - 2)
     return replace(listing, item=replace(record, fields=tuple(fields.items())))
+
+
+def _keeping_clear(inner: Listing, outer: Group) -> Listing:
+    """The inner list with the outer record's rules that take a child, and so avoid the records within."""
+    assert isinstance(inner.item, Group)
+    careful = {
+        name: node
+        for name, node in outer.fields
+        if isinstance(node, Value) and [step.verb for step in node.rules[0].start] == [Verb.CHILD]
+    }
+    fields = tuple((name, careful.get(name, node)) for name, node in inner.item.fields)
+    return replace(inner, item=replace(inner.item, fields=fields))
 
 
 def _repeats_parent(outer: Listing, name: str, inner: Listing) -> bool:
