@@ -6,7 +6,7 @@
 ordinary.py writes each site's spider from its first labels. It crawls each day's pages on loopback, with and
 without WRAP_SHADOW_FILL. A drift site's days are two overlapping parts of `before`, and `after`.
 A field is broken if its F1 has fallen by 30% since the first day, and a day is quiet if none has by 10%
-or only its content is new. Other days are unclear.
+or only its content is new, and the spider raises nothing. Other days are unclear.
 A selector is right if it brings the field back to within 10% of its first F1.
 """
 
@@ -235,6 +235,7 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
         code, raw, report, log = crawled(work, "plain.db")
         own["faults"] = int("without WRAP_SHADOW" in log)
         scores = {name: score(name, raw, day) for name in fields}
+        raises = "spider_exceptions" in log
         if not first:
             first, skipped = scores, day.pages.keys() - raw.keys()
             covered = next(
@@ -249,7 +250,9 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
             own["wrong_selectors"] = (
                 sum(bool(advised(name, report, day, skipped)) for name in broken) - own["selectors"]
             )
-        elif "content" in day.name or all(scores[name] >= 0.9 * first[name] for name in fields):
+        elif not raises and (
+            "content" in day.name or all(scores[name] >= 0.9 * first[name] for name in fields)
+        ):
             own.update(quiet=1, false_alarms=code)
             first = {name: min(first[name], scores[name]) for name in fields}
         else:
@@ -279,26 +282,22 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
 
 
 def cost(count: int) -> None:
-    """Two spiders crawl the site of crawl.py: plain, setting the norm, held to it, and with filling."""
-    for name, spider in {"CrawlSpider": crawl.PEER, "no links": NO_LINKS}.items():
-        with crawl.site(count) as root, TemporaryDirectory() as work:
-            (Path(work) / "peer.py").write_text(
-                spider.format(url=f"{root}/product/0", root=root, count=count)
-            )
-            runs = {
-                "plain": (),
-                "first": SHADOW,
-                "later": SHADOW,
-                "filling": (*SHADOW, "-sWRAP_SHADOW_FILL=1"),
-                "plain again": (),
-            }
-            for run_name, words in runs.items():
-                _, status, used = os.wait4(crawl.start(Path(work), "runspider", "peer.py", *words).pid, 0)
-                assert status == 0
-                seconds = used.ru_utime + used.ru_stime
-                print(
-                    f"{name}, {run_name}: {seconds:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB", flush=True
+    """Two spiders crawl the site of crawl.py. The least of two rounds counts, since CPU time is noisy."""
+    runs = {"plain": (), "first": SHADOW, "later": SHADOW, "filling": (*SHADOW, "-sWRAP_SHADOW_FILL=1")}
+    for name, spider, pages in ("CrawlSpider", crawl.PEER, count // 5), ("no links", NO_LINKS, count):
+        used = defaultdict(list)
+        for _ in range(2):
+            with crawl.site(pages) as root, TemporaryDirectory() as work:
+                Path(work, "peer.py").write_text(
+                    spider.format(url=f"{root}/product/0", root=root, count=pages)
                 )
+                for run_name, words in runs.items():
+                    _, status, own = os.wait4(crawl.start(Path(work), "runspider", "peer.py", *words).pid, 0)
+                    assert status == 0
+                    used[run_name].append((own.ru_utime + own.ru_stime, own.ru_maxrss / 1024))
+        for run_name, rounds in used.items():
+            (seconds, megabytes), plain = min(rounds), min(used["plain"])[0]
+            print(f"{name}, {run_name}: {seconds:.1f} s ({seconds / plain:.2f}), {megabytes:.0f} MB")
 
 
 NO_LINKS = (

@@ -19,6 +19,7 @@ from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amou
 
 _WEIGHT_OF_PAST = 20  # pages
 _ODDS = 1.0  # the log of the odds by which a break must explain the pages better
+_MORE_GAPS = 0.3  # the share of pages by which the gaps in an uncovered field must grow
 _TELLING = 4  # characters; a shorter text stands on any page by chance
 
 
@@ -170,14 +171,28 @@ def _agreed(witness: Witness, sound: Sequence[Pair], cases: _Cases, pages: int) 
 def _unwitnessed(
     norm: Norm, pairs: Sequence[Pair], even: Sequence[Pair], is_intact: bool, settled: set[str]
 ) -> list[Break]:
-    forgotten = list(_by_memory(norm, pairs, [name for name in norm.fields if name not in settled]))
-    return forgotten + list(_by_profile(norm, even, is_intact, settled | {one.field for one in forgotten}))
+    breaks: dict[str, Break] = {}
+    for one in (*_by_memory(norm, pairs), *_by_profile(norm, even, is_intact), *_by_gaps(norm, even)):
+        breaks.setdefault(one.field, one)
+    return [one for name, one in breaks.items() if name not in settled]
 
 
-def _by_memory(norm: Norm, pairs: Sequence[Pair], names: Sequence[str]) -> Iterator[Break]:
+def _by_gaps(norm: Norm, even: Sequence[Pair]) -> Iterator[Break]:
+    """The sample is of the whole crawl, so it need not lack a field on most pages to show a change."""
+    filled = [pair for pair in even if pair.items]
+    for own in norm.profile.fields:
+        name, usual = own.path[0], 1 - own.presence
+        gaps = [pair for pair in filled if all(item.get(name) is None for item in pair.items)]
+        is_many = len(gaps) >= max(FEW_PAGES, (usual + _MORE_GAPS) * len(filled))
+        if name not in norm.forms and is_many and usual < _MORE_GAPS and norm.pages >= _WEIGHT_OF_PAST:
+            summary = f"{name} {Symptom.EMPTY} {_on(len(gaps), len(filled))}"
+            yield Break(name, summary, [(pair, None) for pair in gaps])
+
+
+def _by_memory(norm: Norm, pairs: Sequence[Pair]) -> Iterator[Break]:
     """The fields that are now empty on pages which still show what they had."""
     shown = cache(lambda page: fold(visible_text(page.text)))
-    for name in names:
+    for name in norm.fields:
         had = [(pair, texts) for pair in pairs if pair.items and (texts := norm.former_texts(pair, name))]
         cases = [
             (pair, Difference(name, Symptom.EMPTY, None, texts if len(texts) > 1 else texts[0]))
@@ -191,7 +206,7 @@ def _by_memory(norm: Norm, pairs: Sequence[Pair], names: Sequence[str]) -> Itera
             yield Break(name, _summary(name, cases, len(pairs)), cases)
 
 
-def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool, settled: set[str]) -> Iterator[Break]:
+def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool) -> Iterator[Break]:
     fruitless = [pair for pair in even if not (pair.items or pair.error)]
     if _is_frequent(norm, ITEMS, len(fruitless), len(even)) and (
         not is_intact or 2 * len(fruitless) >= len(even)
@@ -200,9 +215,8 @@ def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool, settled: set[
         yield Break(ITEMS, summary, [(pair, None) for pair in fruitless])
     pages = [(pair.url, as_texts(pair.items)) for pair in even if pair.items]
     for change in judge_output(norm.profile, pages, is_intact, norm.constants).changes if pages else ():
-        if change.field not in settled:
-            summary = f"{change.field}: expected {change.expected}, saw {change.seen}"
-            yield Break(change.field, summary, [(pair, None) for pair in even if pair.url == change.url])
+        summary = f"{change.field}: expected {change.expected}, saw {change.seen}"
+        yield Break(change.field, summary, [(pair, None) for pair in even if pair.url == change.url])
 
 
 def _on(failed: int, pages: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 _NEARLY_ALL = 0.9
 _MANY_ITEMS = 20
+_EMPTY = "always empty"  # its selector may have been broken when the norm was set
 
 
 class Ending(NamedTuple):
@@ -155,7 +157,7 @@ class Shadow:
                 )
         elif self.counts["records"]:
             for line in self._notes():
-                report.note(line)
+                report.note(line, logging.WARNING if line.startswith(_EMPTY) else logging.INFO)
         elif self.norm or ending.is_barren or not ending.is_finished:
             return None
         else:
@@ -189,7 +191,7 @@ class Shadow:
             groups = {
                 f"covered, by a wrapper checked on {self._new_norm.pages:,} of the pages": list(forms),
                 "only profiled": [one.name for one in fields if one.name not in forms and one.values.seen],
-                "always empty": [one.name for one in fields if not one.values.seen],
+                _EMPTY: [one.name for one in fields if not one.values.seen],
             }
             yield from (f"{group}: {', '.join(names)}" for group, names in groups.items() if names)
 

@@ -127,10 +127,10 @@ class Report:
         if self.counts[fate] <= _LISTED_PAGES:
             self.run.listed.append({"url": one_line(url), "fate": fate, "reason": one_line(reason)})
 
-    def note(self, line: str) -> None:
+    def note(self, line: str, level: int = logging.INFO) -> None:
         """Say something that is no failure, in the log and in the run's report."""
         self.run.report.append(one_line(line))
-        self.log(logging.INFO, line)
+        self.log(level, line)
 
     def use_version(self, version: int) -> None:
         self.run.version = version

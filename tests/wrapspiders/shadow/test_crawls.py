@@ -96,7 +96,7 @@ def test_a_change_of_code_starts_afresh_and_a_comment_does_not(scrapy, site, cra
     assert (
         fixed.code == 0
         and "the spider's code has changed" in fixed.err
-        and "always empty: series" in fixed.err
+        and f"WARNING: Wrapper {NAME}: always empty: series" in fixed.err
     )
 
 

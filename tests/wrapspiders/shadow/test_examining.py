@@ -108,8 +108,12 @@ def test_joined_lists_and_markup_are_covered():
     assert broken.summary.startswith("tags is cut short")
 
 
-def test_a_field_that_is_on_no_page_is_held_to_its_profile():
-    [broken] = findings_on(later(), edit=lambda item: {**item, "shelf": ""}).breaks
+@pytest.mark.parametrize("digits", ["0123456789", "0357"])
+def test_a_field_that_is_on_no_page_is_held_to_its_profile(digits):
+    def edit(item):
+        return {**item, "shelf": ""} if item["code"][-1] in digits else item
+
+    [broken] = findings_on(later(), edit=edit).breaks
     assert broken.field == "shelf"
 
 
