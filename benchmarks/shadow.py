@@ -263,6 +263,10 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
             _, mended, _, fill_log = crawled(work, "fill.db", "-sWRAP_SHADOW_FILL=1")
             fills = list(filled_in(fields, raw, mended, day))
             own.update(filled=len(fills), filled_wrongly=sum(not is_right for is_right, _ in fills))
+            own["wrong_on_quiet_days"] = own["quiet"] * own["filled_wrongly"]
+            own["wrong_as_the_spider"] = sum(  # in fields that it did not get wholly right on the first day
+                not is_right and all(first[name] < 0.99 for name in what[1]) for is_right, what in fills
+            )
             own["faults"] += "without WRAP_SHADOW" in fill_log
             own["restored"] = sum(
                 score(name, mended, day) >= 0.9 * first[name]
@@ -333,7 +337,7 @@ def main() -> None:
         "restored": "broken_fields",
         "filled_wrongly": "filled",
     }
-    counts = ("wrong_selectors", "unwritten", "faults")
+    counts = ("wrong_on_quiet_days", "wrong_as_the_spider", "wrong_selectors", "unwritten", "faults")
     print(
         "TOTAL",
         *(f"{part}={n[part]}/{n[whole]}" for part, whole in shares.items()),

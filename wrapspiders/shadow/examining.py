@@ -117,8 +117,9 @@ def _is_sound(found: Inspection, pair: Pair) -> bool:
 def _by_witness(norm: Norm, witness: Witness, cases: _Cases, pages: int) -> tuple[list[Break], bool]:
     """The breaks, and whether the witness often differs where it is itself the one to doubt."""
     breaks, is_doubted = [], False
+    excused = {Symptom.EXTRA} if norm.is_checked else {Symptom.EXTRA, Symptom.WRONG}
     for name in (ITEMS, *witness.forms):
-        own = [case for case in cases.get(name, ()) if case[1].symptom is not Symptom.EXTRA]
+        own = [case for case in cases.get(name, ()) if case[1].symptom not in excused]
         lost = sum(difference.symptom is Symptom.EMPTY for _, difference in own)
         is_break = _is_frequent(norm, name, len(own), pages) or (lost >= FEW_PAGES and name not in norm.usual)
         if name == ITEMS and witness.is_intact and not any(pair.error for pair, _ in own):

@@ -40,6 +40,7 @@ class Filler:
         self.findings: Findings | None = None  # the last that showed a break
         self.counts: Counter[str] = Counter()
         self._broken: set[str] = set()
+        self._overruled: set[str] = set()  # those so often broken that even a value of the spider's gives way
         self._waiting: list[Pair] = []
         self._calm = 0  # the pages that were right while those waited
         self._verdicts = self._fruitless = self._to_pass = 0
@@ -99,6 +100,8 @@ class Filler:
         is_news = bool(witness and (witness.is_repaired or (witness.proven and broken - self._broken)))
         if witness and is_news:
             self._witness, self._broken = witness, self._broken | broken
+            heard = len(findings.sound) + self._calm
+            self._overruled |= {one.field for one in findings.breaks if 2 * len(one.cases) > heard}
             self.wrapper = witness.wrapper if witness.is_repaired else self.wrapper
         else:
             self._fruitless += pages
@@ -138,7 +141,7 @@ class Filler:
         values = {
             one.field: self._norm.forms[one.field].as_spiders(one.found)
             for one in found
-            if one.field in wanted
+            if one.field in wanted and (one.given is None or one.field in self._overruled)
         }
         return {name: value for name, value in values.items() if value not in (None, [])}
 

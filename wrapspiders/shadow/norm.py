@@ -20,6 +20,7 @@ RAISES = "\0raises"  # in place of a field's name
 
 _TOLERANCE = 0.1  # of a covered field's values may differ from the wrapper's
 _REMEMBERED_ITEMS, _REMEMBERED_BYTES = 30, 300_000
+_FEW_ITEMS = 5
 _PROFILED_CHARACTERS = 500
 
 
@@ -40,6 +41,11 @@ class Norm(Struct, frozen=True, omit_defaults=True):
     @property
     def fields(self) -> list[str]:
         return [field.path[0] for field in self.profile.fields]
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether there were enough items to show that the wrapper holds beyond its examples."""
+        return max(self.pages, sum(map(len, self.remembered.values()))) >= _FEW_ITEMS
 
     def former_texts(self, pair: Pair, name: str) -> list[str]:
         """What a field had on this page in the last good run."""

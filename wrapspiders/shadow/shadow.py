@@ -88,7 +88,7 @@ class Shadow:
             current = self._lineage.current()
             self._wrapper, self._version = current.wrapper, current.number
             self._known = set(known_urls(current.wrapper))
-            if fills:
+            if fills and norm.is_checked:
                 self.filler = Filler(
                     self._context.crawler,
                     norm,

@@ -58,10 +58,12 @@ def _repaired(norm: Norm, wrapper: Wrapper, pages: Sequence[Page], lessons: Sequ
     """Raises RepairError. A repair has its own proof of amounts, which may all have changed."""
     repaired = wrappers.repair(wrapper, pages)
     forms = {name: norm.forms[name] for name in repaired.field_names}
-    for name, share in _agreement(forms, repaired, lessons).items():
-        if share < 0.5 and repaired is not wrapper and not is_amount(norm, name):
-            raise RepairError(f"{name}: the new rules would not give the values that these pages had")
-    return Witness(repaired, forms, frozenset(forms), repaired is wrapper, repaired is not wrapper)
+    shares = {} if repaired is wrapper else _agreement(forms, repaired, lessons)
+    unsure = {name: share for name, share in shares.items() if share < _SURE and not is_amount(norm, name)}
+    if refuted := [name for name, share in unsure.items() if share < 0.5]:
+        raise RepairError(f"{refuted[0]}: the new rules would not give the values that these pages had")
+    proven = frozenset(forms.keys() - unsure.keys())
+    return Witness(repaired, forms, proven, repaired is wrapper, repaired is not wrapper)
 
 
 def _partly_repaired(

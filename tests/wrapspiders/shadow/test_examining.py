@@ -160,3 +160,11 @@ def test_the_sample_is_bounded_and_keeps_what_is_rare():
         sample.offer(Pair("", number, [item]), lambda: Page("x" * 300_000), is_known=False)
     assert sum(len(pair.page.text) for pair in sample.pairs) <= 5_000_000
     assert [pair.rank for pair in sample.pairs] == [*range(len(sample.pairs) - 1), 2345]
+
+
+def test_a_wrapper_of_too_few_items_cannot_call_a_value_wrong():
+    sample = sample_of({n: book_page(n) for n in (1, 2)})
+    taught = learn_wrapper(sample, CONSTANTS)
+    norm = measure_norm(sample, taught, CONSTANTS, is_fruitful=True)
+    sample = sample_of({4: book_page(4)}, edit=lambda item: {**item, "code": "BK-7999"})
+    assert examine(norm, taught.wrapper, sample.pairs, sample.even).breaks == []
