@@ -167,13 +167,20 @@ def ruling_json(numbers):
     return json.dumps({"rows": [{keys[key]: own for key, own in ruling(n).items()} for n in numbers]})
 
 
+def ruling_titles_in_json(numbers):
+    rows = (ruling(n) for n in numbers)
+    return json.dumps(
+        [{"title": "{docket}, {name}".format_map(one), "file": one["url"], "on": one["date"]} for one in rows]
+    )
+
+
 def court(layout, numbers):
     body = layout(numbers)
     menu = '<nav><a href="/">Home</a> <a href="/rules.pdf">Rules</a></nav><h1>Opinions</h1>'
-    return Page(body if layout is ruling_json else f"<body>{menu}{body}</body>", "https://court.example/")
+    return Page(body if "json" in layout.__name__ else f"<body>{menu}{body}</body>", "https://court.example/")
 
 
-@pytest.mark.parametrize("layout", [ruling_cards, rulings_by_day, ruling_json])
+@pytest.mark.parametrize("layout", [ruling_cards, rulings_by_day, ruling_json, ruling_titles_in_json])
 def test_a_list_in_another_layout(layout):
     first = learn([Example(court(ruling_table, range(100, 112)), list(map(ruling, range(100, 112))))])
     wrapper = adapt(first, court(layout, range(14)))

@@ -148,7 +148,9 @@ class _Search:
     def _read(self, piece: Piece) -> list[Piece]:
         if piece not in self._readings:
             found = {(whole := reading(piece, None)).text: whole}
-            is_cut = piece.is_seen and len(piece.text) < LONGEST_CUT
+            is_cut = (piece.is_seen or self._rater.pages[0].outline.document.is_json) and len(
+                piece.text
+            ) < LONGEST_CUT
             parts = (reading(piece, cut) if is_cut else whole for cut in self._cuts[1:])
             self._readings[piece] = [whole, *(found.setdefault(one.text, one) for one in parts)]
         return self._readings[piece]

@@ -39,7 +39,7 @@ _PHONE = re.compile(
     r"|(?:1[ -])?\(?\d{2,5}\)?[ /.-] ?\d{3,4}[ .-]\d{3,4})(?![\w-])"
 )
 _EMAIL = re.compile(EMAIL)
-_CODE = re.compile(r"(?<![\w.:/-])(?=[\w.:/,-]*\d)\w+(?:[.:/,-]\w+)*(?: / \d[\w-]+)*")
+_CODE = re.compile(r"(?<![\w.:/–‑-])(?=[\w.:/,–‑-]*\d)\w+(?:[.:/,–‑-]\w+)*(?: / \d[\w-]+)*")
 _LINK = re.compile(r"(?:https?:)?//\S|www\.\S+$|/[\w%.?-]+(?:[/?]\S*)?$")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|rtf|zip|mp3)\b", re.IGNORECASE)

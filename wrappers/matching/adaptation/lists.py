@@ -69,7 +69,9 @@ def _is_finer(one: Table, other: Table) -> bool:
     pairs = [
         (own.kept, theirs.kept) for own, theirs in zip(one.matches, other.matches, strict=True) if theirs.kept
     ]
-    return sum(bool(own and _covers(own, theirs)) for own, theirs in pairs) > len(pairs) / 2
+    covering = [own for own, theirs in pairs if own and _covers(own, theirs) and own.score > theirs.score - 1]
+    is_as_full = sum(bool(match.kept) for match in one.matches) >= len(pairs)
+    return is_as_full and len(covering) >= max(len(pairs) - 1, min(2, len(one.matches)))
 
 
 def _covers(one: Rated, other: Rated) -> bool:
@@ -92,7 +94,7 @@ def _ranked(rater: Rater, slots: Sequence[Slot]) -> list[Rated]:
         located = [(page, piece) for page, cell in enumerate(slot) for piece in cell]
         few = located[len(located) > 12 :: len(located) // 12 + 1]
         seen = set()
-        for cut in cuts if few[0][1].is_seen else cuts[:1]:
+        for cut in cuts if few[0][1].attribute in ("", "json") else cuts[:1]:
             read = [(page, one) for page, piece in few if (one := value(piece, cut))]
             texts = tuple(piece.text for _, piece in read)
             if 4 * len(read) >= len(few) and texts not in seen:

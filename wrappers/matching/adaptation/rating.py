@@ -34,6 +34,7 @@ _TELLING_SORTS = {
 }
 _OTHER_SORT, _OTHER_NAME, _OTHER_CAPTION = -1.5, -3.0, -1.0
 _STRUCK, _ASIDE, _HIDDEN, _CROWDED, _CONSTANT = -5.0, -1.5, -1.5, -1.5, -4.0
+_NO_DAY = -2.5
 _CROWD = 3  # of so many alike on one page, each is some other record's
 _SAMPLE = 16
 
@@ -228,6 +229,7 @@ class Rater:
             if (share := settings.echo(piece.text, place)) and piece.holder.name != "title":
                 is_all = place == "title" and share > 0.5  # then it is the page's name
                 weight = 3 * min(share, 0.7) if self.want.is_heading else 0 if is_all else 1.5
+                weight += 0.7 * (place == "url" and any(kind in clues for kind in (NAME, STATE, META)))
                 found["echo"] = Clue(weight, f"the page's {place} repeats it")
         if piece.is_seen:
             found["near"] = Clue(0.3 + settings.nearness(piece), "the page shows it")
@@ -267,7 +269,7 @@ class Rater:
             )
             clues["sort"] = Clue(fmean(weights), f"its values are of the sort {sorts[0]!r}")
         if want.sort == "date" and all(map(has_day, want.examples[0][:5] if want.examples else ())):
-            clues["month"] = Clue(_OTHER_SORT * (1 - fmean(map(has_day, values))), "it names no day")
+            clues["month"] = Clue(_NO_DAY * (1 - fmean(map(has_day, values))), "it names no day")
         if want.profiles and want.sort == "link":
             was, now = max(map(file_share, want.examples)), file_share(values)
             clues["looks"] = Clue(
