@@ -23,6 +23,12 @@ class Assumed(str):
     __slots__ = ()
 
 
+class ImpliedType(str):
+    """A type that labels only suggest by their spelling. It lapses if their pages spell them the same."""
+
+    __slots__ = ()
+
+
 class Listed(list[Any]):
     """The labels of a list, with whether it goes on past them. Of a plain list, the learner guesses that."""
 

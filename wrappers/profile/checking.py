@@ -104,7 +104,7 @@ class Checker:
             misplaced = list(self._place_faults(field, seen, found, place))
             faults += misplaced
             if values := flatten(found):
-                faults += self._value_faults(field, values)
+                faults += self._value_faults(field, values, seen.is_list)
             if place and not misplaced and not seen.is_list and seen.first.get(field.path[0]) is place:
                 self._note_sound(field, lead)
         return faults
@@ -158,14 +158,14 @@ class Checker:
                 yield from self._known_page_faults(field, values[0], seen.page)
             yield from _skipped(field, seen.page, len(values) + absent)
 
-    def _value_faults(self, field: Field, values: Sequence[str]) -> list[Fault]:
+    def _value_faults(self, field: Field, values: Sequence[str], is_column: bool = False) -> list[Fault]:
         sample = values if len(values) <= _SAMPLED else values[:: len(values) // _SAMPLED]
         if self._captions and all(as_caption(value) in self._captions for value in sample[:2]):
             return [
                 Fault(Kind.MISPLACED, field.name, expected_values(field), f"the caption {quote(sample[0])}")
             ]
         odd = [value for value in sample if self.is_odd(field, value)]
-        if odd and len(values) > _SAMPLED and (strangers := self._other_column(field, values)):
+        if odd and is_column and (strangers := self._other_column(field, values)):
             return [Fault(Kind.MISPLACED, field.name, expected_values(field), _list(strangers))]
         return (
             [Fault(Kind.ODD, field.name, expected_values(field), quote(odd[0]))]

@@ -180,7 +180,12 @@ def _list_key(text: str, spans: Sequence[Span]) -> Hashable:
     reach = 2 * max(end - start for start, end in spans[:3]) + _AROUND
     before = last_tags(text, max(spans[0][0] - reach, 0), spans[0][0], _TAGS)
     after = first_tags(text, spans[-1][1], spans[-1][1] + reach, _TAGS)
-    return frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps), before, after, _like_tags(text, spans)
+    return (
+        frozenset(tuple(skeleton_of(gap, 0, len(gap))) for gap in gaps),
+        before,
+        after,
+        _like_tags(text, spans),
+    )
 
 
 def _like_tags(text: str, spans: Sequence[Span]) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 from scrapy.utils.misc import arg_to_iter
 
 from wrappers.errors import FormatError, LimitError
-from wrappers.examples import TYPE_NAMES, Assumed, Example, Labels, Record, labels_by_field
+from wrappers.examples import TYPE_NAMES, Assumed, Example, ImpliedType, Labels, Record, labels_by_field
 from wrappers.files import write_atomically
 from wrappers.limits import EXAMPLES, NESTING
 from wrappers.pages import without_credentials
@@ -70,7 +70,7 @@ def _dated_fields(labels: Iterable[Any]) -> dict[str, str]:
         for name, own in fields.items()
         if own and all(_ISO_DATE.fullmatch(str(label)) for label, _ in own)
     )
-    return dict.fromkeys(dated, "date")
+    return dict.fromkeys(dated, ImpliedType("date"))
 
 
 def by_page(rows: Iterable[tuple[str, Record]], most_pages: int | None = None) -> dict[str, Labels]:

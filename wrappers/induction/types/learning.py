@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from wrappers.errors import LearningError
-from wrappers.examples import Example, FieldLabels, LabelProblem, labels_by_field, relabelled
+from wrappers.examples import Example, FieldLabels, ImpliedType, LabelProblem, labels_by_field, relabelled
 from wrappers.html.tags import is_json
 from wrappers.induction.labels.spellings import Amount, CurrencyCode
 from wrappers.induction.types.clutter import without_clutter
@@ -40,7 +40,14 @@ def with_types(
     types: Mapping[str, TypeLike],
 ) -> Wrapper:
     """What `learn` makes of the examples, with the given types and those that labels and JSON imply."""
-    given = {name: as_type(kind, name) for name, kind in types.items()}
+    written = labels_by_field(example for _, example in named)
+    given = {
+        name: as_type(kind, name)
+        for name, kind in types.items()
+        if not (
+            isinstance(kind, ImpliedType) and all(label in page.text for label, page in written.get(name, ()))
+        )
+    }
     long = [name for name, kind in given.items() if kind.name in LONG_TYPES]
     examples, ended = with_whole_labels([example for _, example in named], long)
     labels = labels_by_field(examples)
