@@ -208,13 +208,16 @@ def fields_into(draw, record):
 impatient = patch("wrappers.rules.runtime.stocks.PATIENCE", 1)
 
 
-@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD])
+@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD, "tag to tag"])
 @settings(max_examples=8)
 @given(st.integers())
 def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
     draw = random.Random(seed)
     record, gap = some_record(draw), [some_piece(draw) for _ in range(2)]
     fields, each = fields_into(draw, record), Rule((Step(verb, (Tag("section"),)),))
+    if verb == "tag to tag":
+        tags = Tag("section"), draw.choice([Tag("section", closing=True), Tag("em"), Tag("em", closing=True)])
+        each = Rule(*((Step(draw.choice([Verb.SKIP_TO, Verb.SKIP_UNTIL]), (tag,)),) for tag in tags))
     with impatient:
         wrapper = Wrapper((Layout(Listing(group(fields), each=(each,))),), classes=TERMS)
         for _ in range(4):

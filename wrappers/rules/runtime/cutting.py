@@ -18,7 +18,7 @@ from wrappers.html.searching import encoded, rfind_folded
 from wrappers.html.syntax import NAME_END, TAG_REST, Span, any_of
 from wrappers.rules.catalog import Listing, Rule, Step, Value, Verb
 from wrappers.rules.landmarks import Landmark, expression
-from wrappers.rules.runtime.automata import Automaton, entered_name
+from wrappers.rules.runtime.automata import Automaton, entered_name, steps_in_code
 from wrappers.rules.runtime.elements import closer
 from wrappers.rules.runtime.finding import Finder, finder
 from wrappers.rules.runtime.paths import children_like, path_ends
@@ -49,7 +49,8 @@ class Cutter:
         self._inner = Cutter(listing.split, finders) if listing.split else None
         is_reworked = listing.unless or listing.split
         # The rule for an item, where `cut` does no more than run it again and again within `regions`.
-        self.plain_rule = self._each[0] if is_simple and not (is_reworked or is_parted) else None
+        is_plain = is_simple or (not listing.tail and _runs_from_tag_to_tag(listing.each))
+        self.plain_rule = self._each[0] if is_plain and not (is_reworked or is_parted) else None
         is_whole = listing.rules == (Rule(),) and not is_reworked
         self._whole = self._items.spans if self._items and is_whole else None
         self._unless = list(map(finders, listing.unless))
@@ -124,6 +125,23 @@ class Cutter:
             yield at, found.start()
             at = found.end()
         yield at, high
+
+
+def _runs_from_tag_to_tag(rules: tuple[Rule, ...]) -> bool:
+    if len(rules) != 1 or len(rules[0].start) != 1 or len(rules[0].end) != 1:
+        return False
+    steps = rules[0].start + rules[0].end
+    may_be_empty = steps[0].verb is Verb.SKIP_UNTIL and _name_of(steps[0]) == _name_of(steps[1])
+    return not (may_be_empty or any(steps_in_code(rules[0]))) and all(
+        step.verb in (Verb.SKIP_TO, Verb.SKIP_UNTIL)
+        and all(isinstance(token, Tag) for token in step.landmark)
+        for step in steps
+    )
+
+
+def _name_of(step: Step) -> tuple[str, bool] | None:
+    first = step.landmark[0] if step.landmark else None
+    return (first.name, first.closing) if isinstance(first, Tag) else None
 
 
 def _earliest(upcoming: list[tuple[int, int, int] | None], high: int) -> tuple[int, int, int, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from wrappers.html.syntax import COMMENT, ENTITY, LOOP, SPACE_ENTITY, TAG, Span
@@ -30,9 +30,9 @@ def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None
 
 
 def words_expression(numbers: Sequence[int]) -> str | None:
-    """An expression whose group is what `words` finds in a text without tags, if it counts from the start."""
+    """An expression whose group is what `words` finds, if it counts from the start."""
     first, last = numbers[0], numbers[-1]
-    gap, word = rf"{LOOP}\s++|{SPACE_ENTITY})*+", f"{LOOP}{_IN_WORD})++"
+    gap, word = rf"{LOOP}\s++|{SPACE_ENTITY}|{COMMENT}|{TAG})*+", f"{LOOP}{_IN_WORD})++"
     is_forward = 0 < first <= last < 1000
     return (
         f"(?:{gap}{word}){{{first - 1}}}{gap}({word}(?:{gap}{word}){{{last - first}}})"
@@ -57,28 +57,35 @@ def line_words(text: str, low: int, high: int) -> Iterator[Word]:
 
 
 def _width(markup: str) -> int:
+    if "<" not in markup and "&" not in markup:
+        return len(markup) + markup.count("\t")
     return len(_ENTITY.sub("&", _MARKUP.sub("", markup)).replace("\t", "  "))
 
 
 def parts(text: str, low: int, high: int) -> list[Word]:
     """The runs of a line's words that two spaces or a tab set apart."""
-    found: list[Word] = []
+    return list(_parts(text, low, high))
+
+
+def _parts(text: str, low: int, high: int) -> Iterator[Word]:
+    run: Word | None = None
     for word in line_words(text, low, high):
-        if found and word.first - found[-1].last <= 2:
-            found[-1] = found[-1]._replace(end=word.end, last=word.last)
-        else:
-            found.append(word)
-    return found
+        if run and word.first - run.last <= 2:
+            word = Word(run.start, word.end, run.first, word.last)
+        elif run:
+            yield run
+        run = word
+    if run:
+        yield run
 
 
 def part(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
-    found = nth(iter(parts(text, low, high)), numbers[0])
+    found = nth(_parts(text, low, high), numbers[0])
     return (found.start, found.end) if found else None
 
 
 def characters(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
     """The words of a line that reach into a range of its characters."""
-    found = [
-        word for word in line_words(text, low, high) if word.last >= numbers[0] and word.first <= numbers[-1]
-    ]
+    begun = takewhile(lambda word: word.first <= numbers[-1], line_words(text, low, high))
+    found = [word for word in begun if word.last >= numbers[0]]
     return (found[0].start, found[-1].end) if found else None

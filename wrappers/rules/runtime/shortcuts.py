@@ -24,6 +24,7 @@ _OTHERS: dict[Token, str] = {
     Wildcard("AllCaps"): f"[^<&{CAPITAL[1:]}*+",
     NEWLINE: "",
 }
+_REST = "((?s:.*))"  # how a shortcut ends that enters nothing and has no end rule
 _ATTRIBUTE_VALUE = r"""["']?+((?<=")[^"]*+|(?<=')[^']*+|[^\s>]*+)"""
 
 
@@ -35,8 +36,10 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     """
     steps = list(rule.start)
     attribute = steps.pop().names[0] if steps and steps[-1].verb is Verb.ATTRIBUTE else ""
-    if len(steps) == 1 and steps[0].verb is Verb.WORDS and not (rule.end or attribute or at_landmark):
-        return words_expression(steps[0].numbers)
+    is_cut = steps and steps[-1].verb is Verb.WORDS and not (rule.end or attribute)
+    if is_cut and (words := words_expression(steps[-1].numbers)):
+        before = None if at_landmark else shortcut(Rule(rule.start[:-1]))
+        return before.removesuffix(_REST) + words if before and before.endswith(_REST) else None
     if not _can_be_joined(rule, steps, attribute, at_landmark):
         return None
     entered: list[Closer] = []
@@ -111,7 +114,7 @@ def _to_end(rule: Rule, entered: list[Closer]) -> str:
             final, _skip(final, entered), consumes=final.verb is not Verb.SKIP_TO
         )
     if not entered:
-        return "(?s:.*)"
+        return _REST[1:-1]
     *outer, inner = entered
     if not outer:
         return inner.flat_content()

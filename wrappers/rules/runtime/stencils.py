@@ -108,7 +108,8 @@ def cutting_stencil(
         ):
             return ""  # an element that is still open has no value, should the page end here
     elif each.rule.end:
-        ending = f"(?:{gap}|)"
+        [last] = each.rule.end
+        ending = f"{outcome(last.landmark, text, end, high) if last.verb is Verb.SKIP_TO else ''}(?:{gap}|)"
     else:  # the tag that ends the element must follow, and a gap begins with it
         ending = f"(?={re.escape(_TAG_NAME.findall(text[end:reach])[0])}{NAME_END})"
         ending = f"(?:{gap}|{ending})" if gap else ending
