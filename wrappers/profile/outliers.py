@@ -37,7 +37,7 @@ _TRAITS = {
     _CAPTION: 0.5,
     "stands in another place than usual": 0.9,
     "stands in other markup than usual": 0.6,
-    "differs from the others in having an amount beside it": 1.2,
+    "has more or fewer amounts beside it than usual": 1.2,
     "differs from the others in being crossed out": 1.2,
     "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
