@@ -2,6 +2,7 @@
 
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.locating import Locator
+from wrappers.induction.labels.ordering import in_page_order
 from wrappers.induction.labels.spellings import Spellings
 from wrappers.induction.labels.tree import Shape
 from wrappers.induction.learn import induce, induce_typed
@@ -29,6 +30,7 @@ __all__ = [
     "Spellings",
     "field_nodes",
     "graft",
+    "in_page_order",
     "induce",
     "induce_typed",
     "review",

@@ -11,7 +11,7 @@ from wrappers import Wrapper
 from wrappers.editing import propose_types
 from wrappers.errors import WrapperError
 from wrappers.examples import Example, Record
-from wrappers.labelling import Document, Doubt, Locator, Path, induce, review, revise, trusting
+from wrappers.labelling import Document, Doubt, Locator, Path, in_page_order, induce, review, revise, trusting
 from wrappers.pages import Page
 from wrappers.upkeep import inspect_page
 from wrapspiders.labeller.cells import Items, Overlay, Row, cells_in, is_said, nodes_in, values_in
@@ -154,6 +154,15 @@ def learn_lesson(work: Work, pages: OpenPages) -> Lesson:
         trusted = trusting(wrapper, [pages[name] for name in right], list(pages.values()))
         lesson = replace(lesson, wrapper=trusted)
     return lesson.reviewed()
+
+
+def in_order(work: Work, pages: OpenPages) -> Work:
+    """Typed lists may be in any order. That of the page is taken if the rules agree better with it."""
+    labels = {name: in_page_order(Example(pages[name], own)).labels for name, own in work.examples().items()}
+    if labels == work.examples():
+        return work
+    ordered, lesson = replace(work, labels=Work.from_examples(labels).labels), learn_lesson(work, pages)
+    return min(work, ordered, key=lambda one: len(replace(lesson, work=one).disputes()))
 
 
 def _is_right(root: Items) -> bool:

@@ -11,6 +11,7 @@ from wrapspiders.labeller.api import Api
 from wrapspiders.labeller.cells import said_values
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
+from wrapspiders.labeller.lesson import in_order
 from wrapspiders.labeller.proposals import Proposals
 from wrapspiders.labeller.session import Files, Session
 from wrapspiders.tables.examples import read_examples
@@ -312,6 +313,13 @@ def test_the_kind_of_page_is_switched_without_loss(tmp_path):
     assert user.ask("list", isList=False)["loss"] == "This drops 2 of your 4 labels."
     user.do("list", isList=True)
     assert user.labels() == trees(0)[:2]
+
+
+def test_records_of_an_examples_file_may_be_in_any_order(tmp_path):
+    user = User(tmp_path, LAYOUTS["table"], {0: trees(0)[::-1]})
+    user.session.work = in_order(user.session.work, user.session.pages)
+    assert user.extract(2) == trees(2)
+    assert not user.do("state")["isDisputed"]
 
 
 def test_a_typed_number_agrees_with_its_spelling(tmp_path):

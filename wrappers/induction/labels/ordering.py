@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wrappers.examples import Example
+from wrappers.examples import Example, Listed, goes_on
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium
 from wrappers.induction.labels.locating import Locator
@@ -25,7 +25,7 @@ def _ordered(items: Any, locator: Locator) -> Any:
     if not all(places):
         return items
     ordered = [items[number] for number in _tightest_run(places)]
-    return items if ordered == list(items) else type(items)(ordered)
+    return items if ordered == list(items) else Listed(ordered, goes_on(items))
 
 
 def _places(item: Any, locator: Locator) -> list[int]:

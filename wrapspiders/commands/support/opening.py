@@ -20,7 +20,7 @@ from wrapspiders.commands.support.terminal import counted, progress, remark, say
 from wrapspiders.labeller.cells import values_in
 from wrapspiders.labeller.draft import Draft
 from wrapspiders.labeller.labels import Work
-from wrapspiders.labeller.lesson import RECORDS, OpenPages, teachable
+from wrapspiders.labeller.lesson import RECORDS, OpenPages, in_order, teachable
 from wrapspiders.labeller.proposals import Proposals
 from wrapspiders.labeller.session import Files, Session
 from wrapspiders.registry import Registry, locate
@@ -71,8 +71,9 @@ def open_session(
         pages = {name: pages[name] for name in (*first, *pages) if name in pages}
     if not pages:
         raise WrapperError(f"there is no page to label; give a URL or a saved page after {words[-1]}")
-    if not (resumed and resumed.work) and not work.kept:
-        work = _with_rules_if_needed(work, OpenPages(pages))
+    if not (resumed and resumed.work):
+        opened = OpenPages(pages)
+        work = in_order(work if work.kept else _with_rules_if_needed(work, opened), opened)
     if fresh:
         draft.discard()
     proposals = Proposals(resumed.proposals) if resumed and resumed.proposals else None
