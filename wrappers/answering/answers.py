@@ -29,7 +29,7 @@ _MOST_TILED = 60
 _LEAST_COVERAGE = 0.35  # of the question, by some passage
 _SHARPNESS = 5  # how fast a passage's say falls with the terms that it lacks
 _REACH = 6  # words from a term, at which its pull is halved
-_UNSAID = frozenset({*ARTICLES, *OPENING_QUOTES, "''", "”"})
+_UNSAID = frozenset({*ARTICLES, *OPENING_QUOTES, "''", "”", "value"})  # "the default value is"
 
 
 class Source(NamedTuple):
@@ -67,10 +67,10 @@ def answer(corpus: Corpus, question: str) -> list[Answer]:
         asked = replace(asked, kind="number")
     votes: dict[Gram, list[_Vote]] = defaultdict(list)
     for passage in passages:
-        for phrase in phrases(passage.words, asked):
-            gram = tuple(
-                word.stem for word in passage.words[phrase.first : phrase.last] if not word.is_function
-            )
+        for phrase in phrases(passage, asked):
+            own = passage.words[phrase.first : phrase.last]
+            gram = tuple(word.stem for word in own if not word.is_function)
+            gram = (f"-{gram[0]}", *gram[1:]) if own[0].text in "-−" else gram
             text = passage.text[passage.spans[phrase.first][0] : passage.spans[phrase.last - 1][1]]
             votes[gram].append(
                 _Vote(_weight(phrase, passage, asked, terms), text, Source(passage.text, passage.url))
@@ -82,13 +82,19 @@ def _takes_a_number(question: Question, passages: Sequence[Passage]) -> bool:
     """Whether what the passages state in the place of the answer is mostly a number, as for a port."""
     votes = {True: 0.0, False: 0.0}
     for passage in passages:
-        for phrase in phrases(passage.words, question):
-            is_number = passage.words[phrase.first].is_number
+        for phrase in phrases(passage, question):
+            is_number = _has_number(phrase, passage)
             # A word right beside the noun is more often the rest of its phrase, as in "port number".
-            is_apart = is_number or passage.words[phrase.first - 1].is_function
+            is_apart = is_number or not phrase.first or passage.words[phrase.first - 1].is_function
             if is_apart and _statements(phrase, passage, question):
                 votes[is_number] += _relevance(passage)
     return votes[True] > max(votes[False], _relevance(passages[0])) / 2
+
+
+def _has_number(phrase: Phrase, passage: Passage) -> bool:
+    """Whether it opens with a number, perhaps after a minus or a currency sign."""
+    first, *rest = passage.words[phrase.first : phrase.last]
+    return first.is_number or (first.is_function and any(word.is_number for word in rest[:1]))
 
 
 def _is_adverb(word: Word) -> bool:
@@ -110,7 +116,7 @@ def _weight(phrase: Phrase, passage: Passage, question: Question, terms: Sequenc
         total += weight
     closeness = 0.15 + math.pow(nearness / (total or 1), 1.5)
     stated, fit = min(2, _statements(phrase, passage, question)), phrase.fit
-    if passage.words[phrase.first].is_number and question.kind in MEASURED and fit > 0.02:
+    if _has_number(phrase, passage) and question.kind in MEASURED and fit > 0.02:
         fit = max(fit, 0.6) if stated else fit
     return fit * _relevance(passage) * closeness * (1 + 0.7 * stated)
 

@@ -7,8 +7,8 @@ from wrappers.answering.questions import Question
 from wrappers.answering.words import OPENING_QUOTES, Word, stemmed_lists
 from wrappers.text.lexicon import word_lists
 from wrappers.text.names import KINDS, NAMES, PLACES, listed_kind
+from wrappers.text.quantities import YEAR
 
-YEAR = re.compile(r"(?:1\d|20)\d\ds?")
 PLACE_KINDS = ("place", "city", "country", "state")
 NAMED = frozenset({"person", "organisation", "title", *PLACE_KINDS})
 MEASURED = frozenset({"count", "amount", "number", "length or duration", *word_lists("measures")})
@@ -16,23 +16,22 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _WITH_FOCUS = 2.5  # "Landmark Tower" for "What tower ..."
 
 
-def units_in(words: Sequence[Word]) -> set[str]:
+def _units_in(words: Sequence[Word]) -> set[str]:
     """What the units among some words measure."""
     stems = {word.stem for word in words} | {word.text for word in words}
     return {kind for kind, units in stemmed_lists("measures").items() if not units.isdisjoint(stems)}
 
 
 def fit_of_date(words: Sequence[Word], first: int, last: int, question: Question) -> float:
-    has_year = not any(word.lowered in NAMES["month"] for word in words[first:last]) or YEAR.fullmatch(
-        words[last - 1].lowered
-    )
+    has_month = any(word.lowered in NAMES["month"] for word in words[first:last])
+    has_year = not has_month or re.search(YEAR, _text(words[first:last]))
     return 1.0 if has_year else 0.4 if question.kind == "date" else 0.05
 
 
 def fit_of_number(words: Sequence[Word], first: int, last: int, question: Question) -> float:
     own, kind = words[first:last], question.kind
-    units, alone = units_in(own), own[0].lowered if len(own) == 1 else ""
-    if YEAR.fullmatch(alone):
+    units, alone = _units_in(own), own[0].lowered if len(own) == 1 else ""
+    if re.fullmatch(YEAR, alone):
         return 0.1 if question.focus in (word.stem for word in words[last : last + 1]) else 0.01
     bare = 0.05 if _ORDINAL.fullmatch(alone) else 0.2 if alone == "one" else 1.0
     if kind == "number":

@@ -1,7 +1,8 @@
 """The k-grams of a passage that look like a noun phrase, a date or an amount."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,29 +10,25 @@ from wrappers.answering.kinds import (
     MEASURED,
     NAMED,
     PLACE_KINDS,
-    YEAR,
     fit_of_date,
     fit_of_number,
     fit_of_words,
-    units_in,
 )
+from wrappers.answering.passages import Passage
 from wrappers.answering.questions import Question
 from wrappers.answering.words import GRAMMAR, Word
+from wrappers.html.syntax import Span
 from wrappers.text.names import NAMES
+from wrappers.text.quantities import amount_spans, date_spans
 
 _LONGEST = 5  # words
 _LONGEST_REASON = 12
-_CURRENCIES = frozenset({"$", "£", "€", "¥", "pounds", "dollars", "dm", "usd", "eur"})
 _JOINTS = ("of", "the", "for")
 _LINKS = frozenset({*_JOINTS, "&", *NAMES["particle"]})
 # A sentence is written with a letter for each word, and phrases are found in that:
-# Y year, 9 number, M month, e era, c century, $ currency, U unit, N name, n noun, a adjective, o link, t to
-_SHAPES = {
-    "date": re.compile(r"9?M\.?9?,?Y|9M|M\.?9|9e|e9|9-?c|(?<![$])Y(?!U)"),
-    "number": re.compile(r"\$?[9Y](?:-?9)*(?:[t-]\$?9+)?(?:-?U{1,2})?"),
-    "name": re.compile(r"N(?:-[Nn]|o{0,2}-?N)*(?:9(?![9U]))?"),
-    "noun": re.compile(r"(?:[anUc]-?)*[nUc]"),
-}
+# N name, n noun, a adjective, o link, 9 a number by itself
+_NAME = re.compile(r"N(?:-[Nn]|o{0,2}-?N)*9?")
+_NOUN = re.compile(r"(?:[an]-?)*n")
 
 
 class Phrase(NamedTuple):
@@ -42,24 +39,31 @@ class Phrase(NamedTuple):
     fit: float
 
 
-def phrases(words: Sequence[Word], question: Question) -> Iterator[Phrase]:
-    if question.kind == "reason":
+def phrases(passage: Passage, question: Question) -> Iterator[Phrase]:
+    words, kind, asked = passage.words, question.kind, {term.stem for term in question.terms}
+    if kind == "reason":
         yield from _reasons(words)
-    if question.kind == "expansion":
+    if kind == "expansion":
         yield from _expansions(words, question)
-    asked = {term.stem for term in question.terms}
-    letters = "".join(_letter(words, number) for number in range(len(words)))
-    for shape in _shapes_for(question.kind):
-        for found in _SHAPES[shape].finditer(letters):
-            first, last = found.span()
-            if shape in ("name", "noun"):
-                for start, end in _parts(words, first, last, asked, question):
-                    yield Phrase(start, end, fit_of_words(words, start, end, question))
-            elif not _is_reference(words, first) and asked.isdisjoint(
-                word.stem for word in words[first:last] if word.is_number
-            ):
-                fit = fit_of_date if shape == "date" else fit_of_number
+    asks_when = kind in ("date", "year")
+    if kind not in NAMED:
+        find, fit = (date_spans, fit_of_date) if asks_when else (amount_spans, fit_of_number)
+        for first, last in _words_of(find, passage):
+            numbers = (word.stem for word in words[first:last] if word.is_number)
+            if not _is_reference(words, first) and asked.isdisjoint(numbers):
                 yield Phrase(first, last, fit(words, first, last, question))
+    if not asks_when and kind not in MEASURED:
+        letters = _letters(passage)
+        for shape in (_NAME,) if kind in NAMED else (_NAME, _NOUN):
+            for found in shape.finditer(letters):
+                for first, last in _parts(words, *found.span(), asked, question):
+                    yield Phrase(first, last, fit_of_words(words, first, last, question))
+
+
+def _words_of(find: Callable[[str], Iterable[Span]], passage: Passage) -> Iterator[Span]:
+    """The first word of each stretch that a function finds in a passage, and the one after its last."""
+    starts, ends = zip(*passage.spans, strict=True)
+    return ((bisect_right(ends, start), bisect_left(starts, end)) for start, end in find(passage.text))
 
 
 def _is_reference(words: Sequence[Word], at: int) -> bool:
@@ -69,44 +73,30 @@ def _is_reference(words: Sequence[Word], at: int) -> bool:
     return [word.text for word in words[1:2]] == ["."]
 
 
-def _shapes_for(kind: str) -> Sequence[str]:
-    if kind in ("date", "year"):
-        return ("date",)
-    return ("number",) if kind in MEASURED else ("name",) if kind in NAMED else ("name", "noun", "number")
+def _letters(passage: Passage) -> str:
+    """A name such as "Apollo 11" may end with a bare number, but holds no part of a date or an amount."""
+    letters = [_letter(passage.words, number) for number in range(len(passage.words))]
+    amounts = [(first, last) for first, last in _words_of(amount_spans, passage) if last - first > 1]
+    for first, last in (*amounts, *_words_of(date_spans, passage)):
+        letters[first:last] = " " * (last - first)
+    return "".join(letters)
 
 
 def _letter(words: Sequence[Word], number: int) -> str:
     word = words[number]
     lowered, following = word.lowered, words[min(number + 1, len(words) - 1)]
-    if letter := _letter_in_amount(word, words[max(0, number - 2) : number], following):
-        return letter
+    if word.is_number:
+        return "9"
     if lowered in _LINKS:
         return "o"
     if word.is_function:
-        return {"to": "t", "-": "-", ",": ",", ".": "."}.get(lowered, " ")
+        return "-" if lowered == "-" else " "
     if word.is_capitalised and (lowered in NAMES["title"] or lowered in NAMES["weekday"]):
         return " "
     is_adjective = lowered in GRAMMAR["adjective"]
     if word.is_capitalised and (number or following.is_capitalised or not (word.is_verb or is_adjective)):
         return "N"
     return " " if word.is_verb else "a" if is_adjective else "n"
-
-
-def _letter_in_amount(word: Word, before: Sequence[Word], following: Word) -> str:
-    """The letter of a word that is part of a date or an amount, or else nothing."""
-    lowered = word.lowered
-    if word.is_number:
-        return "Y" if YEAR.fullmatch(lowered) else "9"
-    is_by_number = any(other.is_number for other in (*before[-1:], following))
-    if lowered in NAMES["month"] and word.is_capitalised and (is_by_number or following.text in ".,"):
-        return "M"
-    if lowered in _CURRENCIES and following.is_number:
-        return "$"
-    if is_by_number and lowered.replace(".", "") in ("bc", "ad", "bce"):
-        return "e"
-    if lowered == "century":
-        return "c"
-    return "U" if any(other.is_number for other in before) and units_in([word]) else ""
 
 
 def _parts(

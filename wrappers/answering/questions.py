@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeAlias
 
 from wrappers.answering.words import (
@@ -173,7 +173,9 @@ def _main_verb(rest: Sequence[Word], terms: Sequence[Word], focus: str) -> str:
     plain = [word for word in plain if word.stem != focus]
     verbs = [word for word in plain if word.is_verb or word.lowered == "born"]
     if not verbs and not set(_DO).isdisjoint(word.lowered for word in rest):
-        verbs = [word for word in plain if rest[rest.index(word) - 1].is_name] or plain[-1:]
+        verbs = [word for word in plain if any(a.is_name for a, b in pairwise(rest) if b == word)] or plain[
+            -1:
+        ]
     return next((word.stem for word in verbs or set(plain).intersection(rest[:1])), "")
 
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from wrappers.text.lexicon import word_lists
-from wrappers.text.stems import BASE_FORMS, looks_like_verb, stem
+from wrappers.text.stems import BASE_FORMS, FUNCTION_WORDS, looks_like_verb, stem
 from wrappers.text.words import prose_words
 
 OPENING_QUOTES = ("``", '"', "“", "'", "‘")
@@ -32,7 +32,7 @@ class Word(NamedTuple):
 def word(text: str) -> Word:
     lowered = text.lower().replace("’", "'")
     is_acronym = len(text) > 1 and text.isupper() and lowered in ("us", "who", "it")
-    is_function = (lowered in GRAMMAR["function"] and not is_acronym) or not any(map(str.isalnum, text))
+    is_function = (lowered in FUNCTION_WORDS and not is_acronym) or not any(map(str.isalnum, text))
     is_number = text.lstrip(".")[:1].isdigit() or lowered in GRAMMAR["number"]
     return Word(
         text, lowered, stem(lowered), is_function, text[0].isupper(), is_number, looks_like_verb(lowered)

@@ -13,22 +13,22 @@ from wrappers.text.words import LETTER
 Day: TypeAlias = tuple[int, int, int]  # the year of the century, the month, the day
 
 MONTHS = "january february march april may june july august september october november december".split()
-_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
+START, END = r"(?<![^\W_])", r"(?![^\W_])"
 _MERIDIEM = rf"(?i:[ap]\.?m|noon|midnight)(?!{LETTER})"
-_DAY, _YEAR = rf"\d\d?(?:st|nd|rd|th)?{_END}", r"(?:,?\s\d{4}(?!\d))?"
+_DAY, _YEAR = rf"\d\d?(?:st|nd|rd|th)?{END}", r"(?:,?\s\d{4}(?!\d))?"
 
 CURRENCY_SIGN = r"[$£¥\u20a0-\u20bf]"
 CURRENCY = rf"[A-Z]{{0,2}}\$|{CURRENCY_SIGN}"
 NUMBER = r"(?<!\d)(?<!\d[.,])\d++(?>[.,]\d++)*+"
-MONEY = rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{NUMBER}(?:\s?(?i:[kmb]|[mb]illion){_END})?|{NUMBER} ?[€£])"
+MONEY = rf"(?:(?:[A-Z]{{0,2}}\$|[£€¥₹]) ?{NUMBER}(?:\s?(?i:[kmb]|[mb]illion){END})?|{NUMBER} ?[€£])"
 MONTH = rf"(?i:sept|{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})(?!{LETTER})"
 DATE = (
-    rf"{_START}(?:\d{{1,4}}[-/.](?:\d\d?|{MONTH}\.?)[-/.]\d{{1,4}}(?!\d)"
+    rf"{START}(?:\d{{1,4}}[-/.](?:\d\d?|{MONTH}\.?)[-/.]\d{{1,4}}(?!\d)"
     rf"|{_DAY}\s(?:of\s)?{MONTH}\.?{_YEAR}(?<!\.)|{MONTH}\.?\s{_DAY}{_YEAR})"
 )
 TIME = rf"(?<![\d.])(?<!\d:)(?:\d\d?(?::\d\d){{1,2}}(?!\d)(?:\s?{_MERIDIEM})?|\d\d?(?:\.\d\d)?\s?{_MERIDIEM})"
 EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?>\.[\w-]{1,63}+){1,8}+"
-URL = rf"{_START}(?:https?://|www\.)[^\s<>\"]{{0,500}}[\w/]"
+URL = rf"{START}(?:https?://|www\.)[^\s<>\"]{{0,500}}[\w/]"
 
 _FORMATS = {
     "price": rf"(?:{CURRENCY}) ?\d[\d,. ]*|\d[\d,. ]*{CURRENCY_SIGN}",

@@ -8,6 +8,7 @@ from Stemmer import Stemmer
 
 from wrappers.text.lexicon import word_lists
 
+FUNCTION_WORDS = word_lists("grammar")["function"]
 BASE_FORMS = {
     form: forms.split("/")[0] for forms in word_lists("grammar")["irregular"] for form in forms.split("/")
 }

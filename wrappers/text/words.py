@@ -1,7 +1,8 @@
 """The words of a name, of a value and of a sentence. All are coarser cuts than a landmark's tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 LETTER = r"[^\W\d_]"
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -28,6 +29,18 @@ def terms_of(text: str) -> list[str]:
 def prose_words(text: str) -> Iterator[re.Match[str]]:
     """The words and signs of a sentence. `U.S.`, `AT&T` and `1,200.50` are one each, and `isn't` is two."""
     return _PROSE_WORD.finditer(text)
+
+
+def any_of(words: Iterable[str]) -> str:
+    """An expression for the longest of some words or phrases, in any case, with no letter after it.
+
+    Grouping by the first letter spares the search most of the words.
+    """
+    groups = groupby(sorted(words, reverse=True), key=lambda word: word[0])
+    branches = (
+        f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in group)})" for first, group in groups
+    )
+    return f"(?i:{'|'.join(branches)})(?!{LETTER})"
 
 
 def has_letters(text: str) -> bool:

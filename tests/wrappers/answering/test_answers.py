@@ -15,6 +15,7 @@ TEXTS = [
     "The Lake Research Council (LRC) meets in Norway.",
     "Ida Marsh, who plays tennis, died of pneumonia.",
     "The Orrin ferry stopped because the lake froze, the owner said.",
+    "The Kest Tunnel opened on 2021-03-04. Trains run through the Kest Tunnel at 60 miles per hour.",
 ]
 PROFILE = "<title>Ivo Brandt</title><p>He was born on 4 May 1931 in Lisbon.</p><p>He moved in 1950.</p>"
 PROFILE += "<table><tr><th>Spouse<td>Lena Holt<tr><th>Teacher<td>Paul Roth</table>"
@@ -46,6 +47,8 @@ def corpus():
         ("What sport does Ida Marsh play?", "tennis"),
         ("How did Ida Marsh die?", "pneumonia"),
         ("Why did the Orrin ferry stop?", "because the lake froze"),
+        ("When did the Kest Tunnel open?", "2021-03-04"),
+        ("How fast do trains run in the Kest Tunnel?", "60 miles per hour"),
         ("When was Ivo Brandt born?", "4 May 1931"),
         ("Who was Ivo Brandt's teacher?", "Paul Roth"),
         ("Where was Ivo Brandt born?", "Lisbon"),
@@ -106,6 +109,7 @@ MANUAL = """<title>Quay settings</title><dl>
 <dt>port (integer)<dd><p>The TCP port that Quay listens on; 7400 by default. A helper process uses it too.
 <dt>max_clients (integer)<dd><p>Limits the clients. The default is typically 50, but see Section 4.2.
 <dt>spare_max_clients (integer)<dd><p>The default is 0. It must be less than max_clients.
+<dt>idle_limit (integer)<dd><p>The default value is -1, which turns it off.
 <dt>mode (enum)<dd><p>The default is eager.</dl>
 <p>Table 7.1. Limits<table><tr><th>Item<th>Upper limit<th>Comment
 <tr><td><p>rows per sheet<td><p>90,000<td>
@@ -118,6 +122,7 @@ MANUAL = """<title>Quay settings</title><dl>
         ("What is the default port?", "7400"),
         ("What is the default of max_clients?", "50"),
         ("What is the default value of spare_max_clients?", "0"),
+        ("What is the default of idle_limit?", "-1"),
         ("What is the default mode?", "eager"),
         ("What is the maximum number of columns in a sheet?", "700"),
         ("How many rows can a sheet have at most?", "90,000"),

@@ -1,14 +1,12 @@
 """The ways to anchor a seed's slot, from which its rules grow: by what is in it, or by what is around it."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from wrappers.html.syntax import Span
 from wrappers.induction.whisk.sheets import BREAK, Condition, Sheet, Vocabulary
 from wrappers.rules.tokens import Text, Wildcard
-from wrappers.rules.whisk.patterns import LONGEST_SKIP, Pattern, Repeat, Sign, Term, Word, word_expression
+from wrappers.rules.whisk.patterns import LONGEST_SKIP, Pattern, Repeat, Sign, Term, Word, compiled
 
 _TYPES = ("Time", "Date", "Money", "Email", "Url", "Number")
 _MOST_TERMS = 8
@@ -53,7 +51,7 @@ def _contents(sheet: Sheet, span: Span, vocabulary: Vocabulary) -> Iterator[Patt
         return
     types = [*vocabulary.own, *vocabulary.built_in(("Person", *_TYPES))]
     for word in [*types, *vocabulary.built_in(("Name", "Phrase"))]:
-        if (found := _expression(word).match(sheet.text, span[0])) and found.end() == span[1]:
+        if (found := compiled(word).match(sheet.text, span[0])) and found.end() == span[1]:
             yield (word,)
     yield _spelled(sheet, span, vocabulary, types)
     yield _spelled(sheet, span, vocabulary, vocabulary.built_in(("Phrase",)), keeps_words=True)
@@ -71,7 +69,7 @@ def _spelled(
         if sheet.starts[token] < at:
             continue
         for word in classes:
-            if (found := _expression(word).match(sheet.text, sheet.starts[token])) and found.end() <= span[1]:
+            if (found := compiled(word).match(sheet.text, sheet.starts[token])) and found.end() <= span[1]:
                 terms.append(word)
                 at = found.end()
                 break
@@ -122,8 +120,3 @@ def _across_lines(sheet: Sheet, tokens: range) -> Iterator[Base]:
     for before in filter(None, befores):
         for after in afters if sheet.breaks[last + 1] else afters[1:]:
             yield Base((Sign.SKIP,), frozenset(before | after))
-
-
-@lru_cache(maxsize=256)
-def _expression(word: Word) -> re.Pattern[str]:
-    return re.compile(word_expression(word))

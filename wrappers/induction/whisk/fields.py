@@ -9,8 +9,8 @@ from wrappers.html.syntax import Span
 from wrappers.induction.labels.tree import Label, Labelled, Shape, leaves
 from wrappers.induction.whisk.alignment import align
 from wrappers.induction.whisk.frames import FrameLearner
-from wrappers.induction.whisk.growing import Workbench
-from wrappers.induction.whisk.sharing import Places, lessons_of, shared_out
+from wrappers.induction.whisk.growing import Places, Workbench
+from wrappers.induction.whisk.sharing import lessons_of, shared_out
 from wrappers.induction.whisk.slots import SlotLearner
 from wrappers.rules.catalog import Group, Listing, Value
 from wrappers.rules.whisk.clauses import Division

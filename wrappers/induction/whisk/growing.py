@@ -1,14 +1,13 @@
 """Grow a rule from a seed, a condition at a time. Sets of matches are the bits of an integer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from wrappers.html.syntax import Span
 from wrappers.induction.whisk.bases import ANY_VALUE, Base
 from wrappers.induction.whisk.sheets import (
     AFTER,
-    ANY_TOKEN,
     BEFORE,
     BREAK,
     FIRST,
@@ -20,9 +19,10 @@ from wrappers.induction.whisk.sheets import (
     Vocabulary,
     is_word,
 )
-from wrappers.rules.whisk.patterns import Pattern, Sign, search
+from wrappers.rules.whisk.patterns import ANY_TOKEN, Pattern, Sign, search
 
 Place: TypeAlias = tuple[int, Span]  # the number of a sheet, and a stretch of it
+Places: TypeAlias = Mapping[int, Sequence[Span]]  # of a field's values, by the number of their sheet
 _MOST_CONDITIONS = 4
 
 

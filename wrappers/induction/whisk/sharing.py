@@ -10,12 +10,11 @@ from random import Random
 from typing import TypeAlias
 
 from wrappers.html.syntax import Span
-from wrappers.induction.whisk.growing import Workbench
+from wrappers.induction.whisk.growing import Places, Workbench
 from wrappers.rules.tokens import Wildcard
-from wrappers.rules.whisk.clauses import BIAS, Clauses, Cue, Part, Weights, pattern_of
+from wrappers.rules.whisk.clauses import BIAS, MOST_CLAUSES, Clauses, Cue, Part, Weights, pattern_of
 from wrappers.rules.whisk.patterns import ENOUGH, TextRule
 
-Places: TypeAlias = Mapping[int, Sequence[Span]]  # of a field's values, by the number of their sheet
 _Lesson: TypeAlias = tuple[Clauses, list[Part]]
 
 _CLASSES = "Numeric Year Capitalized Initial AllCaps Lowercase Symbol GivenName Month Place Organisation"
@@ -70,7 +69,7 @@ def _lesson(clauses: Clauses, fields: Sequence[Sequence[Span]]) -> _Lesson | Non
         (firsts[start], lasts[end], field)
         for field, spans in enumerate(fields)
         for start, end in spans
-        if start in firsts and end in lasts
+        if start in firsts and end in lasts and lasts[end] - firsts[start] <= MOST_CLAUSES
     ]
     parts: list[Part] = []
     for part in sorted(found, key=lambda part: part[0] - part[1]):
@@ -116,6 +115,8 @@ def _errors(clauses: Clauses, parts: Sequence[Part], weights: Weights) -> dict[P
             runs.append((first, last, odds := [math.exp(min(score, 20)) for score in scores], sum(odds)))
     before = _ways(count, [(first, last, odds) for first, last, _, odds in runs])
     after = _ways(count, [(count - last, count - first, odds) for first, last, _, odds in runs])[::-1]
+    if math.isinf(before[count]):  # a text of hundreds of clauses has too many ways to count
+        return {}
     errors = defaultdict(float, dict.fromkeys(parts, 1.0))
     for first, last, odds, total in runs:
         if (share := before[first] / before[count] * after[last]) * total > _NEGLIGIBLE:

@@ -15,7 +15,7 @@ from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.tokens import Classes, Wildcard, text_tokens
 from wrappers.rules.whisk.classes import text_classes
 from wrappers.rules.whisk.extraction import folded
-from wrappers.rules.whisk.patterns import Has, Pattern, Sign, Term, Word, literal, word_expression
+from wrappers.rules.whisk.patterns import ANY_TOKEN, Has, Pattern, Sign, Term, Word, compiled, literal
 from wrappers.rules.whisk.prose import Prose
 
 # A place, and what stands there: a class's name, a literal after a quote, or line breaks. Places count tokens
@@ -26,7 +26,6 @@ INSIDE, LINE_OPENER, FIRST, LAST = 0, -99, 98, 99
 BEFORE, AFTER = 4, 3
 BREAK, BLANK_LINE = "\n", "\n\n"
 OWN = "@"  # before the name of one of the user's classes
-ANY_TOKEN = Wildcard("Token")
 _TOKEN_CLASSES = ("Numeric", "Capitalized", "AllCaps", "Lowercase", "Symbol", "GivenName", "Month", "Weekday")
 _LOOKED_INTO = 12  # tokens of a slot
 _MOST_PLACES = 20  # of one label in one text
@@ -40,7 +39,7 @@ class Vocabulary:
         self._classes = {name: Wildcard(name) for name in text_classes() if name not in classes}
         self._classes |= {OWN + word.name: word for word in self.own}
         self._tests = [
-            (name, re.compile(word_expression(word)).fullmatch)
+            (name, compiled(word).fullmatch)
             for name, word in self._classes.items()
             if word.terms or name in _TOKEN_CLASSES
         ]

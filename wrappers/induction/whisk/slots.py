@@ -1,14 +1,13 @@
 """Learn the rules of a field that is extracted by itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from wrappers.html.syntax import Span
 from wrappers.induction.whisk.bases import ANY_VALUE, Base, bases_of
-from wrappers.induction.whisk.growing import Draft, Table, Workbench, grow, members, variants
+from wrappers.induction.whisk.growing import Draft, Places, Table, Workbench, grow, members, variants
 from wrappers.induction.whisk.weighing import NEEDED, Found, Weighing
 from wrappers.rules.whisk.extraction import Ballot
 from wrappers.rules.whisk.patterns import ENOUGH, TextRule
@@ -25,7 +24,7 @@ _FINDER_ERROR, _OBJECTION_ERROR = 0.93, 0.4  # the most that is expected of each
 
 
 class SlotLearner:
-    def __init__(self, bench: Workbench, labelled: Mapping[int, Sequence[Span]]) -> None:
+    def __init__(self, bench: Workbench, labelled: Places) -> None:
         """`labelled` has the places of the field's values in each sheet that says something of it."""
         self._bench, self._labelled = bench, labelled
         self._right = {(n, bench.sheets[n].value(span)) for n, spans in labelled.items() for span in spans}

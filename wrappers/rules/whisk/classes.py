@@ -1,20 +1,18 @@
 """The semantic classes that WHISK rules know without being told, as regular expressions."""
 
-from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
 
 from wrappers.rules.tokens import BUILT_IN_CLASSES, CAPITAL
 from wrappers.text import formats
+from wrappers.text.formats import END, START
 from wrappers.text.lexicon import word_lists
 from wrappers.text.names import KINDS, PLACES
-from wrappers.text.words import LETTER, UNSPACED
+from wrappers.text.words import LETTER, UNSPACED, any_of
 
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
-_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
-_NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?>['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{_END}"
+_NAME_WORD = rf"{CAPITAL}{LETTER}{{1,30}}+(?>['’-]{CAPITAL}{LETTER}{{1,30}}+){{0,2}}+{END}"
 _INITIAL = rf"{CAPITAL}(?:\.\s?+| )"
-_PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?>['’/-][^\W_]{{1,30}}+){{0,3}}+{_END}"
+_PHRASE_WORD = rf"(?={CAPITAL}|\d)[^\W_]{{1,30}}+(?>['’/-][^\W_]{{1,30}}+){{0,3}}+{END}"
 
 # What a match of a class must begin with, where that rules out most of a text.
 FIRST_CHARACTERS = {
@@ -26,27 +24,20 @@ FIRST_CHARACTERS = {
 }
 
 
-def _any_of(words: Iterable[str]) -> str:
-    """Grouping by the first letter spares the search most of the words."""
-    groups = groupby(sorted(words), key=lambda word: word[0])
-    branches = (f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
-    return f"(?i:{'|'.join(branches)})(?!{LETTER})"
-
-
 @cache
 def text_classes() -> dict[str, str]:
-    words = {heading: _any_of(terms) for heading, terms in word_lists("names").items()}
+    words = {heading: any_of(terms) for heading, terms in word_lists("names").items()}
     title = rf"{words['title']}\.?\s?+"
     surname = rf"(?>{_INITIAL}){{0,3}}+(?:{words['particle']} ){{0,2}}{_NAME_WORD}"
     return BUILT_IN_CLASSES | {
         "Token": rf"(?:(?<!{_SPACED_LETTER}){_SPACED_LETTER}++|(?<!\d)\d++|(?!{_SPACED_LETTER})[^\s\d])",
         "Lowercase": rf"(?<!{LETTER})(?!{CAPITAL}){LETTER}++",
-        "GivenName": rf"{_START}(?={CAPITAL}){words['given']}",
-        "Month": _START + formats.MONTH,
-        "Weekday": _START + words["weekday"],
+        "GivenName": rf"{START}(?={CAPITAL}){words['given']}",
+        "Month": START + formats.MONTH,
+        "Weekday": START + words["weekday"],
         "Initial": rf"(?<!{LETTER}){CAPITAL}(?!{LETTER})",
-        "Place": rf"{_START}(?={CAPITAL}){_any_of(PLACES)}",
-        "Organisation": rf"{_START}(?={CAPITAL}){_any_of(KINDS['organisation'])}",
+        "Place": rf"{START}(?={CAPITAL}){any_of(PLACES)}",
+        "Organisation": rf"{START}(?={CAPITAL}){any_of(KINDS['organisation'])}",
         "Clauses": r"(?!)",  # it has a meaning only as a whole rule: see `clauses`
         "Year": r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)",
         "Digit": r"(?<!\d)\d(?!\d)",
@@ -56,9 +47,9 @@ def text_classes() -> dict[str, str]:
         "Date": formats.DATE,
         "Email": formats.EMAIL,
         "Url": formats.URL,
-        "Name": rf"{_START}(?={CAPITAL})(?:{title})?(?>{_INITIAL}){{0,3}}+{_NAME_WORD}(?> {surname}){{1,2}}+",
-        "Person": rf"{_START}(?={CAPITAL})(?:(?:{title}){{1,2}}{surname}(?: {surname})?"
+        "Name": rf"{START}(?={CAPITAL})(?:{title})?(?>{_INITIAL}){{0,3}}+{_NAME_WORD}(?> {surname}){{1,2}}+",
+        "Person": rf"{START}(?={CAPITAL})(?:(?:{title}){{1,2}}{surname}(?: {surname})?"
         rf"|(?:{_INITIAL})?{words['given']}(?: (?={CAPITAL}){words['given']}(?= {CAPITAL}))?\s{surname}"
         rf"|{_NAME_WORD} (?={CAPITAL}\.){surname})",
-        "Phrase": rf"{_START}{_PHRASE_WORD}(?> (?:& )?{_PHRASE_WORD}){{0,11}}+",
+        "Phrase": rf"{START}{_PHRASE_WORD}(?> (?:& )?{_PHRASE_WORD}){{0,11}}+",
     }

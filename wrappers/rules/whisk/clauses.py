@@ -16,7 +16,17 @@ from wrappers.errors import FormatError
 from wrappers.html.syntax import LOOP, Span
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.tokens import Text, Wildcard, text_tokens
-from wrappers.rules.whisk.patterns import ENOUGH, Has, Pattern, Sign, TextRule, Word, literal, word_expression
+from wrappers.rules.whisk.patterns import (
+    ANY_TOKEN,
+    ENOUGH,
+    Has,
+    Pattern,
+    Sign,
+    TextRule,
+    Word,
+    compiled,
+    literal,
+)
 from wrappers.rules.whisk.prose import Prose
 
 Cue: TypeAlias = tuple[str, str]  # a place, and what stands there: a class's name, or a literal after a quote
@@ -30,7 +40,6 @@ MOST_CLAUSES = 48  # in one value
 _FROM_START = {"wt(?)": -2, "w(?)": -1, "(w?)": 0, "(tw?)": 1}
 _FROM_END = {"(?wtt)": -3, "(?wt)": -2, "(?w)": -1, "(?)w": 0, "(?)tw": 1}
 _EARLIER, _INSIDE = "w~(?)", "(?h)"
-_ANY_TOKEN = Wildcard("Token")
 # Clauses part at line breaks, at the spaces that do not stand between two letters, and at outer signs.
 _CLAUSE = re.compile(rf"\w(?:\S*\w)?{LOOP}(?<=[^\W\d]) (?=[^\W\d])\w(?:\S*\w)?)*+|[^\w\s]++")
 
@@ -40,7 +49,7 @@ def pattern_of(cue: Cue, classes: Iterable[Wildcard]) -> Pattern:
     if cue == BIAS:
         return ANY_CLAUSES
     word: Word = literal(name[1:]) if name[0] == "'" else {one.name: one for one in (NEWLINE, *classes)}[name]
-    return tuple({"w": word, "h": Has(word), "t": _ANY_TOKEN}.get(letter) or Sign(letter) for letter in place)
+    return tuple({"w": word, "h": Has(word), "t": ANY_TOKEN}.get(letter) or Sign(letter) for letter in place)
 
 
 def cue_of(pattern: Pattern) -> Cue:
@@ -50,7 +59,7 @@ def cue_of(pattern: Pattern) -> Cue:
         term
         if isinstance(term, Sign)
         else "t"
-        if term == _ANY_TOKEN
+        if term == ANY_TOKEN
         else "h"
         if isinstance(term, Has)
         else "w"
@@ -64,7 +73,7 @@ def cue_of(pattern: Pattern) -> Cue:
 
 def _words(pattern: Pattern) -> list[Word]:
     terms = (term.word if isinstance(term, Has) else term for term in pattern)
-    return [term for term in terms if isinstance(term, Text | Wildcard) and term != _ANY_TOKEN]
+    return [term for term in terms if isinstance(term, Text | Wildcard) and term != ANY_TOKEN]
 
 
 def takes_clauses(rules: Sequence[TextRule]) -> bool:
@@ -73,12 +82,7 @@ def takes_clauses(rules: Sequence[TextRule]) -> bool:
 
 @lru_cache(maxsize=2**15)
 def _names_of(token: str, classes: tuple[Wildcard, ...]) -> tuple[str, ...]:
-    return f"'{literal(token).text}", *(one.name for one in classes if _test(one).fullmatch(token))
-
-
-@lru_cache(maxsize=256)
-def _test(word: Wildcard) -> re.Pattern[str]:
-    return re.compile(word_expression(word))
+    return f"'{literal(token).text}", *(one.name for one in classes if compiled(one).fullmatch(token))
 
 
 class Clauses:

@@ -28,6 +28,7 @@ from wrappers.rules.whisk.prose import Prose
 ENOUGH = 100  # points, for a value to be extracted
 MOST_REPEATS = 12
 LONGEST_SKIP = 300  # characters, for `~`
+ANY_TOKEN = Wildcard("Token")
 _NOTHING = (0, 0)
 
 Word: TypeAlias = Text | Wildcard
@@ -81,6 +82,11 @@ def literal(token: str) -> Text:
 
 def word_expression(word: Word) -> str:
     return text_classes()[word.name] if isinstance(word, Wildcard) and not word.terms else expression((word,))
+
+
+@lru_cache(maxsize=256)
+def compiled(word: Word) -> re.Pattern[str]:
+    return re.compile(word_expression(word))
 
 
 def run_expression(terms: Pattern) -> str:
@@ -193,7 +199,7 @@ class Search:
         self._literals = literals_of(pattern)
         self.matcher = _matcher(tuple(term for term in pattern if not isinstance(term, Has)))
         self._wanted = [
-            (pattern[:index].count(Sign.OPEN) - 1, re.compile(word_expression(term.word)).search)
+            (pattern[:index].count(Sign.OPEN) - 1, compiled(term.word).search)
             for index, term in enumerate(pattern)
             if isinstance(term, Has)
         ]
