@@ -14,7 +14,7 @@ from wrappers.relations.corpus import Document
 from wrappers.relations.occurrences import LONGEST_MIDDLE, Occurrence
 from wrappers.relations.outlines import text_of
 from wrappers.relations.patterns import ANY_NUMBER, ANY_TEXT, LONGEST_VALUE, Template
-from wrappers.relations.shapes import Shape
+from wrappers.relations.shapes import GOOD_FIT, Shape
 from wrappers.relations.tuples import row_of
 from wrappers.text.formats import NUMBER
 
@@ -29,7 +29,6 @@ _INNER_TEXT = re.compile(r"(?<=>)[^<]*[^<: ] ?(?=<)")
 _PIECE = re.compile(r"<[^>]*>|[^<]+")
 _CELL_TAGS = INLINE_TAGS | {"td", "th"}
 _MOST_WORDS = 8
-_GOOD_FIT = 0.7
 
 
 def templates_of(occurrence: Occurrence) -> Iterator[Template]:
@@ -76,7 +75,7 @@ def borrowed_occurrences(
         spans = tuple(found.span(slot + 1) for slot in range(len(shapes)))
         by_column = sorted(zip(wording.order, found.groups(), strict=True))
         values = tuple(shapes[column].clean(text) for column, text in by_column)
-        if all(value and shape.fit(value) >= _GOOD_FIT for shape, value in zip(shapes, values, strict=True)):
+        if all(value and shape.fit(value) >= GOOD_FIT for shape, value in zip(shapes, values, strict=True)):
             yield Occurrence(row_of(values), document, wording.order, spans)
 
 

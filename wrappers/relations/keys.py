@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from wrappers.html.syntax import Span
 from wrappers.relations.evidence import TRUSTED, Belief, Ledger, Rule
+from wrappers.relations.shapes import GOOD_FIT
 from wrappers.relations.tuples import Row, are_variants
 from wrappers.text.words import terms_of
 from wrappers.urls import site_of
 
 _MOST_REPEATS, _MOST_REPEATS_IN_PROSE = 0.08, 0.33
 _SURE = 0.85
-_GOOD_FIT = 0.7
 _FULL_VOTE = 50
 
 
@@ -65,9 +65,7 @@ def _sure_rows(rules: Sequence[Rule]) -> set[Row]:
         for section in rule.sections
         if section.confidence >= TRUSTED or (section.known and rule is rules[0])
     )
-    return {
-        one.row for section in sections for one in section.matches if one.fit * one.similarity > _GOOD_FIT
-    }
+    return {one.row for section in sections for one in section.matches if one.fit * one.similarity > GOOD_FIT}
 
 
 def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:

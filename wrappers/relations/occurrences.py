@@ -63,7 +63,8 @@ class _Letters(dict[int, str]):
 _LETTERS = _Letters()
 
 
-def _folded(outline: str) -> str:
+def folded_in_place(outline: str) -> str:
+    """In lower case and without accents, with each character where it was."""
     return outline.lower() if outline.isascii() else outline.translate(_LETTERS)
 
 
@@ -78,13 +79,13 @@ class Lexicon:
 
     def add(self, value: str) -> str:
         """Return the phrase under which `find` reports the value."""
-        tokens = TOKEN.findall(_folded(as_outline(value))) or [""]
+        tokens = TOKEN.findall(folded_in_place(as_outline(value))) or [""]
         self._lengths[tokens[0]].add(len(tokens))
         self._phrases.add(phrase := " ".join(tokens))
         return phrase
 
     def find(self, outline: str) -> dict[str, list[Span]]:
-        pieces = _SPLIT.split(_folded(outline))
+        pieces = _SPLIT.split(folded_in_place(outline))
         tokens, ends = pieces[1::2], list(accumulate(map(len, pieces)))
         found = defaultdict(list)
         for at in [at for at, token in enumerate(tokens) if token in self._lengths]:

@@ -30,6 +30,7 @@ _DOUBTS = {
     **dict.fromkeys(",&", 0.88),
     **dict.fromkeys(":!?/", 0.8),
 }
+GOOD_FIT = 0.7
 _RARE_SYMBOL = 0.5
 _OTHER_LENGTH = 0.6
 _EXTRA_WORD = 0.92

@@ -16,20 +16,27 @@ from wrappers.relations.wordings import is_noun
 from wrappers.rules.tokens import CAPITAL
 from wrappers.text.formats import DATE, EMAIL, MONEY, MONTH, NUMBER, TIME, format_of
 from wrappers.text.names import NAMES, listed_kind
+from wrappers.text.stems import FUNCTION_WORDS
+from wrappers.text.words import any_of
 
 Entity: TypeAlias = tuple[int, int, str]
 Tagger: TypeAlias = Callable[[str], Iterable[Entity]]
 
-_INITIALS = rf"(?:{CAPITAL}\.)+"
-_ABBREVIATION = r"(?:St|Jr|Sr|Inc|Co|Corp|Ltd)\."
+_INITIALS = rf"(?:{CAPITAL}\.)+(?:{CAPITAL}\b)?"
+_ABBREVIATION = r"(?:St|Mt|Ft|Jr|Sr|Inc|Co|Corp|Ltd)\."
 _CODE = r"[^\W\d]*+\d{4}"
 _WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z]['’]?)?{CAPITAL}\w*+(?>[-&'’.](?!s\b)\w++)*+)"
-_DAY_OR_MONTH = re.compile(rf"{MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_DAY_OR_MONTH = re.compile(rf"{MONTH}|(?=.*day){any_of(NAMES['weekday'])}")
+_NO_NAMES = FUNCTION_WORDS | NAMES["title"] | {"jr", "jr.", "sr", "sr."}
 _PARTICLE = f"(?:&|y|dos|ibn|{'|'.join(sorted(NAMES['particle']))})"
-# A code is a name by itself, and words in capitals after an ordinary word start a new one.
-_SPACE = rf" (?!{_CODE}|(?<=[a-z] )(?![IVX]+\b)[A-Z](?:[A-Z]|[- ][A-Z]{{2}}))"
+# A name ends before a code, a date, a new sentence, and words in capitals that follow an ordinary word.
+_SPACE = (
+    rf" (?!{_CODE}|{MONTH}\.? \d|(?<=\. ){any_of(FUNCTION_WORDS)} [a-z]"
+    r"|(?<=[a-z] )(?![IVX]+\b)[A-Z](?:[A-Z]|[- ][A-Z]{2}))"
+)
 _NAME = re.compile(
-    rf"(?<![\w-])(?:(?={_CODE}){_WORD}|{_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}})"
+    rf"(?<![\w-])(?!(?<=\d ){MONTH})(?:(?={_CODE}){_WORD}"
+    rf"|{_WORD}(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_WORD}){{0,12}})"
 )
 # The day of a date is matched only to be passed over.
 _NUMBER = re.compile(
@@ -87,7 +94,7 @@ class ShapeTagger:
             opens = _OPENS_SENTENCE.search(text[max(0, start - 2) : start])
             if (opens and self._is_common_word(first, rest)) or self._is_title(first, rest):
                 start += len(first) + 1
-            if start >= end or _DAY_OR_MONTH.fullmatch(text, start, end):
+            if start >= end or _is_no_name(text[start:end]):
                 continue
             link = _LINK.fullmatch(text, spans[-1][1], start) if spans else None
             if link and not _REGION.match(text, end):
@@ -171,6 +178,11 @@ class ModelTagger:
     def __call__(self, text: str) -> list[Entity]:
         named = [(found["start"], found["end"], found["entity_group"]) for found in self._pipeline(text)]
         return sorted(named + _numbers(text))
+
+
+def _is_no_name(name: str) -> bool:
+    """Whether it is a day, a month, or a word such as "The", "I" or "Dr". "US" and "WHO" are names."""
+    return bool(_DAY_OR_MONTH.fullmatch(name)) or (name.istitle() and name.lower() in _NO_NAMES)
 
 
 def _kind(name: str) -> str:

@@ -44,8 +44,15 @@ class Task:
         if both := [values for row, values in self.seeds.items() if row in self.negatives]:
             raise LearningError(f"{', '.join(both[0])} is both a seed and a negative seed")
         self.keys = None if key is None else self._checked_keys([key] if isinstance(key, str) else key)
+        if not isinstance(valid or {}, Mapping) or any(
+            isinstance(one, str) for one in (valid or {}).values()
+        ):
+            raise LearningError("valid maps a column's name to a list of its values")
+        if min_support < 1:
+            raise LearningError(f"min_support must be 1 or more, not {min_support}")
         self.valid = {
-            column_number(name, self.columns): list(values) for name, values in (valid or {}).items()
+            column_number(name, self.columns): list(map(str, values))
+            for name, values in (valid or {}).items()
         }
         self.shapes = self.new_shapes()
         given = (

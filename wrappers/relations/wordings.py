@@ -10,8 +10,7 @@ from typing import TypeAlias
 
 from wrappers.relations.outlines import TOKEN
 from wrappers.text.formats import MONTH, format_of
-from wrappers.text.lexicon import word_lists
-from wrappers.text.stems import looks_like_verb, stem
+from wrappers.text.stems import FUNCTION_WORDS, looks_like_verb, stem
 from wrappers.text.words import has_digits
 
 Vector: TypeAlias = dict[str, float]
@@ -26,12 +25,12 @@ _FADE = 0.3  # for each word between a term and the nearest value
 _ALIKE = 0.5  # the cosine of wordings in one cluster
 _SHARED = 0.3  # of a cluster's tuples, for a term to be in its centre
 _LONGEST_FILLER = 7
-_FUNCTION = word_lists("grammar")["function"]
+_DENIALS = frozenset({"not", "never", "nor", "cannot"})
 _LINKS = ("of", "at", "in", "for", "with", "from", ",", "s")
 _PLAIN_SIGNS = str.maketrans("–—’", "--'")
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _UNSAID = re.compile(
-    rf"\([^()]*\)|\[[^\[\]]*\]|\b(?i:an?|the|circa|about|around)\b|\bca?\.|(?<=[-–—])-"
+    rf"\([^()]*\)|\[[^\[\]]*\]|\b(?i:an?|the|circa|about|around|early|mid|late)\b|\bca?\.|(?<=[-–—])-"
     rf"|(?:{_DAY} (?:of )?)?\b(?=[A-Z]){MONTH}\.?(?: {_DAY})?(?: ?,)?"
 )
 
@@ -42,8 +41,8 @@ class Wording:
 
     Two wordings are compared only if they have the same `places`, which tell values of one sort apart. A
     number is the first or the second of its sort. Between names, how the words open and close tells
-    ", the head of" from "'s head,", and "bought" from "was bought by". A `frame` is those two ends, if all
-    that stands between them is a short noun phrase.
+    ", the head of" from "'s head,", and "bought" from "was bought by". A denial is like no statement. A
+    `frame` is those two ends, if all that stands between them is a short noun phrase.
     """
 
     places: tuple[object, ...]
@@ -67,7 +66,8 @@ class Wording:
                 weights[term] = weight / (1 + _FADE * min(at, len(middle) - 1 - at))
         passed = sum(middle.count(sort) for middle in middles for sort in set(sorts) - {NAME})
         ends = (_ends(words) for at, words in enumerate(middles) if words and sorts[at : at + 2] == NAME * 2)
-        places = passed, sorts.replace(YEAR, NUMBER), *ends
+        denies = any(not _DENIALS.isdisjoint(middle) for middle in middles)
+        places = passed, sorts.replace(YEAR, NUMBER), denies, *ends
         return cls(places, _unit(weights), keywords, _frame(middles[0]) if sorts == NAME * 2 else ())
 
     @property
@@ -81,10 +81,13 @@ class Wording:
         return not self.keywords and len(self.vector) <= 4
 
     @property
-    def main_word(self) -> tuple[str, object] | None:
-        """The telling word that outweighs the others together, with the count of numbers passed over."""
+    def main_word(self) -> tuple[object, ...] | None:
+        """The telling word that outweighs the others together, the numbers passed over, and any denial."""
         most = 0.7 * sum(self.vector[term] for term in self.keywords)
-        return next(((term, self.places[0]) for term in self.keywords if self.vector[term] > most), None)
+        return next(
+            ((term, self.places[0], self.places[2]) for term in self.keywords if self.vector[term] > most),
+            None,
+        )
 
     def cosine(self, other: "Wording") -> float:
         return sum(weight * other.vector.get(term, 0) for term, weight in self.vector.items())
@@ -100,7 +103,7 @@ def sort_of(value: str) -> str:
 
 def context_words(text: str) -> tuple[str, ...]:
     """The words and signs of a stretch, without articles, hedges, asides in brackets, days and months."""
-    words = TOKEN.findall(_UNSAID.sub(" ", text).lower().translate(_PLAIN_SIGNS))
+    words = TOKEN.findall(_UNSAID.sub(" ", text).lower().translate(_PLAIN_SIGNS).replace("n't", " not"))
     return tuple(words or TOKEN.findall(text.lower())[:1])
 
 
@@ -137,7 +140,7 @@ def _unit(weights: Mapping[str, float]) -> Vector:
 
 
 def _is_telling(word: str) -> bool:
-    return word.isalpha() and word not in _FUNCTION and (len(word) > 1 or not word.isascii())
+    return word.isalpha() and word not in FUNCTION_WORDS and (len(word) > 1 or not word.isascii())
 
 
 def is_noun(word: str) -> bool:
@@ -146,7 +149,7 @@ def is_noun(word: str) -> bool:
 
 def _ends(middle: Sequence[str]) -> object:
     first, last = ("" if word.isalnum() or word in SORTS else word for word in (middle[0], middle[-1]))
-    return first, last or (middle[-1] == "by", middle[-1] in _FUNCTION)
+    return first, last or (middle[-1] == "by", middle[-1] in FUNCTION_WORDS)
 
 
 def _frame(middle: Sequence[str]) -> Frame:

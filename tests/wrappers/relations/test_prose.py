@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.books import name, tuples
-from wrappers import Corpus, Page, snowball
+from wrappers import Corpus, LearningError, Page, snowball
 
 CHANCE = random.Random(7)
 MONTHS = ["January", "March", "June", "August", "October"]
@@ -62,6 +62,50 @@ def test_rounds_do_not_drift_to_a_relation_that_agrees_by_chance():
     strangers = [(name(2), name()) for _ in range(60)]
     texts = pages(["{0} was born in {1}."], born) + pages(["{0} was buried in {1}."], died + strangers)
     assert tuples(grow(texts, born[:10])) == set(born)
+
+
+def births_with(*texts):
+    more = [Page(text, f"http://text.test/{name()}", plain=True) for text in texts]
+    births = [life[:2] for life in LIVES]
+    return tuples(grow(pages(BIRTHS, LIVES) + more, births[:10])) - set(births)
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("Ann Voss was not born in 1950.", None),
+        ("Ann Voss wasn’t born in 1950.", None),
+        ("Ann Voss was born in late 1950.", "Ann Voss"),
+        ("Ann Voss is a poet. Voss was born in 1950.", "Ann Voss"),
+        ("Ann Voss says that she was born in 1950.", "Ann Voss"),
+        ("In 1950 Ann Voss (a poet) was born.", "Ann Voss"),
+        ("Dr. Ann Voss was born in 1950.", "Ann Voss"),
+        ("Ann Voss has a dog. It was born in 1950.", None),
+        ("Acme Corporation hired a poet. She was born in 1950.", None),
+        ("In Paris a poet lives. She was born in 1950.", None),
+    ],
+)
+def test_who_a_sentence_says_it_of(text, stated):
+    assert births_with(text) == ({(stated, "1950")} if stated else set())
+
+
+def test_a_pattern_does_not_reach_into_the_next_sentence():
+    born = [(life[0], name()) for life in LIVES]
+    texts = pages(["{0} was born in {1}, {town}. {0} wrote."], born)
+    texts += pages(["They met in {1}, {town}. {0} wrote."], FIRMS)
+    assert tuples(grow(texts, born[:10])) == set(born)
+
+
+def test_seeds_need_not_have_the_accents_of_the_text():
+    rows = [(f"Zé{firm.lower()}", other) for firm, other in FIRMS]
+    seeds = [(firm.replace("é", "e"), other) for firm, other in rows[:5]]
+    assert tuples(grow(pages(["Last week {0} acquired {1}."], rows), seeds)) == {*seeds, *rows[5:]}
+
+
+@pytest.mark.parametrize("options", [{"valid": {"a": "Acme"}}, {"valid": ["Acme"]}, {"min_support": 0}])
+def test_options_of_the_wrong_kind_are_refused(options):
+    with pytest.raises(LearningError, match=next(iter(options))):
+        grow(pages(["{0} bought {1}."], FIRMS), FIRMS[:3], **options)
 
 
 def test_a_column_of_dates():
