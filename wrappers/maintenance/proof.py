@@ -198,14 +198,17 @@ def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[S
 
 
 def _has_own_records(sign: Sign, seen: Observation, profile: Profile) -> bool:
-    """Whether a known page's second list has records that it had before, and that are not in the first."""
-    if sign.topic is not Topic.STRAY or not seen.page.url or seen.page.url not in profile.known:
+    """Whether a known page shows a second list to be the wrapper's, or one that is passed over not to be."""
+    if not seen.page.url or seen.page.url not in profile.known:
         return False
-    text, values = (
-        visible_text(seen.page.text[sign.at : sign.until]),
-        values_of(seen.records, sign.field.path),
-    )
-    remembered = chain.from_iterable(sign.field.known[profile.known.index(seen.page.url) :][:1])
+    number, values = profile.known.index(seen.page.url), values_of(seen.records, sign.field.path)
+    remembered = [one for own in sign.field.known[number : number + 1] for one in own]
+    if sign.topic is Topic.SKIPPED:
+        starts = {value[:KNOWN_CHARACTERS] for value in values}
+        return sign.field.known_counts[number : number + 1] == (len(values),) and starts.issuperset(
+            remembered
+        )
+    text = visible_text(seen.page.text[sign.at : sign.until]) if sign.topic is Topic.STRAY else ""
     return any(len(one) > _TELLING and one in text and values.count(one) == 1 for one in remembered)
 
 

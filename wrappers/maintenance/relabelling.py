@@ -20,6 +20,7 @@ from wrappers.matching.recognition.candidates import Contender, Scene, gather, s
 from wrappers.matching.recognition.evidence import Rating, SlotRater, agreement
 from wrappers.matching.recognition.joint import match_jointly
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.matching.recognition.resemblance import Resemblance
 from wrappers.matching.recognition.signs import Signs
 from wrappers.pages import Page
 from wrappers.profile.amounts import with_own_cents
@@ -112,9 +113,8 @@ class _Search:
             self.unharmed.add(field.path)
         elif is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
-        elif column := self._amended(field):
-            contender = Contender(tuple(tuple(piece.text for piece in cell) for cell in column), [column])
-            self.chosen[field.path] = Rating(contender, column, 0, None, _NO_SIGNS, _SURE, _SURE)
+        elif mended := self._amended(field):
+            self.chosen[field.path] = Rating(mended, mended.places[0], 0, None, _NO_SIGNS, _SURE, _SURE)
         elif doubt := self._rivalry(field):
             raise RepairError(f"{field.name}: nothing shows which is right, {doubt}")
         else:
@@ -200,7 +200,7 @@ class _Search:
         skips = any(map(_skips_records, self._inspections))
         return _with_skipped(sound, by_rules, self._inspections) if skips else sound
 
-    def _amended(self, field: Field) -> Slot | None:
+    def _amended(self, field: Field) -> Contender | None:
         """The old rules' values, if they are wrong only where a sign says what is right."""
         signs = [signs_against(field, found) for found in self._inspections]
         cells = [record.get(field.path[0], "") for seen in self._seen for record in seen.records]
@@ -209,10 +209,15 @@ class _Search:
             return None
         pages = zip(self._seen, self._inspections, self.scene.outlines, strict=True)
         column = [list(amended(field, self._profile.fields, *page[:2], page[2].document)) for page in pages]
-        values = [[piece.text for piece in cell] for cell in column]
+        values = tuple(tuple(piece.text for piece in cell) for cell in column)
         topics = {sign.topic for own in signs for sign in own}
         is_whole = sum(map(len, column)) >= 0.8 * field.presence * len(cells) or Topic.TRACE not in topics
-        return column if any(column) and is_whole and not self._is_unproven(field, values) else None
+        if not (any(column) and is_whole) or self._is_unproven(field, values):
+            return None
+        # What is left of a value without an addition may be another field's.
+        mended = Contender(values, [column])
+        known = Resemblance(field, field.path in self._repeated, self.scene).known_agreement(mended)
+        return None if topics == {Topic.ADDITION} and known is not None and known < 0.5 else mended
 
     def _is_unproven(self, field: Field, values: Sequence[Sequence[str]]) -> bool:
         """Whether a column has a value that is in doubt, or lacks one that the page seems to have."""

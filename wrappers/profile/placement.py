@@ -71,9 +71,7 @@ def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
     value, tree = record.places[field.path], record.tree
     texts = [text for text in islice(record.texts(value.start), 8) if text.start < value.end]
     was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
-    had_colon = (
-        any(colon in one for values in field.known for one in values for colon in COLONS) and not field.sort
-    )
+    had_colon = any(colon in one for values in field.known for one in values for colon in COLONS)
     for text, inner in ((texts[0], texts[1]), (texts[-1], texts[-2])) if len(texts) > 1 else ():
         own = [one for one in tree.ancestors(text.start, value.start) if not contains(tree, one, inner.start)]
         if not own:
@@ -82,7 +80,7 @@ def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
         is_badge = tree.names[text.holder] in _LABELS and "." in sort and text.words.count(" ") < 2
         is_caption = text is texts[0] and text.words.endswith(COLONS) and not had_colon
         if field.sort:
-            is_added = is_caption or (field.is_bare_date and date_in(value) == rest)
+            is_added = field.is_bare_date and date_in(value) == rest
         else:
             between = tree.names[min(text.tag, inner.tag) : max(text.tag, inner.tag)]
             is_apart = "br" in between and text is not texts[0]

@@ -148,7 +148,12 @@ class Monitor:
         """What is wrong with the run as a whole."""
         waiting = [page for page in self._held if page.request and self.expectations.is_expected(page)]
         drift = self._drift(self._evidence.witnesses) if is_finished else []
-        return self.report.final_failure(waiting, self.expectations.lost, drift, is_finished)
+        failure = self.report.final_failure(waiting, self.expectations.lost, drift, is_finished)
+        fitting = [known.url for known in self._evidence.witnesses if known.records and not known.suspect]
+        if failure and failure.cause == "empty" and fitting:
+            hint = f"the wrapper still fits {fitting[0]}, but the crawl found no link to it: start there"
+            return failure._replace(report=[*failure.report, hint])
+        return failure
 
     def beat(self) -> None:
         self.report.beat()
