@@ -230,7 +230,8 @@ def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: G
     kept = [match.kept for match in matches if match.kept]
     own = [column for column in kept if "above" not in column.clues]
     records = [n for n in range(len(grid.pages)) if 2 * sum(bool(one.cells[n]) for one in own) > len(own)]
-    if len(records) < _LEAST_RECORDS:
+    are_links = len(raters) > 2 and all(one.pieces[0].is_link for one in own)  # as any menu's are
+    if len(records) < _LEAST_RECORDS or are_links:
         return None
     likely = [match.candidates[0] for match in matches if match.candidates]
     likely = [(one, sure) for one, sure in likely if one.score > _NEEDED]

@@ -16,7 +16,7 @@ from wrappers.rules.catalog import Value
 from wrappers.text.words import words_of
 from wrappers.types.currencies import signs_in
 
-_SERIAL = re.compile(r"\d{5,}")
+_SERIAL = re.compile(r"\d{4,}")
 _SORTS_OF_TYPES = {"date": ("date",), "number": ("number", "money"), "currency": ("currency",)}
 
 
@@ -64,6 +64,8 @@ class Want:
     def admits(self, piece: Piece) -> bool:
         """Whether a piece is of a sort that the field may have."""
         if piece.holder.name == "title" or piece.text.startswith(("#", "javascript:")) > piece.is_seen:
+            return False
+        if piece.is_link and piece.text.endswith("#"):
             return False
         if not self.sorts:
             return not piece.is_link and any(map(str.isalnum, piece.text))
