@@ -1,10 +1,11 @@
+import re
 from decimal import Decimal
 
 import pytest
 
 from wrappers.text.formats import amounts_of, dates_in, format_of
 from wrappers.text.shapes import shape_of
-from wrappers.text.words import prose_words, terms_of, words_of
+from wrappers.text.words import any_of, prose_words, terms_of, words_of
 
 
 @pytest.mark.parametrize(
@@ -51,3 +52,8 @@ def test_ambiguous_numbers_and_dates_have_each_meaning():
         ("3/5/24", {(24, 3, 5), (24, 5, 3)}),
         ("3rd May 2024", {(24, 5, 3)}),
     ]
+
+
+def test_the_longest_listed_phrase_is_matched():
+    places = any_of(["mexico", "mexico city", "new york", "new york city"])
+    assert re.findall(places, "Mexico City, New York, Mexicos") == ["Mexico City", "New York"]

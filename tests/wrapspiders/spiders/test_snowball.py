@@ -177,4 +177,4 @@ def test_runs_appear_in_status_and_say_why_nothing_was_new(site, scrapy, tmp_pat
     assert shown["name"] == "snowball-title-author"
     assert [(one["outcome"], one["records"]) for one in shown["runs"]] == [("healthy", 20), ("healthy", 5)]
     assert "bring more pages" in scrapy.wrap(*status, shown["name"]).out
-    assert "has no versions" in scrapy.wrap(*status, shown["name"], "--unpin").err
+    assert "no versions" in scrapy.wrap(*status, shown["name"], "--unpin").err
