@@ -13,6 +13,7 @@ from typing import NamedTuple
 from wrappers.html.captions import COLONS
 from wrappers.html.syntax import INLINE_TAGS
 from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SLIGHT, SMALL, TIE
+from wrappers.induction.document import COMMENT_NAME, Placed
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.stalker.anchors import (
     MOST_REPEATS,
@@ -122,9 +123,11 @@ class Refiner(AnchorFinder):
         variants = self.common(tag_landmarks(document, tag, self.field), 3 if self.thorough else 2)
         if not variants:
             return []
+        variants += self._lengthened(tag, variants[0])
         routes = [
             *self._reach(variants, document.ends[tag], verb),
             *self._from_behind(tag, variants[0], verb),
+            *self._by_own_caption(tag, verb),
         ]
         return self.promising(routes, _ROUTES_KEPT)
 
@@ -138,6 +141,25 @@ class Refiner(AnchorFinder):
             list(routes), lambda route: route.cost, lambda r: (r.steps[:1], r.steps[-1:]), failures
         )
         return list(islice(ranked, count))
+
+    def _by_own_caption(self, tag: int, verb: Verb) -> Iterator[Route]:
+        """An element that begins with its caption, as in <li><b>Phone:</b> 555</li>."""
+        document = self.document
+        for later in range(tag + 1, min(tag + 4, len(document.names))):
+            start, end = document.text_before(later)
+            if not document.is_blank(start, end):
+                placed = document.tokens_after(document.starts[tag], end, later - tag + 5)
+                tokens = tuple(token for token, _, _ in placed)
+                colon = next((n for n, token in enumerate(tokens) if token in _COLONS), None)
+                if colon and _has_words(tokens[:colon]) and not any(map(_is_no_caption, tokens[:colon])):
+                    landmark = tokens[: colon + 1]
+                    is_address = document.text.startswith("//", placed[colon].end)
+                    if not is_address and self.passes(landmark, self.low, placed[colon].end, 1):
+                        steps = Step(Verb.SKIP_UNTIL, landmark), Step(verb, tokens[:1])
+                        yield Route(steps, self.rarity_cost(landmark) + SMALL)
+                return
+            if document.names[later] not in INLINE_TAGS:
+                return
 
     def inside(self, place: Occurrence, low: int, high: int) -> list[Route]:
         """Routes to a value from the edges of the element, attribute or string that holds it."""
@@ -153,6 +175,9 @@ class Refiner(AnchorFinder):
                 routes.append(Route((Step(Verb.SKIP_UNTIL, landmark),), cost))
         for point in self._landing_points(place) if place.earliest < place.holder[0] else [place.earliest]:
             routes += self._past(point, low, high, openers) if point > low else ()
+        for separator in self.document.tokens_before(place.start, low, 4)[:-1] if openers else ():
+            if isinstance(separator.token, Text) and not separator.token.text.isalnum():
+                routes += self._until(separator, openers[0].landmark, place.start, low)
         worded = [route for route in routes if _has_words(route.steps[0].landmark)]
         return cheapest(
             [*cheapest(worded, 3), *cheapest((route for route in routes if route not in worded), 5)], 8
@@ -173,6 +198,15 @@ class Refiner(AnchorFinder):
                 yield from [Route((Step(Verb.BACK_TO, landmark),) * 2, cost + FAIR)] * (other.end() == point)
             if count == 1 and openers and isinstance(landmark[0], Text) == (len(landmark) > 1):
                 yield Route((step, Step(Verb.NEXT_LANDMARK, openers[0].landmark)), cost + SMALL)
+
+    def _until(self, separator: Placed, opener: Landmark, start: int, low: int) -> list[Route]:
+        """As in SkipTo(,) SkipUntil(Numeric), for a value that no landmark of its own precedes."""
+        found = self.context.finder(opener).first(self.document.text, separator.end, self.high)
+        count = self.passes((separator.token,), low, separator.end)
+        if not (count and found and found.start() == start):
+            return []
+        steps = (Step(Verb.SKIP_TO, (separator.token,)),) * count + (Step(Verb.SKIP_UNTIL, opener),)
+        return [Route(steps, LARGE + repeating(count) / 2)]
 
     def _reach(self, variants: Sequence[Costed], end: int, verb: Verb) -> Iterator[Route]:
         """Routes whose last step matches one of the variants, ending at `end`."""
@@ -237,6 +271,17 @@ class Refiner(AnchorFinder):
                         cost += SLIGHT if is_own else LARGE + variant.cost / 4
                         yield Route((*steps, Step(verb, variant.landmark)), cost)
                         return
+
+    def _lengthened(self, tag: int, best: Costed) -> list[Costed]:
+        """Landmark refinements: the tag together with the one that stands right before it."""
+        document, before = self.document, tag - 1
+        if before < 0 or document.starts[before] < self.low or document.names[before] == COMMENT_NAME:
+            return []
+        if not document.is_blank(document.ends[before], document.starts[tag]):
+            return []
+        first = self.common(tag_landmarks(document, before, self.field), 1)[0]
+        cost = min(first.cost, best.cost) + SMALL - SMALL * (min(first.cost, best.cost) > 1.4)
+        return [Costed(first.landmark + best.landmark, cost)]
 
     def _landing_points(self, place: Occurrence) -> list[int]:
         """Where a start rule may stop: after the text before the value, or after one of the tags between."""
@@ -310,6 +355,10 @@ def _anchored(anchor: Anchor, target: float, slides: bool, tags_between: int) ->
     if anchor.encloses:
         return 0.7 * min(anchor.cost, target) + 0.3 * max(anchor.cost, target) + drift + SMALL * slides
     return 0.4 * anchor.cost + 0.4 * target + FAIR + drift + FAIR * slides
+
+
+def _is_no_caption(token: Token) -> bool:
+    return isinstance(token, Comment) or (isinstance(token, Text) and token.text.isdecimal())
 
 
 def _has_words(landmark: Landmark) -> bool:
