@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from wrappers.html.classes import is_styling, stem_of
 from wrappers.html.syntax import Span
@@ -38,6 +38,18 @@ class Alignment:
         return max(self.labels)
 
     @property
+    def is_shifted(self) -> bool:
+        """Whether the cut seems to pair the end of each record with the beginning of the next."""
+        start, end = self.spans[0]
+        places = [
+            (place.start, probe)
+            for probe in probes(self.labels[0])
+            for place in islice(probe.within(start, end), 1)
+        ]
+        last = max(places, key=lambda pair: pair[0])[1]
+        return len(places) > 1 and any(last.within(2 * start - end, start))
+
+    @property
     def skipped(self) -> int:
         return self.last + 1 - len(self.labels)
 
@@ -64,6 +76,18 @@ def places_of(item: Labelled, low: int, high: int) -> list[Occurrence]:
     return sorted((place for place in rarest if place.cost < best + 1.5), key=lambda place: place.cost)
 
 
+def _with_first(item: Labelled, places: list[Occurrence], low: int) -> Iterator[Occurrence]:
+    """Each place, and that of the item's label which stands furthest before it: the item begins there."""
+    for place in places:
+        yield place
+        before = (
+            list(probe.within(max(low, place.start - 3000), place.start))[-1:] for probe in probes(item)
+        )
+        yield from sorted(chain.from_iterable(before), key=lambda other: other.start)[
+            : isinstance(item, dict)
+        ]
+
+
 def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
     """The rules, with their costs, that the markup around most of a few items suggests."""
     seeds = [
@@ -72,7 +96,7 @@ def iteration_rules(cases: Sequence[ListCase], field: str) -> dict[Rule, float]:
     votes, costs = Counter[Rule](), dict[Rule, float]()
     for case, item in seeds:
         suggested: dict[Rule, float] = {}
-        for place in places_of(item, case.low, case.high)[:_PLACES]:
+        for place in _with_first(item, places_of(item, case.low, case.high)[:_PLACES], case.low):
             for rule, cost in _suggestions(case.document, place, case.low, field, isinstance(item, dict)):
                 suggested.setdefault(rule, cost + place.cost / 2)
         votes.update(suggested.keys())

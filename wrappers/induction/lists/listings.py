@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wrappers.examples import goes_on
-from wrappers.induction.costs import BARE, LARGE
+from wrappers.induction.costs import BARE, GRAVE, LARGE
 from wrappers.induction.labels.tree import Sample, leaves
 from wrappers.induction.lists.columns import in_columns
 from wrappers.induction.lists.completing import or_by_path
 from wrappers.induction.lists.descents import Items
 from wrappers.induction.lists.entries import in_entries
-from wrappers.induction.lists.items import DOUBTFUL, LearnNode, answer, with_items
+from wrappers.induction.lists.items import DOUBTFUL, FEW_ITEMS, LearnNode, answer, with_items
 from wrappers.induction.lists.iteration import ListCase
 from wrappers.induction.lists.nesting import unrolled, with_inner_records
 from wrappers.induction.lists.ranking import ranked_iterations
@@ -133,4 +133,10 @@ def _regions(
     options = [(learn_region(iteration, task.name, empty, samples, expected), expected, 0.0)]
     if options[0][0].score > DOUBTFUL and (expected or any(iteration.continued)):
         options.append((learn_region(iteration, task.name, empty, samples, not expected), not expected, BARE))
+    is_long = any(len(case.label) > FEW_ITEMS for case, _ in iteration.aligned)  # and so likely complete
+    if (
+        min(region.score for region, _, _ in options) > DOUBTFUL * (1 + is_long)
+        and iteration.continue_loosely()
+    ):
+        options.append((learn_region(iteration, task.name, empty, samples, True), True, GRAVE - task.is_root))
     return iter(sorted(options, key=lambda option: option[0].score + option[2]))

@@ -77,7 +77,7 @@ def _rated_rules(
             if alignment := align(context, rule, case):
                 aligned.append((case, alignment))
                 faults += WRONG * alignment.lost / len(case.label) + GRAVE * min(1, alignment.lost * 2)
-                faults += min(HEAVY, SMALL * alignment.skipped)
+                faults += min(HEAVY, SMALL * alignment.skipped) + alignment.is_shifted
                 faults += BARE * _begins_midway(rule, case, alignment) / len(cases)
             elif (failed := failed + 1) > len(cases) / 2 or (not aligned and len(cases) < 3):
                 break

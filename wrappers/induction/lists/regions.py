@@ -123,20 +123,27 @@ class Iteration:
         left_out = next((span for span in items if self.cutter.leaves_out(text, span)), None)
         return left_out is not None and found[0] >= left_out[0]
 
-    def _continuation(self, case: ListCase, alignment: Alignment) -> list[Span]:
+    def continue_loosely(self) -> bool:
+        """Take any items that look like the labelled for more of the list. False if there are none."""
+        self.continued = [
+            self._continuation(case, alignment, loosely=True) for case, alignment in self.aligned
+        ]
+        return any(self.continued)
+
+    def _continuation(self, case: ListCase, alignment: Alignment, loosely: bool = False) -> list[Span]:
         """The items after the last labelled one that nothing sets apart from the labelled."""
         if goes_on(case.label) is False:
             return []
         document, last = case.document, alignment.spans[alignment.last]
         paths = {_path(document, alignment.spans[number][0]) for number in alignment.labels}
         labelled = alignment.spans[: alignment.last + 1][:20]
-        has_gaps = any(self._is_set_apart(document, *pair) for pair in pairwise(labelled))
+        has_gaps = loosely or any(self._is_set_apart(document, *pair) for pair in pairwise(labelled))
         found: list[Span] = []
         others = 0
         for span in islice(
             self.cutter.iterate(document.text, alignment.opening, case.high), alignment.last + 1, None
         ):
-            if _path(document, span[0]) in paths and self.likeness(document.text, span) >= ALIKE:
+            if (loosely or _path(document, span[0]) in paths) and self.likeness(document.text, span) >= ALIKE:
                 if not has_gaps and self._is_set_apart(document, last, span):
                     break
                 found.append(last := span)

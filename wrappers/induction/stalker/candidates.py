@@ -211,7 +211,7 @@ class Pool:
 
     def _best_ends(self, landings: list[_Landing], ends_itself: bool) -> list[_Ending]:
         routes: dict[Steps, float] = {}
-        for case, stop, place in landings[:1] + landings[1:][-2:]:
+        for case, stop, place in _telling(landings)[: 3 + self._has_many_labels]:
             for steps, cost in self._target.ends(
                 self._context, self._template, case.document, place, *stop[:2]
             ):
@@ -280,3 +280,11 @@ def _spells_value(start: Steps, landings: list[_Landing]) -> bool:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text)).casefold()
+
+
+def _telling(landings: list[_Landing]) -> list[_Landing]:
+    """The landings that get to propose ends: the first, the last two, and one that goes on otherwise."""
+    sequels = [case.document.text[place.end : place.latest + 1].lstrip()[:1] for case, _, place in landings]
+    asked = {*sequels[:1], *sequels[-2:]}
+    others = [landing for landing, sequel in zip(landings, sequels, strict=True) if sequel not in asked]
+    return landings[:1] + landings[1:][-2:] + others[:1]
