@@ -229,7 +229,6 @@ class Rater:
             if (share := settings.echo(piece.text, place)) and piece.holder.name != "title":
                 is_all = place == "title" and share > 0.5  # then it is the page's name
                 weight = 3 * min(share, 0.7) if self.want.is_heading else 0 if is_all else 1.5
-                weight += 0.7 * (place == "url" and any(kind in clues for kind in (NAME, STATE, META)))
                 found["echo"] = Clue(weight, f"the page's {place} repeats it")
         if piece.is_seen:
             found["near"] = Clue(0.3 + settings.nearness(piece), "the page shows it")

@@ -13,7 +13,7 @@ from wrappers.findings import Finding, MatchError
 from wrappers.induction.learn import induce
 from wrappers.induction.types.prices import with_currency
 from wrappers.induction.types.setting import set_types, with_json_numbers
-from wrappers.matching.adaptation.forms import sort_of_text
+from wrappers.matching.adaptation.forms import meanings, sort_of_text
 from wrappers.matching.adaptation.request import Request
 from wrappers.matching.adaptation.searching import LONGEST_RUN, Found
 from wrappers.pages import Page
@@ -134,12 +134,17 @@ def _first_taught(labels: Sequence[Any], filled: Sequence[int]) -> list[int]:
     return sorted(list(dict.fromkeys([*sorts.values(), *filled]))[: max(_TAUGHT_PAGES, len(sorts))])
 
 
+def _meaning(value: str) -> object:
+    """The learner may find an amount in another spelling, as 19.50 for a script's 19.5."""
+    return meanings(value, "money") if sort_of_text(value) in ("money", "number") else value
+
+
 def _agreement(name: str, labels: Sequence[Any], records: Sequence[list[Any]]) -> float:
     """The F1 of a field's extracted values against the matched ones."""
     shared = total = 0
     for label, own in zip(labels, records, strict=True):
-        wanted = Counter(values_of(label if isinstance(label, list) else [label], _path(name)))
+        wanted = Counter(map(_meaning, values_of(label if isinstance(label, list) else [label], _path(name))))
         is_cut = isinstance(label, list) and len(label) >= LONGEST_RUN // 3
-        got = Counter(values_of(own[: len(label)] if is_cut else own, _path(name)))
+        got = Counter(map(_meaning, values_of(own[: len(label)] if is_cut else own, _path(name))))
         shared, total = shared + (wanted & got).total(), total + wanted.total() + got.total()
     return 2 * shared / (total or 1)
