@@ -19,6 +19,7 @@ from wrappers.induction.labels.locating import Locator
 from wrappers.induction.labels.ordering import in_page_order
 from wrappers.induction.labels.requiring import require_labels, require_rules
 from wrappers.induction.labels.tree import Case, Labelled, Sample, Shape, leaves, locate
+from wrappers.induction.lists.sampled import from_any_records
 from wrappers.induction.lr import learn_delimiters
 from wrappers.induction.page_kind import kinship, look_alikes, with_marks
 from wrappers.induction.stalker.context import Context
@@ -78,9 +79,8 @@ def induce_typed(
     named = _named(examples)
     _shape(named)
     pages = _voting_pages(unlabelled, {example.page.text for _, example in named})
-    return with_types(
-        partial(induce, unlabelled=pages, method=method, classes=classes), named, pages, types or {}
-    )
+    rules = partial(induce, unlabelled=pages, method=method, classes=classes)
+    return with_types(partial(from_any_records, rules), named, pages, types or {})
 
 
 def induce(
