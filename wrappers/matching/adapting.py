@@ -13,6 +13,7 @@ from wrappers.matching.adaptation.teaching import teach
 from wrappers.matching.discovery.discovering import discover_all, is_list
 from wrappers.matching.sampling import distinct_pages, studied_pages
 from wrappers.pages import Page, PageLike
+from wrappers.profile.building import announcing_pages
 from wrappers.rules.catalog import Listing
 from wrappers.rules.wrapper import Wrapper
 from wrappers.types.model import TypeLike
@@ -62,7 +63,13 @@ class Seeker:
     def wrapper(self, pages: Pages) -> Wrapper:
         """Raises MatchError if no field is found."""
         studied, rest = self._divided(pages)
-        return teach(self._find(studied), self._request, studied, rest)
+        wrapper = teach(self._find(studied), self._request, studied, rest)
+        if strays := announcing_pages(
+            wrapper, [*studied, *rest]
+        ):  # as a blog's home page, with its first post
+            studied, rest = self._divided([page for page in [*studied, *rest] if page not in strays])
+            wrapper = teach(self._find(studied), self._request, studied, rest)
+        return wrapper
 
     def guess(self, pages: Pages) -> Wrapper:
         """With the doubtful fields too, each in its likeliest place, for a person to check."""

@@ -30,7 +30,7 @@ from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile, rule_
 from wrappers.profile.novelty import surveyed
 from wrappers.profile.observing import Observation, Observer, cells, flatten, repeated_paths, values_of
 from wrappers.profile.patterns import Patterns
-from wrappers.profile.teasers import is_own_page
+from wrappers.profile.teasers import is_own_page, is_teaser
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
 
@@ -52,7 +52,7 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     if not seen:
         return wrapper
     paths = list(rule_digests(wrapper))
-    seen = [found for found in seen if not is_own_page(found, paths)] or seen
+    seen = _of_one_kind(seen, paths)
     ancestry = ancestry_of(seen)
     seen.sort(key=lambda found: not stands_in(ancestry, found))
     known, repeated = seen[:_KNOWN_PAGES], repeated_paths(wrapper)
@@ -67,6 +67,25 @@ def with_profile(wrapper: Wrapper, pages: Iterable[Page]) -> Wrapper:
     profile = surveyed(profile, seen, checker.is_odd)
     calibrated = tuple(structs.replace(field, faults=fault_shares(field, faults)) for field in profile.fields)
     return structs.replace(profile, fields=calibrated, ancestry=ancestry).attached_to(wrapper)
+
+
+def announcing_pages(wrapper: Wrapper, pages: Iterable[Page]) -> set[Page]:
+    """The pages that give a record, but are lists to a wrapper of items' pages, or the reverse."""
+    seen = [found for found in map(Observer(wrapper).observe, pages) if found.records]
+    own = _of_one_kind(seen, list(rule_digests(wrapper))) if seen else []
+    return {found.page for found in seen} - {found.page for found in own}
+
+
+def _of_one_kind(seen: list[Observation], paths: Sequence[Path]) -> list[Observation]:
+    """Lists without the items' own pages, or items' pages without the lists that announce them."""
+    if seen[0].is_list:
+        return [found for found in seen if not is_own_page(found, paths)] or seen
+    for path in paths:
+        rest = [found for found in seen if not is_teaser(found, {path: ("title",)})]
+        named = [(found, place) for found in rest if len(rest) < len(seen) and (place := found.place(path))]
+        if len(named) > 1 and "title" in usual_echoes(named):
+            return rest
+    return seen
 
 
 def measure(path: Path, pages: Sequence[Sequence[Record]]) -> Field:

@@ -110,3 +110,17 @@ def test_new_content_is_not_odd_and_another_sort_is(seen, value, is_odd):
 @given(st.lists(st.text(min_size=1), min_size=1), st.lists(st.text(min_size=1)), st.text(min_size=1))
 def test_likeness_is_a_share_for_any_text(old, new, value):
     assert 0 <= Patterns.of(old).towards(Patterns.of(new)).likeness(value) <= 1
+
+
+def test_a_list_that_announces_an_item_is_no_known_page():
+    def page(path, name, heading):
+        text = (
+            f"<title>{name}</title><body><h1 class=name>{heading}</h1><p class=when>May {len(path)}, 2026</p>"
+        )
+        return wrappers.Page(text, f"https://blog.example/{path}")
+
+    posts = [page(name.lower(), name, name) for name in ("Herons", "Kilns", "Ferries")]
+    home = page("", "A blog", '<a href="/herons">Herons</a>')
+    wrapper = wrappers.learn([wrappers.Example(posts[0], {"title": "Herons", "date": "May 6, 2026"})])
+
+    assert with_profile(wrapper, [home, *posts]).profile["known"] == [post.url for post in posts]
