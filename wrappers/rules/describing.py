@@ -53,12 +53,7 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
     if node.whisk:
         return [f"in: {line}" for line in lines] + list(map(write_rule, node.whisk))
     if isinstance(node, Value):
-        lines += [f"without: {write_landmark(landmark)}" for landmark in node.without]
-        lines += ["without adverts, share boxes and related links"] if node.tidy else []
-        lines += ["with its hidden text"] if node.hidden else []
-        lines += [f"with {node.cents!r} before raised cents"] if node.cents else []
-        lines += ["or else as in the record before"] if node.ditto else []
-        return [f"above the record: {line}" for line in lines] if node.heading and not node.ditto else lines
+        return _value_lines(node, lines)
     if node.repeats:
         lines = [f"in every: {line}" for line in lines]
     lines += [f"each: {line}" for line in _rules(node.each, classes)]
@@ -71,6 +66,16 @@ def describe_node(node: Node, classes: Classes) -> list[str]:
     if node.tail:
         lines.append(f"until: {write_landmark(node.tail, classes)}")
     return lines + [f"item: {line}" for line in describe_node(node.item, classes)]
+
+
+def _value_lines(node: Value, rules: list[str]) -> list[str]:
+    """The lines of a value's rules, followed by those of its options."""
+    lines = rules + [f"without: {write_landmark(landmark)}" for landmark in node.without]
+    lines += ["without adverts, share boxes and related links"] if node.tidy else []
+    lines += ["with its hidden text"] if node.hidden else []
+    lines += [f"with {node.cents!r} before raised cents"] if node.cents else []
+    lines += ["or else as in the record before"] if node.ditto else []
+    return [f"above the record: {line}" for line in lines] if node.heading and not node.ditto else lines
 
 
 def _rows(name: str, node: Node, classes: Classes, margin: str) -> Iterator[tuple[str, str]]:

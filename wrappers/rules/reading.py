@@ -245,19 +245,7 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
         | {"second", "repeats", "unless", "split"}
         | (_GROUP_KEYS if is_group else {"item", "fields"})
     )
-    each: tuple[Rule, ...] = ()
-    if entry.data.get("each", "json") != "json":
-        entry.child("each").allow(_RULE_KEYS)
-        each = _rules(entry.child("each"), classes)
-        if not all(rule.start and rule.start[0].landmark for rule in each):
-            raise entry.child("each").error('expected a "start" that begins with a landmark')
-        if any(step.verb is Verb.AROUND for rule in each for step in rule.start):
-            raise entry.child("each").error("expected no Around, as an item lies within its list")
-        descends = any(rule.start[0].verb in (Verb.CHILD, Verb.PATH) for rule in each)
-        if descends and (
-            each != (Rule(each[0].start[:1]),) or each[0].start[0].numbers or "tail" in entry.data
-        ):
-            raise entry.child("each").error("expected Child or Path to stand alone, without a number")
+    each = _each(entry, classes)
     second, split = (_inner_listing(entry, key, classes, depth) for key in ("second", "split"))
     if split and split.item != Value():
         raise entry.child("split").error('expected only a way to cut; "fields" go beside "split"')
@@ -270,6 +258,22 @@ def _listing(entry: Entry, classes: Classes, depth: int) -> Listing:
     item = _group(entry, classes, depth) if is_group else _value(entry.child("item"), classes)
     repeats, unless = entry.get("repeats", bool, False), _landmarks(entry, "unless", classes)
     return Listing(item, _rules(entry, classes), each, tail, separator, second, (), repeats, unless, split)
+
+
+def _each(entry: Entry, classes: Classes) -> tuple[Rule, ...]:
+    """The rules that cut a list into items; none for the items of JSON."""
+    if entry.data.get("each", "json") == "json":
+        return ()
+    entry.child("each").allow(_RULE_KEYS)
+    each = _rules(entry.child("each"), classes)
+    if not all(rule.start and rule.start[0].landmark for rule in each):
+        raise entry.child("each").error('expected a "start" that begins with a landmark')
+    if any(step.verb is Verb.AROUND for rule in each for step in rule.start):
+        raise entry.child("each").error("expected no Around, as an item lies within its list")
+    descends = any(rule.start[0].verb in (Verb.CHILD, Verb.PATH) for rule in each)
+    if descends and (each != (Rule(each[0].start[:1]),) or each[0].start[0].numbers or "tail" in entry.data):
+        raise entry.child("each").error("expected Child or Path to stand alone, without a number")
+    return each
 
 
 def _rules(entry: Entry, classes: Classes) -> tuple[Rule, ...]:

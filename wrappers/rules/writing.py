@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from wrappers.rules.catalog import STRUCTURE_VERBS, Group, Layout, Listing, Node, Rule, Value, Verb, walk
+from wrappers.rules.catalog import (
+    STRUCTURE_VERBS,
+    Group,
+    Layout,
+    Listing,
+    Node,
+    Rule,
+    Step,
+    Value,
+    Verb,
+    walk,
+)
 from wrappers.rules.landmarks import LACKING
 from wrappers.rules.notation import write_landmark, write_steps
 from wrappers.rules.tokens import Classes, Tag
@@ -35,7 +46,10 @@ def _needs_format_2(root: Node) -> bool:
             if node.unless or node.split or (node.second and _needs_format_2(node.second)):
                 return True
             rules += node.rules + node.each
-    steps = [step for rule in rules for step in rule.start]
+    return _steps_need_format_2([step for rule in rules for step in rule.start])
+
+
+def _steps_need_format_2(steps: Sequence[Step]) -> bool:
     tags = [token for step in steps for token in step.landmark if isinstance(token, Tag)]
     return any(step.verb in _VERBS_OF_FORMAT_2 for step in steps) or any(
         value == LACKING for tag in tags for _, value in tag.attributes

@@ -270,12 +270,7 @@ def _shape(
     # A word that was cut may have been the month, in another language.
     if not ({"month", "day"} <= shown or (is_whole and "year" in shown and not shown & {"day", "time"})):
         return None
-    units, left = dict[str, slice | int](), {number: run for run, number in numbers.items()}
-    for unit in (unit for unit in _UNITS if unit in shown):
-        value = getattr(moment, unit)
-        number = value % 12 if unit == "hour" else value % 100 if value not in left else value
-        units[unit] = slice(*left.pop(number)) if number in left else value
-    if left or len(set(numbers.values())) < len(numbers) or isinstance(units.get("year"), int):
+    if (units := _units(moment, shown, numbers)) is None:
         return None
     hours = (0, 12)
     if isinstance(hour := units.get("hour"), slice) and hour.stop - hour.start <= 2:
@@ -286,6 +281,20 @@ def _shape(
     return _Shape(
         core, tuple(map(units.get, _UNITS)), hours, ZoneInfo(f"America/{zone}") if zone else moment.tzinfo
     )
+
+
+def _units(
+    moment: datetime, shown: set[str], numbers: dict[tuple[int, int], int]
+) -> dict[str, slice | int] | None:
+    """Where each shown unit's digits stand, or else its value. None if the numbers and units do not pair."""
+    units, left = dict[str, slice | int](), {number: run for run, number in numbers.items()}
+    for unit in (unit for unit in _UNITS if unit in shown):
+        value = getattr(moment, unit)
+        number = value % 12 if unit == "hour" else value % 100 if value not in left else value
+        units[unit] = slice(*left.pop(number)) if number in left else value
+    if left or len(set(numbers.values())) < len(numbers) or isinstance(units.get("year"), int):
+        return None
+    return units
 
 
 def _filled(text: str, numbers: dict[tuple[int, int], int]) -> str:

@@ -38,24 +38,20 @@ class Cutter:
     def __init__(self, listing: Listing, finders: Callable[[Landmark], Finder] = finder) -> None:
         self._regions = [Automaton(rule, finders) for rule in listing.rules]
         self._each = [Automaton(rule, finders) for rule in listing.each]
-        is_parted = listing.repeats and all(rule.start for rule in listing.rules)
+        is_parted = _is_parted(listing)
         self._parts = Cutter(Listing(Value(), each=listing.rules), finders) if is_parted else None
         self._tail = finders(listing.tail) if listing.tail else None
         self._separator = finders(listing.separator) if listing.separator else None
-        is_simple = (
-            listing.each and not listing.tail and finders is finder and _OnePass.can_find(listing.each)
-        )
-        self._items = _OnePass(listing.each[0]) if is_simple else None
+        self._items = _one_pass(listing) if finders is finder else None
         self._inner = Cutter(listing.split, finders) if listing.split else None
         is_reworked = listing.unless or listing.split
         # The rule for an item, where `cut` does no more than run it again and again within `regions`.
-        is_plain = is_simple or (not listing.tail and _runs_from_tag_to_tag(listing.each))
+        is_plain = self._items or (not listing.tail and _runs_from_tag_to_tag(listing.each))
         self.plain_rule = self._each[0] if is_plain and not (is_reworked or is_parted) else None
         is_whole = listing.rules == (Rule(),) and not is_reworked
         self._whole = self._items.spans if self._items and is_whole else None
         self._unless = list(map(finders, listing.unless))
-        first = listing.each[0].start[0] if listing.each else None
-        self._descent = first if first and first.verb in (Verb.CHILD, Verb.PATH) else None
+        self._descent = _descent(listing)
         self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
 
     def spans(self, text: str, low: int, high: int) -> list[Span]:
@@ -125,6 +121,22 @@ class Cutter:
             yield at, found.start()
             at = found.end()
         yield at, high
+
+
+def _is_parted(listing: Listing) -> bool:
+    """Whether the list lies in several regions, which are themselves cut like items."""
+    return listing.repeats and all(rule.start for rule in listing.rules)
+
+
+def _one_pass(listing: Listing) -> "_OnePass | None":
+    is_simple = listing.each and not listing.tail and _OnePass.can_find(listing.each)
+    return _OnePass(listing.each[0]) if is_simple else None
+
+
+def _descent(listing: Listing) -> Step | None:
+    """The Child or Path step that gives the items, if one does."""
+    first = listing.each[0].start[0] if listing.each else None
+    return first if first and first.verb in (Verb.CHILD, Verb.PATH) else None
 
 
 def _runs_from_tag_to_tag(rules: tuple[Rule, ...]) -> bool:

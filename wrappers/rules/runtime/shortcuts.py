@@ -42,6 +42,11 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
         return before.removesuffix(_REST) + words if before and before.endswith(_REST) else None
     if not _can_be_joined(rule, steps, attribute, at_landmark):
         return None
+    return _joined(rule, steps, attribute, at_landmark)
+
+
+def _joined(rule: Rule, steps: list[Step], attribute: str, at_landmark: bool) -> str | None:
+    """The expressions of the steps and of the value as one; None if a step may leave an entered element."""
     entered: list[Closer] = []
     parts = []
     for number, step in enumerate(steps):

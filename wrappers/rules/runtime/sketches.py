@@ -140,16 +140,7 @@ class Sketch:
             if quote or start < stop:
                 opening = start - len(quote)
                 values = [value for wanted, value in conditions if wanted == key]
-                alike, value = _alike(key, values, text[opening : stop + 1]), _ANY_VALUE[quote]
-                if (
-                    len(values) == 1
-                    and key != "class"
-                    and alike.startswith("(?=")
-                    and (quote or values[0][-1:] != "*")
-                ):
-                    # Spelling out what the one condition asks is quicker than testing it.
-                    stem = values[0].removesuffix("*")
-                    alike, value = "", re.escape(stem) + ("" if stem == values[0] else value)
+                alike, value = _attribute_sources(key, values, text[opening : stop + 1], quote)
                 yield _Piece(at, start, re.escape(text[at:opening]) + alike + quote)
                 yield _Piece(start, stop, value, _VALUE)
                 at = stop
@@ -176,3 +167,13 @@ def _alike(key: str, values: Sequence[str], written: str) -> str:
     tests = [test for value in values for test, _ in value_conditions(key, value)]
     alike = "".join(f"(?{'=' if re.match(test, written) else '!'}{test})" for test in tests)
     return f"(?>(?={re.escape(written)})|{alike})" if alike and key == "class" else alike
+
+
+def _attribute_sources(key: str, values: Sequence[str], written: str, quote: str) -> tuple[str, str]:
+    """The expressions for an attribute: the test of its conditions, and its value within the quotes."""
+    alike, value = _alike(key, values, written), _ANY_VALUE[quote]
+    if len(values) == 1 and key != "class" and alike.startswith("(?=") and (quote or values[0][-1:] != "*"):
+        # Spelling out what the one condition asks is quicker than testing it.
+        stem = values[0].removesuffix("*")
+        return "", re.escape(stem) + ("" if stem == values[0] else value)
+    return alike, value

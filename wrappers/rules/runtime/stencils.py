@@ -101,11 +101,7 @@ def cutting_stencil(
     head, gap = sketch.sources(end)
     if not each.ends_itself:
         ending = outcome(step.landmark, text, end, high) if end < high else TO_THE_END
-        if end == high and any(
-            place.span and place.span[1] == end and fields[key].automaton.ends_itself
-            for key, place in places.items()
-            if key != name
-        ):
+        if end == high and _is_open_at(end, places, fields, name):
             return ""  # an element that is still open has no value, should the page end here
     elif each.rule.end:
         [last] = each.rule.end
@@ -115,6 +111,15 @@ def cutting_stencil(
         ending = f"(?:{gap}|{ending})" if gap else ending
     found = _matched(source := others + head + ending, text, opening, high)
     return source if found and found.span(name) == item else ""
+
+
+def _is_open_at(end: int, places: Mapping[str, _Place], fields: Mapping[str, Field], item_name: str) -> bool:
+    """Whether a field that ends with its element runs up to `end`."""
+    return any(
+        place.span and place.span[1] == end and fields[key].automaton.ends_itself
+        for key, place in places.items()
+        if key != item_name
+    )
 
 
 def _matched(source: str, text: str, low: int, high: int) -> Match | None:
