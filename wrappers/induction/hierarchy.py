@@ -37,15 +37,11 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     records = [case for case in task.cases if case.label]
     # A page or an item without a record says little of each field: it is enough that most are missing.
     blanks = [case for case in task.cases if case.label is None][: None if len(task.shape.fields) == 1 else 0]
-    for name, shape in task.shape.fields.items():
-        cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
-        cases = apart_from_twins(name, cases, records)
-        cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
-        child = _without_assumed(replace(task, name=name, shape=shape, cases=cases, is_root=False))
+    for name in task.shape.fields:
+        child = _field_task(task, name, records, blanks)
         learned = _learn_field(context, task, child)
         if learned and records[0].low:
-            unsaid = [case for case in records if name not in case.label and not _is_assumed(case)]
-            learned = _with_absences(context, child, learned, unsaid)
+            learned = _with_absences(context, child, learned, _unsaid(name, records))
         if learned:
             found[name] = child, learned
         else:
@@ -58,6 +54,20 @@ def _learn_group(context: Context, task: Task) -> Learned[Group] | None:
     problems += [problem for one in learned_fields.values() for problem in one.problems]
     shown = [case for case in records if any(leaves(case.label))]
     return Learned(Group(tuple(fields), _least(fields, shown or records)), score / len(fields), problems)
+
+
+def _field_task(task: Task, name: str, records: list[Case[Any]], blanks: list[Case[Any]]) -> Task:
+    """The task of one field: its labels in the records, and its absence from the blanks."""
+    shape = task.shape.fields[name]
+    cases = [replace(case, label=case.label[name]) for case in records if name in case.label]
+    cases = apart_from_twins(name, cases, records)
+    cases += [replace(case, label=[] if shape.is_list else None) for case in blanks]
+    return _without_assumed(replace(task, name=name, shape=shape, cases=cases, is_root=False))
+
+
+def _unsaid(name: str, records: list[Case[Any]]) -> list[Case[Any]]:
+    """The records with real labels that leave the field out."""
+    return [case for case in records if name not in case.label and not _is_assumed(case)]
 
 
 def _is_assumed(case: Case[Any]) -> bool:

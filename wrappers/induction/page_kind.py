@@ -7,6 +7,7 @@ from statistics import quantiles
 
 from wrappers.examples import Record
 from wrappers.html.searching import holds
+from wrappers.html.syntax import Span
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Case, Labelled, leaves
 from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
@@ -109,7 +110,7 @@ def with_marks(
     """Add landmarks close to the values, that are on all the pages of the kind and on few others."""
     pages = list(records)  # the labelled ones first
     document, positions = values[0]
-    extents = [(one.start, one.end) for one in records[document.page][0].values() if isinstance(one, Located)]
+    extents = _extents(records[document.page][0])
     chosen: list[Finder] = []
     start = None
     for search in _ranked(document, positions, pages, others)[: 5 * _MARKS]:
@@ -130,6 +131,10 @@ def with_marks(
     at = text.find(start.literal) if start else 0
     chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _extents(record: Record) -> list[Span]:
+    return [(one.start, one.end) for one in record.values() if isinstance(one, Located)]
 
 
 def _telling(marks: list[Finder], layout: Layout, others: Sequence[Page]) -> list[Finder]:

@@ -60,20 +60,7 @@ class Locator:
             return [Occurrence(start, start, end, end, holder=value.span, fills=True)]
         key = (type(value), value)
         if key not in self._found:
-            found = self._find(plain_text(value)) if isinstance(value, str) else []
-            found += self._with_raised_cents(value)
-            if not found and isinstance(value, str) and not is_rewritable(value):
-                found = list(self._with_gaps(value))
-            if not found or is_rewritable(str(value)) or found[0].gaps:
-                respelled = [
-                    place for spelling in self._spellings.of(value) for place in self._find(spelling)
-                ]
-                found += [
-                    replace(place, cost=place.cost + HEAVY * bool(found), is_respelled=True)
-                    for place in respelled
-                ]
-            if isinstance(value, Amount | int | float | Decimal):
-                found = self._with_signs(found)
+            found = self._in_any_spelling(value)
             self.document.data.update(
                 p.holder[0]
                 for p in found
@@ -82,6 +69,21 @@ class Locator:
             self.document.data_ends.update(p.end for p in found if p.medium is Medium.TEXT and p.cost < 1)
             self._found[key] = sorted(found, key=lambda place: (place.start, place.cost))
         return self._found[key]
+
+    def _in_any_spelling(self, value: object) -> list[Occurrence]:
+        found = self._find(plain_text(value)) if isinstance(value, str) else []
+        found += self._with_raised_cents(value)
+        if not found and isinstance(value, str) and not is_rewritable(value):
+            found = list(self._with_gaps(value))
+        if not found or is_rewritable(str(value)) or found[0].gaps:
+            respelled = [place for spelling in self._spellings.of(value) for place in self._find(spelling)]
+            found += [
+                replace(place, cost=place.cost + HEAVY * bool(found), is_respelled=True)
+                for place in respelled
+            ]
+        if isinstance(value, Amount | int | float | Decimal):
+            found = self._with_signs(found)
+        return found
 
     def nearest(self, value: object) -> str:
         """The text on the page that is most like a label."""

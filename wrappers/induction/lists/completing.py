@@ -25,8 +25,7 @@ def or_by_path(
     """The best of the cheap rules, unless a path does better by the labels or by the other pages."""
     if not lists[0].options:
         return best
-    said = {goes_on(case.label) for case in task.cases}
-    is_partial = True in said or (task.is_root and False not in said and _seems_partial(task, best))
+    is_partial = _is_partial(task, best)
     tried = partial(_fewest_problems, context, task, is_partial, learn_item)
     if best is None or best.problems or (task.is_root and not is_partial and _overruns(task, best.node)):
         other = tried(_path_listings(context, task, lists, is_partial, is_needed=True))
@@ -37,6 +36,12 @@ def or_by_path(
         return best
     other = tried(_path_listings(context, task, lists, is_partial, is_needed=False))
     return other if other and not other.problems and _outvotes(task, other, best) else best
+
+
+def _is_partial(task: Task, best: Learned[Listing] | None) -> bool:
+    """Whether the list goes on past its labels, as they say or else as it seems."""
+    said = {goes_on(case.label) for case in task.cases}
+    return True in said or (task.is_root and False not in said and _seems_partial(task, best))
 
 
 def _fewest_problems(

@@ -216,10 +216,7 @@ def align(context: Context, rule: Rule, case: ListCase) -> Alignment | None:
     tried = set()
     first = next((item for item in case.label if places_of(item, case.low, case.high)), None)
     for place in sorted(places_of(first, case.low, case.high)[: 3 * _PLACES], key=lambda place: place.start):
-        tag = case.document.tag_before(place.start) + 1
-        edge = case.document.ends[tag] if place.medium is Medium.ATTRIBUTE else place.start
-        if isinstance(rule.start[0].landmark[-1], Wildcard) and rule.start[0].landmark[0] != NEWLINE:
-            edge = place.end  # the landmark takes in the item's first word
+        edge = _landmark_limit(case.document, rule.start[0].landmark, place)
         for _ in range(3 if rule.start[0].verb is Verb.ENTER else len(rule.end) or 1):
             found = search.last(text, case.low, edge)
             if found is None and rule.start[0].landmark[0] == NEWLINE:
@@ -235,6 +232,15 @@ def align(context: Context, rule: Rule, case: ListCase) -> Alignment | None:
         if best and not best.lost and not best.skipped:
             break
     return best
+
+
+def _landmark_limit(document: Document, landmark: Landmark, place: Occurrence) -> int:
+    """The position before which to seek the landmark of the item that has a label at this place."""
+    if isinstance(landmark[-1], Wildcard) and landmark[0] != NEWLINE:
+        return place.end  # the landmark takes in the item's first word
+    if place.medium is Medium.ATTRIBUTE:
+        return document.ends[document.tag_before(place.start) + 1]
+    return place.start
 
 
 def line_up(

@@ -43,11 +43,17 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
         if (other := arrangement(context, task, learn_item)) and not other.problems:
             return other
     best = or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
-    if best and task.is_root and not best.problems:
+    return best and _finished(context, task, best, taught, learn_item)
+
+
+def _finished(
+    context: Context, task: Task, best: Learned[Listing], taught: list[ListCase], learn_item: LearnNode
+) -> Learned[Listing]:
+    """The chosen list with its inner records, unrolled and boxed, where each of these applies."""
+    if task.is_root and not best.problems:
         best = with_inner_records(context, task, best, learn_item)
-    if best and not task.cases[0].low:
-        best = replace(best, node=unrolled(best.node))
-    return best and replace(best, node=_boxed(context, task, best.node, taught))
+    listing = best.node if task.cases[0].low else unrolled(best.node)
+    return replace(best, node=_boxed(context, task, listing, taught))
 
 
 def _enough(task: Task, options: Iterator[Learned[Listing]]) -> list[Learned[Listing]]:

@@ -7,6 +7,7 @@ from wrappers.induction.stalker.anchors import is_bare
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.limits import NESTING
+from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Rule, Value, Verb
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
@@ -22,13 +23,7 @@ def with_inner_records(
     step = listing.each[0].start[0] if len(listing.each) == 1 else None
     if not step or step.verb is not Verb.ENTER or is_bare(step.landmark) or len(fields) < 2:
         return best
-    cutter, search = Cutter(listing, context.finder), context.finder(step.landmark).first
-    stretches = [*(case.stretch for case in task.cases), *task.samples][:_PAGES]
-    nests = [
-        (page, low, high)
-        for page, low, high in stretches
-        if any(search(page.text, *span) for span in cutter.spans(page.text, low, high)[:_ITEMS])
-    ]
+    nests = _nests(context, task, listing)
     if not nests or any(child.fields for child in fields.values()):
         return best
     flat = replace(listing, each=(Rule((replace(step, verb=Verb.SKIP_UNTIL),)),))
@@ -40,6 +35,17 @@ def with_inner_records(
         for scanner in (scanner_for(node, locates=True) for node in (listing, other.node))
     ]
     return replace(other, score=best.score) if counts[1] > counts[0] else best
+
+
+def _nests(context: Context, task: Task, listing: Listing) -> list[tuple[Page, int, int]]:
+    """The stretches in which an item holds the landmark of another."""
+    cutter, search = Cutter(listing, context.finder), context.finder(listing.each[0].start[0].landmark).first
+    stretches = [*(case.stretch for case in task.cases), *task.samples][:_PAGES]
+    return [
+        (page, low, high)
+        for page, low, high in stretches
+        if any(search(page.text, *span) for span in cutter.spans(page.text, low, high)[:_ITEMS])
+    ]
 
 
 def unrolled(listing: Listing, depth: int = 1) -> Listing:

@@ -94,9 +94,14 @@ def _with_skipped(example: Example, wrapper: Wrapper | None, unbounded: Wrapper)
         skipped.append(last := last + 1)
     if last == max(numbers) and len(skipped) <= len(numbers):  # so few seem left out on purpose
         return example
+    return Example(page, _with_assumed(dict(zip(numbers, labels, strict=True)), rows, skipped))
+
+
+def _with_assumed(labels: dict[int, Any], rows: Sequence[Record], skipped: Sequence[int]) -> Listed:
+    """The labels, given by row number, and the skipped rows as assumed ones, in the page's order."""
     assumed = {n: {name: Assumed(value) for name, value in rows[n].items()} for n in skipped}
-    by_row: dict[int, Any] = assumed | dict(zip(numbers, labels, strict=True))
-    return Example(page, Listed((by_row[n] for n in sorted(by_row)), goes_on=True))
+    by_row = assumed | labels
+    return Listed((by_row[n] for n in sorted(by_row)), goes_on=True)
 
 
 def _records(example: Example) -> list[Any]:

@@ -10,6 +10,7 @@ from wrappers.html.surroundings import goes_on, skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
 from wrappers.induction.costs import GRAVE, WRONG
+from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.boxes import boxed
 from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
@@ -49,23 +50,43 @@ def learn_value(
     target.good = 0.0 if taken else target.good
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
-    if (failures or len(cover.rules) > 1 or cover.score > GRAVE) and (whole := widened(cases)):
-        other, lost = _cover(context, target, whole, samples)
-        if len(other.rules) == 1 and not lost and other.score < cover.score + WRONG * len(failures):
-            readings = list(_readings(other, whole))
-            if gives_back(with_retouches(Value(), readings), readings):
-                cover, failures, cases = other, lost, whole
+    if failures or len(cover.rules) > 1 or cover.score > GRAVE:
+        to_beat = cover.score + WRONG * len(failures)
+        if wider := _widened_cover(context, target, cases, samples, to_beat):
+            (cover, cases), failures = wider, {}
     if not cover.chosen:
         return None
-    is_link = any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
+    is_link = _lands_on_link(cover)
     problems = [_contradiction(name, cases[index], found) for index, found in failures.items()]
     lazy = tuple(_lazy_rules(context, cover.rules[0], cases, samples)) if is_link else ()
     rules = cover.rules
     if may_box and len(rules) == 1 and not cases[0].low and not lazy and not failures:
-        rules = (boxed(context, rules[0], [(c.document, c.stretch) for c in cases if c.label], samples),)
+        rules = (boxed(context, rules[0], _labelled_stretches(cases), samples),)
     value = Value(lazy + rules, None if lazy else cover.second, is_link)
     value = replace(value, rivals=tuple(lazy + own for own in cover.rivals))
     return Learned(with_retouches(value, list(_readings(cover, cases))), cover.score, problems)
+
+
+def _widened_cover(
+    context: Context, target: Target, cases: Sequence[LabelCase], samples: Sequence[Sample], to_beat: float
+) -> tuple[Cover, Sequence[LabelCase]] | None:
+    """One faultless rule for the widened labels, with their cases, if retouches give the labels back."""
+    if not (whole := widened(cases)):
+        return None
+    cover, failures = _cover(context, target, whole, samples)
+    if len(cover.rules) == 1 and not failures and cover.score < to_beat:
+        readings = list(_readings(cover, whole))
+        if gives_back(with_retouches(Value(), readings), readings):
+            return cover, whole
+    return None
+
+
+def _lands_on_link(cover: Cover) -> bool:
+    return any(place and place.is_link for candidate in cover.chosen for place in candidate.landed)
+
+
+def _labelled_stretches(cases: Sequence[LabelCase]) -> list[tuple[Document, Sample]]:
+    return [(case.document, case.stretch) for case in cases if case.label]
 
 
 def _readings(cover: Cover, cases: Sequence[LabelCase]) -> Iterator[Reading]:

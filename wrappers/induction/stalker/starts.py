@@ -51,14 +51,7 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
     if region.earliest <= refiner.low:
         yield Route((), unbounded)
     holders = list(islice(refiner.holders(region.start, region.end), 4))
-    heads = [anchor for anchor in refiner.anchors(region.start) if not anchor.encloses]
-    for anchor in heads:
-        if anchor.at >= region.earliest:
-            head = Route(anchor.steps, anchor.cost + SMALL + 0.1 * min(anchor.texts_between, 5))
-            yield head
-            if anchor.is_caption and holders and document.ends[holders[0]] < anchor.at:
-                boxes = refiner.to_tag(holders[0], Verb.ENTER)[:1]
-                yield from join([Route(steps, cost / 4) for steps, cost in boxes], [head])
+    yield from _by_heads(refiner, region, holders)
     tag = document.tag_before(region.start)
     befores = [
         tag - back for back in range(3) if tag - back >= 0 and document.starts[tag - back] >= refiner.low
@@ -84,6 +77,18 @@ def region_starts(refiner: Refiner, region: Occurrence, unbounded: float) -> Ite
     for before in befores:
         if document.ends[before] >= region.earliest:
             yield from (Route(steps, cost + FAIR) for steps, cost in refiner.to_tag(before, Verb.SKIP_TO)[:4])
+
+
+def _by_heads(refiner: Refiner, region: Occurrence, holders: list[int]) -> Iterator[Route]:
+    """Routes to what heads a list; to a caption, also from within the list's innermost holder."""
+    heads = [anchor for anchor in refiner.anchors(region.start) if not anchor.encloses]
+    for anchor in heads:
+        if anchor.at >= region.earliest:
+            head = Route(anchor.steps, anchor.cost + SMALL + 0.1 * min(anchor.texts_between, 5))
+            yield head
+            if anchor.is_caption and holders and refiner.document.ends[holders[0]] < anchor.at:
+                boxes = refiner.to_tag(holders[0], Verb.ENTER)[:1]
+                yield from join([Route(steps, cost / 4) for steps, cost in boxes], [head])
 
 
 def _to_attribute(refiner: Refiner, at: int) -> Iterator[Route]:

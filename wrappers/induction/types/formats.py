@@ -133,7 +133,14 @@ def _with_part(kind: FieldType, evidence: Evidence) -> FieldType:
     parts = kind.parts or max([*(len(numbers_in(label)) for label in written), *dict(usual), kind.part])
     if parts < 2 or kind.part:
         return replace(kind, parts=parts if parts > 1 else 0, part=kind.part if parts > 1 else 0)
-    columns = list(zip(*(numbers for numbers in found if len(numbers) == parts), strict=True))
+    return _likeliest_part(kind, parts, [numbers for numbers in found if len(numbers) == parts], evidence)
+
+
+def _likeliest_part(
+    kind: FieldType, parts: int, rows: list[list[re.Match[str]]], evidence: Evidence
+) -> FieldType:
+    """The type that reads the likeliest of `parts` numbers; `rows` are those of each text with so many."""
+    columns = list(zip(*rows, strict=True))
     options = [replace(kind, part=part, parts=parts) for part in range(1, parts + 1)]
     losses = [len(evidence.lost(option)) for option in options]
     best = [number for number, loss in enumerate(losses) if loss == min(losses)] if columns else [0]
@@ -243,9 +250,7 @@ def _orders_of_site(options: dict[str, FieldType], evidence: Evidence) -> list[s
     common = set.intersection(*days.values())
     if len(echoed := [order for order in options if (days[order] - common) & stated]) == 1:
         return echoed
-    marks = {found[1] for text, _ in evidence.sample for found in _NUMERIC_DATE.finditer(text)}
-    found = (one for page in evidence.pages for one in _NUMERIC_DATE.finditer(visible_text(page.text)))
-    others = {one[0] for one in found if one[1] in marks and one[0][-4:].isdecimal()}
+    others = _numeric_dates(evidence)
     fitting = [
         order for order, kind in options.items() if all(read_date(text, kind, None) for text in others)
     ]
@@ -254,6 +259,13 @@ def _orders_of_site(options: dict[str, FieldType], evidence: Evidence) -> list[s
     # English is written in either order, and is what a theme says where no one has changed it.
     language = next(iter(options.values())).language
     return [order for order in options if language and order == locale_of(language).info.get("date_order")]
+
+
+def _numeric_dates(evidence: Evidence) -> set[str]:
+    """The pages' dates in digits that have the field's separators and end in a full year."""
+    marks = {found[1] for text, _ in evidence.sample for found in _NUMERIC_DATE.finditer(text)}
+    found = (one for page in evidence.pages for one in _NUMERIC_DATE.finditer(visible_text(page.text)))
+    return {one[0] for one in found if one[1] in marks and one[0][-4:].isdecimal()}
 
 
 def _with_year(kind: FieldType, evidence: Evidence) -> FieldType:

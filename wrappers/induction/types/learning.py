@@ -40,14 +40,7 @@ def with_types(
     types: Mapping[str, TypeLike],
 ) -> Wrapper:
     """What `learn` makes of the examples, with the given types and those that labels and JSON imply."""
-    written = labels_by_field(example for _, example in named)
-    given = {
-        name: as_type(kind, name)
-        for name, kind in types.items()
-        if not (
-            isinstance(kind, ImpliedType) and all(label in page.text for label, page in written.get(name, ()))
-        )
-    }
+    given = _given(types, labels_by_field(example for _, example in named))
     long = [name for name, kind in given.items() if kind.name in LONG_TYPES]
     examples, ended = with_whole_labels([example for _, example in named], long)
     labels = labels_by_field(examples)
@@ -56,7 +49,7 @@ def with_types(
     examples = [relabelled(one, lambda name, label, _: _as_typed(label, kinds.get(name))) for one in examples]
     labels = labels_by_field(examples)
     kinds |= _currencies(kinds, labels)
-    if unmarked := {name: kind for name, kind in kinds.items() if needs_mark(kind, labels[name])}:
+    if unmarked := _unmarked(kinds, labels):
         kinds |= with_marks(learn, examples, unlabelled, unmarked)
     wrapper = _needing_no_marks(_with_currencies(learn, examples, kinds), kinds)
     labelled = [example.page for example in examples]
@@ -65,12 +58,24 @@ def with_types(
     pages, learned = own_pages(wrapper, [*labelled, *unlabelled]), field_nodes(wrapper.layouts)
     kinds = {name: kind for name, kind in (json_numbers(wrapper, pages) | kinds).items() if name in learned}
     wrapper = without_clutter(wrapper, {name: ended[name] for name in ended if name in learned}, pages)
-    in_full = [name for name in long if name in learned and name not in ended]
-    wrapper = set_types(
-        without_clutter(wrapper, dict.fromkeys(in_full, ()), pages, labelled), kinds, pages, labels
-    )
+    in_full = {name: () for name in long if name in learned and name not in ended}
+    wrapper = set_types(without_clutter(wrapper, in_full, pages, labelled), kinds, pages, labels)
     problems = _problems(wrapper, pages, labels, {example.page: name for name, example in named})
     return replace(wrapper, problems=(*wrapper.problems, *problems))
+
+
+def _given(types: Mapping[str, TypeLike], written: FieldLabels) -> dict[str, FieldType]:
+    """The types, without the implied ones of fields whose labels all stand in their pages as written."""
+    given = {}
+    for name, kind in types.items():
+        if isinstance(kind, ImpliedType) and all(label in page.text for label, page in written.get(name, ())):
+            continue
+        given[name] = as_type(kind, name)
+    return given
+
+
+def _unmarked(kinds: Mapping[str, FieldType], labels: FieldLabels) -> dict[str, FieldType]:
+    return {name: kind for name, kind in kinds.items() if needs_mark(kind, labels[name])}
 
 
 def _with_currencies(learn: Learner, examples: Sequence[Example], kinds: Mapping[str, FieldType]) -> Wrapper:

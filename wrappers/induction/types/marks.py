@@ -158,11 +158,7 @@ def _relabel(name: str, kind: FieldType, records: Sequence[_Record], others: Seq
     own = name.rpartition(".")[2]
     labels = [record.labels[own] for record in records]
     wanted = [_wanted(label, kind) for label in labels]
-    written = tuple(
-        dict.fromkeys(
-            one for one in labels if isinstance(one, str) and one.strip() and one.casefold() not in _TRUTHS
-        )
-    )
+    written = _written_marks(labels)
     kind = replace(kind, marks=kind.marks or (written if kind.name == "flag" else ()))
     if mark := _best_mark(name, kind, records, wanted, others):
         is_list = any(len(mark.texts(record)) > 1 for record in (*records, *others))
@@ -189,6 +185,12 @@ def _relabel(name: str, kind: FieldType, records: Sequence[_Record], others: Seq
     return replace(kind, marks=kind.marks or (shown,))
 
 
+def _written_marks(labels: Sequence[Any]) -> tuple[str, ...]:
+    """The labels that are a mark's own text, each once."""
+    texts = (label for label in labels if isinstance(label, str) and label.strip())
+    return tuple(dict.fromkeys(text for text in texts if text.casefold() not in _TRUTHS))
+
+
 def _wanted(label: object, kind: FieldType) -> int:
     text = str(label or 0).strip().casefold() or "0"
     return _TRUTHS.get(text, 1) if kind.name == "flag" else int(text) if text.isdecimal() else -1
@@ -205,25 +207,34 @@ def _best_mark(
     costs = {mark: _cost(name, mark, model, [*records, *others]) for mark in fitting}
     if len(set(wanted)) == 1 and not kind.marks:  # nothing is set apart, so the name must tell
         costs = {mark: cost for mark, cost in costs.items() if _is_named(name, mark)}
+    ranked = _ranked(costs, kind, records)
+    if ranked and not kind.marks and (rival := _rival(ranked, costs, others)):
+        texts = [one.kind.marks[0] for one in (ranked[0], rival)]
+        raise OpenFormatError(
+            name,
+            str(model.labels[name.rpartition(".")[2]]),
+            {f"{kind.name}:{text}": f"the mark {text!r}" for text in texts},
+        )
+    return next(iter(ranked), None)
+
+
+def _ranked(costs: Mapping[_Mark, float], kind: FieldType, records: Sequence[_Record]) -> list[_Mark]:
+    """The marks, the likeliest first."""
     ranked = sorted(costs, key=costs.__getitem__)
     if ranked and kind.name == "flag":  # a place that says "no" too shows that the rule still works
         is_filled = (mark for mark in ranked if all(len(mark.texts(one)) == 1 for one in records))
         ranked[:0] = islice((mark for mark in is_filled if mark.kind == ranked[0].kind), 1)
-    for rival in ranked[1:] if not kind.marks else ():
-        is_close = costs[rival] < min(costs.values()) + TIE and rival.kind.marks != ranked[0].kind.marks
-        if (
-            is_close
-            and rival.kind.marks
-            and ranked[0].kind.marks
-            and rival.counts(others) != ranked[0].counts(others)
-        ):
-            texts = [one.kind.marks[0] for one in (ranked[0], rival)]
-            raise OpenFormatError(
-                name,
-                str(model.labels[name.rpartition(".")[2]]),
-                {f"{kind.name}:{text}": f"the mark {text!r}" for text in texts},
-            )
-    return next(iter(ranked), None)
+    return ranked
+
+
+def _rival(ranked: list[_Mark], costs: Mapping[_Mark, float], others: Sequence[_Record]) -> _Mark | None:
+    """A mark of another text that is as likely as the first, and reads the unlabelled records otherwise."""
+    best = ranked[0]
+    for rival in ranked[1:]:
+        is_close = costs[rival] < min(costs.values()) + TIE and rival.kind.marks != best.kind.marks
+        if is_close and rival.kind.marks and best.kind.marks and rival.counts(others) != best.counts(others):
+            return rival
+    return None
 
 
 def _marks(kind: FieldType, record: _Record) -> Iterator[_Mark]:
