@@ -71,21 +71,12 @@ class _Inspector:
                 faults += parsing_faults(self._converter, seen.records, unparsed, page)
             faults = [fault for fault in faults if not is_harmless(fault, self._converter.types)]
             faults += mark_faults(self._converter, self._marks, seen.records)
-        suspect = unusual = None
-        gaps = 0
-        for fault in faults:
-            usual = self._usual.get((fault.field, fault.kind), 0)
-            if fault.kind in GRAVE and not usual:
-                suspect = suspect or str(fault)
-            elif usual < _COMMON:
-                unusual = unusual or str(fault)
-                gaps += fault.kind is Kind.MISSING
+        suspect, unusual, gaps = self._weigh(faults)
         is_intact = not faults or self._checker.is_intact(page)
         is_in_place = not seen.records or stands_in(self.profile.ancestry, seen)
         is_in_place &= not (gaps and lacks_name(seen, self._echoes))
         teases = is_teaser(seen, self._echoes if self._echoes or is_in_place else self._naming)
         teases |= is_own_page(seen, self._varied)
-        unusual = None if suspect else unusual
         return Inspection(
             url,
             seen.records,
@@ -100,6 +91,19 @@ class _Inspector:
             typed,
             unparsed,
         )
+
+    def _weigh(self, faults: Sequence[Fault]) -> tuple[str | None, str | None, int]:
+        """The first grave fault, or else the first unusual one, and how many values are unusually missing."""
+        suspect = unusual = None
+        gaps = 0
+        for fault in faults:
+            usual = self._usual.get((fault.field, fault.kind), 0)
+            if fault.kind in GRAVE and not usual:
+                suspect = suspect or str(fault)
+            elif usual < _COMMON:
+                unusual = unusual or str(fault)
+                gaps += fault.kind is Kind.MISSING
+        return suspect, None if suspect else unusual, gaps
 
 
 # By identity: hashing a wrapper's rules would cost more than the inspection.

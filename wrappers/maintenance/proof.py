@@ -150,10 +150,17 @@ def _require_fit(
     passed = [found for found in changed if not found.suspect]
     if 2 * len(passed) <= len(changed) or not judge(new, [found for found in now if not found.suspect]).ok:
         raise RepairError("the new rules do not fit most of the pages that have changed")
+    _require_fields(old, [before for before, _ in pairs], passed, absent)
+
+
+def _require_fields(
+    old: Wrapper, before: Sequence[Inspection], passed: Sequence[Inspection], absent: set[str]
+) -> None:
+    """The fields that were always there must be on the changed pages that have `passed`."""
     seen = summarize(old, passed)
     for field in profile_of(old).fields:
         is_lost = field.presence >= _ALWAYS and not seen[field.name]["presence"] and field.name not in absent
-        if is_lost and not _is_only_lacking(field, [before for before, _ in pairs]):
+        if is_lost and not _is_only_lacking(field, before):
             raise RepairError(f"{field.name}: the new rules do not find it on the pages that have changed")
         lacking = 1 - seen[field.name]["presence"]
         if old.is_list and field.presence >= _ALWAYS and field.sort != "money" and lacking > _MOST_LACKING:

@@ -203,21 +203,25 @@ class _Search:
     def _amended(self, field: Field) -> Contender | None:
         """The old rules' values, if they are wrong only where a sign says what is right."""
         signs = [signs_against(field, found) for found in self._inspections]
-        cells = [record.get(field.path[0], "") for seen in self._seen for record in seen.records]
-        is_simple = all(seen.records for seen in self._seen) and all(isinstance(cell, str) for cell in cells)
-        if not (is_simple and any(signs)) or any(map(_skips_records, self._inspections)):
+        if not (self._is_simple(field) and any(signs)) or any(map(_skips_records, self._inspections)):
             return None
         pages = zip(self._seen, self._inspections, self.scene.outlines, strict=True)
         column = [list(amended(field, self._profile.fields, *page[:2], page[2].document)) for page in pages]
         values = tuple(tuple(piece.text for piece in cell) for cell in column)
         topics = {sign.topic for own in signs for sign in own}
-        is_whole = sum(map(len, column)) >= 0.8 * field.presence * len(cells) or Topic.TRACE not in topics
+        records = sum(len(seen.records) for seen in self._seen)
+        is_whole = sum(map(len, column)) >= 0.8 * field.presence * records or Topic.TRACE not in topics
         if not (any(column) and is_whole) or self._is_unproven(field, values):
             return None
         # What is left of a value without an addition may be another field's.
         mended = Contender(values, [column])
         known = Resemblance(field, field.path in self._repeated, self.scene).known_agreement(mended)
         return None if topics == {Topic.ADDITION} and known is not None and known < 0.5 else mended
+
+    def _is_simple(self, field: Field) -> bool:
+        """Whether each page has records, and none of those more than one text for the field."""
+        cells = (record.get(field.path[0], "") for seen in self._seen for record in seen.records)
+        return all(seen.records for seen in self._seen) and all(isinstance(cell, str) for cell in cells)
 
     def _is_unproven(self, field: Field, values: Sequence[Sequence[str]]) -> bool:
         """Whether a column has a value that is in doubt, or lacks one that the page seems to have."""

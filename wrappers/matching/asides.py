@@ -44,10 +44,7 @@ def set_aside(page: Stretch) -> None:
         sorts[element.name, element.words] += held[element]
         uses[element.name, element.words] += 1
     headed = {one for element in page.elements if element.name == "h1" for one in element.lineage()}
-    teasers = set(_teasers(page))
-    heading = min((one.start for one in headed if one.name == "h1"), default=0)
-    # Above the main heading stands the visitor's cart; below it, the box that has the price.
-    teasers.update(one for one in page.elements if one.start < heading and _is_cart(one.words))
+    teasers = {*_teasers(page), *_carts(page)}
     for element in page.elements:
         assert element.parent
         sort = element.name, element.words
@@ -71,6 +68,12 @@ def _teasers(page: Stretch) -> Iterator[Element]:
             box = next((one for one in heading.lineage(most=4) if one.end > piece.latest), None)
             if box and box.start > piece.earliest:
                 yield box
+
+
+def _carts(page: Stretch) -> Iterator[Element]:
+    """Above the main heading stands the visitor's cart; below it, the box that has the price."""
+    heading = min((one.start for one in page.elements if one.name == "h1"), default=0)
+    return (one for one in page.elements if one.start < heading and _is_cart(one.words))
 
 
 def _is_cart(words: tuple[str, ...]) -> bool:

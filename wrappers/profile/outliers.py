@@ -170,16 +170,22 @@ def _left_out(columns: Iterable[Sequence[_Sighting]], is_list: bool) -> Iterator
                 lists[number, _names(_list_of(own[0].path))].append(own)
     for (number, names), fields in lists.items():
         usual = [own for own in fields if len(own) >= _USUAL * max(map(len, fields))]
-        twins = [dict(own[0].places.twins([seen.value for seen in own if seen.value])) for own in usual]
-        for kind, count in Counter(kind for own in twins for kind in own).items():
-            text = next(filter(None, (own.get(kind) for own in twins)), "")
-            if text and 2 * count > len(usual):
-                more = "may have more values" if names else "the page may have more records"
-                reason = f"{more}, such as {quote(text)}"
-                # That a value of other pages was left out of one list says little of a list of another size.
-                is_value = bool(names) and bool(taken[text]) and number not in taken[text]
-                sort = names, "more", kind, is_value and len(usual[0])
-                yield number, Doubt(_list_of(usual[0][-1].path), reason, 1.3, sort)
+        for kind, text in _shared_twins(usual):
+            more = "may have more values" if names else "the page may have more records"
+            reason = f"{more}, such as {quote(text)}"
+            # That a value of other pages was left out of one list says little of a list of another size.
+            is_value = bool(names) and bool(taken[text]) and number not in taken[text]
+            sort = names, "more", kind, is_value and len(usual[0])
+            yield number, Doubt(_list_of(usual[0][-1].path), reason, 1.3, sort)
+
+
+def _shared_twins(fields: Sequence[Sequence[_Sighting]]) -> Iterator[tuple[Hashable, str]]:
+    """Each kind of twin that most fields of a list have, with the text of one."""
+    twins = [dict(own[0].places.twins([seen.value for seen in own if seen.value])) for own in fields]
+    for kind, count in Counter(kind for own in twins for kind in own).items():
+        text = next(filter(None, (own.get(kind) for own in twins)), "")
+        if text and 2 * count > len(fields):
+            yield kind, text
 
 
 def _list_of(path: Path) -> Path:

@@ -70,25 +70,32 @@ def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
     """Words in an element of their own at either end of a value: a badge, a caption or a neighbour."""
     value, tree = record.places[field.path], record.tree
     texts = [text for text in islice(record.texts(value.start), 8) if text.start < value.end]
-    was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
-    had_colon = any(colon in one for values in field.known for one in values for colon in COLONS)
     for text, inner in ((texts[0], texts[1]), (texts[-1], texts[-2])) if len(texts) > 1 else ():
         own = [one for one in tree.ancestors(text.start, value.start) if not contains(tree, one, inner.start)]
         if not own:
             continue
         sort, rest = record.sort(text.holder), f" {value} ".replace(f" {text.words} ", "", 1).strip()
-        is_badge = tree.names[text.holder] in _LABELS and "." in sort and text.words.count(" ") < 2
-        is_caption = text is texts[0] and text.words.endswith(COLONS) and not had_colon
         if field.sort:
             is_added = field.is_bare_date and date_in(value) == rest
         else:
-            between = tree.names[min(text.tag, inner.tag) : max(text.tag, inner.tag)]
-            is_apart = "br" in between and text is not texts[0]
-            is_apart &= field.values.likeness(rest) > 2 * field.values.likeness(value)
-            is_added = is_caption or (was_plain and (is_apart or (is_badge and len(text.words) < len(rest))))
+            is_added = _is_foreign(field, record, text, inner, rest, is_first=text is texts[0])
         is_added &= len(rest) < len(value)
         doubt = f"{quote(value)}, with {quote(text.words)} in an element of its own" if is_added else ""
         yield Sign(field, Topic.ADDITION, sort, doubt, value, text.words)
+
+
+def _is_foreign(
+    field: Field, record: Neighbourhood, text: Text, inner: Text, rest: str, *, is_first: bool
+) -> bool:
+    """Whether a value's outer `text`, which stands beside `inner`, does not belong with the `rest`."""
+    value, names = record.places[field.path], record.tree.names
+    had_colon = any(colon in one for values in field.known for one in values for colon in COLONS)
+    is_caption = is_first and text.words.endswith(COLONS) and not had_colon
+    was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
+    is_badge = names[text.holder] in _LABELS and "." in record.sort(text.holder) and text.words.count(" ") < 2
+    is_apart = "br" in names[min(text.tag, inner.tag) : max(text.tag, inner.tag)] and not is_first
+    is_apart &= field.values.likeness(rest) > 2 * field.values.likeness(value)
+    return is_caption or (was_plain and (is_apart or (is_badge and len(text.words) < len(rest))))
 
 
 def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list: bool) -> Iterator[Sign]:
@@ -101,9 +108,7 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
     first = min(record.starts.values(), default=record.span[0])
     lead = [*islice(record.texts(first, backwards=True), 4)][::-1]
     for text in (*lead, *record.texts(first)):
-        caption, colon, rest = text.words.partition(": ")
-        is_inline = bool(colon) and as_caption(caption) in field.captions
-        words = rest if is_inline else text.words
+        words, is_inline = _without_caption(field, text.words)
         is_kin = not is_list and _is_kin(field, record.sort(text.holder))
         is_seen = is_absent and is_sighted(field, record.tree.text, text.start, text.words)
         if is_seen and _is_free(field, record, text, text.words):
@@ -118,6 +123,12 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
                 detail = "caption" if is_captioned else record.sort(text.holder)
                 yield Sign(field, Topic.TRACE, detail, doubt if is_absent else "", "", words, *text[1:3])
         before = text
+
+
+def _without_caption(field: Field, words: str) -> tuple[str, bool]:
+    """The words after the field's caption, and whether they open with it."""
+    caption, colon, rest = words.partition(": ")
+    return (rest, True) if colon and as_caption(caption) in field.captions else (words, False)
 
 
 def is_sighted(field: Field, page: str, start: int, words: str) -> bool:

@@ -55,11 +55,7 @@ class Task:
             for name, values in (valid or {}).items()
         }
         self.shapes = self.new_shapes()
-        given = (
-            Pattern(one) if isinstance(one, str) else one
-            for one in ([patterns] if isinstance(patterns, str) else patterns)
-        )
-        self.patterns = [(one.url_prefix, Template.parse(one.template, self.columns)) for one in given]
+        self.patterns = self._parsed([patterns] if isinstance(patterns, str) else patterns)
         for name, share in ("min_confidence", min_confidence), ("alpha", alpha):
             if not 0 <= share <= 1:
                 raise LearningError(f"{name} must be from 0 to 1, not {share}")
@@ -85,6 +81,10 @@ class Task:
             f"no seed was found on any page ({pages:,} searched); spell the seeds as the pages do,"
             " drop columns that they do not show, try better-known seeds, or bring other pages"
         )
+
+    def _parsed(self, patterns: Iterable[str | Pattern]) -> list[tuple[str, Template]]:
+        given = (Pattern(one) if isinstance(one, str) else one for one in patterns)
+        return [(one.url_prefix, Template.parse(one.template, self.columns)) for one in given]
 
     def _checked_keys(self, names: Iterable[str]) -> tuple[int, ...]:
         keys = tuple(column_number(name, self.columns) for name in names)

@@ -122,33 +122,41 @@ def _position(element: Element) -> Path:
 
 def _names(element: Element) -> Iterator[Path]:
     tag = _tag(element)
-
-    def having(cost: float, css: str, test: str) -> Path:
-        return Path(cost, tag.css + css if tag.css else "", f"{tag.xpath}[{test}]")
-
     yield tag
+    yield from _by_class(element, tag)
+    yield from _by_attribute(element, tag)
+
+
+def _having(tag: Path, cost: float, css: str, test: str) -> Path:
+    return Path(cost, tag.css + css if tag.css else "", f"{tag.xpath}[{test}]")
+
+
+def _by_class(element: Element, tag: Path) -> Iterator[Path]:
     classes = element.get("class", "").split()
     for name in classes[:6]:
         if not is_generated(name) and _is_word(name):
             if len(classes) == 1:
-                yield having(_cost_of(name), f".{name}", f'@class="{name}"')
-            yield having(_cost_of(name) + _STEP / 2, f".{name}", f'contains(@class, "{name}")')
+                yield _having(tag, _cost_of(name), f".{name}", f'@class="{name}"')
+            yield _having(tag, _cost_of(name) + _STEP / 2, f".{name}", f'contains(@class, "{name}")')
         elif _is_word(stem := stem_of(name)):
-            yield having(_VAGUE + _STEP, f'[class*="{stem}"]', f'contains(@class, "{stem}")')
+            yield _having(tag, _VAGUE + _STEP, f'[class*="{stem}"]', f'contains(@class, "{stem}")')
     if not classes:
-        yield having(_POSITION, ":not([class])", "not(@class)")
+        yield _having(tag, _POSITION, ":not([class])", "not(@class)")
     lasting = [name for name in classes if _is_word(name) and not is_generated(name)]
     if 1 < len(classes) <= 3 and lasting == classes:
-        yield having(_LOOK, f".{'.'.join(classes)}", f'@class="{element.get("class")}"')
+        yield _having(tag, _LOOK, f".{'.'.join(classes)}", f'@class="{element.get("class")}"')
+
+
+def _by_attribute(element: Element, tag: Path) -> Iterator[Path]:
     for name, value in element.items():
         if name == "id" and _is_word(value) and not is_generated(value):
-            named = having(_cost_of(value), "", f'@id="{value}"')
+            named = _having(tag, _cost_of(value), "", f'@id="{value}"')
             yield named._replace(css=f"#{value}")
         elif (name in _NAMING or _NAMING_DATA.fullmatch(name)) and _is_quotable(value):
             cost = _TELLING if name == "itemprop" else _VAGUE if name in ("role", "type") else _CAPTION
-            yield having(cost, f'[{name}="{value}"]', f'@{name}="{value}"')
+            yield _having(tag, cost, f'[{name}="{value}"]', f'@{name}="{value}"')
         elif name != "class" and _WORD.fullmatch(name):
-            yield having(_POSITION, f"[{name}]", f"@{name}")
+            yield _having(tag, _POSITION, f"[{name}]", f"@{name}")
 
 
 def _cost_of(name: str) -> float:
@@ -166,6 +174,10 @@ def _by_caption(element: Element) -> Iterator[Path]:
             for number, test in enumerate(tests):
                 xpath = f"{tag.xpath}[{test}]/following-sibling::{own.xpath}[1]"
                 yield Path(cost + number * _STEP, css if tag.css and own.css else "", xpath)
+    yield from _by_opening(element)
+
+
+def _by_opening(element: Element) -> Iterator[Path]:
     opening = (element.text or "").strip()
     first = next(element.iterchildren("*"), None)
     words = _caption(first) if first is not None and _is_set_apart(first) and not opening else ""

@@ -38,12 +38,23 @@ def recall_selector(
     seeds = [one for one in memories if one.values][:_SEEDS]
     if not seeds:
         return None
-    is_many = any(len(one.values) > 1 for one in memories)
     roots = [ParsedPage(page, []).root for page in others[:_OTHERS]]
+    best = _likest((one for seed in seeds for one in _proposals(seed)), memories, roots, likeness)
+    return best and replace(best, example=next((one for seed in seeds for one in best.values(seed.root)), ""))
+
+
+def _likest(
+    proposed: Iterable[Proposal],
+    memories: Sequence[_Memory],
+    roots: Sequence[parsel.Selector],
+    likeness: float,
+) -> Selector | None:
+    """The selector with the least sum of cost and flaws. It should match in each of the `roots` too."""
+    is_many = any(len(one.values) > 1 for one in memories)
     # Pages that had no value keep a selector from finding too much, and earn it nothing.
     weight = _UNLIKENESS / sum(bool(one.values) for one in memories)
     allowed, best, least = (1 - likeness) * _UNLIKENESS, None, float("inf")
-    for cost, selector in cheapest_first(one for seed in seeds for one in _proposals(seed)):
+    for cost, selector in cheapest_first(proposed):
         selector, flaws = replace(selector, is_many=is_many), 0.0
         for memory in memories:
             if flaws > allowed or cost + flaws >= least:
@@ -53,7 +64,7 @@ def recall_selector(
         if flaws <= allowed and cost + flaws < least:
             flaws += sum(_BARREN / len(roots) for root in roots if not selector.matches(root))
             best, least = (selector, cost + flaws) if cost + flaws < least else (best, least)
-    return best and replace(best, example=next((one for seed in seeds for one in best.values(seed.root)), ""))
+    return best
 
 
 def _proposals(memory: _Memory) -> Iterator[Proposal]:

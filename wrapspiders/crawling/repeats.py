@@ -130,9 +130,8 @@ class Repeats:
         ids = [_ID.findall(page.text, start, min(end, start + _READ)) for start, end in spans]
         is_counted = _are_counted(ids)
         links = [_links(page, *span) for span in spans]
-        uses = Counter(link for own in links for link in own)
         # Text may differ from list to list, which does not matter where each record has a link of its own.
-        is_linked = len(records) > 2 and all(any(uses[link] == 1 for link in own) for own in links)
+        is_linked = len(records) > 2 and _each_has_its_own(links)
         addresses = _own_addresses(wrapper, records, page)
         for number, (record, own, (start, end)) in enumerate(zip(records, links, spans, strict=True)):
             if addresses[number] and self._is_listed_elsewhere(name, addresses[number], record, list_number):
@@ -215,6 +214,11 @@ def _within_list(text: str, start: int, end: int) -> int:
         if opened[name] < 0 and name in _LIST_BOXES:
             return at
     return end
+
+
+def _each_has_its_own(links: list[frozenset[int]]) -> bool:
+    uses = Counter(link for own in links for link in own)
+    return all(any(uses[link] == 1 for link in own) for own in links)
 
 
 def _are_counted(ids: list[list[str]]) -> bool:

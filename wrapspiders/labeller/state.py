@@ -46,8 +46,6 @@ def describe(session: Session, page: str) -> dict[str, Any]:
     order = dict.fromkeys([*disputed, *lesson.doubts, *roots])
     doubts = {name: why for name in order if name in roots and (why := _doubt(roots[name]))}
     next_page = next((name for name in doubts if name != page), None)
-    counts = Counter(path for path, _ in said_values(list(work.labels.values())))
-    attributes = _attributes(lesson)
     return {
         "revision": session.revision,
         "page": numbers[page],
@@ -74,18 +72,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
         "next": None if next_page is None else numbers[next_page],
         "isList": work.is_list,
         "isPreview": session.is_preview,
-        "fields": [
-            {
-                "path": path,
-                "several": shape.is_list,
-                "isGroup": bool(shape.fields),
-                "labels": counts[path],
-                "attribute": attributes.get(path, ""),
-                "type": lesson.wrapper.type_of(".".join(path)) if lesson.wrapper else "text",
-                "hint": "" if session.is_preview else lesson.type_hints.get(".".join(path), ""),
-            }
-            for path, shape in fields_of(work.shape())
-        ],
+        "fields": _fields(lesson, session.is_preview),
         "sought": [{"name": name, "why": why} for name, why in session.work.sought.items()],
         "types": TYPE_NAMES,
         "proposals": _proposals(session, page),
@@ -95,6 +82,23 @@ def describe(session: Session, page: str) -> dict[str, Any]:
         "canRedo": bool(session.future),
         "isSaved": session.saved is work,
     }
+
+
+def _fields(lesson: Lesson, is_preview: bool) -> list[dict[str, Any]]:
+    counts = Counter(path for path, _ in said_values(list(lesson.work.labels.values())))
+    attributes = _attributes(lesson)
+    return [
+        {
+            "path": path,
+            "several": shape.is_list,
+            "isGroup": bool(shape.fields),
+            "labels": counts[path],
+            "attribute": attributes.get(path, ""),
+            "type": lesson.wrapper.type_of(".".join(path)) if lesson.wrapper else "text",
+            "hint": "" if is_preview else lesson.type_hints.get(".".join(path), ""),
+        }
+        for path, shape in fields_of(lesson.work.shape())
+    ]
 
 
 def _attributes(lesson: Lesson) -> dict[tuple[str, ...], str]:

@@ -61,12 +61,7 @@ class _Adviser:
             heading = "selectors, checked with parsel only on {} of the pages that have changed:"
             self._try_wrapper(heading, witness.wrapper, [pair for pair in sound if pair in accused])
         if self._wrapper and witness and witness.refusal and set(self._lacking) & set(self._norm.forms):
-            pairs = [pair for pair in self._findings.pairs if pair in accused or pair.items]
-            with suppress(WrapperError):
-                guess = Seeker(self._wrapper).wrapper([pair.page for pair in pairs if pair.page])
-                self._try_wrapper(
-                    "selectors of values that look right on {} of the pages, unproven:", guess, pairs
-                )
+            self._try_guess(self._wrapper, accused)
         for heading, found in self._groups:
             yield heading
             yield from (f"  {line}" for line in _code(found))
@@ -85,6 +80,14 @@ class _Adviser:
                 found = selectors(wrapper, pages, fields=self._names if wrapper.is_list else lacking)
                 self._add(heading.format(found.pages), found)
 
+    def _try_guess(self, wrapper: Wrapper, accused: set[Pair]) -> None:
+        pairs = [pair for pair in self._findings.pairs if pair in accused or pair.items]
+        with suppress(WrapperError):
+            guess = Seeker(wrapper).wrapper([pair.page for pair in pairs if pair.page])
+            self._try_wrapper(
+                "selectors of values that look right on {} of the pages, unproven:", guess, pairs
+            )
+
     def _add(self, heading: str, found: Selectors) -> None:
         fields = {name: selector for name, selector in found.fields.items() if selector}
         if fields.keys() & self._lacking:
@@ -93,13 +96,17 @@ class _Adviser:
 
     def _approximate(self, name: str) -> Selector | None:
         """By the witness's values or else those of the last good run, for pages of one item."""
-        witness, norm = self._findings.witness, self._norm
+        witness = self._findings.witness
         if witness and name in witness.forms and not witness.wrapper.is_list:
             pages = [pair.page for pair in self._findings.sound if pair.page]
             values = [(page, witness.wrapper.texts(page)[0].get(name)) for page in pages]
             texts = [(page, [one for one in as_list(own) if isinstance(one, str)]) for page, own in values]
             if found := recall_selector(texts, likeness=_NEARLY):
                 return found
+        return self._by_former_values(name)
+
+    def _by_former_values(self, name: str) -> Selector | None:
+        norm = self._norm
         # A former price may still stand on its page.
         if is_amount(norm, name) or any(len(items) > 1 for items in norm.remembered.values()):
             return None

@@ -121,18 +121,21 @@ class Shadow:
         elif norm and self._findings.breaks:
             self._failure = Failure("layout", report_of(self._findings, norm, self._wrapper))
         elif self.counts["records"] and 2 * len(pairs) >= (norm.pages if norm else 0):
-            witness = self._findings.witness
-            is_outdated = self._findings.is_outdated or self._wrapper_now is not self._wrapper
-            self._is_retaught = not norm or is_outdated or self._shows_more(norm, pairs)
-            if self._is_retaught:
-                self._taught = learn_wrapper(sample, self._code.constants)
-            elif witness:
-                seen = [
-                    inspect_page(witness.wrapper, pair.page) for pair in self._findings.sound if pair.page
-                ]
-                self._taught = Taught(absorb(witness.wrapper, seen), witness.forms)
-            is_fruitful = self.counts["pages"] >= _NEARLY_ALL * responses
-            self._new_norm = measure_norm(sample, self._taught, self._code.constants, is_fruitful)
+            self._learn(pairs, responses)
+
+    def _learn(self, pairs: list[Pair], responses: int) -> None:
+        """Take the wrapper and the norm of the next run from a healthy sample."""
+        norm, sample = self.norm, self._sample
+        witness = self._findings.witness
+        is_outdated = self._findings.is_outdated or self._wrapper_now is not self._wrapper
+        self._is_retaught = not norm or is_outdated or self._shows_more(norm, pairs)
+        if self._is_retaught:
+            self._taught = learn_wrapper(sample, self._code.constants)
+        elif witness:
+            seen = [inspect_page(witness.wrapper, pair.page) for pair in self._findings.sound if pair.page]
+            self._taught = Taught(absorb(witness.wrapper, seen), witness.forms)
+        is_fruitful = self.counts["pages"] >= _NEARLY_ALL * responses
+        self._new_norm = measure_norm(sample, self._taught, self._code.constants, is_fruitful)
 
     def _shows_more(self, norm: Norm, pairs: list[Pair]) -> bool:
         """Whether this sample can teach what the last could not."""
@@ -143,11 +146,7 @@ class Shadow:
     def conclude(self, ending: Ending, norms: Norms) -> Run | None:
         """Put the outcome in the stats, the log and the store. None if this job gives no such items."""
         norm = self._new_norm or self.norm
-        report = Report(self.name, (), self._version, self._context)
-        report.run.started = self._context.crawler.stats.get_value("start_time").timestamp()
-        for key, number in (self.counts + (self.filler.counts if self.filler else Counter())).items():
-            report.count(key, number)
-        report.count("covered", len(norm.forms) if norm else 0)
+        report = self._counted_report(norm)
         if failure := self._failure or self._shortfall(report, ending):
             report.fail(failure, announces=True)
             if self.filler:
@@ -171,6 +170,14 @@ class Shadow:
             report.run.fields = summarize_fields(norm.profile, pages)
         report.close(None, ending.is_finished)
         return report.run
+
+    def _counted_report(self, norm: Norm | None) -> Report:
+        report = Report(self.name, (), self._version, self._context)
+        report.run.started = self._context.crawler.stats.get_value("start_time").timestamp()
+        for key, number in (self.counts + (self.filler.counts if self.filler else Counter())).items():
+            report.count(key, number)
+        report.count("covered", len(norm.forms) if norm else 0)
+        return report
 
     def _shortfall(self, report: Report, ending: Ending) -> Failure | None:
         """Far fewer items than usual, as when the selector of a link breaks. A few may come and go."""

@@ -59,8 +59,7 @@ def teach(
     is_list = any(len(items) > 1 for _, items in lessons)
     taught = _first_taught(labelled, names)
     trials: list[_Trial] = []
-    pages = [page for page, _ in lessons]
-    pages = pages[: 1 + _UNLABELLED_CHARACTERS * len(pages) // (1 + sum(len(page.text) for page in pages))]
+    pages = _unlabelled(lessons)
     while names and len(trials) < _ROUNDS:
         numbers = [name for name in names if sorts[name] == ["number"]]
         wrapper = _learn(
@@ -69,16 +68,32 @@ def teach(
         if wrapper is None:
             break
         trials.append(trial := _try(wrapper, lessons, sorts, standing))
-        # More labels cannot help a field that does not even give back those it has.
-        kept = [
-            name for name in trial.forms if 2 * sum(trial.misses[n][name] > 0 for n in taught) <= len(taught)
-        ]
-        failed = [
-            n for n, missed in enumerate(trial.misses) if n not in taught and any(map(missed.get, kept))
-        ]
+        kept, failed = _mendable(trial, taught)
         if not failed and (len(kept) == len(trial.forms) or not is_list):
             break
         names, taught = kept, taught + failed[:2]
+    return _best_of(trials, lessons, tolerance)
+
+
+def _mendable(trial: _Trial, taught: Sequence[int]) -> tuple[list[str], list[int]]:
+    """The fields to keep, and further lessons that they fail on.
+
+    More labels cannot help a field that does not even give back those it has.
+    """
+    kept = [name for name in trial.forms if 2 * sum(trial.misses[n][name] > 0 for n in taught) <= len(taught)]
+    return kept, [
+        n for n, missed in enumerate(trial.misses) if n not in taught and any(map(missed.get, kept))
+    ]
+
+
+def _unlabelled(lessons: Sequence[Lesson]) -> list[Page]:
+    """As many of the pages as the learner has time for."""
+    pages = [page for page, _ in lessons]
+    return pages[: 1 + _UNLABELLED_CHARACTERS * len(pages) // (1 + sum(len(page.text) for page in pages))]
+
+
+def _best_of(trials: Sequence[_Trial], lessons: Sequence[Lesson], tolerance: float) -> Taught | None:
+    """The wrapper that gets most right, without the fields that it gets wrong."""
     best = max(
         trials, key=lambda one: sum(1 - s for s in one.shares.values() if s <= tolerance), default=None
     )

@@ -105,17 +105,20 @@ class CoverageMiddleware:
         if self._failed:
             yield f"{without_credentials(min(self._failed))} could not be fetched"
         for monitor in monitors:
-            counts, outcome = monitor.report.counts, stats[f"wrap/{monitor.name}/outcome"]
-            withheld = counts["withheld"] + counts["suspect"]
-            if outcome not in ("healthy", "repaired"):
-                yield f"the run of {monitor.name} was {outcome}"
-            if monitor.expectations.lost or counts["oversized"]:
-                yield UNFETCHED
-            # Items move between the pages of a list, so any of them may be on such a page.
-            if withheld > (0 if monitor.wrapper.is_list else len(_withheld(monitor))):
-                yield "some pages were withheld"
-            hubs = (url for url in self._refused if monitor.addresses.had("led", url))
-            yield from (f"{url}, which led to items, was left out" for url in hubs)
+            yield from self._doubts_of(monitor, stats[f"wrap/{monitor.name}/outcome"])
+
+    def _doubts_of(self, monitor: Monitor, outcome: str) -> Iterator[str]:
+        counts = monitor.report.counts
+        withheld = counts["withheld"] + counts["suspect"]
+        if outcome not in ("healthy", "repaired"):
+            yield f"the run of {monitor.name} was {outcome}"
+        if monitor.expectations.lost or counts["oversized"]:
+            yield UNFETCHED
+        # Items move between the pages of a list, so any of them may be on such a page.
+        if withheld > (0 if monitor.wrapper.is_list else len(_withheld(monitor))):
+            yield "some pages were withheld"
+        hubs = (url for url in self._refused if monitor.addresses.had("led", url))
+        yield from (f"{url}, which led to items, was left out" for url in hubs)
 
     def _reaches(self, page: str) -> bool:
         spider: Any = self._crawler.spider

@@ -5,10 +5,10 @@ with those records by the page's tree, and shared out among the fields. The cut 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import log
+from math import log, sqrt
 from statistics import fmean
 
 from wrappers.html.slots import START, Piece, Slot
@@ -57,7 +57,7 @@ def match_list(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Table]:
     for anchors in _anchors(raters, ranked):
         grid = Grid(anchors.cells, ancestry)
         lined_up = [_lined_up(rater, own, grid) for rater, own in zip(raters, ranked, strict=True)]
-        tables.append(_share_out(raters, lined_up, grid))
+        tables.append(_table(_share_out(raters, lined_up), grid))
     ranking = sorted(filter(None, tables), key=lambda table: -table.score)
     return sorted(ranking, key=lambda table: any(_is_finer(other, table) for other in ranking))
 
@@ -103,8 +103,16 @@ def _ranked(rater: Rater, slots: Sequence[Slot]) -> list[Rated]:
                 key = texts, len(located), read[0][1].start
                 size = log(len(located) * len(read) / len(few))
                 found.setdefault(key, (column.score + 0.8 * size - 0.4 * bool(cut), column, slot, cut))
+    best = sorted(found.values(), key=lambda entry: -entry[0])[: 3 * _COLUMNS]
+    return _filled((entry[1:] for entry in best), value)
+
+
+def _filled(
+    sampled: Iterable[tuple[Rated, Slot, Cut | None]], value: Callable[[Piece, Cut | None], Piece | None]
+) -> list[Rated]:
+    """The first distinct columns, each with all its values."""
     columns: dict[object, Rated] = {}
-    for _, column, slot, cut in sorted(found.values(), key=lambda entry: -entry[0])[: 3 * _COLUMNS]:
+    for column, slot, cut in sampled:
         column.cells = [
             [one for piece in cell if (one := value(piece, cut)) and not _is_header(one)] for cell in slot
         ]
@@ -183,7 +191,7 @@ def _extends(one: Rated, other: Rated) -> bool:
 
 
 def _above(rater: Rater, columns: Sequence[Rated], grid: Grid) -> Iterator[Rated]:
-    """The columns that may head the records. Of several such texts above a record, the nearest is its own."""
+    """The columns that may head the records."""
     want, headings = rater.want, []
     for column in columns:
         may_head = want.sort == "date" or want.is_above or column.weight(CAPTION, NAME) > 2
@@ -192,7 +200,11 @@ def _above(rater: Rater, columns: Sequence[Rated], grid: Grid) -> Iterator[Rated
             used = len({id(piece) for cell in cells for piece in cell}) / len(column.pieces)
             weight = _ABOVE + _ASTRAY * (1 - used)
             headings.append(_rated(rater, grid, cells, {"above": Clue(weight, "it only heads the records")}))
-    likely = [one for one in headings if one.score > _NEEDED - 1]
+    return _by_nearness([one for one in headings if one.score > _NEEDED - 1])
+
+
+def _by_nearness(likely: Sequence[Rated]) -> Iterator[Rated]:
+    """Of several texts above a record, the nearest is its own."""
     nearest = [
         max((cell[0] for cell in own if cell), key=START, default=None)
         for own in zip(*(one.cells for one in likely), strict=True)
@@ -218,7 +230,7 @@ def _rated(rater: Rater, grid: Grid, cells: Slot, extra: dict[str, Clue]) -> Rat
     return Rated(cells, clues | {"absent": Clue(_ABSENT * lack, "some records lack it")})
 
 
-def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: Grid) -> Table | None:
+def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]]) -> list[Match]:
     """The surest fields choose first, and no two read the same text."""
     matches = [Match([]) for _ in raters]
     for number in sorted(
@@ -227,24 +239,33 @@ def _share_out(raters: Sequence[Rater], lined_up: Sequence[list[Rated]], grid: G
         taken = [match.kept for match in matches if match.kept]
         free = [column for column in lined_up[number] if not any(_clash(column, other) for other in taken)]
         matches[number] = _choose(raters[number], free, is_vouched=bool(taken))
-    kept = [match.kept for match in matches if match.kept]
-    own = [column for column in kept if "above" not in column.clues]
+    return matches
+
+
+def _table(matches: list[Match], grid: Grid) -> Table | None:
+    """The grid's records that have most of the fields."""
+    own = [match.kept for match in matches if match.kept and "above" not in match.kept.clues]
     records = [n for n in range(len(grid.pages)) if 2 * sum(bool(one.cells[n]) for one in own) > len(own)]
-    are_links = len(raters) > 2 and all(one.pieces[0].is_link for one in own)  # as any menu's are
+    are_links = len(matches) > 2 and all(one.pieces[0].is_link for one in own)  # as any menu's are
     if len(records) < _LEAST_RECORDS or are_links:
         return None
-    likely = [match.candidates[0] for match in matches if match.candidates]
-    likely = [(one, sure) for one, sure in likely if one.score > _NEEDED]
-    score = sum(
-        sure * (min(one.score, 5) + _FOUND) * (0.7 if "above" in one.clues else 1) for one, sure in likely
-    )
-    score += 1.5 * log(len(records)) * sum("above" not in one.clues for one, _ in likely) ** 0.5
-    score += 2 * sum(one.weight("aside") for one, _ in likely)
+    score = _explained(matches, len(records))
     for match in matches:
         match.candidates = [
             (Rated([one.cells[n] for n in records], one.clues), sure) for one, sure in match.candidates
         ]
     return Table([grid.pages[n] for n in records], matches, score)
+
+
+def _explained(matches: Sequence[Match], records: int) -> float:
+    """The score of a cut into records."""
+    likely = [match.candidates[0] for match in matches if match.candidates]
+    likely = [(one, sure) for one, sure in likely if one.score > _NEEDED]
+    score = sum(
+        sure * (min(one.score, 5) + _FOUND) * (0.7 if "above" in one.clues else 1) for one, sure in likely
+    )
+    score += 1.5 * log(records) * sqrt(sum("above" not in one.clues for one, _ in likely))
+    return score + 2 * sum(one.weight("aside") for one, _ in likely)
 
 
 def _choose(rater: Rater, columns: Sequence[Rated], is_vouched: bool) -> Match:

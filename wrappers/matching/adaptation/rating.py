@@ -133,7 +133,8 @@ class Rater:
     def _is_named(self, page: int, piece: Piece) -> bool:
         return any(clue.weight > 0 for clue in self.naming(page, [piece]).values())
 
-    def _by_caption(self, settings: Settings, piece: Piece, in_list: bool) -> Iterator[tuple[str, Clue]]:
+    def _caption(self, settings: Settings, piece: Piece, in_list: bool) -> tuple[str, bool]:
+        """The words that name a piece, and whether they are marked as a caption."""
         worth, (caption, is_marked) = self.want.names.worth, settings.caption(piece)
         if not piece.has_colon and (in_list or worth(caption) <= 0):
             if heading := settings.column_heading(piece, in_list):
@@ -142,7 +143,11 @@ class Rater:
                 caption = ""  # it is the value before this one
         others = [settings.link_text(piece), piece.section if self.want.is_repeated else ""]
         if (other := max(others, key=worth)) and 0.9 * worth(other) > max(worth(caption), 0):
-            caption, is_marked = other, False
+            return other, False
+        return caption, is_marked
+
+    def _by_caption(self, settings: Settings, piece: Piece, in_list: bool) -> Iterator[tuple[str, Clue]]:
+        worth, (caption, is_marked) = self.want.names.worth, self._caption(settings, piece, in_list)
         is_one_of_many = not in_list and settings.outline.crowds[piece.kind, piece.caption] >= _CROWD
         if worth(caption) > 0:
             weight = _WEIGHTS[CAPTION] * worth(caption) * (1 if is_marked else 0.8)
@@ -255,25 +260,11 @@ class Rater:
     def form(self, pieces: Sequence[Piece]) -> Clues:
         """What the values themselves say."""
         want, values = self.want, [piece.text for piece in pieces]
-        sorts = list(map(want.sort_of, pieces))
-        clues = {}
-        if want.sorts:
-            weights = (
-                _TELLING_SORTS.get(sort, 0)
-                if sort == want.sort
-                else -0.3
-                if sort in want.sorts
-                else _OTHER_SORT
-                for sort in sorts
-            )
-            clues["sort"] = Clue(fmean(weights), f"its values are of the sort {sorts[0]!r}")
+        clues = {"sort": self._by_sort(pieces)} if want.sorts else {}
         if want.sort == "date" and all(map(has_day, want.examples[0][:5] if want.examples else ())):
             clues["month"] = Clue(_NO_DAY * (1 - fmean(map(has_day, values))), "it names no day")
         if want.profiles and want.sort == "link":
-            was, now = max(map(file_share, want.examples)), file_share(values)
-            clues["looks"] = Clue(
-                now * (0.5 + 2 * was) - 0.5 * was, f"it leads to {'files' if now else 'pages'}"
-            )
+            clues["looks"] = self._by_targets(values)
         elif want.profiles and want.sort not in _TELLING_SORTS:
             clues["looks"] = self._by_looks(values)
         if want.sort in ("words", "code") and (stock := want.stock_words):
@@ -284,6 +275,18 @@ class Rater:
             share = fmean(fold(value) in self._stock for value in values)
             clues["stock"] = Clue(2 * share, "other sites have the same values")
         return {kind: clue for kind, clue in clues.items() if clue.weight}
+
+    def _by_sort(self, pieces: Sequence[Piece]) -> Clue:
+        sorts = list(map(self.want.sort_of, pieces))
+        weights = dict.fromkeys(self.want.sorts, -0.3) | {
+            self.want.sort: _TELLING_SORTS.get(self.want.sort, 0)
+        }
+        weight = fmean(weights.get(sort, _OTHER_SORT) for sort in sorts)
+        return Clue(weight, f"its values are of the sort {sorts[0]!r}")
+
+    def _by_targets(self, links: Sequence[str]) -> Clue:
+        was, now = max(map(file_share, self.want.examples)), file_share(links)
+        return Clue(now * (0.5 + 2 * was) - 0.5 * was, f"it leads to {'files' if now else 'pages'}")
 
     def _by_looks(self, values: Sequence[str]) -> Clue:
         """Each site has its own form of a code, so one that is unlike the known ones is little the worse."""

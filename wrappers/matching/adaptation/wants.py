@@ -31,17 +31,7 @@ class Want:
         self.profiles = [profile for profile in profiles if any(profile.known)]
         self.examples = [[value for own in one.known for value in own] for one in self.profiles]
         self._captions = [caption for one in profiles for caption in (*one.captions, *one.headings)]
-        concept = concept_of([path[-1], *self._captions]) or Concept()
-        seen = [
-            self._sort(one, own, node.link) for one, own in zip(self.profiles, self.examples, strict=True)
-        ]
-        seen = ["currency"] if kind == "currency" or (seen and concept.sorts == ("currency",)) else seen
-        fits = not seen or kind != "text" or not concept.sorts or not set(seen).isdisjoint(concept.sorts)
-        self.concept = concept if fits else Concept()
-        serial = ["number"] if any(_SERIAL.fullmatch(own[0]) for own in self.examples) else []
-        sorts = dict.fromkeys([*seen, *serial, *self.concept.sorts])
-        typed = _SORTS_OF_TYPES.get(kind, ())
-        self.sorts = tuple(dict.fromkeys([*(one for one in sorts if not typed or one in typed), *typed]))
+        self.concept, self.sorts = self._concept_and_sorts(node.link, kind)
         self.sort = self.sorts[0] if self.sorts else ""
         self.is_heading = self.concept.heading or any("h1" in one.tags.split() for one in profiles)
         self.is_struck = self.concept.struck or any(one.struck for one in profiles)
@@ -49,9 +39,12 @@ class Want:
         self.echoes |= {"title"} if self.is_heading else set()
         self.is_above = node.heading
         self.presence = fmean([one.presence for one in self.profiles] or [0.6 if is_repeated else 1.0])
-        varieties = [one.values.variety for one in self.profiles] or [0.25 if self.concept.recurs else 0.7]
-        self.variety = 0.0 if self.sort == "currency" else fmean(varieties)
         self.names = Names(self._worths(), self.concept.never)
+
+    @cached_property
+    def variety(self) -> float:
+        varieties = [one.values.variety for one in self.profiles] or [0.25 if self.concept.recurs else 0.7]
+        return 0.0 if self.sort == "currency" else fmean(varieties)
 
     @cached_property
     def looks(self) -> list[Mapping[str, float]]:
@@ -91,6 +84,18 @@ class Want:
         """By how many natural logarithms these values are longer or shorter than on any other site."""
         length = fmean(log1p(len(value)) for value in values)
         return min((abs(length - one.values.length[0]) for one in self.profiles), default=0.0)
+
+    def _concept_and_sorts(self, is_link: bool, kind: str) -> tuple[Concept, tuple[str, ...]]:
+        """The usual field of this name counts only if the known values are of its sort."""
+        concept = concept_of([self.path[-1], *self._captions]) or Concept()
+        seen = [self._sort(one, own, is_link) for one, own in zip(self.profiles, self.examples, strict=True)]
+        seen = ["currency"] if kind == "currency" or (seen and concept.sorts == ("currency",)) else seen
+        if seen and kind == "text" and concept.sorts and set(seen).isdisjoint(concept.sorts):
+            concept = Concept()
+        serial = ["number"] if any(_SERIAL.fullmatch(own[0]) for own in self.examples) else []
+        typed = _SORTS_OF_TYPES.get(kind, ())
+        sorts = (one for one in (*seen, *serial, *concept.sorts) if not typed or one in typed)
+        return concept, tuple(dict.fromkeys([*sorts, *typed]))
 
     def _worths(self) -> Iterator[tuple[str, float]]:
         concept = self.concept

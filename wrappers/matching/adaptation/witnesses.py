@@ -92,13 +92,7 @@ class Witnesses:
     def check_unseen(self, columns: Sequence[Rated]) -> None:
         """Structured data and scripts go stale. They count fully only where the page shows the same."""
         seen = [column for column in columns if column.pieces[0].is_seen and column.weight("hidden") > -1]
-        shown = {
-            (page, one)
-            for column in seen
-            for page, cell in enumerate(column.cells)
-            if cell and "struck" not in self._clues.get(tuple(cell), ())
-            for one in self._meanings(cell)
-        }
+        shown = self._shown_by(seen)
         is_contradicted = (
             bool(seen) and seen[0].score > NEEDED + 1 and seen[0].weight(CAPTION, NAME, HEADING) > 1.5
         )
@@ -115,6 +109,16 @@ class Witnesses:
                     _CONTRADICTED if is_contradicted else _UNSHOWN * ("echo" not in column.clues)
                 ) * share
                 column.clues["unshown"] = Clue(weight - 0.5, "the page does not show it" if share else "")
+
+    def _shown_by(self, columns: Sequence[Rated]) -> set[tuple[int, object]]:
+        """Each page's number with what its values mean, but for those that are crossed out."""
+        return {
+            (page, one)
+            for column in columns
+            for page, cell in enumerate(column.cells)
+            if cell and "struck" not in self._clues.get(tuple(cell), ())
+            for one in self._meanings(cell)
+        }
 
     def mark_the_only_one(self, columns: Sequence[Rated]) -> None:
         """The one date or amount that differs from page to page needs no name, if just one is wanted."""

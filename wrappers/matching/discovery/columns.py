@@ -179,23 +179,28 @@ def _addresses(piece: Piece, anchor: str, low: int) -> Iterator[tuple[float, Has
 def _readings(stretches: Sequence[Stretch], pieces: list[list[Piece]], trust: float) -> Iterator[Column]:
     """The columns of one address: several fields if its pieces are a fixed number, else a list or a text."""
     counts = Counter(map(len, filter(None, pieces)))
-    usual, often = counts.most_common(1)[0]
     if counts[1] >= 0.9 * counts.total():
         yield Column([own[:1] for own in pieces], trust - 0.2 * (len(counts) > 1))
         return
     first = next(own for own in pieces if len(own) > 1)
+    if positions := _fixed_positions(counts, first):
+        yield from (Column([own[at : at + 1] for own in pieces], trust - 0.15) for at in range(positions))
+    elif not first[0].attribute and all(map(_are_adjacent, stretches, pieces)):
+        yield _text_or_list(stretches, pieces, first, trust - 0.1)
+    elif stretches[0].low and (not first[0].attribute or counts.most_common(1)[0][0] == 1):
+        yield Column([own[:1] for own in pieces], trust - 0.4)
+    elif trust > 0.5 and _are_entries(pieces):
+        yield Column(pieces, trust - 0.3, is_list=True)
+
+
+def _fixed_positions(counts: Counter[int], first: list[Piece]) -> int:
+    """How many fields an address holds, from the `counts` of its pieces; 0 if it is no fixed number."""
+    usual, often = counts.most_common(1)[0]
     is_linked = first[0].holder.within("a", most=2)
     if max(counts) == 2 and first[0].holder.block.column and not is_linked:  # a table cell of two lines
         usual, often = 2, counts.total()
     is_fixed = often >= 0.75 * counts.total() and usual <= (2 if is_linked else _MOST_POSITIONS)
-    if is_fixed and not _are_named_as_many(first):
-        yield from (Column([own[at : at + 1] for own in pieces], trust - 0.15) for at in range(usual))
-    elif not first[0].attribute and all(map(_are_adjacent, stretches, pieces)):
-        yield _text_or_list(stretches, pieces, first, trust - 0.1)
-    elif stretches[0].low and (not first[0].attribute or usual == 1):
-        yield Column([own[:1] for own in pieces], trust - 0.4)
-    elif trust > 0.5 and _are_entries(pieces):
-        yield Column(pieces, trust - 0.3, is_list=True)
+    return usual if is_fixed and not _are_named_as_many(first) else 0
 
 
 def _are_entries(pieces: list[list[Piece]]) -> bool:

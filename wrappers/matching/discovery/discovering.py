@@ -30,10 +30,8 @@ def discover_all(pages: Iterable[PageLike] | Page) -> Wrapper:
         return discover_keyed(ordered)
     if not any(document.names for document in documents):
         raise LearningError("a text without markup shows no template; label a few values instead")
-    outlines = [outline(document) for document in documents if document.names]
-    belongs = dict(zip(outlines, of_commonest_kind([page.elements for page in outlines]), strict=True))
-    others = [page.document.page for page in outlines if not belongs[page]]
-    studied, schema = _schema([page for page in outlines if belongs[page]])
+    alike, others = _parted([outline(document) for document in documents if document.names])
+    studied, schema = _schema(alike)
     decoys = [decoy(studied[0].document)] if len(studied) == 1 else []
     usual, schema = ({}, schema) if isinstance(schema, RecordList) else with_usual_fields(studied, schema)
     root = Teacher(studied, decoys).root(schema, usual)
@@ -48,6 +46,12 @@ def discover_all(pages: Iterable[PageLike] | Page) -> Wrapper:
     rest = [page for page in ordered if page not in seen]
     wrapper = finish(Layout(root), documents, rest + decoys, others, {})
     return with_profile(wrapper, [documents[0].page, *rest]) if decoys else wrapper
+
+
+def _parted(outlines: Sequence[Stretch]) -> tuple[list[Stretch], list[Page]]:
+    """The pages of the commonest kind, and the others."""
+    pairs = list(zip(outlines, of_commonest_kind([page.elements for page in outlines]), strict=True))
+    return [page for page, fits in pairs if fits], [page.document.page for page, fits in pairs if not fits]
 
 
 def _schema(pages: list[Stretch]) -> tuple[list[Stretch], RecordList | list[Field]]:

@@ -98,7 +98,11 @@ def _are_parts_of_a_text(pages: Sequence[Stretch], repeat: Repetition) -> bool:
         are_headed or are_few or repeat.regularity < 0.8
     ):
         return True
-    in_records, written = {piece for record in records for piece in record.pieces}, 0
+    return _stand_in_prose(pages, repeat, are_headed)
+
+
+def _stand_in_prose(pages: Sequence[Stretch], repeat: Repetition, are_headed: bool) -> bool:
+    in_records, written = {piece for record in repeat.all_records for piece in record.pieces}, 0
     for page, own in zip(pages, repeat.records, strict=True):
         among = page.pieces_within(own[0].low, own[-1].high) if own else []
         free = {one.holder.block for one in among if one.weight > 1 and one not in in_records}

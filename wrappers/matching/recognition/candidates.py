@@ -206,7 +206,12 @@ def _parts(wanted: Field, is_repeated: bool, cells: Slot, known: Mapping[int, in
     first = next(piece for cell in cells for piece in cell)
     if wanted.sort == "date" and first.is_seen and date_in(first.text) not in ("", first.text):
         yield [[piece.reading(date) for piece in cell if (date := date_in(piece.text))] for cell in cells]
-    for separator in _SEPARATORS if is_repeated and max(map(len, cells)) < 2 else ():
+    if is_repeated and max(map(len, cells)) < 2:
+        yield from _as_lists(cells)
+
+
+def _as_lists(cells: Slot) -> Iterator[Slot]:
+    for separator in _SEPARATORS:
         if any(separator in piece.text for cell in cells for piece in cell):
             yield [_split(cell, separator) for cell in cells]
 

@@ -40,20 +40,24 @@ def match_jointly(
     for grid in _grids(fields, raters, fitting):
         columns = [_rated(*own, grid) for own in zip(fields, raters, fitting, strict=True)]
         ways += _ways(columns, grid)
-    if len(fields) < 2 or not ways:
-        return {}
+    best = _leading(ways, raters) if len(fields) > 1 and ways else ()
+    pairs = list(zip(fields, best, strict=False))
+    return {} if _has_stand_in(pairs) else {field.path: rating for field, rating in pairs}
+
+
+def _leading(ways: Sequence[_Way], raters: Sequence[SlotRater]) -> Sequence[Rating]:
+    """The best way, or a fuller one that is nearly as good; none if the page has a second such list."""
     total, best = max(ways, key=lambda way: way[0])
     for way in (way for score, way in ways if score > total - MARGIN):
         for rater, rival, own in zip(raters, way, best, strict=True):
             if _differs(rival, own):
                 raise rater.tie(own, rival)
     if any(_is_second_list(way, best) for _, way in ways):
-        return {}
+        return ()
     for score, way in ways:
         if score > total - MARGIN and all(map(_is_fuller, way, best)):
             best = way
-    pairs = list(zip(fields, best, strict=True))
-    return {} if _has_stand_in(pairs) else {field.path: rating for field, rating in pairs}
+    return best
 
 
 def _sort(values: Sequence[str]) -> str:

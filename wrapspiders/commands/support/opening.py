@@ -63,12 +63,7 @@ def open_session(
         pages |= _labelled_pages(fetcher, [name for name in work.labels if name not in pages], work)
         labels = {name: own for name, own in work.labels.items() if name in pages}
         work = replace(work, labels=labels, unopened=[*work.unopened, *(work.labels.keys() - labels)])
-        failed = _failed_pages(settings, sources.wrappers[0]) if sources.wrappers else []
-        known = known_urls(work.kept) if work.kept and not sources.pages else []
-        others = [name for name in (*failed, *sources.pages, *draft.opened, *known) if name not in pages]
-        first = [*failed, *sources.pages][:1]
-        pages = pages | _other_pages(fetcher, list(dict.fromkeys(others)), has_some=bool(pages))
-        pages = {name: pages[name] for name in (*first, *pages) if name in pages}
+        pages = _with_other_pages(pages, work, sources, draft, settings, fetcher)
     if not pages:
         raise WrapperError(f"there is no page to label; give a URL or a saved page after {words[-1]}")
     if not (resumed and resumed.work):
@@ -78,6 +73,18 @@ def open_session(
         draft.discard()
     proposals = Proposals(resumed.proposals) if resumed and resumed.proposals else None
     return Session(pages, work, proposals, draft, files)
+
+
+def _with_other_pages(
+    pages: dict[str, Page], work: Work, sources: _Sources, draft: Draft, settings: Settings, fetcher: Fetcher
+) -> dict[str, Page]:
+    """The labelled pages and the rest, led by the one to show first."""
+    failed = _failed_pages(settings, sources.wrappers[0]) if sources.wrappers else []
+    known = known_urls(work.kept) if work.kept and not sources.pages else []
+    others = [name for name in (*failed, *sources.pages, *draft.opened, *known) if name not in pages]
+    first = [*failed, *sources.pages][:1]
+    pages = pages | _other_pages(fetcher, list(dict.fromkeys(others)), has_some=bool(pages))
+    return {name: pages[name] for name in (*first, *pages) if name in pages}
 
 
 def _sorted(words: list[str], registry: Registry) -> _Sources:
