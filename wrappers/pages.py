@@ -8,7 +8,6 @@ from email.utils import parsedate_to_datetime
 from typing import Protocol, TypeAlias
 
 from w3lib.encoding import html_to_unicode
-from w3lib.util import to_unicode
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.limits import PAGE_CHARACTERS
@@ -58,7 +57,7 @@ class Page:
         """The page's `date`, or else the present."""
         if not isinstance(self.date, datetime):
             try:
-                self.date = parsedate_to_datetime(to_unicode(self.date or "", "latin-1"))
+                self.date = parsedate_to_datetime(_header_text(self.date))
             except (ValueError, OverflowError):
                 return datetime.now(UTC)
         return self.date if self.date.tzinfo else self.date.replace(tzinfo=UTC)
@@ -85,8 +84,7 @@ def as_page(source: PageLike) -> Page:
         return Page(source)
     if not (hasattr(source, "headers") and hasattr(source, "url")):
         raise WrapperError(f"expected a Page, a string or a response, not {type(source).__name__}")
-    header = source.headers.get("Content-Type") or ""
-    content_type = header.decode("latin-1") if isinstance(header, bytes) else header
+    content_type = _header_text(source.headers.get("Content-Type"))
     if hasattr(source, "content"):  # requests' own `text` ignores the page's declaration
         page = Page.from_bytes(source.content, str(source.url), content_type)
     elif hasattr(source, "body") and content_type.lower().startswith(MAIL_TYPE):
@@ -102,6 +100,10 @@ def as_page(source: PageLike) -> Page:
 def without_credentials(text: str) -> str:
     """Drop the user name and password from every URL in a text."""
     return _CREDENTIALS.sub("", text)
+
+
+def _header_text(value: str | bytes | None) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else value or ""
 
 
 def _is_plain(content_type: str | None) -> bool:

@@ -17,7 +17,7 @@ _ORIGIN = re.compile(r"https?://[^/?#]+")
 _NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:|\\")
 _ADDRESS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*+):)?([^?#]*+)(\?[^#]*+|)(.*)", re.DOTALL)
 _DOTS = re.compile(rb"/\.\.?(?:[/?#\0]|\Z)")
-_LEAD = re.compile(rb"\A\0(?:\.\.?/)*+")
+_LEAD = re.compile(rb"\A\0(?>\.\.?/)*+")
 _NO_PATH = re.compile(rb"\0(?:[./?#\0]|\Z|[-+.\w]*+:)")
 _WEB = ("http", "https")
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from wrappers.examples import Record
-from wrappers.html.captions import caption_of, has_caption
+from wrappers.html.captions import as_caption, caption_of, has_caption
 from wrappers.html.surroundings import holder_of, is_struck, like_follower, skeleton
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
@@ -259,11 +259,11 @@ def _captions(column: Sequence[Any]) -> tuple[str | None, ...]:
 
 def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hashable, ...]:
     """One trait for each of `_TRAITS`. What stands around a list's later values is the list itself."""
-    page, text = seen.reading.page, seen.text
+    text = seen.text
     is_first = not seen.path[-1] or isinstance(seen.path[-1], str)
     is_amount = is_first and is_short and sort_of(value) == "money"
     return (
-        _lead_in(page, value) if is_first else None,
+        _lead_in(seen, value) if is_first else None,
         seen.places.place(value),
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:] if is_first else None,
         tuple(sort_of(one) == "money" for one in seen.places.neighbours(value)) if is_amount else None,
@@ -282,9 +282,12 @@ def _edge(outside: str) -> str:
     return re.sub(r"\w+", "a", re.split(r"""[\s<>"']""", outside)[0])[:_EDGE]
 
 
-def _lead_in(page: Page, value: Located) -> tuple[str, bool]:
-    """The words before a value, and whether they are set like a caption."""
-    words, is_set = caption_of(page, value.start)
+def _lead_in(seen: _Sighting, value: Located) -> tuple[str, bool]:
+    """The words before a value, and whether they are set like a caption. Another field's value is none."""
+    words, is_set = caption_of(seen.reading.page, value.start)
+    neighbours = seen.reading.records[int(seen.path[0])].values()
+    if any(isinstance(one, Located) and as_caption(one) == words for one in neighbours):
+        return "", False
     return re.sub(r"\d+", "0", words), is_set
 
 

@@ -13,12 +13,12 @@ _NUMBER_WORD = any_of(word_lists("grammar")["number"])
 _CURRENCY = rf"(?:{CURRENCY}|(?i:usd|eur|gbp|dm|pounds|dollars)) ?"
 _UNITS = frozenset().union(*word_lists("measures").values()) - {"per"}
 _UNIT = f"(?:°[CF]|{any_of({*_UNITS, *(f'{unit}s' for unit in _UNITS)})})"
-_FIGURE = rf"(?:\.?{NUMBER}(?:[:/]\d+)*+[^\W_]*+|{_NUMBER_WORD})(?: ?-? ?{_NUMBER_WORD}){{0,8}}+"
+_FIGURE = rf"(?:\.?{NUMBER}(?>[:/]\d+)*+[^\W_]*+|{_NUMBER_WORD})(?> ?-? ?{_NUMBER_WORD}){{0,8}}+"
 _ERA = r"(?:B\.?C\.?E|[BC]\.?[CE]|A\.?D)\b\.?"
 _AMOUNT = re.compile(
     rf"{_ALONE}(?:(?<![\d-] )(?<!-)[-−](?=\d))?(?:{_CURRENCY})?{_FIGURE}"
     rf"(?:(?: to | ?[-–] ?)(?:{_CURRENCY})?{_FIGURE})?"
-    rf"(?:(?: per)? ?-? ?{_UNIT}){{0,2}}+(?!\w)"
+    rf"(?>(?: per)? ?-? ?{_UNIT}){{0,2}}+(?!\w)"
 )
 _DATE = re.compile(
     rf"{_ALONE}(?:(?!\d+\.\d+\.\d{{1,3}}(?!\d)){DATE}(?: , {YEAR})?|{MONTH}\.?(?: ?,)? {YEAR}"

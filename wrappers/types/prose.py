@@ -21,7 +21,7 @@ _LINK = re.compile(r"""<[A-Za-z][^<>]*?\s(?ai:href|src)\s*+=\s*+("[^"]*+"|'[^']*
 # The converter escapes each of `.)-+#=&`, though most mean something only at the start of a block.
 _NEEDLESS_ESCAPE = re.compile(
     r"(?P<kept>(?P<ticks>`++)(?s:.*?)(?<!`)(?P=ticks)(?!`)"
-    r"|^(?:[ >]|[-*] |\d++[.)] )*+\d*+\\[-.)+#=]|\\[^-.)+#=&]|\\&(?=\\?#?\w++;)|\\#(?=(?:\\#)*+$))|\\(?=.)",
+    r"|^(?>[ >]|[-*] |\d++[.)] )*+\d*+\\[-.)+#=]|\\[^-.)+#=&]|\\&(?=\\?#?\w++;)|\\#(?=(?>\\#)*+$))|\\(?=.)",
     re.MULTILINE,
 )
 _BLOCK_END, _LINE_END = "\0", "\1"

@@ -24,7 +24,7 @@ _LINKS = (
 )
 # Most addresses need no joining, escaping or cleaning, which takes thirty times longer.
 _PLAIN_URL = re.compile(
-    r"https?://(?:[a-z0-9-]{1,63}\.)*+[a-z0-9-]{1,63}(?::[1-9]\d{2,3}|:[1-5]\d{4})?(?=/)(?:/[\w~-][\w.~-]*+)*+/?",
+    r"https?://(?>[a-z0-9-]{1,63}\.)*+[a-z0-9-]{1,63}(?::[1-9]\d{2,3}|:[1-5]\d{4})?(?=/)(?>/[\w~-][\w.~-]*+)*+/?",
     re.ASCII,
 )
 # Pages are called after programs and domains too, as in /book/vue.js and /scale.ai.

@@ -31,6 +31,7 @@ def test_any_three_records_stand_for_the_whole_list(markup, seed):
     picked = sorted(random.Random(seed).sample(range(len(ROWS)), 3))
     wrapper = wrappers.learn([wrappers.Example(page(markup, ROWS), [ROWS[n] for n in picked])])
 
+    assert not wrapper.problems
     assert wrapper.extract(page(markup, ROWS)) == ROWS
     assert wrapper.extract(page(markup, ROWS[::-2])) == ROWS[::-2]
 

@@ -87,7 +87,7 @@ def _with_skipped(example: Example, wrapper: Wrapper | None, unbounded: Wrapper)
         first -= 1
     first += first < min(numbers) and not _has_figures(rows[first])  # it may be a header
     skipped = [n for n in range(first, last) if n not in numbers and is_twin(n)]
-    given = wrapper.texts(page) if wrapper and skipped else []
+    given = wrapper.texts(page) if wrapper and skipped and not wrapper.problems else []
     if all(rows[n] in given for n in skipped):
         return example
     while last + 1 < min(len(rows), max(numbers) + _MOST_AFTER) and adjoins(last + 1, last):

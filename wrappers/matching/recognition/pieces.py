@@ -22,7 +22,7 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", 
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
 _PROSE = frozenset({"p", "ul", "ol", "dl", "pre", "blockquote", "figure", "table", "h3", "h4"})
-_CELL = re.compile(r"\S++(?: \S++)*+")
+_CELL = re.compile(r"\S++(?> \S++)*+")
 _LINE = re.compile(r"\S[^\n]*")
 
 

@@ -76,7 +76,7 @@ function drawBar() {
 subscribe((hasChanged) => {
   byId("activity").textContent = store.pending ? "Learning" : (store.state?.activity ?? "");
   if (hasChanged) for (const draw of [drawBar, drawSidebar, drawTable, showFrame]) draw();
-  document.body.ariaBusy = store.pending > 0 || !store.state || Boolean(store.state.activity);
+  document.body.ariaBusy = store.unanswered > 0 || !store.state || Boolean(store.state.activity);
 });
 
 for (const [id, onclick] of Object.entries(BUTTONS)) byId(id).addEventListener("click", onclick);

@@ -10,7 +10,8 @@ const listeners = [];
 let queue = Promise.resolve();
 let pollTimer;
 
-export const store = { state: null, pending: 0 };
+// Of the `unanswered` requests, the `pending` ones may change the labels.
+export const store = { state: null, unanswered: 0, pending: 0 };
 
 /** The listener is told whether there is anything new to draw. */
 export const subscribe = (listener) => listeners.push(listener);
@@ -21,6 +22,7 @@ const notify = (hasChanged) => listeners.forEach((listener) => listener(hasChang
 export function request(action, values = {}) {
   const { page = Number(location.hash.slice(1)) || 0, revision } = store.state ?? {};
   const isWork = action !== "state";
+  store.unanswered += 1;
   store.pending += isWork;
   notify(false);
   queue = queue.then(async () => {
@@ -30,6 +32,7 @@ export function request(action, values = {}) {
       ...values,
     });
     const hasChanged = Boolean(reply.state) && JSON.stringify(reply.state) !== JSON.stringify(store.state);
+    store.unanswered -= 1;
     store.pending -= isWork;
     store.state = reply.state ?? store.state;
     notify(hasChanged);
