@@ -24,10 +24,12 @@ from wrappers.rules.runtime.finding import Finder, Match, finder
 from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.tokens import Text
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.shapes import digit_share
 from wrappers.urls import address_shape
 
 _AROUND = 12  # tags on each side of a value
 _MARKS = 3
+_CODE = 0.2  # the share of digits that makes a value a code
 _FEW_RECORDS = 5  # which may all have a field by chance
 _CHROME = frozenset({"html", "head", "body", "title", "meta", "link", "script", "input", "select", "option"})
 
@@ -72,7 +74,9 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
         [seen for seen in map(observer.observe, some) if seen.records] for some in (labelled, pages)
     )
     echoes = _names(layout, own)
-    teasers = {seen.page for seen in others if is_teaser(seen, echoes) or lacks_name(seen, echoes)}
+    # An article number is in the address too, but a page may well not show it.
+    worded = {path: echoes[path] for path in echoes if digit_share(own[0].place(path) or "") < _CODE}
+    teasers = {seen.page for seen in others if is_teaser(seen, echoes) or lacks_name(seen, worded)}
     forms = {address_shape(page.url or "").form for page in labelled}
     strangers = [seen for seen in others if address_shape(seen.page.url or "").form not in forms]
     left_out = teasers | {seen.page for seen in strangers}

@@ -27,7 +27,7 @@ OTHER_AMOUNTS = (
 _REDUCED = frozenset("sale special now reduced final jetzt aktionspreis promo solde oferta ahora".split())
 
 _NEAR, _FAR = 4, 12  # texts on each side: in which a rival casts doubt, and in which it is remembered
-_DEEPEST_CUT = Decimal("0.25")  # the share of a price that is left in the best of sales
+DEEPEST_CUT = Decimal("0.25")  # the share of a price that is left in the best of sales
 _HIGHEST_FORMER = Decimal("2.5")
 _EXPLAINING = frozenset(" ".join(OTHER_AMOUNTS).split())
 _STATED = re.compile(r"""[pP]rice(?::amount)?\\?["'](?:\s*+:\s*+|\s++content=)\\?["']?(\d++(?:\.\d++)?)""")
@@ -97,7 +97,7 @@ def successor(field: Field, record: Neighbourhood, stated: set[Decimal]) -> Loca
     else:
         is_former = is_struck(record.tree.text, record.starts[field.path])
         plain = [
-            one for one in plain if _DEEPEST_CUT * own <= one.amount < own and (is_former or one.is_reduced)
+            one for one in plain if DEEPEST_CUT * own <= one.amount < own and (is_former or one.is_reduced)
         ]
     return Located.at(plain[0].written, plain[0].text.start, plain[0].text.end) if len(plain) == 1 else None
 
@@ -144,7 +144,7 @@ def _rival_signs(field: Field, record: Neighbourhood, own: Decimal, stated: set[
         if rival.amount == own or (own in stated and rival.amount not in stated):
             casts_doubt = False
         elif is_at_home:
-            is_comparable = share >= _DEEPEST_CUT and (share < 1 or sort == holder)
+            is_comparable = share >= DEEPEST_CUT and (share < 1 or sort == holder)
             casts_doubt = is_comparable and not rival.is_explained
         elif share > 1:
             casts_doubt = sort == holder or share > _HIGHEST_FORMER

@@ -245,7 +245,7 @@ def test_the_subjects_are_read_from_a_zipped_package(tmp_path):
         for file in (one for one in package.rglob("*.*") if one.suffix != ".pyc"):
             egg.write(file, file.relative_to(package.parent))
     code = (
-        "import sys; sys.path.insert(0, 'project.egg'); import wrappers.matching.adaptation.vocabulary as v;"
+        "import sys; sys.path.insert(0, 'project.egg'); import wrappers.text.subjects as v;"
         "assert '.egg' in v.__file__ and v.concept_of(['Preis']).sorts[0] == 'money'"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

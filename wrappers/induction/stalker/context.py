@@ -20,6 +20,7 @@ from wrappers.rules.runtime.grids import Grid, grid_around
 from wrappers.rules.runtime.paths import Element, children
 from wrappers.rules.tokens import Tag, Text, Wildcard
 
+_CAPTION_WORDS = 4  # with its colon; more are a sentence
 _SEARCHED = 1_500_000  # characters, above which a landmark is told by its literal alone
 
 
@@ -113,10 +114,7 @@ class SiteTemplate:
         words = [token.text for token in landmark if isinstance(token, Text)]
         if any(word.isdecimal() and self._lack(word) > 0 for word in words):
             return True
-        is_caption = any(word in COLONS for word in words) or any(
-            isinstance(token, Tag) and token.name in CAPTION_TAGS for token in landmark
-        )
-        is_known = len(self.stretches) > 2 and not is_caption
+        is_known = bool(words) and len(self.stretches) > 2 and not _may_be_caption(landmark, words)
         return is_known and any(word.isalpha() and self._lack(word) == 1 for word in words)
 
     def is_shortened(self, caption: Landmark) -> bool:
@@ -144,3 +142,11 @@ class SiteTemplate:
             lacking = sum(not holds(page.text, literal, low, high) for page, low, high in self.stretches)
             self._shares[literal] = lacking / (len(self.stretches) - 1)
         return self._shares[literal]
+
+
+def _may_be_caption(landmark: Landmark, words: Sequence[str]) -> bool:
+    """A few words with a colon, or words within a caption's tag."""
+    edges = (landmark[0], False), (landmark[-1], True)
+    return (len(words) <= _CAPTION_WORDS and not set(words).isdisjoint(COLONS)) or any(
+        isinstance(tag, Tag) and tag.name in CAPTION_TAGS and tag.closing == closes for tag, closes in edges
+    )

@@ -13,6 +13,7 @@ from itertools import islice
 
 from wrappers.induction.costs import FAIR, FAR_FETCHED, GRAVE, LARGE, WRONG
 from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.belonging import doubt_former_prices
 from wrappers.induction.stalker.candidates import Candidate, LabelCase, Pool, Target
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.diversity import diversified
@@ -56,6 +57,8 @@ class Coverer:
             if not (voters := self._voters(cases, uncovered)):
                 break
             vote(voters, cases, samples, may_be_absent or bool(cover.chosen))
+            for voter in voters if cover.chosen else ():  # it has shown that it takes other things too
+                voter.score += LARGE * (Outcome.WRONG in voter.outcomes)
             if not (best := self._elected(voters, cases, len(uncovered), is_first=not cover.chosen)):
                 break
             if not cover.chosen:
@@ -106,6 +109,7 @@ class Coverer:
         voters = list(islice(ranked, _VOTERS))
         for candidate in voters:
             self._answer(candidate)
+        doubt_former_prices(self._target.name, voters, self._samples)
         return voters
 
     def _by_cheap_rules(self, cases: list[int], uncovered: list[int]) -> list[Candidate]:

@@ -12,11 +12,13 @@ from wrappers.html.text import plain_text
 from wrappers.induction.costs import GRAVE, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Sample
+from wrappers.induction.stalker.belonging import with_places_weighed
 from wrappers.induction.stalker.boxes import boxed
 from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, Target
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
+from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.neighbours import by_cells, by_cuts, by_whole_words
 from wrappers.induction.stalker.retouching import Reading, gives_back, widened, with_retouches
 from wrappers.induction.stalker.starts import value_starts
@@ -25,6 +27,7 @@ from wrappers.pages import Page
 from wrappers.profile.patterns import likeness_to
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
+from wrappers.text.subjects import is_synonym
 
 _MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
@@ -46,7 +49,10 @@ def learn_value(
     """
     if not any(case.label for case in cases):
         return None
-    target = Target(name, value_starts, value_ends, read_value, _AnswerRater(cases, taken or {}), in_script)
+    cases = list(map(with_places_weighed, cases))
+    target = Target(
+        name, value_starts, value_ends, read_value, _AnswerRater(name, cases, taken or {}), in_script
+    )
     target.good = 0.0 if taken else target.good
     samples = [samples[index] for index in unlike(samples, _MOST_SAMPLES)]
     cover, failures = _cover(context, target, cases, samples)
@@ -153,10 +159,10 @@ def read_value(automaton: Automaton, sample: Sample, span: Span) -> str:
 class _AnswerRater:
     """A value is likely if it looks like the labels, and has their caption where they have one."""
 
-    def __init__(self, cases: Sequence[LabelCase], taken: Mapping[Sample, str]) -> None:
-        self._taken = taken
+    def __init__(self, name: str, cases: Sequence[LabelCase], taken: Mapping[Sample, str]) -> None:
+        self._name, self._taken = name, taken
         self._model = likeness_to(case.label.value for case in cases if case.label)
-        self._captions: dict[tuple[int, int], str] = {}
+        self._captions: dict[tuple[int, int], tuple[str, bool]] = {}
 
     def __call__(
         self, candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]
@@ -187,24 +193,33 @@ class _AnswerRater:
             self._caption(sample.page, sample.low, span[0]) if span and answer else None
             for span, sample, answer in zip(found, samples, candidate.answers, strict=True)
         ]
-        usual = Counter(caption for caption in captions if caption)
-        labelled = {
+        labelled = Counter(
             self._caption(case.document.page, case.low, place.start)
             for case, place in zip(candidate.cases, candidate.landed, strict=True)
             if place
-        }
+        )
         # A rule that goes by a telling name is believed under any caption.
-        if candidate.cost < 0.45 or len(labelled) != 1 or usual[caption := min(labelled)] < 2:
+        if candidate.cost < 0.45 or len({words for words, _ in labelled}) != 1:
+            return likeness
+        caption, is_set = min(labelled)
+        is_named = is_set and (labelled.total() > 1 or names_field(caption, self._name))
+        if not (caption and (is_named or sum(one[0] == caption for one in captions if one) > 1)):
             return likeness
         return [
-            like * (1.0 if other is None or (other and same_caption(caption, other)) else 0.1)
+            like * self._caption_share(caption, is_named, *other) if other else like
             for like, other in zip(likeness, captions, strict=True)
         ]
 
-    def _caption(self, page: Page, low: int, position: int) -> str:
+    def _caption_share(self, caption: str, is_named: bool, other: str, is_set: bool) -> float:
+        """Under another caption that is set as one, an answer is surely that caption's value."""
+        if other and (same_caption(caption, other) or is_synonym(other, self._name)):
+            return 1.0
+        return 0.005 if is_named and is_set else 0.1
+
+    def _caption(self, page: Page, low: int, position: int) -> tuple[str, bool]:
         key = (id(page), position)
         if key not in self._captions:
-            self._captions[key] = caption_of(page, position, low=low)[0]
+            self._captions[key] = caption_of(page, position, low=low)
         return self._captions[key]
 
 

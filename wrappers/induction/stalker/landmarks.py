@@ -12,6 +12,7 @@ from wrappers.induction.costs import ATTRIBUTES, BARE, FAIR, HEAVY, LARGE, SLIGH
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import FLAGS, Landmark
 from wrappers.rules.tokens import Comment, Tag, Text, Token, Wildcard
+from wrappers.text.subjects import is_synonym
 from wrappers.text.words import words_of
 
 _PRESENTATIONAL = frozenset(
@@ -95,9 +96,9 @@ def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
 
 @lru_cache(maxsize=8192)
 def names_field(text: str, field: str) -> bool:
-    """Whether a class or a caption shares a word with the field's name."""
+    """Whether a class or a caption shares a word with the field's name, or means the same."""
     wanted = {word[:5].removesuffix("s") for word in words_of(field) if len(word) > 2}
-    return any(word[:5].removesuffix("s") in wanted for word in words_of(text))
+    return any(word[:5].removesuffix("s") in wanted for word in words_of(text)) or is_synonym(text, field)
 
 
 def caption_landmarks(document: Document, tag: int, low: int, field: str) -> list[Costed]:

@@ -26,7 +26,7 @@ class Voter:
     place: Hashable  # rules that read the same place are not independent witnesses
     outcomes: list[Outcome]  # one for each labelled case
     answers: Sequence[Hashable] = ()  # one for each unlabelled sample; falsy for none
-    likeness: Sequence[float] = ()
+    likeness: list[float] = field(default_factory=list)
     score: float = field(default=0.0, init=False)
 
     def label_cost(self, cases: Sequence[int]) -> float:

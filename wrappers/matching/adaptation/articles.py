@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 
 from wrappers.html.slots import Element, Piece, Slot
 from wrappers.html.text import visible_text
-from wrappers.matching.adaptation.vocabulary import Names, concept_of
 from wrappers.matching.outline import Stretch
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.text.subjects import Names, concept_of
 from wrappers.text.words import words_of
 
 _LEAST = 80  # characters of running text, on the fullest page

@@ -12,9 +12,9 @@ from wrappers.html.surroundings import is_struck, text_start
 from wrappers.html.text import fold
 from wrappers.matching.adaptation.forms import edge_shares, file_share, has_day, likeness, looks_of
 from wrappers.matching.adaptation.settings import Settings
-from wrappers.matching.adaptation.vocabulary import concept_of, phrase_of
 from wrappers.matching.adaptation.wants import Want
 from wrappers.profile.model import KNOWN_CHARACTERS, Path
+from wrappers.text.subjects import concept_of, phrase_of
 from wrappers.text.words import has_letters, words_of
 
 # For each page, the values that the known records on it have of each field.

@@ -7,7 +7,6 @@ from wrappers.errors import LearningError
 from wrappers.examples import Record
 from wrappers.induction.types.setting import require_fields
 from wrappers.matching.adaptation.searching import KnownRecord
-from wrappers.matching.adaptation.vocabulary import concept_of
 from wrappers.matching.adaptation.wants import Want
 from wrappers.profile.building import measure, with_known
 from wrappers.profile.model import Path, Profile
@@ -15,6 +14,7 @@ from wrappers.profile.observing import values_of
 from wrappers.rules.catalog import Group, Layout, Listing, Node, Value, walk
 from wrappers.rules.typed import field_nodes
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.subjects import concept_of
 from wrappers.types.model import MARK_TYPES, FieldType, TypeLike, as_type
 
 Fields: TypeAlias = Iterable[str] | type

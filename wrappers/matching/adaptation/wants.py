@@ -9,10 +9,10 @@ from statistics import fmean
 
 from wrappers.html.slots import Piece, Slot
 from wrappers.matching.adaptation.forms import looks_of, may_be, sort_of_piece, sort_of_text, stock_words
-from wrappers.matching.adaptation.vocabulary import HINT, Concept, Names, concept_of, phrase_of, words_for
 from wrappers.matching.recognition.candidates import shared_start
 from wrappers.profile.model import Field, Path
 from wrappers.rules.catalog import Value
+from wrappers.text.subjects import HINT, Concept, Names, concept_of, phrase_of, words_for
 from wrappers.text.words import words_of
 from wrappers.types.currencies import signs_in
 

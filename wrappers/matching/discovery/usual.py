@@ -11,7 +11,6 @@ from wrappers.matching.adaptation.request import Request
 from wrappers.matching.adaptation.searching import Site
 from wrappers.matching.adaptation.settings import declared_kinds
 from wrappers.matching.adaptation.teaching import teach
-from wrappers.matching.adaptation.vocabulary import usual_fields
 from wrappers.matching.discovery.columns import Column
 from wrappers.matching.discovery.schema import MOST_FIELDS, Field, RecordList, most_important
 from wrappers.matching.outline import Stretch
@@ -20,6 +19,7 @@ from wrappers.profile.observing import values_of
 from wrappers.rules.catalog import Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.subjects import usual_fields
 
 _MATCHED_PAGES = 6
 _NAMED = 0.75  # of trust: a column within an article's body is a field only if its markup says what it is

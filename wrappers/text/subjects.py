@@ -92,6 +92,11 @@ def concept_of(names: Iterable[str]) -> Concept | None:
     return next(filter(None, (_by_name().get("".join(phrase_of(name))) for name in names)), None)
 
 
+def is_synonym(text: str, name: str) -> bool:
+    """Whether both are names of one usual field, as `Marke` and `brand` are."""
+    return (concept := concept_of([name])) is not None and concept_of([text]) is concept
+
+
 def words_for(sort: str) -> tuple[str, ...]:
     """The words that may name any value of a sort."""
     return _listed(_data()["sorts"].get(sort, ""))

@@ -1,0 +1,67 @@
+"""A label may stand in several places of its page, of which one is the page's own."""
+
+import pytest
+
+import wrappers
+from wrappers import Example, Page
+
+BRANDS = ["Acme", "Birch & Co", "Corvid", "Delta Works", "Elmwood"]
+
+
+def page(number, main, around=""):
+    text = (
+        f"<title>Shop</title><body><div class=page>{around}<main><h1>Thing {number}</h1>{main}</main></div>"
+    )
+    return Page(text, f"https://shop.example/things/{number}")
+
+
+def test_a_price_is_not_learned_from_a_teaser_that_happens_to_have_it():
+    def shop(number, price, others):
+        tiles = "".join(
+            f'<li class="tile {name}"><a href="/things/9{n}">Other</a><del class="price-{name}">{was}</del></li>'
+            for n, (name, was) in enumerate(zip(("prev", "next", "last"), others, strict=True))
+        )
+        return page(number, f"<div class=x1><em class=x2>{price}</em></div><ul>{tiles}</ul>")
+
+    wrapper = wrappers.learn([Example(shop(1, "$39.99", ["$5.00", "$39.99", "$7.00"]), {"price": "$39.99"})])
+
+    assert wrapper.extract(shop(2, "$12.00", ["$1.00", "$2.00", "$3.00"])) == [{"price": "$12.00"}]
+
+
+def test_a_brand_is_not_learned_from_the_menu_of_all_brands():
+    menu = "<div>" + "<br>".join(f'<a href="/{n}">{name}</a>' for n, name in enumerate(BRANDS)) + "</div>"
+    pages = [
+        page(n, f"<p>Ready.</p><div><span>{name}</span> {n}</div>", menu) for n, name in enumerate(BRANDS)
+    ]
+
+    wrapper = wrappers.learn([Example(pages[2], {"brand": BRANDS[2]})])
+
+    assert [wrapper.extract(one) for one in pages] == [[{"brand": name}] for name in BRANDS]
+
+
+@pytest.mark.parametrize(("field", "value"), [("price", "17,10"), ("list_price", "18,00")])
+def test_of_two_prices_side_by_side_the_price_is_the_lower(field, value):
+    def shop(number, now, listed):
+        former = f"<span class=x9>€ {listed}</span>" if now != listed else ""
+        offer = f"<div class=x1><h3>€ <span class=x2>{now}</span></h3>{former}</div>"
+        return page(number, f"{offer}<p>A thing.</p><ul><li><b>List:</b> € <i>{listed}</i></li></ul>")
+
+    sale = shop(2, "17,10", "18,00")
+    wrapper = wrappers.learn([Example(shop(1, "16,90", "16,90"), {field: "16,90"})], unlabelled=[sale])
+
+    assert wrapper.extract(sale) == [{field: value}]
+
+
+def test_a_value_that_was_the_first_of_its_table_stays_under_its_caption():
+    def shop(number, *rows):
+        cells = "".join(f"<tr><th>{caption}</th><td class=cell>{text}</td></tr>" for caption, text in rows)
+        return page(number, f"<table id=facts>{cells}</table>")
+
+    others = [shop(3, ("Size", "Large"), ("Colour", "Red")), shop(4, ("Finish", "Matt"))]
+    examples = [
+        Example(shop(n, ("Marke", BRANDS[n]), ("Size", "Small")), {"brand": BRANDS[n], "name": f"Thing {n}"})
+        for n in (0, 2)
+    ]
+    wrapper = wrappers.learn(examples, unlabelled=others)
+
+    assert [wrapper.extract(one) for one in others] == [[{"name": "Thing 3"}], [{"name": "Thing 4"}]]
