@@ -12,6 +12,7 @@ from wrappers.html.text import visible_text
 from wrappers.maintenance.amending import lacks_by_content, persists
 from wrappers.maintenance.following import summarize
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
+from wrappers.maintenance.standins import require_no_stand_in
 from wrappers.maintenance.verification import judge
 from wrappers.pages import Page
 from wrappers.profile.building import with_known
@@ -88,6 +89,7 @@ def require_proof(
             raise RepairError(f"{sign.field.name}: the new rules would give {sign.doubt}")
     if all(before.records == after.records for before, after in pairs):
         _require_no_excuse(old, [before for before, _ in pairs])
+    require_no_stand_in(profile_of(old), profile_of(new), pairs, told)
     _require_fit(old, new, pairs, {sign.field.name for sign in signs if sign.topic is Topic.FOREIGN})
 
 

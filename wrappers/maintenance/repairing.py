@@ -7,6 +7,7 @@ no result.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from wrappers.editing import drop_fields
@@ -16,10 +17,12 @@ from wrappers.maintenance.inspection import inspect_page, profile_of
 from wrappers.maintenance.layouts import combine, inherit
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
+from wrappers.maintenance.readapting import is_unrecognisable, readapt
 from wrappers.maintenance.relabelling import Told
 from wrappers.maintenance.relearning import Inspected, relearn
 from wrappers.maintenance.retyping import tidied, with_types_of, without_currencies
 from wrappers.maintenance.verification import as_pages, judge
+from wrappers.matching.recognition.joint import RivalListsError
 from wrappers.pages import Page, PageLike
 from wrappers.profile.building import with_profile
 from wrappers.rules.wrapper import Wrapper
@@ -73,7 +76,17 @@ def _attempts(wrapper: Wrapper, inspected: Inspected, told: Told) -> Iterator[Ca
     if changed and rest:
         old = wrapper if profile_of(wrapper).pages else with_profile(wrapper, [page for page, _ in rest])
         yield lambda: _for_both(relearn(old, changed, told), old, changed, rest)
-    yield lambda: relearn(wrapper, inspected, told)  # those that look unharmed may have changed too
+    yield lambda: _anew(wrapper, inspected, told)  # those that look unharmed may have changed too
+
+
+def _anew(wrapper: Wrapper, inspected: Inspected, told: Told) -> Wrapper:
+    try:
+        return relearn(wrapper, inspected, told)
+    except RepairError as refusal:
+        if not (told or isinstance(refusal, RivalListsError)) and is_unrecognisable(wrapper, inspected):
+            with suppress(RepairError):
+                return readapt(wrapper, [page for page, _ in inspected])
+        raise
 
 
 def _by_hosts(wrapper: Wrapper, hosts: Hosts, pages: list[Page]) -> Wrapper:

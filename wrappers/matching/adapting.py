@@ -60,21 +60,19 @@ class Seeker:
         self.names = [want.name for want in self._request.wants]
         self.types = {name: kind.name for name, kind in self._request.types.items()}
 
-    def wrapper(self, pages: Pages) -> Wrapper:
-        """Raises MatchError if no field is found."""
+    def wrapper(self, pages: Pages, least: float = SURE) -> Wrapper:
+        """With the fields that have the confidence `least`. Raises MatchError if there is none."""
         studied, rest = self._divided(pages)
-        wrapper = teach(self._find(studied), self._request, studied, rest)
-        if strays := announcing_pages(
-            wrapper, [*studied, *rest]
-        ):  # as a blog's home page, with its first post
+        wrapper = teach(self._find(studied, least), self._request, studied, rest)
+        # Such as a blog's home page, with its first post.
+        if strays := announcing_pages(wrapper, [*studied, *rest]):
             studied, rest = self._divided([page for page in [*studied, *rest] if page not in strays])
-            wrapper = teach(self._find(studied), self._request, studied, rest)
+            wrapper = teach(self._find(studied, least), self._request, studied, rest)
         return wrapper
 
     def guess(self, pages: Pages) -> Wrapper:
         """With the doubtful fields too, each in its likeliest place, for a person to check."""
-        studied, rest = self._divided(pages)
-        return teach(self._find(studied, _WORTH_A_LOOK), self._request, studied, rest)
+        return self.wrapper(pages, _WORTH_A_LOOK)
 
     def findings(self, pages: Pages) -> list[Finding]:
         """What the pages seem to have of each field. Quicker than `wrapper`, since it learns no rules."""

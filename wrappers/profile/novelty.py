@@ -21,7 +21,7 @@ from wrappers.profile.model import Field, Profile
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic, quote
 from wrappers.profile.observing import Observation, first_located, values_of
 from wrappers.profile.placement import SHORT, OddityTest, place_signs, trace_signs
-from wrappers.profile.strays import list_signs, total_signs
+from wrappers.profile.strays import list_signs, swallowed_signs, total_signs
 
 LATER_IN_TITLE = "later in the title"
 
@@ -104,6 +104,8 @@ class NoveltyReader:
 
     def _of_record(self, page: _Reading, span: Span) -> Iterator[Sign]:
         record = neighbourhood_of(page.seen.locate(span), self._fields, page.tree, span)
+        if page.seen.spans:
+            yield from swallowed_signs(self._fields, page.seen, span, page.tree)
         for field in self._fields if record.starts else ():
             if field.path in record.starts:
                 amounts = amount_signs(field, record, page.stated) if field.sort == "money" else ()
@@ -160,7 +162,8 @@ class NoveltyReader:
         return tuple(key)
 
     def _record_key(self, text: str, record: Record, span: Span) -> Hashable:
-        key: list[Hashable] = [frozenset(skeleton_of(text, *span)), *record]
+        tags = skeleton_of(text, *span)
+        key: list[Hashable] = [frozenset(tags), len(tags) // 4, *record]
         if self._money:
             key.append(len(_MONEY_HINT.findall(text, *span)))
             key += [_ZERO.fullmatch(str(record.get(field.path[0]))) is None for field in self._money]

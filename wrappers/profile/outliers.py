@@ -15,6 +15,7 @@ from wrappers.examples import Record
 from wrappers.html.captions import as_caption, caption_of, has_caption
 from wrappers.html.surroundings import holder_of, is_struck, like_follower, skeleton
 from wrappers.html.text import visible_text
+from wrappers.html.tree import Tree, living_tree
 from wrappers.pages import Page
 from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import differences
@@ -108,7 +109,7 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
         for doubt in _disagreements(records, wrapper.second.extract(page)):
             yield number, doubt
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
-        places = Places(page)
+        places = Places(living_tree(page.text) or Tree(page.text, page.plain))
         fields = {name: node for one in (*wrapper.layouts, layout) for name, node in one.record.fields}
         for path, value in _values(Listing(Group(tuple(fields.items()))), records, ()):
             columns[_names(path)].append(_Sighting(number, path, reading, places, value))

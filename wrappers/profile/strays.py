@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from wrappers.examples import Record
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
 from wrappers.html.tree import Tree
@@ -10,6 +11,8 @@ from wrappers.profile.amounts import amount_in
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import HEADINGS, Sign, Topic, contains, quote, sort_of_element
 from wrappers.profile.observing import Observation, values_of
+from wrappers.profile.twins import Places
+from wrappers.rules.located import Located
 from wrappers.text.formats import dates_in
 
 _ALIKE = 0.7  # the share of their tags that two records have in common
@@ -47,6 +50,27 @@ def list_signs(anchor: Field, fields: Sequence[Field], seen: Observation, tree: 
                     doubt = f"no record for {quote(text)}, which is marked up like one" if is_record else ""
                     where = "" if parent in parents else " in another list"
                     yield Sign(anchor, Topic.SKIPPED, _shape(tree, child, text) + where, doubt, other=text)
+
+
+def swallowed_signs(fields: Sequence[Field], seen: Observation, span: Span, tree: Tree) -> Iterator[Sign]:
+    """A record that goes on with a second set of values, each in the same place as the first."""
+    own = _single_values(seen.locate(span))
+    more = _single_values(seen.locate((max(one.end for one in own.values()), span[1]))) if own else {}
+    place = Places(tree).place
+    pairs = ((field, own.get(field.name), more.get(field.name)) for field in fields)
+    twins = [
+        (field, value, twin)
+        for field, value, twin in pairs
+        if value and twin and twin != value and not field.values.is_odd(twin) and place(twin) == place(value)
+    ]
+    if len(twins) >= max(2, len(own) / 2):
+        field, value, twin = twins[0]
+        doubt = f"no record for {quote(twin)}, which stands within that of {quote(value)}"
+        yield Sign(field, Topic.SKIPPED, "within another", doubt, other=twin, at=span[0])
+
+
+def _single_values(record: Record) -> dict[str, Located]:
+    return {name: value for name, value in record.items() if isinstance(value, Located)}
 
 
 def _like_parents(tree: Tree, elements: Sequence[int]) -> list[int]:

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from wrappers.html.surroundings import text_start
 from wrappers.html.text import visible_text
-from wrappers.html.tree import Tree, living_tree
-from wrappers.pages import Page
+from wrappers.html.tree import Tree
 from wrappers.profile.neighbourhood import Neighbourhood, sort_of_element
 from wrappers.rules.located import Located
 
@@ -18,8 +17,8 @@ _TELLING = 0.7  # the share of a place's elements that must be values, for the o
 
 
 class Places:
-    def __init__(self, page: Page) -> None:
-        self._tree = living_tree(page.text) or Tree(page.text, page.plain)
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
 
     def place(self, value: Located) -> Hashable:
         """The same for values that stand in like elements, in the same column of a table."""

@@ -97,6 +97,13 @@ def is_synonym(text: str, name: str) -> bool:
     return (concept := concept_of([name])) is not None and concept_of([text]) is concept
 
 
+@lru_cache(maxsize=8192)
+def names_field(text: str, field: str) -> bool:
+    """Whether a class or a caption shares a word with the field's name, or means the same."""
+    wanted = {word[:5].removesuffix("s") for word in words_of(field) if len(word) > 2}
+    return any(word[:5].removesuffix("s") in wanted for word in words_of(text)) or is_synonym(text, field)
+
+
 def words_for(sort: str) -> tuple[str, ...]:
     """The words that may name any value of a sort."""
     return _listed(_data()["sorts"].get(sort, ""))

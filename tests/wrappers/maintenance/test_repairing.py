@@ -45,7 +45,7 @@ def test_known_pages_are_recognised_without_their_addresses():
 
 
 def test_look_alikes_are_not_guessed_at():
-    with pytest.raises(wrappers.RepairError, match="author"):
+    with pytest.raises(wrappers.RepairError, match="editor"):
         wrappers.repair(learned(OLD), replace(NEW, captions="new").pages(UNSEEN))
 
 

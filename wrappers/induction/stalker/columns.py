@@ -7,10 +7,11 @@ from wrappers.html.syntax import Span
 from wrappers.induction.costs import BARE, HEAVY, SLIGHT, SMALL, TIE
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
-from wrappers.induction.stalker.landmarks import caption_landmarks, names_field, tag_landmarks
+from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
 from wrappers.induction.stalker.refining import Refiner, Route, cheapest, join
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.runtime.grids import Grid, grid_around, heading_key
+from wrappers.text.subjects import names_field
 
 
 def column_starts(refiner: Refiner, place: Occurrence) -> Iterator[Route]:

@@ -18,7 +18,6 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
-from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.neighbours import by_cells, by_cuts, by_whole_words
 from wrappers.induction.stalker.retouching import Reading, gives_back, widened, with_retouches
 from wrappers.induction.stalker.starts import value_starts
@@ -27,7 +26,7 @@ from wrappers.pages import Page
 from wrappers.profile.patterns import likeness_to
 from wrappers.rules.catalog import Rule, Step, Value, Verb
 from wrappers.rules.runtime.automata import Automaton
-from wrappers.text.subjects import is_synonym
+from wrappers.text.subjects import is_synonym, names_field
 
 _MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")

@@ -12,8 +12,7 @@ from wrappers.induction.costs import ATTRIBUTES, BARE, FAIR, HEAVY, LARGE, SLIGH
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.rules.landmarks import FLAGS, Landmark
 from wrappers.rules.tokens import Comment, Tag, Text, Token, Wildcard
-from wrappers.text.subjects import is_synonym
-from wrappers.text.words import words_of
+from wrappers.text.subjects import names_field
 
 _PRESENTATIONAL = frozenset(
     {"align", "bgcolor", "color", "colspan", "face", "height", "size", "style", "target", "valign", "width"}
@@ -92,13 +91,6 @@ def _forms(value: str, cost: float) -> Iterator[tuple[str, float]]:
         yield stem + "*", cost + SMALL
     is_look = cost > 0.5 if ":" in value[:8] else is_styling(value)  # og:title is no look; md:flex is
     yield value, cost + HEAVY * (is_generated(value) or is_passing(value)) + LARGE * is_look
-
-
-@lru_cache(maxsize=8192)
-def names_field(text: str, field: str) -> bool:
-    """Whether a class or a caption shares a word with the field's name, or means the same."""
-    wanted = {word[:5].removesuffix("s") for word in words_of(field) if len(word) > 2}
-    return any(word[:5].removesuffix("s") in wanted for word in words_of(text)) or is_synonym(text, field)
 
 
 def caption_landmarks(document: Document, tag: int, low: int, field: str) -> list[Costed]:

@@ -27,13 +27,13 @@ from wrappers.induction.stalker.diversity import diversified
 from wrappers.induction.stalker.landmarks import (
     Costed,
     caption_landmarks,
-    names_field,
     tag_landmarks,
     wildcards,
 )
 from wrappers.rules.catalog import Rule, Step, Steps, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.tokens import Comment, Tag, Text, Token, Wildcard, is_word, text_tokens
+from wrappers.text.subjects import names_field
 from wrappers.text.words import has_digits
 
 _ROUTES_KEPT = 8

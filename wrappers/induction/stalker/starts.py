@@ -13,11 +13,11 @@ from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.quoted import ways_to_key
 from wrappers.induction.stalker.columns import column_starts
 from wrappers.induction.stalker.cuts import line_starts, word_starts
-from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.stalker.refining import Refiner, Route, join
 from wrappers.rules.catalog import Step, Steps, Verb
 from wrappers.rules.landmarks import NEWLINE
 from wrappers.rules.tokens import tokens_of
+from wrappers.text.subjects import names_field
 
 _ASSIGNMENT = re.compile(r"([\w$]+)['\"\]]*\s*[=(]\s*(?=[{\[])")
 _KEY_BEFORE = re.compile(r"""(["']?[\w$@.-]+["']?\s*[:=])\s*["']?$""")

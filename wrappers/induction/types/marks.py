@@ -16,13 +16,13 @@ from wrappers.html.syntax import Span
 from wrappers.html.text import fold
 from wrappers.induction.costs import FAIR, HEAVY, SLIGHT, SMALL, TIE
 from wrappers.induction.document import Document
-from wrappers.induction.stalker.landmarks import names_field
 from wrappers.induction.types.signs import Place, Signs, signs_of
 from wrappers.pages import Page
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import scanner_for
 from wrappers.rules.wrapper import Wrapper
+from wrappers.text.subjects import names_field
 from wrappers.types.marks import is_glyph, mark_counter, mark_of
 from wrappers.types.model import FieldType
 

@@ -251,9 +251,10 @@ def _table(matches: list[Match], grid: Grid) -> Table | None:
         return None
     score = _explained(matches, len(records))
     for match in matches:
-        match.candidates = [
+        columns = (
             (Rated([one.cells[n] for n in records], one.clues), sure) for one, sure in match.candidates
-        ]
+        )
+        match.candidates = [(column, sure) for column, sure in columns if any(column.cells)]
     return Table([grid.pages[n] for n in records], matches, score)
 
 

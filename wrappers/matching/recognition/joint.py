@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import combinations, product
 from statistics import fmean
 
+from wrappers.errors import RepairError
 from wrappers.matching.recognition.candidates import Contender, Scene, has_same_days
 from wrappers.matching.recognition.evidence import MARGIN, Rating, SlotRater, agreement
 from wrappers.profile.model import Field, Path
@@ -27,6 +28,10 @@ _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|rtf|zip|mp3)\b|download|document|attac
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 
 _Way = tuple[float, Sequence[Rating]]
+
+
+class RivalListsError(RepairError):
+    """The pages have two lists that suit the fields, and nothing says which is wanted."""
 
 
 def match_jointly(
@@ -46,14 +51,13 @@ def match_jointly(
 
 
 def _leading(ways: Sequence[_Way], raters: Sequence[SlotRater]) -> Sequence[Rating]:
-    """The best way, or a fuller one that is nearly as good; none if the page has a second such list."""
+    """The best way, or a fuller one that is nearly as good."""
     total, best = max(ways, key=lambda way: way[0])
-    for way in (way for score, way in ways if score > total - MARGIN):
-        for rater, rival, own in zip(raters, way, best, strict=True):
-            if _differs(rival, own):
-                raise rater.tie(own, rival)
-    if any(_is_second_list(way, best) for _, way in ways):
-        return ()
+    for score, way in sorted(ways, key=lambda way: -way[0]):
+        pairs = zip(raters, best, way, strict=True)
+        ties = [rater.tie(own, rival) for rater, own, rival in pairs if _differs(rival, own)]
+        if ties and (score > total - MARGIN or _is_second_list(way, best)):
+            raise RivalListsError(*ties[0].args) if len(ties) == len(way) else ties[0]
     for score, way in ways:
         if score > total - MARGIN and all(map(_is_fuller, way, best)):
             best = way
@@ -181,14 +185,10 @@ def _differs(one: Rating, best: Rating) -> bool:
 
 
 def _has_stand_in(pairs: Sequence[tuple[Field, Rating]]) -> bool:
-    """Where the other fields kept their captions or their known values, one that did not is another thing."""
-    kept_captions = sum(rating.signs.caption >= 3 for _, rating in pairs)
-    has_records = any((rating.known or 0) > 0.6 for _, rating in pairs)
-    for field, rating in pairs:
-        if _usual_sort(field) not in ("link", "picture", "date"):
-            is_renamed = field.captions and rating.signs.foreign > 0.5 and rating.proof < 1
-            if (is_renamed and kept_captions > 1) or (
-                has_records and (rating.known or 0) < 0.3 and rating.proof < 1
-            ):
-                return True
-    return False
+    """Where the other fields kept their known values, one that did not is another thing."""
+    return any((rating.known or 0) > 0.6 for _, rating in pairs) and any(
+        _usual_sort(field) not in ("link", "picture", "date")
+        and (rating.known or 0) < 0.3
+        and rating.proof < 1
+        for field, rating in pairs
+    )

@@ -19,6 +19,7 @@ from wrappers.matching.recognition.candidates import Scene
 from wrappers.matching.recognition.pieces import PageSlots
 from wrappers.profile.amounts import OTHER_AMOUNTS
 from wrappers.profile.model import Field
+from wrappers.text.subjects import is_synonym
 from wrappers.text.words import words_of
 
 _SORTS_READ = 4
@@ -132,6 +133,8 @@ class SignReader:
         words = set(words_of(caption))
         if not words or len(words) > 6:
             return 0.0
+        if is_synonym(caption, self._field.path[-1]):
+            return 0.9
         if self._has_title(words):
             return 0.9 if len(words) == len(self._title) else 0.5
         owns = (set(words_of(own)) for own in self._field.captions)

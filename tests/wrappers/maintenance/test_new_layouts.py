@@ -1,0 +1,55 @@
+"""Lists whose records are all new, so that no known value helps."""
+
+import pytest
+
+import wrappers
+from wrappers import Example, Page
+
+PARTIES = "Adler Brook Castle Dunn Ember Frost Grant Hale Irons Judd Kerr Lamb Marsh Nash Orr Pike".split()
+
+
+def ruling(number):
+    return {
+        "docket": f"24-{4100 + number * 7}",
+        "name": f"{PARTIES[number % 16]} v. {PARTIES[(number * 5 + 3) % 16]} Holdings",
+        "date": f"March {number % 28 + 1}, 2024",
+    }
+
+
+def day(*numbers):
+    rows = "".join(
+        '<tr><td class="no">{docket}</td><td class="case">{name}</td></tr>'.format(**ruling(n))
+        for n in numbers
+    )
+    return f'<div class="day"><h5>{ruling(numbers[0])["date"]}</h5><table>{rows}</table></div>'
+
+
+def rulings(*days):
+    return Page(f"<h1>Rulings</h1><main>{''.join(days)}</main>", "https://court.example/rulings")
+
+
+@pytest.fixture(scope="module")
+def wrapper():
+    return wrappers.learn([Example(rulings(*map(day, range(8))), [ruling(n) for n in range(8)])])
+
+
+def test_a_second_row_within_a_record_is_not_lost_in_silence(wrapper):
+    later = rulings(day(10), day(11, 12), day(13), day(14, 15, 16))
+
+    assert len(wrapper.extract(later)) == 7 or "within" in str(wrappers.verify(wrapper, [later]))
+    assert wrappers.verify(wrapper, [rulings(*map(day, range(10, 20)))]).ok
+
+
+def test_fields_are_found_by_their_names_where_all_else_is_new(wrapper):
+    records = [
+        {"docket": f"CV{n * 31 + 700}A", "name": f"In re {PARTIES[n]} Estate", "date": f"2025-06-{n + 10}"}
+        for n in range(9)
+    ]
+    cards = "".join(
+        '<article><h2 class="name">{name}</h2><p class="judge">Hon. Pat Lee</p>'
+        '<span class="docket">{docket}</span> <time>{date}</time></article>'.format(**one)
+        for one in records
+    )
+    later = Page(f"<section>{cards}</section>", "https://court.example/opinions")
+
+    assert wrappers.repair(wrapper, [later]).extract(later) == records
