@@ -29,7 +29,7 @@ from wrappers.induction.whisk.dividing import learn_layout
 from wrappers.limits import EXAMPLES
 from wrappers.pages import Page, PageLike, as_page, without_credentials
 from wrappers.profile.building import with_profile
-from wrappers.rules.catalog import Layout, Listing, Value
+from wrappers.rules.catalog import Group, Layout, Listing, Value, walk
 from wrappers.rules.located import Located
 from wrappers.rules.reading import Entry, read_classes
 from wrappers.rules.runtime.scanner import LayoutScanner
@@ -104,12 +104,21 @@ def induce(
         if not (layered := _by_layers(attempt, named, pages, None)):
             raise
         return layered
+    if method == "auto" and wrapper.problems and _reads_markup_as_prose(wrapper, named):
+        with suppress(LearningError):
+            other = _in_any_order(partial(_induce, method="stalker", terms=terms), named, pages)
+            wrapper = wrapper if other.problems else other
     lost = {problem.value for problem in wrapper.problems}
     # A record too many has no label to look for: the layer may tell it from the others.
     layered = _by_layers(attempt, named, pages, lost - {"absent"} or None) if lost else None
     if layered and set(layered.field_names) >= set(wrapper.field_names):
         return min(wrapper, layered, key=lambda one: len(one.problems))
     return wrapper
+
+
+def _reads_markup_as_prose(wrapper: Wrapper, named: _Named) -> bool:
+    nodes = (node for _, node in walk(wrapper.layouts[0].root) if not isinstance(node, Group))
+    return not named[0][1].page.plain and any(node.whisk for node in nodes)
 
 
 def _in_any_order(attempt: _Attempt, named: _Named, pages: list[Page]) -> Wrapper:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wrappers.examples import goes_on
 from wrappers.induction.costs import BARE, GRAVE, LARGE
 from wrappers.induction.labels.tree import Sample, leaves
-from wrappers.induction.lists.columns import in_columns
+from wrappers.induction.lists.columns import in_cells, in_columns
 from wrappers.induction.lists.completing import or_by_path
 from wrappers.induction.lists.descents import Items
 from wrappers.induction.lists.entries import in_entries
@@ -39,7 +39,7 @@ def learn_listing(context: Context, task: Task, learn_item: LearnNode) -> Learne
     options = _enough(task, _listings(context, task, full, empty, learn_item))
     best = _elected(task, options, may_be_absent=bool(empty)) if options else None
     taught = [full[index] for index in unlike([case.stretch for case in full], _MOST_LISTS)]
-    for arrangement in (in_columns, in_entries) if best is None or best.problems else ():
+    for arrangement in (in_columns, in_entries, in_cells) if best is None or best.problems else ():
         if (other := arrangement(context, task, learn_item)) and not other.problems:
             return other
     best = or_by_path(context, task, [Items(case) for case in taught + empty[:4]], best, learn_item)
@@ -121,11 +121,11 @@ def _listings(
                 yield option
                 if not option.problems:
                     break
-    for separator, cases in whole_lists(context, taught, empty[:4], task.is_root):
+    for cut, cases in whole_lists(context, taught, empty[:4], task.is_root):
         if sum(bool(case.label and case.label.occurrences) for case in cases) * 2 >= len(taught) and (
             whole := learn_value(context, task.name, cases, samples, task.in_script)
         ):
-            listing = Listing(Value(), whole.node.rules, separator=separator)
+            listing = replace(cut, rules=whole.node.rules)
             if option := with_items(context, task, listing, task.is_root, learn_item):
                 yield replace(option, score=option.score + whole.score + LARGE)
 

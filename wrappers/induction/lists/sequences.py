@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from wrappers.induction.costs import FAIR
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -20,21 +20,27 @@ _PLACES = 8
 
 def whole_lists(
     context: Context, full: list[ListCase], empty: list[ListCase], may_continue: bool
-) -> Iterator[tuple[Landmark, list[Case[Label | None]]]]:
-    """Each separator, and none for JSON arrays, with the cases relabelled as one value a list."""
-    for mark in _separators(full):
-        yield mark, [_separated(context, mark, case) for case in full + empty]
+) -> Iterator[tuple[Listing, list[Case[Label | None]]]]:
+    """Each way to cut a list that is found, with the cases relabelled as one value a list."""
+    firsts = _separators(full, slice(2))
+    for mark in firsts:
+        yield Listing(Value(), separator=mark), [_separated(context, [mark], case) for case in full + empty]
+    for mark, last in product(firsts, _separators(full, slice(-2, None))):
+        if last != mark and all(isinstance(token, Text) for token in mark + last):  # as in "A, B and C"
+            cut = Listing(Value(), separator=mark, split=Listing(Value(), separator=last[-1:]))
+            yield cut, [_separated(context, [last, mark, last[-1:]], case) for case in full + empty]
     if isinstance(full[0].label[0], dict):
         for mark in ((Tag("br"),), (NEWLINE,)):
-            yield mark, [_in_lines(context, mark, case, may_continue) for case in full + empty]
-    yield (), [_in_arrays(case, may_continue) for case in full + empty]
+            cases = [_in_lines(context, mark, case, may_continue) for case in full + empty]
+            yield Listing(Value(), separator=mark), cases
+    yield Listing(Value()), [_in_arrays(case, may_continue) for case in full + empty]
 
 
-def _separators(cases: Sequence[ListCase]) -> list[Landmark]:
-    """What stands between the first two values of the lists."""
+def _separators(cases: Sequence[ListCase], pair: slice) -> list[Landmark]:
+    """What stands between a pair of values of the lists."""
     found: dict[Landmark, None] = {}
     for case in [case for case in cases if len(case.label) > 1][:3]:
-        first, second = case.label[:2]
+        first, second = case.label[pair]
         if not (isinstance(first, Label) and isinstance(second, Label)):
             continue
         for place in places_of(first, case.low, case.high)[:_PLACES]:
@@ -53,24 +59,32 @@ def _separators(cases: Sequence[ListCase]) -> list[Landmark]:
     return list(found)
 
 
-def _separated(context: Context, separator: Landmark, case: ListCase) -> Case[Label | None]:
+def _separated(context: Context, separators: Sequence[Landmark], case: ListCase) -> Case[Label | None]:
     """The case with one label for the whole list."""
     items, places = list(leaves(case.label)), list[Occurrence]()
-    search, text = context.finder(separator), case.document.text
     for first in places_of(items[0], case.low, case.high)[: 3 * _PLACES] if items else ():
         last: Occurrence | None = first
         for item in items[1:]:
-            mark = last and search.first(text, last.end, min(case.high, last.latest + 40))
-            if not (last and mark and mark.start() <= last.latest):
-                last = None
-                break
-            last = next(item.within(mark.end(), case.high), None)
-            last = last if last and last.earliest <= mark.end() else None
+            last = last and _following(context, separators, case, last, item)
         if last:
             places.append(
                 replace(first, end=last.end, latest=last.latest, cost=min(first.cost, last.cost) / 2)
             )
     return _whole(case, places)
+
+
+def _following(
+    context: Context, separators: Sequence[Landmark], case: ListCase, last: Occurrence, item: Label
+) -> Occurrence | None:
+    """The place of an item that only a separator parts from the last."""
+    for separator in separators:
+        mark = context.finder(separator).first(case.document.text, last.end, min(case.high, last.latest + 40))
+        place = (
+            next(item.within(mark.end(), case.high), None) if mark and mark.start() <= last.latest else None
+        )
+        if mark and place and place.earliest <= mark.end():
+            return place
+    return None
 
 
 def _in_lines(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from wrappers.html.syntax import Span
 from wrappers.html.text import fold, visible_text
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -78,15 +79,26 @@ def _widened(case: Case[Label | None], place: Occurrence) -> Occurrence:
     start, end = document.content(holder)
     if start < case.low or end > case.high or (start >= place.earliest and place.admits(end)):
         return place
-    sides = (start, place.start), (place.end, end)
+    own = _with_own_tags(document, place, start)
+    sides = (start, own[0]), (own[1], end)
     gaps = [tag for side in sides for tag in document.outermost(*side)]
     rest = [start, *(at for tag in gaps for at in (document.starts[tag], document.outer_end(tag))), end]
-    edges = sorted([*rest, place.start, place.end])
+    edges = sorted([*rest, *own])
     if len(gaps) > _MOST_BESIDE or not all(map(document.is_blank, edges[::2], edges[1::2])):
         return place
     shown = tuple(tag for tag in gaps if visible_text(document.text[slice(*document.content(tag))]))
     earliest, latest = min(start, place.earliest), max(end, place.latest)
     return replace(place, earliest=earliest, start=start, end=end, latest=latest, gaps=place.gaps + shown)
+
+
+def _with_own_tags(document: Document, place: Occurrence, low: int) -> Span:
+    """A label's stretch, with the tags of the paragraphs from `low` on that it begins and ends with."""
+    firsts = [document.starts[tag] for tag in document.ancestors(place.start, low)]
+    lasts = [document.outer_end(tag) for tag in document.ancestors(place.end - 1, low)]
+    return (
+        min([place.start, *(at for at in firsts if at >= place.earliest)]),
+        max([place.end, *(at for at in lasts if at <= place.latest)]),
+    )
 
 
 def _right(value: Value, readings: Sequence[Reading]) -> int:
