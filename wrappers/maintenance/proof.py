@@ -21,7 +21,7 @@ from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
 from wrappers.profile.neighbourhood import Sign, Topic, quote
 from wrappers.profile.novelty import LATER_IN_TITLE, NoveltyReader, with_familiar
 from wrappers.profile.observing import Observation, Observer, values_of
-from wrappers.profile.placement import ONE_OF_SEVERAL
+from wrappers.profile.placement import LOST_LINK, ONE_OF_SEVERAL
 from wrappers.rules.wrapper import Wrapper
 
 _ALWAYS, _MOST_LACKING = 0.95, 0.25
@@ -193,7 +193,7 @@ def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[S
     reader = NoveltyReader(_wary(profile), Checker(profile).is_odd)
     seen = [found for found in map(Observer(new).observe, pages) if found.records]
     doubts = [(found, sign) for found in seen for sign in reader.doubts(found)]
-    signs = [sign for _, sign in doubts if sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL]
+    signs = [sign for _, sign in doubts if _is_fault(sign)]
     usual = {(field.path, one) for field in profile.fields for one in field.familiar or ()}
     usual |= {(field.path, Topic.STRUCK) for field in profile.fields if field.struck}
     usual |= {(sign.field.path, sign.signature) for sign in _of_the_template(signs)}
@@ -204,6 +204,10 @@ def _new_faults(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> Iterator[S
         is_usual = not usual.isdisjoint([(sign.field.path, sign.signature), (sign.field.path, sign.topic)])
         if not (is_usual or sign.detail == LATER_IN_TITLE):
             yield sign
+
+
+def _is_fault(sign: Sign) -> bool:
+    return sign.topic in _FAULTS or sign.other == ONE_OF_SEVERAL or sign.detail == LOST_LINK
 
 
 def _has_own_records(sign: Sign, seen: Observation, profile: Profile) -> bool:

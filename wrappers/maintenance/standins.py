@@ -26,7 +26,7 @@ def require_no_stand_in(
     for was, now in strange if len(captioned) - len(strange) >= _NAMED else ():
         is_kept = all(values_of(a.records, was.path) == values_of(b.records, was.path) for a, b in pairs)
         is_vouched = is_kept or was.name in told or _has_known_values(was, old, [after for _, after in pairs])
-        if not (is_vouched or _is_alone_of_its_sort(was)):
+        if not (is_vouched or was.sort == "date" or was.known_links):  # these have their sort for proof
             raise RepairError(f"{was.name}: nothing shows that it is what stands under {now.captions[0]!r}")
 
 
@@ -49,8 +49,3 @@ def _has_known_values(field: Field, profile: Profile, inspections: Sequence[Insp
         len(one) > _TELLING and one in values for _, one in known
     )
     return is_telling or 2 * sum(again) > len(again)
-
-
-def _is_alone_of_its_sort(field: Field) -> bool:
-    """A record's date or link has that for proof."""
-    return field.sort == "date" or any("://" in value for own in field.known for value in own[:1])

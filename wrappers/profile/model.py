@@ -62,6 +62,12 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
         return next((sort for sort in ("money", "date") if 2 * sorts.count(sort) > len(sorts)), "")
 
     @cached_property
+    def known_links(self) -> list[str]:
+        """Those of its known values that are addresses."""
+        values = (value for own in self.known for value in own)
+        return [one for one in values if one.startswith(("http://", "https://"))]
+
+    @cached_property
     def is_bare_date(self) -> bool:
         """Whether its known values are dates with no word around them."""
         return self.sort == "date" and all(

@@ -20,7 +20,7 @@ from wrappers.profile.amounts import amount_in, amount_signs, stated_amounts
 from wrappers.profile.model import Field, Profile
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic, quote
 from wrappers.profile.observing import Observation, first_located, values_of
-from wrappers.profile.placement import SHORT, OddityTest, place_signs, trace_signs
+from wrappers.profile.placement import SHORT, OddityTest, link_signs, place_signs, trace_signs
 from wrappers.profile.strays import list_signs, swallowed_signs, total_signs
 
 LATER_IN_TITLE = "later in the title"
@@ -113,6 +113,8 @@ class NoveltyReader:
                 yield from (sign._replace(at=span[0]) for sign in signs)
             if len(field.path) == 1 and (self._is_learning or field.path not in record.places):
                 yield from trace_signs(field, record, self._is_odd, field.name in page.seen.listed)
+            if len(field.path) == 1 and page.seen.spans and field.path not in record.places:
+                yield from link_signs(field, record, page.seen.page)
 
     def _of_list(self, page: _Reading) -> Iterator[Sign]:
         anchor = max(self._fields, key=lambda field: (round(field.presence, 1), field.values.variety))

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from wrappers.html.captions import COLONS, as_caption
 from wrappers.html.classes import is_styling, telling_words
+from wrappers.html.links import absolute_links
 from wrappers.html.surroundings import (
     as_echo,
     is_in_sentence,
@@ -15,18 +16,24 @@ from wrappers.html.surroundings import (
     tag_before,
     text_start,
 )
+from wrappers.html.syntax import attribute_spans
+from wrappers.html.text import link_text
+from wrappers.pages import Page
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, contains, quote
 from wrappers.rules.located import Located
 from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import words_of
+from wrappers.urls import address_shape
 
 OddityTest: TypeAlias = Callable[[Field, str], bool]
 
 ONE_OF_SEVERAL = "one of several"
+LOST_LINK = "link"
 SHORT = 200  # characters; prose varies by its nature, in its markup too
 
+_LINK_LEVELS = 4
 _LABELS = frozenset({"span", "small", "div", "mark", "label", "button"})
 _ROWS = frozenset({"tr", "li", "dt", "br", "th"})
 _ALIKE = 0.5
@@ -123,6 +130,22 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
                 detail = "caption" if is_captioned else record.sort(text.holder)
                 yield Sign(field, Topic.TRACE, detail, doubt if is_absent else "", "", words, *text[1:3])
         before = text
+
+
+def link_signs(field: Field, record: Neighbourhood, page: Page) -> Iterator[Sign]:
+    """A list's record lacks its link, though another of its values leads to an address of that form."""
+    tree, forms = record.tree, {address_shape(link).form for link in field.known_links}
+    around = (one for start in record.starts.values() for one in islice(tree.ancestors(start), _LINK_LEVELS))
+    for link in dict.fromkeys(one for one in around if forms and tree.names[one] == "a"):
+        for name, start, end in attribute_spans(tree.text, tree.starts[link], tree.ends[link]):
+            [address] = absolute_links([link_text(tree.text[start:end])], page)
+            if (
+                name == "href"
+                and address_shape(address).form in forms
+                and address not in record.places.values()
+            ):
+                doubt = f"none, though the record leads to {quote(address)}"
+                yield Sign(field, Topic.TRACE, LOST_LINK, doubt, "", address, start, end)
 
 
 def _without_caption(field: Field, words: str) -> tuple[str, bool]:

@@ -53,3 +53,24 @@ def test_fields_are_found_by_their_names_where_all_else_is_new(wrapper):
     later = Page(f"<section>{cards}</section>", "https://court.example/opinions")
 
     assert wrappers.repair(wrapper, [later]).extract(later) == records
+
+
+def test_a_link_in_new_markup_is_found_again():
+    item = '<li><i>{date}</i> <a href="/tags/law/">law</a> <a class={0} href="{url}"><b>{name}</b></a></li>'
+
+    def records(numbers):
+        return [
+            {"date": ruling(n)["date"], "name": ruling(n)["name"], "url": f"https://a.example/posts/{n}"}
+            for n in numbers
+        ]
+
+    def posts(numbers, featured=None):
+        rows = (item.format("star" if n == featured else "more", **records([n])[0]) for n in numbers)
+        return Page(f"<ul>{''.join(rows)}</ul>", "https://a.example/")
+
+    wrapper = wrappers.learn([Example(posts(range(8)), records(range(8)))])
+    later = posts(range(4, 16), featured=9)
+
+    assert "url" not in wrapper.extract(later)[5]
+    assert not wrappers.verify(wrapper, [later]).ok
+    assert wrappers.repair(wrapper, [later]).extract(later) == records(range(4, 16))
