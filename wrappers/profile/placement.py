@@ -33,7 +33,7 @@ ONE_OF_SEVERAL = "one of several"
 LOST_LINK = "link"
 SHORT = 200  # characters; prose varies by its nature, in its markup too
 
-_LINK_LEVELS = 4
+_USUAL = 0.9
 _LABELS = frozenset({"span", "small", "div", "mark", "label", "button"})
 _ROWS = frozenset({"tr", "li", "dt", "br", "th"})
 _ALIKE = 0.5
@@ -133,19 +133,16 @@ def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list
 
 
 def link_signs(field: Field, record: Neighbourhood, page: Page) -> Iterator[Sign]:
-    """A list's record lacks its link, though another of its values leads to an address of that form."""
-    tree, forms = record.tree, {address_shape(link).form for link in field.known_links}
-    around = (one for start in record.starts.values() for one in islice(tree.ancestors(start), _LINK_LEVELS))
-    for link in dict.fromkeys(one for one in around if forms and tree.names[one] == "a"):
-        for name, start, end in attribute_spans(tree.text, tree.starts[link], tree.ends[link]):
-            [address] = absolute_links([link_text(tree.text[start:end])], page)
-            if (
-                name == "href"
-                and address_shape(address).form in forms
-                and address not in record.places.values()
-            ):
-                doubt = f"none, though the record leads to {quote(address)}"
-                yield Sign(field, Topic.TRACE, LOST_LINK, doubt, "", address, start, end)
+    """A list's record lacks the link that all others have, though it leads to a like address."""
+    tree, (low, high) = record.tree, record.span
+    shapes = set(map(address_shape, field.known_links)) if field.presence > _USUAL else set()
+    for tag in range(tree.tag_after(low), tree.tag_after(high)) if shapes else ():
+        for name, start, end in attribute_spans(tree.text, tree.starts[tag], tree.ends[tag]):
+            [link] = absolute_links([link_text(tree.text[start:end])], page) if name == "href" else [""]
+            if link and address_shape(link) in shapes and link not in record.places.values():
+                doubt = f"none, though the record leads to {quote(link)}"
+                yield Sign(field, Topic.TRACE, LOST_LINK, doubt, "", link, start, end)
+                return
 
 
 def _without_caption(field: Field, words: str) -> tuple[str, bool]:
