@@ -65,3 +65,17 @@ def test_a_value_that_was_the_first_of_its_table_stays_under_its_caption():
     wrapper = wrappers.learn(examples, unlabelled=others)
 
     assert [wrapper.extract(one) for one in others] == [[{"name": "Thing 3"}], [{"name": "Thing 4"}]]
+
+
+def test_a_value_cut_from_a_link_ends_with_the_link():
+    records = [
+        {"date": f"May {n + 3}, 2016", "name": f"State v. {name}"} for n, name in enumerate(BRANDS * 2)
+    ]
+    remarks = ["", "", "", "", " AMENDED", "", "", " Withdrawn", "", ""]
+    rows = (
+        '<li><a href="/x">{date} - {name}</a>{0}</li>'.format(remark, **one)
+        for remark, one in zip(remarks, records, strict=True)
+    )
+    text = f"<ul>{''.join(rows)}</ul>"
+
+    assert wrappers.learn([Example(text, records[:3])]).extract(text) == records

@@ -1,5 +1,6 @@
 """Learn the rules of one value."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +19,7 @@ from wrappers.induction.stalker.candidates import Candidate, Found, LabelCase, T
 from wrappers.induction.stalker.context import Context
 from wrappers.induction.stalker.covering import Cover, Coverer
 from wrappers.induction.stalker.endings import value_ends
-from wrappers.induction.stalker.neighbours import by_cells, by_cuts, by_whole_words
+from wrappers.induction.stalker.neighbours import by_cells, by_cuts, by_elements, by_whole_words
 from wrappers.induction.stalker.retouching import Reading, gives_back, widened, with_retouches
 from wrappers.induction.stalker.starts import value_starts
 from wrappers.induction.stalker.tasks import Learned
@@ -30,6 +31,7 @@ from wrappers.text.subjects import is_synonym, names_field
 
 _MOST_CASES, _MOST_SAMPLES, _ROUNDS = 12, 40, 4
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original")
+_AFTER_TAG, _SORTED_BY = re.compile(r">\s*+([^<\s]?)"), 2000
 _LONGEST_READ, _MOST_READINGS = 20_000, 200
 
 
@@ -143,7 +145,8 @@ def unlike(stretches: Sequence[Sample], count: int, kinds: Sequence[object] = ()
         return list(range(len(stretches)))
     sorts: dict[object, list[int]] = {}
     for index, (page, low, high) in enumerate(stretches):
-        sorts.setdefault((kinds and kinds[index], skeleton(page.text, low, high)), []).append(index)
+        worded = map(bool, _AFTER_TAG.findall(page.text, low, min(high, low + _SORTED_BY)))
+        sorts.setdefault((kinds and kinds[index], skeleton(page.text, low, high), *worded), []).append(index)
     firsts = [members[0] for members in sorted(sorts.values(), key=len, reverse=True)]
     chosen = dict.fromkeys(firsts[: count * 2 // 3] + [kinds.index(kind) for kind in set(kinds)])
     spread = range(len(stretches) - 1, -1, -max(1, len(stretches) // (count - len(chosen) + 1)))
@@ -180,7 +183,7 @@ class _AnswerRater:
                 like * (0.05 if span and goes_on(sample.page.text, span[1]) else 1)
                 for like, span, sample in zip(likeness, found, samples, strict=True)
             ]
-        for view in (by_cuts, by_whole_words, by_cells, self._by_captions):
+        for view in (by_cuts, by_whole_words, by_elements, by_cells, self._by_captions):
             likeness = view(candidate, likeness, found, samples)
         return likeness
 

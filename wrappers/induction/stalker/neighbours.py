@@ -11,6 +11,7 @@ from wrappers.rules.tokens import tokens_of
 
 _CELL = re.compile(r"<(?ai:t[dh])[\s>]")
 _WITHIN_WORD = re.compile(r"(?<=[A-Za-z])[-_.']?[A-Za-z]")
+_CLOSED_EARLY = re.compile(r"[^<]++(?></\w++>\s*+)++(?>(?>&nbsp;|<[^<>]*+>)\s*+)*+\w")
 _ELSEWHERE = 0.03  # what is left of the likeness of such an answer
 
 
@@ -53,6 +54,24 @@ def by_whole_words(
         like * (_ELSEWHERE if span and _WITHIN_WORD.match(sample.page.text, span[1]) else 1)
         for like, span, sample in zip(likeness, found, samples, strict=True)
     ]
+
+
+def by_elements(
+    candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
+) -> list[float]:
+    """The likenesses, lowered where an answer begins within an element and leaves it, as no label does."""
+    landings = zip(candidate.cases, candidate.landed, strict=True)
+    if any(place and _leaves_element(case.document.text, place.start, place.end) for case, place in landings):
+        return likeness
+    return [
+        like * (_ELSEWHERE if span and _leaves_element(sample.page.text, *span[:2]) else 1)
+        for like, span, sample in zip(likeness, found, samples, strict=True)
+    ]
+
+
+def _leaves_element(text: str, start: int, end: int) -> bool:
+    is_midway = bool(text[max(0, start - 40) : start].rpartition(">")[2].strip())
+    return is_midway and _CLOSED_EARLY.match(text, start, end) is not None
 
 
 def _beside(text: str, start: int, end: int) -> tuple[tuple[str, ...], ...]:

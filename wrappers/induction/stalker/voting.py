@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from wrappers.induction.costs import MISSED, OUTVOTED, TELLING, WRONG
+from wrappers.induction.costs import FAIR, MISSED, OUTVOTED, TELLING, WRONG
 
 
 class Outcome(Enum):
@@ -60,7 +60,8 @@ def vote(ballots: Sequence[Voter], cases: Sequence[int], samples: Sequence[int],
             ]
             dissent = [_dissent(ballots, weights, credit, sample) for sample in samples]
             rate = min(1.5, OUTVOTED / len(samples))
-            losses = [rate * sum(column) for column in zip(*dissent, strict=True)]
+            # To fail on one rare record of many is a fault all the same.
+            losses = [max(rate * sum(own), FAIR * max(own)) for own in zip(*dissent, strict=True)]
     for ballot, prior, loss in zip(ballots, priors, losses, strict=True):
         ballot.score = prior + loss
 
