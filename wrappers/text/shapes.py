@@ -47,6 +47,7 @@ def is_amount(value: str) -> bool:
     return shape_of(value).count("9") == 1 and sum(map(str.isalpha, value)) <= 8
 
 
+@lru_cache(maxsize=16384)
 def sort_of(value: str) -> str:
     """Says "money" or "date" of a value that is one and little else, in whatever format."""
     if len(value) > 40:

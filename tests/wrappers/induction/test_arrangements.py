@@ -48,3 +48,20 @@ def test_two_pages_teach_the_rest(site, seed):
 
     assert not wrapper.problems
     assert [wrappers.loads(wrapper.dumps()).extract(text) for text, _ in pages] == [own for _, own in pages]
+
+
+def test_a_list_does_not_stop_at_the_end_of_some_replies():
+    random = Random(1)
+    comments = [{"who": person(random), "said": " ".join(random.sample(WORDS, 4))} for _ in range(15)]
+    items = ["<li class=c><b>{who}</b><p>{said}</p>".format(**one) for one in comments]
+
+    def page(*parts):
+        return f"<nav>Home</nav><h1>Talk</h1><ul>{''.join(parts)}</ul><footer>Bye</footer>"
+
+    examples = [
+        Example(page(*items[:3]), comments[:3]),
+        Example(page(*items[3:6], "<ul>", items[6], "</ul>"), comments[3:7]),
+    ]
+    later = page(items[7], "<ul>", *items[8:10], "</ul>", *items[10:])
+
+    assert wrappers.learn(examples, unlabelled=[later]).extract(later) == comments[7:]

@@ -1,5 +1,6 @@
 """Learn where a list begins and ends, given the rule that cuts it into items."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,6 +34,7 @@ from wrappers.text.words import has_letters
 
 ALIKE = 0.7
 LOOSE_TAGS = frozenset({"font", "b", "i", "p", "center"})  # old pages leave these open
+_CLOSES_BOX = re.compile(r"(?:</\w++>\s*+){0,3}?(</((?i:[uod]l|table))>)")
 _PATH = 6  # enclosing elements that must agree for an item to continue a list
 
 
@@ -234,6 +236,7 @@ def learn_region(
         for region, (page, _, _) in zip(found, samples, strict=True):
             spans = iteration.cut(page.text, region[0], region[1]) if region else ()
             edges = [iteration.likeness(page.text, span) for span in (*spans[:1], *spans[-1:])]
+            edges += [0.0] if region and spans and _stops_within(page.text, spans[0][0], region[1]) else []
             likeness.append(max(0.05, min(edges, default=0.0)))
         return likeness
 
@@ -270,6 +273,12 @@ def learn_region(
         if cover.score < 2.5:
             break
     return min(covers, key=lambda cover: cover.score)
+
+
+def _stops_within(text: str, start: int, end: int) -> bool:
+    """Whether a list stops at the closing tag of an inner one, such as the replies to a comment."""
+    closing = _CLOSES_BOX.match(text, end)
+    return bool(closing and text.count(f"<{closing[2]}", start, end) > text.count(closing[1], start, end))
 
 
 def _path(document: Document, position: int) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ _DECODERS = {
     Medium.SCRIPT: script_text,
     Medium.QUOTED: script_text_in_string,
 }
+_MOST_READ = 40  # labels of a field, to tell whether it lies in prose
 _WHOLE_PAGE = ""
 
 
@@ -161,6 +162,7 @@ class _Learner:
 def _host(name: str, shape: Shape, records: list[_Record], is_asked_for: bool, is_top: bool) -> str | None:
     """The field whose text mostly holds this one's values, or the whole page; None if neither does."""
     labels = [(one, leaf) for one in records for leaf in leaves(one.labels.get(name)) if leaf.occurrences]
+    labels = labels[:: len(labels) // _MOST_READ + 1]
     placed = [(record.document, leaf) for record, leaf in labels]
     if not (labels and (is_asked_for or mostly([not is_delimited(*pair) for pair in placed]))):
         return None

@@ -17,7 +17,8 @@ from wrappers.pages import Page
 _LONGEST, _LARGE = 20_000, 3000
 _DEEPEST = 200
 _UNSEEN = frozenset({"script", "style", "svg", "path", "head", "html", "body", "option", "select"})
-_ITEMS = frozenset({"tr", "li", "div", "article", "option", "dt", "dd"})
+_LAST_RANK = 24  # of siblings; later ones are items of a list, and no template counts that far
+_ITEMS = frozenset("tr li div article section figure details a option dt dd item entry".split())
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
@@ -156,19 +157,20 @@ class PageSlots:
         if outer.article and element.parent:  # a featured one has other classes than the rest
             yield "article", element.parent.name, name
         yield "scope", place.scope
-        yield "scope", place.scope, element.rank
         yield "caption", self._caption, name
         yield "caption", self._caption, tags
         yield "section", self._section, tags
         yield "section", self._section, labels[:2]
-        yield "section", self._section, tags, element.rank
         if place.cell[0]:
             yield "column", place.cell, name
             yield "column", place.cell, tags
             yield "column", place.cell, name, self._rows == 1
-        yield "ranks", tags, place.ranks[:2]
-        for level, rank in enumerate(place.ranks):
-            yield "rank", place.path, level, rank
+        if element.rank <= _LAST_RANK:
+            yield "scope", place.scope, element.rank
+            yield "section", self._section, tags, element.rank
+        if max(place.ranks[:2]) <= _LAST_RANK:
+            yield "ranks", tags, place.ranks[:2]
+        yield from (("rank", place.path, *pair) for pair in enumerate(place.ranks) if pair[1] <= _LAST_RANK)
 
     def _read_text(self, piece: Piece, place: _Place) -> None:
         """A text that shares its element with others is a piece by itself too."""
@@ -177,7 +179,7 @@ class PageSlots:
         if holder.parent and holder.name not in _UNSEEN and self.document.children(holder.tag):
             piece.kind, piece.caption, piece.section = place.path + 1, self._caption, self._section
             keys = [place.labels[:2], (place.path, rank), (self._section, place.labels[:2], rank)]
-            keys += [(place.path, rank, holder.rank), (self._caption, holder.name)]
+            keys += [(place.path, rank, min(holder.rank, _LAST_RANK)), (self._caption, holder.name)]
             self._add(piece, *(("text", key) for key in keys))
         if holder.name == "pre":
             self._read_cells(piece, place)
