@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -62,6 +63,25 @@ def test_runs_and_held_pages_are_read(store):
     [token] = parked.adopt("job", only_abandoned=True)
     held = parked.get(token)
     assert (held["response"]["body"], held["progress"]["interrupted_by"]) == (b"<h2>Emma</h2>", "books")
+
+
+@pytest.mark.parametrize("fixture", ["format-1"], indirect=True)
+def test_runs_migrate_on_postgresql_too(store, postgresql):
+    old = sa.MetaData()
+    old.reflect(store.engine, only=["wrap_formats", "wrap_runs"])
+    for column in old.tables["wrap_runs"].columns:
+        column.type = column.type.as_generic()
+    with Store(postgresql.new_database(), "shop") as server:
+        with store.read() as source, server.write() as target:
+            old.create_all(target)
+            for table in old.tables.values():
+                target.execute(table.insert(), source.execute(table.select()).mappings().all())
+        runs = Runs(server)
+        [run] = runs.latest("books", 5)
+        assert (run.outcome, run.records, run.lineage, run.incidents) == ("repaired", 12, None, [])
+        run = replace(run, lineage="first", incidents=[{"repair": None, "fields": [], "pages": []}])
+        runs.save(run)
+        assert Runs(server).latest("books", 5) == [run]
 
 
 def test_snowball_state_and_item_tables_are_read(store):
