@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,14 +16,7 @@ from wrapspiders.store.database import storable
 Cell: TypeAlias = str | int | float | Decimal | None
 
 
-class _Encoder(ScrapyJSONEncoder):
-    def default(self, value: Any) -> Any:
-        with suppress(TypeError):
-            return super().default(value)
-        return str(value)
-
-
-_to_json = _Encoder(ensure_ascii=False).encode
+_ENCODER = ScrapyJSONEncoder()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +43,7 @@ class Row:
         forms = {
             str(field): "bool" if isinstance(value, bool) else "json"
             for field, value in fields.items()
-            if isinstance(value, bool | list | tuple | dict)
+            if isinstance(value, bool | list | tuple | dict | Set)
         }
         values = [str({"page": page or "", **cells}.get(field, "")) for field in sorted(key)]
         if has_key := bool(values) and all(values):
@@ -70,9 +63,29 @@ def to_cell(value: object) -> Cell:
         return int(value) if abs(value) < 2**63 else str(value)
     if isinstance(value, float | Decimal):
         return value if math.isfinite(value) else None
-    encoded = _to_json(value)
-    # A date is written as a JSON string, which is to stand without its quotes.
-    return storable(json.loads(encoded) if encoded.startswith('"') else encoded)
+    data = _json_data(value)  # of a date, a text
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+
+
+def _json_data(value: object) -> Any:
+    """The value as JSON data that both databases take, and that is the same in every run."""
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, dict):
+        keys = (key if isinstance(key, str) else json.dumps(key) for key in map(_json_data, value))
+        return dict(zip(keys, map(_json_data, value.values()), strict=True))
+    if isinstance(value, list | tuple):
+        return list(map(_json_data, value))
+    if isinstance(value, Set):
+        return sorted(map(_json_data, value), key=json.dumps)
+    try:
+        return _json_data(_ENCODER.default(value))
+    except TypeError:
+        return storable(str(value))
 
 
 def to_value(cell: object, form: str | None = None) -> Any:

@@ -1,6 +1,7 @@
 """What runs write to a keyed table, and what its history then says, on both databases."""
 
-from datetime import UTC, datetime
+import json
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
@@ -258,3 +259,29 @@ def test_rows_that_waited_for_a_reader_have_their_history(postgresql):
             assert (table.has_backlog, changes_of(table)) == (True, [])
         start(store)
         assert [sorted(diff) for _, _, diff in changes_of(table)] == [["price", "sale"]]
+
+
+def test_a_set_is_a_list_whose_order_is_no_change(store):
+    first, second = {0, 8}, {8, 0}
+    assert list(first) != list(second)
+    run(store, [{"id": "a", "sizes": first, "more": {"sizes": frozenset(first)}}])
+    assert run(store, [{"id": "a", "sizes": second, "more": {"sizes": frozenset(second)}}]) == []
+    found = run(store, [{"id": "a", "sizes": {8}, "more": {"sizes": first}}])
+    assert found == [("changed", "a", {"sizes": {"old": [0, 8], "new": [8]}})]
+
+
+@pytest.mark.parametrize(
+    ("value", "kept"),
+    [
+        ([1.5, float("nan"), float("inf")], [1.5, None, None]),
+        (["a\0b"], ["a\ufffdb"]),
+        ({date(2026, 5, 3): 7, 1: 2, None: 3}, {"2026-05-03": 7, "1": 2, "null": 3}),
+    ],
+    ids=["not a number", "NUL", "keys"],
+)
+def test_nested_values_that_json_lacks_are_kept_and_can_be_queried(store, value, kept):
+    run(store, [{"id": "a", "prices": []}])
+    assert run(store, [{"id": "a", "prices": value}]) == [
+        ("changed", "a", {"prices": {"old": [], "new": kept}})
+    ]
+    assert [json.loads(new) for (new,) in query(store, "SELECT new FROM wrap_changed_fields")] == [kept]
