@@ -12,6 +12,10 @@ _LAST_PAGE = ("pages", "totalpages", "lastpage", "pagecount", "numpages", "nbpag
 _OFFSET = ("offset", "skip", "start", "startindex", "startat")
 _TOTAL = ("total", "totalcount", "totalresults", "totalitems", "totalelements", "numfound", "count")
 _HAS_MORE = ("hasmore", "hasnext", "hasnextpage", "more")
+_PAGING_WORDS = re.compile(
+    r"(?:next|after|end|page|paging|cursor|token|marker|offset|num(?:ber)?|max|id|key|url|uri|link|href)+"
+)
+_EMPTY = (None, "")
 
 _Facts = dict[str, tuple[str, Any]]  # by plain name, each with its key as it is written
 
@@ -29,22 +33,30 @@ def next_in_json(text: str, url: str) -> Onward | None:
         return None
     if any(facts.get(name, (0, True))[1] is False for name in _HAS_MORE):
         return None
-    onward = [
-        (name, *pair) for name, pair in facts.items() if "next" in name or name.endswith(("cursor", "after"))
-    ]
-    onward = [
-        fact
-        for fact in onward
-        if not isinstance(fact[2], bool) and not re.search("prev|start|before", fact[0])
-    ]
+    onward = [(name, key, value) for name, (key, value) in facts.items() if _tells_of_next_page(name, value)]
     for _, _, value in onward:
         if isinstance(value, str) and re.match(r"https?://|[/?]", value):
             return Onward(value)
-    for name, key, value in sorted(onward, key=lambda fact: "next" not in fact[0]):
-        if value in (None, "") or not size:
+    for name, key, value in sorted(onward, key=_rank):
+        if value in _EMPTY or not size:
             return None
         return Onward(with_position(url, value, _parameter(name, key, value)))
     return _counted_on(facts, size, url) if size else None
+
+
+def _tells_of_next_page(name: str, value: object) -> bool:
+    if isinstance(value, bool) or re.search("prev|start|before", name):
+        return False
+    # An empty value ends the list, which a filter such as `updated_after` must not do.
+    if value in _EMPTY and not _PAGING_WORDS.fullmatch(name):
+        return False
+    return "next" in name or name.endswith(("cursor", "after"))
+
+
+def _rank(fact: tuple[str, str, object]) -> tuple[bool, ...]:
+    """The fact that is likeliest to name the next page sorts first."""
+    name, _, value = fact
+    return "next" not in name, not _PAGING_WORDS.fullmatch(name), value in _EMPTY
 
 
 def _counted_on(facts: _Facts, size: int, url: str) -> Onward | None:
