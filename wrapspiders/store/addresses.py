@@ -48,9 +48,7 @@ class Addresses:
         """Keep this run's notes: in place of the earlier ones if it saw the whole site, or else with them."""
         kept = set(self._now) | (set() if is_whole else set(self._stored()))
         row = {"digests": array("Q", sorted(kept)[:_MOST_ADDRESSES]).tobytes()}
-        insert = self._store.insert(_addresses).values(self._row | row)
-        with self._store.write() as connection:
-            connection.execute(insert.on_conflict_do_update(index_elements=list(self._row), set_=row))
+        self._store.put(_addresses, self._row | row)
 
     def _stored(self) -> "array[int]":
         with self._store.read() as connection:

@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -100,6 +100,16 @@ class Store:
             if lock and not self.path:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(lock))))
             yield connection
+
+    def execute(self, statement: sa.Executable) -> int:
+        """Run one statement in a transaction of its own, and give the number of rows that it changed."""
+        with self.write() as connection:
+            return connection.execute(statement).rowcount
+
+    def put(self, table: sa.Table, row: Mapping[str, object]) -> None:
+        """Add a row, or replace the one that has its primary key."""
+        insert = self.insert(table).values(row)
+        self.execute(insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=row))
 
     def wait_for_locks(self, connection: sa.Connection, seconds: float) -> None:
         """For the rest of a `write`, raise `Locked` rather than wait longer. In SQLite, it has them all."""

@@ -6,7 +6,7 @@ from wrapspiders.store.database import Store
 from wrapspiders.store.runs import Run, Runs, as_iso, as_local_time
 from wrapspiders.store.versions import Lineage, Version
 
-_TELLING = ("broken", "incomplete", "repaired", "accepted", "healthy", "killed", "running")
+_WORST_FIRST = ("broken", "incomplete", "repaired", "accepted", "healthy", "killed", "running")
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Health:
 
     @property
     def last(self) -> Run | None:
-        """The run of the last job that tells most. Other workers make up for one that was killed."""
-        return min(reversed(self.last_job), key=lambda run: _TELLING.index(run.outcome), default=None)
+        """The run of the last job with the worst outcome. Other workers make up for one that was killed."""
+        return min(reversed(self.last_job), key=lambda run: _WORST_FIRST.index(run.outcome), default=None)
 
     @property
     def failed(self) -> bool:

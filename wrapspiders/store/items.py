@@ -148,8 +148,7 @@ class ItemTable:
             self._retyped |= {row.site for row in batch.rows}
         except Locked:
             if batch.rows:
-                with self.store.write() as connection:
-                    connection.execute(_backlog.insert(), {"table_name": self.name, "batch": batch.to_json()})
+                self.store.execute(_backlog.insert().values(table_name=self.name, batch=batch.to_json()))
                 self.has_backlog = True
 
     def _take_backlog(self, connection: sa.Connection) -> Iterator[_Batch]:

@@ -39,14 +39,9 @@ class Norms:
             return [StoredNorm(*row) for row in connection.execute(query)]
 
     def save(self, norm: StoredNorm) -> None:
-        insert = self._store.insert(_norms).values(self._owner | norm._asdict())
-        with self._store.write() as connection:
-            connection.execute(
-                insert.on_conflict_do_update(index_elements=list(_norms.primary_key), set_=norm._asdict())
-            )
+        self._store.put(_norms, self._owner | norm._asdict())
 
     def forget(self, callback: str, item_class: str) -> None:
-        with self._store.write() as connection:
-            connection.execute(
-                _norms.delete().filter_by(**self._owner, callback=callback, item_class=item_class)
-            )
+        self._store.execute(
+            _norms.delete().filter_by(**self._owner, callback=callback, item_class=item_class)
+        )

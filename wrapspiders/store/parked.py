@@ -75,8 +75,7 @@ class ParkedPages:
     def put(self, content: dict[str, Any], job: str | None) -> str:
         token = uuid4().hex
         row = {"token": token, "job": job, "holder": self._holder, "holder_seen": time.time()}
-        with self._store.write() as connection:
-            connection.execute(_parked.insert(), {**row, "content": _packed(content)})
+        self._store.execute(_parked.insert().values(**row, content=_packed(content)))
         return token
 
     def get(self, token: str) -> dict[str, Any] | None:
@@ -85,11 +84,11 @@ class ParkedPages:
         return None if packed is None else _unpacked(packed)
 
     def remove(self, token: str) -> None:
-        self._run(_parked.delete().filter_by(token=token))
+        self._store.execute(_parked.delete().filter_by(token=token))
 
     def mark_queued(self, token: str) -> None:
         """The scheduler now has the page's request, so whoever resumes the job must not queue it again."""
-        self._run(_parked.update().filter_by(token=token).values(job=None))
+        self._store.execute(_parked.update().filter_by(token=token).values(job=None))
 
     def adopt(self, job: str, only_abandoned: bool) -> list[str]:
         """Take over the pages that other processes of a job have left waiting."""
@@ -106,17 +105,13 @@ class ParkedPages:
             return connection.scalar(sa.select(_parked.c.token).filter_by(job=job).limit(1)) is not None
 
     def renew(self) -> None:
-        self._run(_parked.update().filter_by(holder=self._holder).values(holder_seen=time.time()))
+        self._store.execute(_parked.update().filter_by(holder=self._holder).values(holder_seen=time.time()))
 
     def leave(self, resumable: bool) -> None:
         """Hand this process's pages on or drop them, and drop those that nobody has come back for."""
-        self._run(_parked.delete().where(_parked.c.holder_seen < time.time() - _KEPT_SECONDS))
+        self._store.execute(_parked.delete().where(_parked.c.holder_seen < time.time() - _KEPT_SECONDS))
         if resumable:
             handed_on = _parked.update().values(holder_seen=time.time() - LEASE_SECONDS)
-            self._run(handed_on.filter_by(holder=self._holder))
+            self._store.execute(handed_on.filter_by(holder=self._holder))
         else:
-            self._run(_parked.delete().filter_by(holder=self._holder))
-
-    def _run(self, statement: sa.Executable) -> None:
-        with self._store.write() as connection:
-            connection.execute(statement)
+            self._store.execute(_parked.delete().filter_by(holder=self._holder))

@@ -139,10 +139,7 @@ class Runs:
         self._store = store
 
     def save(self, run: Run) -> None:
-        row = asdict(run)
-        insert = self._store.insert(_runs).values(row)
-        with self._store.write() as connection:
-            connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=row))
+        self._store.put(_runs, asdict(run))
 
     def latest(self, name: str, count: int) -> list[Run]:
         """Newest first. A run that has stopped giving signs of life shows as killed."""

@@ -37,8 +37,7 @@ class SnowballRuns:
             return int(connection.execute(new).scalar_one())
 
     def finish(self, run: int) -> None:
-        with self._store.write() as connection:
-            connection.execute(runs.update().filter_by(id=run).values(finished=True))
+        self._store.execute(runs.update().filter_by(id=run).values(finished=True))
 
     def save(self, run: int, done: Sequence[tuple[Visit, Page | None]]) -> None:
         """A visit and its page are stored together or not at all."""

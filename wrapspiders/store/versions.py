@@ -128,33 +128,31 @@ class Lineage:
     def promote(self, number: int, overrule_pin: bool = False) -> None:
         """Let crawls start from this version, unless another is pinned."""
         update = self._update(number=number, pinned=False)
-        self._run(update if overrule_pin else update.filter_by(pinned=False))
+        self._store.execute(update if overrule_pin else update.filter_by(pinned=False))
 
     def follow(self, number: int, wrapper: Wrapper) -> None:
         """Replace a version by one with the same rules and a fresher profile."""
-        self._run(_versions.update().filter_by(lineage=self.key, number=number).values(text=wrapper.dumps()))
+        self._store.execute(
+            _versions.update().filter_by(lineage=self.key, number=number).values(text=wrapper.dumps())
+        )
 
     def pin(self, number: int) -> None:
-        self._run(self._update(number=self.version(number).number, pinned=True))
+        self._store.execute(self._update(number=self.version(number).number, pinned=True))
 
     def unpin(self) -> None:
-        self._run(self._update(pinned=False))
+        self._store.execute(self._update(pinned=False))
 
     def claim_repair(self, run: str) -> bool:
         """Take or renew the turn to repair. It passes on by itself when its holder dies."""
         now = time.time()
         free = (_lineages.c.repairer == run) | (_lineages.c.repairer_seen < now - LEASE_SECONDS)
-        return self._run(self._update(repairer=run, repairer_seen=now).where(free))
+        return self._store.execute(self._update(repairer=run, repairer_seen=now).where(free)) > 0
 
     def end_repair(self, run: str) -> None:
-        self._run(self._update(repairer=None, repairer_seen=0).filter_by(repairer=run))
+        self._store.execute(self._update(repairer=None, repairer_seen=0).filter_by(repairer=run))
 
     def _update(self, **values: Any) -> sa.Update:
         return _lineages.update().filter_by(lineage=self.key).values(**values)
-
-    def _run(self, update: sa.Update) -> bool:
-        with self._store.write() as connection:
-            return connection.execute(update).rowcount > 0
 
     def _select(self, condition: sa.ColumnElement[bool]) -> list[Version]:
         current = _versions.c.number == _lineages.c.number
