@@ -11,9 +11,8 @@ from wrappers.labelling import Group, Listing, Node, Shape
 from wrappers.limits import NESTING
 
 FieldPath: TypeAlias = tuple[str, ...]
-Refusal: TypeAlias = tuple[
-    int, int
-]  # of an item: how deep its list is nested, and where a value of it starts
+# An item that the user has removed: how deep its list is nested, and where a value of it starts.
+Refusal: TypeAlias = tuple[int, int]
 
 PAGE_COLUMN = "page"
 _NAME_CHARACTERS = 80
@@ -27,15 +26,11 @@ class Work:
     is_list: bool = False
     proposed: Mapping[str, str | None] = field(default_factory=dict)  # a proposal's new name; None: gone
     kept: Wrapper | None = None  # that was opened, or taken from the proposals
-    touched: Sequence[
-        str
-    ] = ()  # the fields labelled since then, and "" for the records; only these may change
+    touched: Sequence[str] = ()  # only these may change: the fields labelled since, and "" for the records
     refused: Mapping[str, Sequence[Refusal]] = field(default_factory=dict)
     unopened: Sequence[str] = ()  # the pages that had labels, and could not be had
     types: Mapping[str, str] = field(default_factory=dict)  # that the user has chosen, by names with dots
-    sought: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the fields to adapt that were not found, and why
+    sought: Mapping[str, str] = field(default_factory=dict)  # the fields that `adapt` missed, and why
 
     @classmethod
     def from_examples(cls, examples: Mapping[str, Labels], kept: Wrapper | None = None) -> Self:

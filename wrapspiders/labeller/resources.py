@@ -72,9 +72,8 @@ class Resources:
                 html_to_unicode(kind, body)[1], lambda link: self._address(link, url, folder)
             )
             return css.encode(errors="replace"), "text/css; charset=utf-8"
-        return body, kind if kind.startswith(
-            _FILE_TYPES
-        ) and kind.isprintable() else "application/octet-stream"
+        is_known = kind.startswith(_FILE_TYPES) and kind.isprintable()
+        return body, kind if is_known else "application/octet-stream"
 
     def _address(self, link: str, base: str, folder: Path | None) -> str:
         if link.startswith("data:"):

@@ -57,7 +57,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
             }
             for name in numbers
         ],
-        "records": _rows(roots[page], _telling(roots[page], _RECORDS_OF_THIS_PAGE)),
+        "records": _rows(roots[page], _numbers_to_show(roots[page], _RECORDS_OF_THIS_PAGE)),
         "count": len(lesson.found.get(page, ())),
         "isDisputed": page in disputed,
         "isStale": any(cell.offer is not None for cell in cells_in(roots[page])),
@@ -65,7 +65,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
             {
                 "page": numbers[name],
                 "count": len(lesson.found.get(name, ())),
-                "records": _rows(root, _telling(root, _RECORDS_OF_OTHER_PAGES)),
+                "records": _rows(root, _numbers_to_show(root, _RECORDS_OF_OTHER_PAGES)),
             }
             for name, root in sorted(roots.items(), key=lambda entry: entry[0] not in (*newest, *doubts))
         ],
@@ -127,7 +127,7 @@ def _doubts(node: Node, field: str) -> Iterator[tuple[bool, str]]:
         yield from _doubts(child, name)
 
 
-def _telling(root: Items, first: int) -> list[int]:
+def _numbers_to_show(root: Items, first: int) -> list[int]:
     """The first records, a few doubtful ones, and the last, where a list is likeliest to run on."""
     doubtful = (number for number, item in enumerate(root.items) if is_doubtful(item))
     last = [len(root.items) - 1] if root.items and (root.doubt or first == _RECORDS_OF_THIS_PAGE) else []
@@ -154,7 +154,7 @@ def _node(node: Node, path: Path) -> dict[str, Any]:
             "place": node.place,
         }
     if isinstance(node, Items):
-        items = [_node(node.items[at], (*path, at)) for at in _telling(node, _RECORDS_OF_THIS_PAGE)]
+        items = [_node(node.items[at], (*path, at)) for at in _numbers_to_show(node, _RECORDS_OF_THIS_PAGE)]
         return described | {"items": items, "count": len(node.items), "hasEnd": node.goes_on is False}
     return described | {"fields": [_node(child, (*path, name)) for name, child in node.fields.items()]}
 
