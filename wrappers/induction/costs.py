@@ -26,6 +26,10 @@ GOOD = 1.3  # below this, no better one is sought
 VAGUE = 1.4  # above this, a tag is no anchor unless it holds the value
 FAR_FETCHED = 3.5  # above this, one label does not justify it
 
+# What is left of an answer's likeness to the labels.
+ELSEWHERE = 0.03  # it has other neighbours than they have
+UNDER_ANOTHER = 0.005  # it stands under another caption than the field's name; less than silence weighs
+
 # The cost of a tag by one attribute's value: least for those that are written for programs to read.
 ATTRIBUTES = {
     "itemprop": 0.2, "property": 0.2, "data-testid": 0.3, "data-test": 0.3, "data-qa": 0.3, "itemtype": 0.4,

@@ -1,7 +1,10 @@
-"""Fields that stood apart stay apart: a piece that holds another field's value is a box around both."""
+"""Fields that stood apart stay apart: a piece that holds another field's value is a box around both,
+and one that lies within it is a part of that.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import product
 
 from wrappers.html.slots import START, Piece, Slot
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
@@ -10,10 +13,11 @@ _TELLING = 4  # characters; a shorter value may be part of another by chance
 
 
 def stood_apart(field: Field, other: Field) -> bool:
-    """Whether the known pages show that the field's values did not hold the other's."""
+    """Whether the known pages show that the field's values neither held the other's nor lay in them."""
     pages = [(own, theirs) for own, theirs in zip(field.known, other.known, strict=False) if own and theirs]
     whole = sum(len(own[0]) < KNOWN_CHARACTERS for own, _ in pages)
-    holds = any(part in value for own, theirs in pages for value in own for part in theirs)
+    pairs = (pair for own, theirs in pages for pair in product(own, theirs))
+    holds = any(part in value or (len(value) >= _TELLING and value in part) for value, part in pairs)
     return 2 * whole > len(pages) and not holds
 
 
@@ -27,7 +31,7 @@ class Neighbours:
         ]
 
     def spared(self, column: Slot) -> Slot:
-        """The column without the pieces that hold one of them."""
+        """The column without the pieces that hold one of them, or lie in one."""
         if not self._pages:
             return column
         pairs = zip(column, self._pages, strict=True)
@@ -41,4 +45,11 @@ class Neighbours:
 def _holds(piece: Piece, taken: list[Piece]) -> bool:
     inside = taken[bisect_left(taken, piece.start, key=START) : bisect_left(taken, piece.end, key=START)]
     texts = (one.text for one in inside if one.end <= piece.end)
-    return any(_TELLING <= len(text) < len(piece.text) and text in piece.text for text in texts)
+    around = (one.text for one in inside[:1] if one.start == piece.start and one.end >= piece.end)
+    return any(_is_part(text, piece.text) for text in texts) or any(
+        _is_part(piece.text, one) for one in around
+    )
+
+
+def _is_part(part: str, whole: str) -> bool:
+    return _TELLING <= len(part) < len(whole) and part in whole

@@ -25,6 +25,7 @@ def require_no_stand_in(
     strange = [(was, now) for was, now in captioned if not _is_called_by_name(was, now)]
     for was, now in strange if len(captioned) - len(strange) >= _NAMED else ():
         is_kept = all(values_of(a.records, was.path) == values_of(b.records, was.path) for a, b in pairs)
+        is_kept |= not set(was.echoes).isdisjoint(now.echoes)
         is_vouched = is_kept or was.name in told or _has_known_values(was, old, [after for _, after in pairs])
         if not (is_vouched or was.sort == "date" or was.known_links):  # these have their sort for proof
             raise RepairError(f"{was.name}: nothing shows that it is what stands under {now.captions[0]!r}")

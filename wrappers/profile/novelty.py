@@ -109,7 +109,7 @@ class NoveltyReader:
         for field in self._fields if record.starts else ():
             if field.path in record.starts:
                 amounts = amount_signs(field, record, page.stated) if field.sort == "money" else ()
-                signs = *place_signs(field, record, page.title), *amounts
+                signs = *place_signs(field, record, page.title, field.name in page.seen.listed), *amounts
                 yield from (sign._replace(at=span[0]) for sign in signs)
             if len(field.path) == 1 and (self._is_learning or field.path not in record.places):
                 yield from trace_signs(field, record, self._is_odd, field.name in page.seen.listed)
@@ -134,11 +134,12 @@ class NoveltyReader:
             at = page.title.find(as_echo(value))
             is_shown = page.text[value.start - 1] not in "\"'" and value.start > page.text.find("</title>")
             for other, theirs in places if at or not is_shown else ():
-                if other is field or not 3 < len(theirs) < SHORT:
+                is_usual = at < 0 and is_shown and "title" in other.echoes  # the title has always had both
+                if other is field or is_usual or not 3 < len(theirs) < SHORT:
                     continue
                 if theirs == value and not is_shown:
                     yield Sign(other, Topic.SWAPPED, "same", f"{quote(theirs)}, its {field.name}", theirs)
-                elif theirs not in value and 0 <= page.title.find(as_echo(theirs)) < at % (
+                elif as_echo(theirs) not in as_echo(value) and 0 <= page.title.find(as_echo(theirs)) < at % (
                     len(page.title) + 1
                 ):
                     doubt = f"{quote(value)}, where the page's title has {quote(theirs)}, its {other.name}"

@@ -39,8 +39,8 @@ _ROWS = frozenset({"tr", "li", "dt", "br", "th"})
 _ALIKE = 0.5
 
 
-def place_signs(field: Field, record: Neighbourhood, title: str) -> Iterator[Sign]:
-    """`title` is the page's, as `as_echo` gives it."""
+def place_signs(field: Field, record: Neighbourhood, title: str, is_list: bool) -> Iterator[Sign]:
+    """`title` is the page's, as `as_echo` gives it. A list's items differ too much to show an addition."""
     value, start = record.places[field.path], record.starts[field.path]
     yield (place := Sign(field, Topic.PLACE, record.place(field.path)))
     yield Sign(field, Topic.FOLLOWS, _predecessor(field, record, value.start))
@@ -52,7 +52,7 @@ def place_signs(field: Field, record: Neighbourhood, title: str) -> Iterator[Sig
         doubt = f"{quote(value)} in what looks like another record" if is_foreign else ""
         is_plain = has_twin and "." in record.sort(record.holder(field.path))
         yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value, ONE_OF_SEVERAL if is_plain else "")
-    if field.sort != "money":
+    if field.sort != "money" and not is_list:
         yield from _additions(field, record)
 
 

@@ -11,12 +11,13 @@ from wrappers.profile.amounts import amount_in
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import HEADINGS, Sign, Topic, contains, quote, sort_of_element
 from wrappers.profile.observing import Observation, values_of
+from wrappers.profile.patterns import Patterns
 from wrappers.profile.twins import Places
 from wrappers.rules.located import Located
 from wrappers.text.formats import dates_in
 
 _ALIKE = 0.7  # the share of their tags that two records have in common
-_LEAST_TAGS = 2
+_LEAST_TAGS, _COMPARED = 2, 20
 _CONTAINERS = 3  # of a record's ancestors, which make up its place
 
 
@@ -89,9 +90,13 @@ def _box(tree: Tree, parent: int) -> str:
 
 
 def _gives_record(seen: Observation, span: Span, fields: Sequence[Field]) -> bool:
+    """Whether the rules find values there that are like those of the page's records."""
     record = [seen.locate(span)]
-    usual = [(field, values_of(record, field.path)) for field in fields if field.presence > 0.9]
-    return bool(usual) and all(values and not field.values.is_odd(values[0]) for field, values in usual)
+    usual = [field.path for field in fields if field.presence > 0.9]
+    pairs = ((values_of(record, path), values_of(seen.records[:_COMPARED], path)) for path in usual)
+    return bool(usual) and all(
+        own and others and not Patterns.of(others).is_odd(own[0]) for own, others in pairs
+    )
 
 
 def _has_all(sorts: set[str], text: str) -> bool:

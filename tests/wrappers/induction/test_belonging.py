@@ -79,3 +79,20 @@ def test_a_value_cut_from_a_link_ends_with_the_link():
     text = f"<ul>{''.join(rows)}</ul>"
 
     assert wrappers.learn([Example(text, records[:3])]).extract(text) == records
+
+
+def test_a_list_under_its_own_caption_is_absent_where_only_another_list_stands():
+    def advisory(number, patched, unaffected=()):
+        lists = (
+            f"<ul>{''.join(f'<li><code>{one}</code></li>' for one in own)}</ul>" if own else "none"
+            for own in (patched, unaffected)
+        )
+        return page(
+            number, "<dl><dt>Patched</dt><dd>{}</dd><dt>Unaffected</dt><dd>{}</dd></dl>".format(*lists)
+        )
+
+    others = [advisory(n, [], [f"1.{n}.0"]) for n in range(2, 9)]
+    labels = {"name": "Thing 1", "patched": ["1.4.2", "2.0.1"]}
+    wrapper = wrappers.learn([Example(advisory(1, labels["patched"]), labels)], unlabelled=others)
+
+    assert wrapper.extract(others[0]) == [{"name": "Thing 2"}]

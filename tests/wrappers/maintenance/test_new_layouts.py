@@ -1,5 +1,7 @@
 """Lists whose records are all new, so that no known value helps."""
 
+from contextlib import suppress
+
 import pytest
 
 import wrappers
@@ -74,3 +76,17 @@ def test_a_link_in_new_markup_is_found_again():
     assert "url" not in wrapper.extract(later)[5]
     assert not wrappers.verify(wrapper, [later]).ok
     assert wrappers.repair(wrapper, [later]).extract(later) == records(range(4, 16))
+
+
+def test_a_list_that_is_now_in_groups_is_not_repaired_to_one_of_them(wrapper):
+    def group(heading, numbers):
+        rows = (
+            "<li><b>{date}</b> <u>No. {0} S-{0}</u> <em>{name}</em></li>".format(n + 70, **ruling(n))
+            for n in numbers
+        )
+        return f"<h4>{heading}</h4><ul class=plain>{''.join(rows)}</ul>"
+
+    later = Page(group("Spring", range(20, 28)) + group("Winter", range(28, 60)), "https://court.example/new")
+
+    with suppress(wrappers.RepairError):
+        assert len(wrappers.repair(wrapper, [later], {"docket": "No. 90 S-90"}).extract(later)) == 40

@@ -17,6 +17,8 @@ from wrappers.induction.stalker.tasks import Learned, Task
 from wrappers.induction.stalker.voting import Voter, vote
 from wrappers.rules.catalog import Listing, Value
 from wrappers.rules.runtime.scanner import scanner_for
+from wrappers.rules.tokens import Text
+from wrappers.text.subjects import names_field
 
 
 def or_by_path(
@@ -32,10 +34,16 @@ def or_by_path(
         return other if other and (not best or len(other.problems) < (len(best.problems) or 1)) else best
     if is_partial:
         return with_further_groups(context, task, lists, best, learn_item) if task.is_root else best
-    if task.shape.fields and best.score < 2 * DOUBTFUL:
+    if (task.shape.fields and best.score < 2 * DOUBTFUL) or _is_under_its_name(task, best.node):
         return best
     other = tried(_path_listings(context, task, lists, is_partial, is_needed=False))
     return other if other and not other.problems and _outvotes(task, other, best) else best
+
+
+def _is_under_its_name(task: Task, listing: Listing) -> bool:
+    """Where its own caption has no items under it, those that a path finds are another list's."""
+    tokens = (token for step in listing.rules[0].start for token in step.landmark)
+    return any(isinstance(token, Text) and names_field(token.text, task.name) for token in tokens)
 
 
 def _is_partial(task: Task, best: Learned[Listing] | None) -> bool:

@@ -9,10 +9,11 @@ from itertools import islice, pairwise
 from rapidfuzz.distance import Indel
 
 from wrappers.examples import goes_on
+from wrappers.html.captions import caption_of, same_caption
 from wrappers.html.surroundings import skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import visible_text
-from wrappers.induction.costs import FAIR, HEAVY, LARGE
+from wrappers.induction.costs import FAIR, HEAVY, LARGE, UNDER_ANOTHER
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Occurrence
 from wrappers.induction.labels.tree import Case, Label, Sample, leaves
@@ -25,16 +26,19 @@ from wrappers.induction.stalker.endings import region_ends
 from wrappers.induction.stalker.refining import Refiner, Route
 from wrappers.induction.stalker.starts import region_starts
 from wrappers.induction.stalker.voting import Outcome
+from wrappers.pages import Page
 from wrappers.rules.catalog import Listing, Rule, Steps, Value, Verb
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.tokens import Tag
+from wrappers.text.subjects import names_field
 from wrappers.text.words import has_letters
 
 ALIKE = 0.7
 LOOSE_TAGS = frozenset({"font", "b", "i", "p", "center"})  # old pages leave these open
 _CLOSES_BOX = re.compile(r"(?:</\w++>\s*+){0,3}?(</((?i:[uod]l|table))>)")
+_BEFORE_WORDS, _NEAR = re.compile(r"<(\w++)[^<>]*+>\s*+[^<\s]"), 400
 _PATH = 6  # enclosing elements that must agree for an item to continue a list
 
 
@@ -231,13 +235,17 @@ def learn_region(
     def read(_: Automaton, sample: Sample, span: Span) -> Hashable:
         return tuple(start for start, _ in iteration.cut(sample.page.text, *span))
 
+    captions = (_caption(case.document.page, alignment.opening) for case, alignment in iteration.aligned)
+    own_caption = next((one for one in captions if one and names_field(one[0], name)), None)
+
     def judge(candidate: Candidate, found: Sequence[Found], samples: Sequence[Sample]) -> list[float]:
         likeness = []
         for region, (page, _, _) in zip(found, samples, strict=True):
             spans = iteration.cut(page.text, region[0], region[1]) if region else ()
             edges = [iteration.likeness(page.text, span) for span in (*spans[:1], *spans[-1:])]
             edges += [0.0] if region and spans and _stops_within(page.text, spans[0][0], region[1]) else []
-            likeness.append(max(0.05, min(edges, default=0.0)))
+            is_others = spans and own_caption and _is_rival(own_caption, _caption(page, spans[0][0]))
+            likeness.append(UNDER_ANOTHER if is_others else max(0.05, min(edges, default=0.0)))
         return likeness
 
     # Items that nothing names may turn up anywhere on another page, so their list wants bounds.
@@ -273,6 +281,18 @@ def learn_region(
         if cover.score < 2.5:
             break
     return min(covers, key=lambda cover: cover.score)
+
+
+def _caption(page: Page, start: int) -> tuple[str, str] | None:
+    """The words that are set as a caption before a list, and the tag that they stand in."""
+    words, is_set = caption_of(page, start)
+    tags = _BEFORE_WORDS.findall(page.text, max(0, start - _NEAR), start)
+    return (words, tags[-1]) if words and is_set and tags else None
+
+
+def _is_rival(own: tuple[str, str], other: tuple[str, str] | None) -> bool:
+    """A caption in another tag may head a part of the list."""
+    return other is not None and other[1] == own[1] and not same_caption(own[0], other[0])
 
 
 def _stops_within(text: str, start: int, end: int) -> bool:

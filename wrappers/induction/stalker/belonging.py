@@ -10,7 +10,7 @@ from math import log2
 
 from wrappers.html.surroundings import first_tags, is_struck
 from wrappers.html.text import visible_text
-from wrappers.induction.costs import HEAVY, LARGE, SLIGHT
+from wrappers.induction.costs import ELSEWHERE, HEAVY, LARGE, SLIGHT
 from wrappers.induction.document import Document
 from wrappers.induction.labels.index import Medium, Occurrence
 from wrappers.induction.labels.tree import Sample
@@ -23,7 +23,6 @@ from wrappers.text.subjects import concept_of
 _MOST_PLACES, _LEVELS, _SIBLINGS = 400, 6, 12
 _NEAR = 20  # tags from the main heading, within which all places are as likely
 _BESIDE, _SIGHTINGS = 350, 200  # characters; places of one amount that are looked at
-_UNLIKELY = 0.03
 
 
 def with_places_weighed(case: LabelCase) -> LabelCase:
@@ -76,7 +75,7 @@ def doubt_former_prices(field: str, voters: Sequence[Candidate], samples: Sequen
         former = {high for low, high in pairs if low >= DEEPEST_CUT * high and _adjoin(sample, low, high)}
         for voter in voters:
             if amounts[voter] in former:
-                voter.likeness[number] = min(voter.likeness[number], _UNLIKELY)
+                voter.likeness[number] = min(voter.likeness[number], ELSEWHERE)
 
 
 def _amount(answer: str) -> Decimal | None:

@@ -10,7 +10,7 @@ from wrappers.html.captions import caption_of, same_caption
 from wrappers.html.surroundings import goes_on, skeleton
 from wrappers.html.syntax import Span
 from wrappers.html.text import plain_text
-from wrappers.induction.costs import GRAVE, WRONG
+from wrappers.induction.costs import GRAVE, UNDER_ANOTHER, WRONG
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.belonging import with_places_weighed
@@ -216,7 +216,7 @@ class _AnswerRater:
         """Under another caption that is set as one, an answer is surely that caption's value."""
         if other and (same_caption(caption, other) or is_synonym(other, self._name)):
             return 1.0
-        return 0.005 if is_named and is_set else 0.1
+        return UNDER_ANOTHER if is_named and is_set else 0.1
 
     def _caption(self, page: Page, low: int, position: int) -> tuple[str, bool]:
         key = (id(page), position)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from wrappers.induction.costs import ELSEWHERE
 from wrappers.induction.labels.tree import Sample
 from wrappers.induction.stalker.candidates import Candidate, Found
 from wrappers.rules.catalog import Verb
@@ -11,8 +12,8 @@ from wrappers.rules.tokens import tokens_of
 
 _CELL = re.compile(r"<(?ai:t[dh])[\s>]")
 _WITHIN_WORD = re.compile(r"(?<=[A-Za-z])[-_.']?[A-Za-z]")
+_AFTER_SIGN = re.compile(r"(?<=[\w:][-_.:,/])\w")
 _CLOSED_EARLY = re.compile(r"[^<]++(?></\w++>\s*+)++(?>(?>&nbsp;|<[^<>]*+>)\s*+)*+\w")
-_ELSEWHERE = 0.03  # what is left of the likeness of such an answer
 
 
 def by_cuts(
@@ -32,7 +33,7 @@ def by_cuts(
     return [
         like
         * (
-            _ELSEWHERE
+            ELSEWHERE
             if beside and any(beside[side] not in (kinds, ()) for side, kinds in usual.items())
             else 1
         )
@@ -43,17 +44,23 @@ def by_cuts(
 def by_whole_words(
     candidate: Candidate, likeness: list[float], found: Sequence[Found], samples: Sequence[Sample]
 ) -> list[float]:
-    """The likenesses, lowered where an answer stops within a word such as `tea-rose`, and no label does.
+    """The likenesses, lowered where an answer is cut within a word such as `tea-rose`, and no label is.
 
     Cut short, an odd value looks more like the labels than it does whole.
     """
     landings = zip(candidate.cases, candidate.landed, strict=True)
-    if any(place and _WITHIN_WORD.match(case.document.text, place.end) for case, place in landings):
-        return likeness
+    usual = {
+        side for case, at in landings if at for side in _split_words(case.document.text, at.start, at.end)
+    }
     return [
-        like * (_ELSEWHERE if span and _WITHIN_WORD.match(sample.page.text, span[1]) else 1)
+        like * (ELSEWHERE if span and _split_words(sample.page.text, *span[:2]) - usual else 1)
         for like, span, sample in zip(likeness, found, samples, strict=True)
     ]
+
+
+def _split_words(text: str, start: int, end: int) -> set[str]:
+    sides = {"start": _AFTER_SIGN.match(text, start), "end": _WITHIN_WORD.match(text, end)}
+    return {side for side, found in sides.items() if found}
 
 
 def by_elements(
@@ -64,7 +71,7 @@ def by_elements(
     if any(place and _leaves_element(case.document.text, place.start, place.end) for case, place in landings):
         return likeness
     return [
-        like * (_ELSEWHERE if span and _leaves_element(sample.page.text, *span[:2]) else 1)
+        like * (ELSEWHERE if span and _leaves_element(sample.page.text, *span[:2]) else 1)
         for like, span, sample in zip(likeness, found, samples, strict=True)
     ]
 
@@ -102,7 +109,7 @@ def by_cells(
         _cells_of(sample, *span[:2]) if span else usual for span, sample in zip(found, samples, strict=True)
     )
     return [
-        like * (_ELSEWHERE if cell[1] == usual[1] and cell != usual else 1)
+        like * (ELSEWHERE if cell[1] == usual[1] and cell != usual else 1)
         for like, cell in zip(likeness, cells, strict=True)
     ]
 

@@ -51,7 +51,7 @@ def match_jointly(
 
 
 def _leading(ways: Sequence[_Way], raters: Sequence[SlotRater]) -> Sequence[Rating]:
-    """The best way, or a fuller one that is nearly as good."""
+    """The best way, or a fuller one that is not much worse."""
     total, best = max(ways, key=lambda way: way[0])
     for score, way in sorted(ways, key=lambda way: -way[0]):
         pairs = zip(raters, best, way, strict=True)
@@ -59,7 +59,7 @@ def _leading(ways: Sequence[_Way], raters: Sequence[SlotRater]) -> Sequence[Rati
         if ties and (score > total - MARGIN or _is_second_list(way, best)):
             raise RivalListsError(*ties[0].args) if len(ties) == len(way) else ties[0]
     for score, way in ways:
-        if score > total - MARGIN and all(map(_is_fuller, way, best)):
+        if score > total - 3 * MARGIN and all(map(_is_fuller, way, best)):
             best = way
     return best
 
