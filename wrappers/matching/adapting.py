@@ -88,7 +88,8 @@ class Seeker:
         if request.root:
             return site.find(request.root, request.wants)
         single = site.find(request.record, request.wants)
-        if len(single.kept) == len(request.wants) > 1:
+        # A list page has a title and an address too. Only other pages show that those are the site's.
+        if len(single.kept) == len(request.wants) > 1 and len(pages) > 1:
             return single
         listed = site.find(Listing(request.record), request.wants)
         return (

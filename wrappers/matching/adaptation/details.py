@@ -205,9 +205,11 @@ class _Search:
         run = sum(outline.runs[run] for run in {piece.run for piece in cell})
         is_far = cell[-1].section != cell[0].section and NAME not in last and STRUCTURED not in last
         is_whole_list = len(cell) == 1 and len(outline.document.children(cell[0].holder.tag)) > 1
+        are_lists = len(cell) > 1 and any(one.holder.name in ("ul", "ol") for one in cell if one.is_seen)
         weight = 0.4 * min(log(len(cell)), 2.5) - 1.5 * (1 - min(1, len(cell) / (run or 1)))
         weight -= (
             2.5 * is_far
+            + 4 * are_lists
             + 2 * (is_whole_list and cell[0].is_seen)
             + 0.3 * (len({one.kind for one in cell}) - 1)
         )
@@ -254,7 +256,8 @@ def _choose(rater: Rater, ranked: Sequence[Rated]) -> Match:
     best, *others = distinct
     rivals = [column for column in others if _meet(column, best)]
     cells = list(best.cells)
-    for column in sorted(ranked, key=lambda column: column.weight("absent") - column.score)[:_MOST_RANKED]:
+    most = 0 if rater.want.is_repeated else _MOST_RANKED  # a list may well be empty
+    for column in sorted(ranked, key=lambda column: column.weight("absent") - column.score)[:most]:
         if column.score - column.weight("absent") > NEEDED + 1.5 and not (
             _meet(column, best) and differ(rater, column, best)
         ):

@@ -71,6 +71,7 @@ def _is_finer(one: Table, other: Table) -> bool:
     ]
     covering = [own for own, theirs in pairs if own and _covers(own, theirs) and own.score > theirs.score - 1]
     is_as_full = sum(bool(match.kept) for match in one.matches) >= len(pairs)
+    is_as_full &= all(own.weight("absent") > theirs.weight("absent") - 0.5 for own, theirs in pairs if own)
     return is_as_full and len(covering) >= max(len(pairs) - 1, min(2, len(one.matches)))
 
 
@@ -266,7 +267,7 @@ def _explained(matches: Sequence[Match], records: int) -> float:
         sure * (min(one.score, 5) + _FOUND) * (0.7 if "above" in one.clues else 1) for one, sure in likely
     )
     score += 1.5 * log(records) * sqrt(sum("above" not in one.clues for one, _ in likely))
-    return score + 2 * sum(one.weight("aside") for one, _ in likely)
+    return score + sum(2 * one.weight("aside") + one.weight("absent") for one, _ in likely)
 
 
 def _choose(rater: Rater, columns: Sequence[Rated], is_vouched: bool) -> Match:

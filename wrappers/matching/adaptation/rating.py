@@ -34,7 +34,7 @@ _TELLING_SORTS = {
 }
 _OTHER_SORT, _OTHER_NAME, _OTHER_CAPTION = -1.5, -3.0, -1.0
 _STRUCK, _ASIDE, _HIDDEN, _CROWDED, _CONSTANT = -5.0, -1.5, -1.5, -1.5, -4.0
-_NO_DAY = -2.5
+_NO_DAY, _HEADLINE = -2.5, 1.5
 _CROWD = 3  # of so many alike on one page, each is some other record's
 _SAMPLE = 16
 
@@ -107,6 +107,10 @@ class Rater:
         if piece.is_seen and self.want.is_heading and piece.holder.within("h1", "h2", "h3", "h4", most=3):
             is_main = piece.is_heading or in_list
             clues.append((HEADING, Clue(_WEIGHTS[HEADING] / (2 - is_main + in_list), "it is a heading")))
+        if in_list and (self.want.is_own_address or self.want.is_heading) and settings.is_headline(piece):
+            clues.append(
+                ("headline", Clue(_HEADLINE * (1 + piece.is_link), "the record's heading is a link"))
+            )
         if not in_list and (known := self._shared[page].get(self.want.path)):
             clues += self._by_records([one.text for one in cell], known)
         found = {kind: clue for kind, clue in clues if clue.weight}

@@ -16,6 +16,7 @@ from wrappers.html.text import hidden_spans
 from wrappers.matching.asides import set_aside
 from wrappers.matching.outline import Stretch, link_texts
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.profile.neighbourhood import HEADINGS
 from wrappers.text.words import terms_of, words_of
 
 _DECLARATION = re.compile(r"""(?:"@type"\s*:\s*\[?|itemtype=|og:type["']?\s+content=)\s*["']?([\w:/.]+)""")
@@ -91,6 +92,15 @@ class Settings:
         number = bisect_left(self._texts, piece.start, key=START)
         inside = [one.text for one in self._texts[number : number + 1] if one.start < piece.holder.end]
         return inside[0] if inside and piece.is_link else ""
+
+    def is_headline(self, piece: Piece) -> bool:
+        """Whether a piece is the text or the address of a heading that is a link, as a teaser's is."""
+        holder, names = piece.holder, self._document.names
+        inner = names[holder.tag + 1 : min(holder.tag + 8, self._document.tag_after(holder.end))]
+        around = {*(one.name for one in holder.lineage(most=4)), *inner}
+        return (
+            (piece.is_seen or piece.attribute == "href") and "a" in around and not around.isdisjoint(HEADINGS)
+        )
 
     def folder(self, piece: Piece) -> str:
         """The last folder of the address that a text links to, such as `tags` of /tags/travel/."""

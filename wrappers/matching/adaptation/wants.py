@@ -8,7 +8,14 @@ from math import log1p
 from statistics import fmean
 
 from wrappers.html.slots import Piece, Slot
-from wrappers.matching.adaptation.forms import looks_of, may_be, sort_of_piece, sort_of_text, stock_words
+from wrappers.matching.adaptation.forms import (
+    file_share,
+    looks_of,
+    may_be,
+    sort_of_piece,
+    sort_of_text,
+    stock_words,
+)
 from wrappers.matching.recognition.candidates import shared_start
 from wrappers.profile.model import Field, Path
 from wrappers.rules.catalog import Value
@@ -45,6 +52,12 @@ class Want:
     def variety(self) -> float:
         varieties = [one.values.variety for one in self.profiles] or [0.25 if self.concept.recurs else 0.7]
         return 0.0 if self.sort == "currency" else fmean(varieties)
+
+    @cached_property
+    def is_own_address(self) -> bool:
+        """Whether it leads to its record's own page."""
+        is_file = any(file_share(own) > 0.5 for own in self.examples)
+        return self.sort == "link" and "url" in self.concept.words and not is_file
 
     @cached_property
     def looks(self) -> list[Mapping[str, float]]:
