@@ -4,10 +4,10 @@ import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
@@ -29,9 +29,17 @@ _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE)
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+1\d")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)")
-_URL = re.compile(r'https?://[^\s"“”<>|\u200b]+', re.IGNORECASE)
-_URL_IN_CSV = re.compile(r'(?<=")https?://[^\s"]+|https?://[^\s"“”,;|\u200b]+', re.IGNORECASE)
-_HOST = re.compile(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)+(?<=[A-Za-z]{2})")
+# In apostrophes, in brackets, or bare.
+_URL = re.compile(
+    r"(?<=')https?://[^\s']+"
+    r"|(?<=\()https?://(?:[^\s()]|\([^\s()]*+\))+"
+    r'|https?://(?:(?![,;]https?://|\]\()[^\s"“”<>|\u200b])+',
+    re.IGNORECASE,
+)
+_URL_HEADINGS = ("url", "start_url", "page", "website", "site")
+_HOST = re.compile(r"(?<![\w.-])(?:[\w-]++(?:\.[\w-]++)+(?<=[A-Za-z]{2})|\d++(?:\.\d++){3}|localhost\b)")
+_REMARK = re.compile(r"#(?!\d)|//")
+_MARKUP = re.compile(r"\s*<(?!https?:)")
 _HEADER_SEARCH_ROWS = 50
 
 _Line = tuple[int, list[str]]
@@ -67,28 +75,53 @@ def read_table(file: Traversable, headings: Collection[str] = ()) -> Table:
 
 
 def read_urls(file: Traversable) -> list[str]:
-    """The first URL of each line of a text, or of each row of a table, which need not have a header."""
+    """The URL on each line of a text, or in each row of a table, which need not have a header."""
+    urls: list[str] = []
+    header: list[str] = []
+    for number, cells in _listing(file):
+        if not any(cells) or _REMARK.match(cells[0]):
+            continue
+        found = [[url.rstrip(",;") for url in _URL.findall(cell)] for cell in cells]
+        named = dict(zip(header, found, strict=False))
+        own = next(filter(None, map(named.get, _URL_HEADINGS)), None) or list(chain(*found))
+        if len(set(own)) > 1:
+            raise FormatError(
+                f"{file}, line {number} has several URLs; give each a line, or head the right column 'url'"
+            )
+        if own:
+            urls.append(own[0])
+        elif host := _HOST.search(" ".join(cells)):
+            raise FormatError(
+                f"{file}, line {number}: {host[0]} is no URL; start it with https:// or http://"
+            )
+        elif _has_heading(names := [column_name(cell) for cell in cells], _URL_HEADINGS):
+            header = [name.lower() for name in names]
+    if not urls:
+        raise FormatError(f"{file} has no URLs")
+    return list(dict.fromkeys(urls))
+
+
+def _listing(file: Traversable) -> Iterable[_Line]:
+    """The cells of each row. A line of a plain text is one cell."""
     data = _contents(file)
     if data.startswith(_WORKBOOK_MARKS):
         from wrapspiders.tables.workbook import read_sheets
 
-        lines = ["\t".join(row) for rows in read_sheets(data, TABLE_BYTES).values() for row in rows]
-    else:
-        lines = html_to_unicode(None, data, url=_WESTERN_SITE)[1].splitlines()
-    pattern = _URL_IN_CSV if file.name.lower().endswith(".csv") else _URL
-    urls = []
-    for number, line in enumerate(lines, 1):
-        if line.lstrip(' \t"').startswith(("#", "//")):
-            continue
-        if url := pattern.search(line):
-            urls.append(url[0].rstrip(",;"))
-        elif host := _HOST.search(line):
-            raise FormatError(
-                f"{file}, line {number}: {host[0]} is no URL; start it with https:// or http://"
-            )
-    if not urls:
-        raise FormatError(f"{file} has no URLs")
-    return list(dict.fromkeys(urls))
+        return (line for rows in read_sheets(data, TABLE_BYTES).values() for line in enumerate(rows, 1))
+    text = html_to_unicode(None, data, url=_WESTERN_SITE)[1]
+    if _MARKUP.match(text):
+        raise FormatError(f"{file} is a saved page or sitemap, not a list of sites; give its URL")
+    if not file.name.lower().endswith((".csv", ".tsv")):
+        return (
+            (number, [line.partition(" # ")[0].strip()]) for number, line in enumerate(text.splitlines(), 1)
+        )
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    # Line by line, so that a stray quotation mark swallows no other site.
+    return (
+        (number, cells)
+        for number, line in enumerate(text.splitlines(), 1)
+        for _, cells in _lines(line, separator, strict=False)
+    )
 
 
 def _contents(file: Traversable) -> bytes:

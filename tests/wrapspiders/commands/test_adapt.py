@@ -15,6 +15,7 @@ from tests.support.manual import examples
 from tests.support.running import read_jsonl
 from tests.support.shops import product
 from tests.support.site import Site
+from wrappers.errors import FormatError
 from wrapspiders.tables.reader import read_urls
 
 source = cache(shops.source_wrapper)
@@ -113,8 +114,12 @@ def test_bad_input_gets_one_line(wrap, tmp_path, words, message):
     ("name", "text", "encoding"),
     [
         ("a.txt", "# shops\r\n {0} \r\n\r\n{1}\r\n{0}", "utf-8-sig"),
-        ("a.txt", "{0}\n{1}  # the second\n", "utf-16"),
+        ("a.txt", "{0}\n{1}  # was https://old.example/\n", "utf-16"),
         ("a.csv", 'Name;URL\nCafé;{0};\nB;"{1}"\n', "cp1252"),
+        ("a.csv", "Name;URL\n#1 Books;{0}\nB;{1}\n", "utf-8"),
+        ("a.csv", 'Logo,Start URL\nhttps://cdn.example/a.png,{0}\n,"{1}"\n', "utf-8"),
+        ("a.md", "- [{0}]({0})\n- [B]({1}), the second\n", "utf-8"),
+        ("a.txt", "'{0}',\n'{1}',\n", "utf-8"),
         ("a.xlsx", "", ""),
     ],
 )
@@ -128,6 +133,23 @@ def test_files_of_start_urls_as_people_save_them(tmp_path, name, text, encoding)
             book.active.append(row)
         book.save(tmp_path / name)
     assert read_urls(tmp_path / name) == urls
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.txt", "https://a.example/,https://b.example/", "line 1 has several URLs"),
+        ("a.json", '["https://a.example/", "https://b.example/"]', "line 1 has several URLs"),
+        ("a.csv", "logo,shop\nhttps://cdn.example/a.png,https://a.example/", "line 2 has several URLs"),
+        ("a.txt", "https://a.example/\n127.0.0.1:8000/", "line 2: 127.0.0.1 is no URL"),
+        ("a.txt", "https://a.example/\nlocalhost:8000", "line 2: localhost is no URL"),
+        ("a.xml", '<urlset xmlns="http://schemas.example/">\n<loc>https://a.example/</loc>', "give its URL"),
+    ],
+)
+def test_no_start_url_is_dropped_or_guessed(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(FormatError, match=message):
+        read_urls(tmp_path / name)
 
 
 def test_many_sites_fill_one_table_and_one_that_breaks_fails_alone(scrapy, tmp_path):
