@@ -24,6 +24,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from wrappers.errors import WrapperError
+from wrappers.pages import without_credentials
 from wrapspiders.commands.support.background import hide_log
 from wrapspiders.commands.support.fetching import add_login_arguments
 from wrapspiders.commands.support.summary import Summary, tally
@@ -95,6 +96,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
     if args.WRAP_TABLE_KEY and not settings["WRAP_TABLE"]:
         raise WrapperError("--key needs --table NAME")
+    if args.WRAP_ONLY_CHANGES and not settings["WRAP_TABLE_KEY"]:
+        raise WrapperError("--changes needs --table NAME and --key FIELDS")
+    if is_web_url(args.wrapper):
+        raise WrapperError(
+            "give the wrapper first, as in: scrapy wrap crawl books.json https://shop.example/"
+        )
     arguments, feeds = _spider_arguments(args), _feeds(args, settings)
     sites = _adapted_sites(args, settings, feeds)
     if sites:
@@ -128,6 +135,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 def _adapted_sites(args: argparse.Namespace, settings: Settings, feeds: Collection[str]) -> "Sites | None":
     """If a file of start URLs is given, its sites. At least one of them has a wrapper."""
     files = [Path(word) for word in args.urls if not is_web_url(word) and os.path.isfile(word)]
+    if stray := next((word for word in args.urls if "://" not in word and Path(word) not in files), None):
+        raise WrapperError(
+            f"{without_credentials(stray)} is no file of start URLs, and a URL starts with https:// or http://"
+        )
     if not files:
         if args.wrappers:
             raise WrapperError("--wrappers needs a file of start URLs")

@@ -42,10 +42,16 @@ def test_the_reason_for_a_failure_comes_first_and_once(scrapy, shop):
         (("URL", "-O", "books.txt"), "end the output's name"),
         (("URL", "-o", "rows.json"), "appending would spoil"),
         (("URL", "-a", "deny"), "NAME=VALUE"),
+        (("URL", "--changes"), "--changes needs --table"),
+        (("sites.txt",), "sites.txt is no file of start URLs"),
     ],
 )
 def test_a_bad_command_gets_one_line(wrap, shop, words, message):
     assert message in wrap("crawl", "books.json", *words).error
+
+
+def test_the_wrapper_comes_before_the_url(wrap, shop):
+    assert "give the wrapper first" in wrap("crawl", shop.url(), "books.json").error
 
 
 def test_the_wrapper_is_never_the_output(scrapy, shop):
