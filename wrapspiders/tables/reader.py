@@ -74,6 +74,14 @@ def read_table(file: Traversable, headings: Collection[str] = ()) -> Table:
     return table
 
 
+def is_table(file: Traversable) -> bool:
+    """By its name. A .json file is a table if it is an array, as a crawl writes it, and else a wrapper."""
+    name = file.name.lower()
+    return name.endswith(TABLE_SUFFIXES) or (
+        name.endswith(".json") and file.is_file() and _contents(file).lstrip().startswith(b"[")
+    )
+
+
 def read_urls(file: Traversable) -> list[str]:
     """The URL on each line of a text, or in each row of a table, which need not have a header."""
     urls: list[str] = []

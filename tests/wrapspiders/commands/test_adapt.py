@@ -77,6 +77,19 @@ def test_a_table_of_known_records_helps(wrap, tmp_path):
     assert record["sku"] == product(40)["sku"]
 
 
+@pytest.mark.parametrize(("name", "price"), [("examples.csv", 1485.2), ("items.json", "1.485,20")])
+def test_a_table_alone_says_what_is_wanted(wrap, tmp_path, name, price):
+    save_pages(tmp_path / "pages", shops.german)
+    known = [{field: product(n)[field] for field in ("name", "price")} for n in range(1, 5)]
+    rows = (f"{one['name']},{one['price']}\n" for one in known)
+    (tmp_path / "examples.csv").write_text("name[],price:number\n" + "".join(rows))
+    (tmp_path / "items.json").write_text(json.dumps(known))
+    wrap("learn", "pages", "--like", name, "-o", "other.json")
+    [record] = wrappers.load(tmp_path / "other.json").extract(shops.pages(shops.german, [40])[0])
+    assert record.keys() == {"name", "price"}
+    assert record["price"] == price
+
+
 def test_an_item_class_by_its_path(wrap, tmp_path, monkeypatch):
     save_pages(tmp_path / "pages", shops.german)
     (tmp_path / "shop_items.py").write_text("import scrapy\nclass Ware(scrapy.Item):\n sku = scrapy.Field()")

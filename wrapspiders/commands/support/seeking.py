@@ -21,8 +21,8 @@ from wrapspiders.commands.support.reviewing import show_samples, show_saved, sho
 from wrapspiders.commands.support.scouting import scout
 from wrapspiders.commands.support.terminal import counted, print_table, progress, say
 from wrapspiders.registry import locate
-from wrapspiders.tables.cells import from_cell
-from wrapspiders.tables.reader import TABLE_SUFFIXES, read_table
+from wrapspiders.tables.examples import labels_from_cells, without_types
+from wrapspiders.tables.reader import is_table, read_table
 
 if TYPE_CHECKING:
     from wrappers import Wrapper
@@ -51,15 +51,21 @@ def add_fields_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_like(references: Sequence[str], settings: Settings) -> Iterator[Wrapper | Mapping[str, Any]]:
-    """Wrappers, each in the version that a crawl would use, and the records of tables."""
+def read_like(
+    references: Sequence[str], settings: Settings, types: dict[str, str] | None = None
+) -> Iterator[Wrapper | Mapping[str, Any]]:
+    """Wrappers, each in the version that a crawl would use, and the records of tables.
+
+    The first says what is wanted, so the types of its headings go in `types`.
+    """
     from wrapspiders.store.versions import current_wrapper
 
-    for reference in references:
-        if reference.lower().endswith(TABLE_SUFFIXES):
-            table = read_table(locate(reference))
+    for number, reference in enumerate(references):
+        if is_table(file := locate(reference)):
+            table = read_table(file)
             for row in table.rows:
-                yield {name: from_cell(own) if table.is_csv else own for name, own in row.values.items()}
+                cells = without_types(row.values.items(), {} if number or types is None else types)
+                yield labels_from_cells(cells) if table.is_csv else dict(cells)
         else:
             yield current_wrapper(settings, reference)
 
@@ -73,7 +79,9 @@ def seeker_for(args: argparse.Namespace, settings: Settings) -> Seeker:
             fields = load_object(fields)
         except (ImportError, NameError, ValueError) as error:
             raise WrapperError(f"cannot load the item class {fields}: {error}") from None
-    return Seeker(list(read_like(args.like, settings)), fields, given_types(vars(args).get("types", [])))
+    types: dict[str, str] = {}
+    like = list(read_like(args.like, settings, None if fields else types))
+    return Seeker(like, fields, types | given_types(vars(args).get("types", [])))
 
 
 def seek(sources: Sequence[str], args: argparse.Namespace, settings: Settings, count: int) -> None:
