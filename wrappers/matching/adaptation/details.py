@@ -226,11 +226,16 @@ class _Search:
 
 
 def _is_fuller(one: Rated, other: Rated) -> bool:
-    """Whether a list is another with more items in the same markup, or has its one text item by item."""
-    if len(one.pieces) <= len(other.pieces) or one.score < other.score - 4:
+    """Whether a list is another with more items, or on more pages, or has its one text item by item."""
+    if len(one.pieces) <= len(other.pieces) or one.score < other.score - other.weight("shared") - 4:
         return False
     if set(other.pieces) < set(one.pieces):
-        return {piece.kind for piece in one.pieces} == {piece.kind for piece in other.pieces}
+        is_on_more_pages = all(
+            own == theirs for own, theirs in zip(one.cells, other.cells, strict=True) if theirs
+        )
+        is_as_named = one.weight(*WITNESSES) > max(NEEDED, other.weight(*WITNESSES) - 0.5)
+        kinds = [{piece.kind for piece in column.pieces} for column in (one, other)]
+        return kinds[0] == kinds[1] or (is_on_more_pages and is_as_named)
     pairs = zip(one.cells, other.cells, strict=True)
     is_same = all(
         terms_of(" ".join(texts_of(own))) == terms_of(" ".join(texts_of(theirs))) for own, theirs in pairs

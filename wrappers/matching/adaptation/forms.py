@@ -27,7 +27,8 @@ _NUMBER = re.compile(_FIGURE)
 _WHOLE_NUMBER = re.compile(rf"(?<![\w/-]){_FIGURE}(?![/-]?[A-Za-z]*\d)")  # and no part of a code
 _DATE = re.compile(
     r"\b(?:\d+|an?) (?:second|minute|hour|day|week|month|year)s? ago\b|"
-    rf"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day, )?(?:\d{{4}}-\d\d-\d\dT[\d:.+Z-]+"
+    rf"(?:\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?"
+    rf"(?:\d{{4}}-\d\d-\d\dT[\d:.+Z-]+"
     rf"|\d{{4}} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
     rf"|\b\d\d?\.? (?:de )?{LETTER}{{3,12}}\.?,? (?:de )?(?:19|20)\d\d\b"
     rf"|(?<![\w/.-]){DATE}(?: \d\d\b(?!:))?(?![\w/-])|\b{LETTER}{{3,10}}\.? (?:\d\d?, )(?:19|20)\d\d\b"
