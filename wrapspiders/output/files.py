@@ -78,9 +78,8 @@ def is_stream(path: Path) -> bool:
     """Whether it is a device, a pipe or a descriptor of this process, which no other file can replace."""
     if os.path.abspath(path).startswith(_DESCRIPTORS):
         return True
-    return (path.exists() and not path.is_file()) or (
-        path.is_symlink() and is_stream(path.parent / path.readlink())
-    )
+    is_linked = path.is_symlink() and path.exists() and is_stream(path.parent / path.readlink())
+    return is_linked or (path.exists() and not path.is_file())
 
 
 def new_draft(target: Path) -> Path:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from wrapspiders.tables.cells import ABSENT, from_cell, to_cell
 from wrapspiders.tables.reader import Table, column_name, read_table
 
 _LIST_MARK = "[]"
+_TYPO = 0.85  # the likeness from which a word is a type, misspelt
 _TYPED_HEADING = re.compile(
     rf"(?P<name>.+?)_?(?P<list>\[\])?_?:_?(?P<type>(?i:{'|'.join(TYPE_NAMES)})(?::.+?)?)_?(?P<late_list>\[\])?"
 )
@@ -51,7 +53,7 @@ def read_typed_examples(
 def without_types(cells: Iterable[tuple[str, Any]], types: dict[str, str]) -> Iterator[tuple[str, Any]]:
     """The cells, with a heading such as `price:number` cut to its name. The type is put in `types`.
 
-    After a colon, any other word is part of the name, as in `og:title`.
+    After a colon, any unlike word is part of the name, as in `og:title`.
     """
     for heading, cell in cells:
         if typed := _TYPED_HEADING.fullmatch(heading):
@@ -59,6 +61,8 @@ def without_types(cells: Iterable[tuple[str, Any]], types: dict[str, str]) -> It
             kind = typed["type"].replace("_", " ")
             if types.setdefault(typed["name"], kind) != kind:
                 raise FormatError(f"{typed['name']} has two types, {types[typed['name']]} and {kind}")
+        elif ":" in heading and (near := get_close_matches(heading.rpartition(":")[2], TYPE_NAMES, 1, _TYPO)):
+            raise FormatError(f"{heading} names no type; did you mean {near[0]}?")
         yield heading, cell
 
 

@@ -52,10 +52,12 @@ class CsvExporter(CsvItemExporter):
             return next(csv.reader(file, self.csv_writer.dialect), [])
 
     def _write_header(self, item: Any) -> None:
-        """Rows that are appended go by the file's own header, or get a new one if it lacks a column."""
-        found = list(dict.fromkeys([*self._columns, *ItemAdapter(item).field_names()]))
-        old = list(map(unquoted, self._old_header))
-        fields = self.fields_to_export = self.fields_to_export or (old if set(found) <= set(old) else found)
+        """Rows that are appended go by the file's own header. One that lacks a column is written anew, with
+        that at its end, so that the first columns mean the same in every row.
+        """
+        old = map(unquoted, self._old_header)
+        found = list(dict.fromkeys([*old, *self._columns, *ItemAdapter(item).field_names()]))
+        fields = self.fields_to_export = self.fields_to_export or found
         header = list(map(to_cell, fields.values() if isinstance(fields, Mapping) else fields))
         if self._wants_header and header != self._old_header:
             self.csv_writer.writerow(header)

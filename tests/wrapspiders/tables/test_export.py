@@ -72,7 +72,7 @@ def test_a_terminal_gets_no_control_sequence():
     [
         ({"city": "York", "title": "Nurse"}, [["Nurse", "York"]]),
         ({"city": "York"}, [["", "York"]]),
-        ({"pay": "9", "title": "Nurse"}, [["pay", "title"], ["9", "Nurse"]]),
+        ({"pay": "9", "title": "Nurse"}, [["title", "city", "pay"], ["Nurse", "", "9"]]),
     ],
 )
 def test_appended_values_never_stand_under_another_heading(tmp_path, item, appended):

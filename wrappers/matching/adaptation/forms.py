@@ -123,8 +123,8 @@ def _after(pattern: re.Pattern[str], text: str) -> tuple[str, str] | None:
     return found and (found[1], found[2])
 
 
-def _after_code(text: str) -> tuple[str, str] | None:
-    found = _CODE.match(text)
+def _rest(opening: re.Pattern[str], text: str) -> tuple[str, str] | None:
+    found = opening.match(text)
     return found and ("", text[found.end() :])
 
 
@@ -146,10 +146,11 @@ _CUTS: Mapping[str, Sequence[Cut]] = {
     "code": [partial(_found, _CODE), partial(_before, " ("), partial(_before, ", ")],
     "words": [
         partial(_after, _BYLINE),
-        _after_code,
+        partial(_rest, _CODE),
         partial(_after, _LAST_CODE),
         _before_last_bracket,
         partial(_before, " - "),
+        partial(_rest, _DATE),
     ],
 }
 
