@@ -96,3 +96,17 @@ def test_a_list_under_its_own_caption_is_absent_where_only_another_list_stands()
     wrapper = wrappers.learn([Example(advisory(1, labels["patched"]), labels)], unlabelled=others)
 
     assert wrapper.extract(others[0]) == [{"name": "Thing 2"}]
+
+
+def test_a_page_that_lacks_one_field_with_its_element_is_still_of_the_kind():
+    def post(number, body):
+        content = f'<div class="entry-content post-content wide-content"><p>{body}</p></div>' * bool(body)
+        return page(number, f"<time>May {number}, 2024</time>{content}")
+
+    labels = [
+        {"title": f"Thing {n}", "date": f"May {n}, 2024", "body": f"All about {BRANDS[n]}."}
+        for n in (1, 2, 3)
+    ]
+    wrapper = wrappers.learn(Example(post(n, one["body"]), one) for n, one in enumerate(labels, 1))
+
+    assert wrapper.extract(post(4, "")) == [{"title": "Thing 4", "date": "May 4, 2024"}]

@@ -67,3 +67,10 @@ def test_written_examples_read_back_without_credentials(tmp_path, name):
         tmp_path / name, {"https://me:secret@shop.example/": record, str(tmp_path / "a.html"): {"n": "1"}}
     )
     assert read_examples(tmp_path / name) == {URL: record, str(tmp_path / "a.html"): {"n": "1"}}
+
+
+def test_a_misspelt_type_is_refused(tmp_path):
+    (file := tmp_path / "examples.csv").write_text("page,og:country,price:numbr\nhttps://a.example/1,NO,5\n")
+
+    with pytest.raises(FormatError, match=r"price:numbr names no type; did you mean number\?"):
+        read_examples(file)
