@@ -1,6 +1,6 @@
 """When no field can be found by what it was, seek them all as on another site: by their names and sorts.
 
-That is weaker proof, so every field must be found with much more confidence than `adapt` asks for.
+That is weaker proof, so every field must be found whole, and with much more confidence than `adapt` asks for.
 """
 
 from collections.abc import Sequence
@@ -39,4 +39,7 @@ def readapt(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
         if not finding.is_kept or finding.candidates[0].count < _LEAST_RECORDS:
             raise RepairError(str(finding))
     found = replace(found, urls=tuple(dict.fromkeys(wrapper.urls + found.urls)), findings=())
-    return inherit(with_profile(found, pages), wrapper)
+    found = with_profile(found, pages)
+    if cut := next((one for one in profile_of(found).fields if any(one.edges) and not one.sort), None):
+        raise RepairError(f"{cut.name}: nothing shows where it ends in its text")
+    return inherit(found, wrapper)
