@@ -295,7 +295,7 @@ def test_mistakes_are_told_in_one_line(scrapy, wrap, site, tmp_path):
     open_shop(site, tmp_path)
     (tmp_path / "out.jsonl").write_text("{}\n")
     run = scrapy.wrap("crawl", "books.json", site.url(), "--changes", "-O", "out.jsonl")
-    assert (run.code, "changes need a table and a key" in run.out, site.paths) == (1, True, [])
+    assert (run.code, "needs --table NAME and --key" in run.err, site.paths) == (1, True, [])
     assert (tmp_path / "out.jsonl").read_text() == "{}\n"
     crawl = ["crawl", "rows.json", site.url(), "--key", "page"]
     assert "--key needs --table" in wrap(*crawl).error
