@@ -37,13 +37,19 @@ class Finding:
     def evidence(self) -> tuple[str, ...]:
         return self.candidates[0].evidence if self.candidates else ()
 
+    @property
+    def doubt(self) -> str:
+        """Why the field may not be what was found, with its candidates."""
+        guess = f"it may be {self._values(3)}" if self.candidates else "nothing looks like it"
+        return "; ".join(filter(None, [self.reason, guess]))
+
+    def _values(self, most: int) -> str:
+        return " or ".join(f"{one.values[0][:60]!r} ({one.confidence:.0%})" for one in self.candidates[:most])
+
     def __str__(self) -> str:
-        shown = self.candidates[: 1 if self.is_kept else 3]
-        values = " or ".join(f"{one.values[0][:60]!r} ({one.confidence:.0%})" for one in shown)
         if self.is_kept:
-            return f"{self.field}: {values}: {'; '.join(self.evidence)}"
-        guess = f"it may be {values}" if values else "nothing looks like it"
-        return f"{self.field} is left out: {'; '.join(filter(None, [self.reason, guess]))}"
+            return f"{self.field}: {self._values(1)}: {'; '.join(self.evidence)}"
+        return f"{self.field} is left out: {self.doubt}"
 
 
 class MatchError(LearningError):

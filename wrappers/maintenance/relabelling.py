@@ -36,6 +36,14 @@ Told: TypeAlias = Mapping[str, str]  # for a field's name, a value that the user
 _NO_SIGNS, _SURE = Signs(0, 0, 0, 0, 0), 9.0
 
 
+class TracelessError(RepairError):
+    """A field has no candidate, so any other refusal tells the user more."""
+
+
+class RivalryError(RepairError):
+    """Two amounts or two whole lists may be what is sought, and no weaker proof can tell them apart."""
+
+
 @dataclass(frozen=True)
 class Relabelling:
     outlines: Sequence[PageSlots]
@@ -47,26 +55,15 @@ class Relabelling:
 
 
 def relabel(
-    wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection], told: Told
+    wrapper: Wrapper, pages: Sequence[Page], inspections: Sequence[Inspection], told: Told, jointly: bool
 ) -> Relabelling:
     """Raises RepairError unless each field is found with proof, or is optional and shown to be gone."""
     search = _Search(wrapper, pages, inspections, told)
     fields = profile_of(wrapper).fields
-    postponed = []
-    for field in fields:
-        try:
-            search.find(field)
-        except RepairError:
-            postponed.append(field)  # until the others have taken their columns and counted the records
-    try:
-        for field in postponed:
-            search.find(field, is_retry=True)
-        for field in fields:
-            search.keep_apart(field)
-        _require_distinct(fields, search.chosen)
-    except RepairError:
-        if not search.find_jointly():
-            raise
+    if jointly:
+        search.find_jointly()
+    else:
+        search.find_each()
     columns = {field.path: search.chosen[field.path].place for field in fields if field.path in search.chosen}
     is_certain = all(
         rating.proof + rating.signs.tags / 2 + min(rating.fit, 0) >= 3 for rating in search.chosen.values()
@@ -105,7 +102,20 @@ class _Search:
         self.chosen: dict[Path, Rating] = {}
         self.unharmed: set[Path] = set()
 
-    def find(self, field: Field, is_retry: bool = False) -> None:
+    def find_each(self) -> None:
+        fields, postponed = self._profile.fields, []
+        for field in fields:
+            try:
+                self._find(field)
+            except RepairError:
+                postponed.append(field)  # until the others have taken their columns and counted the records
+        for field in postponed:
+            self._find(field, is_retry=True)
+        for field in fields:
+            self._keep_apart(field)
+        _require_distinct(fields, self.chosen)
+
+    def _find(self, field: Field, is_retry: bool = False) -> None:
         by_rules, is_accused = self._by_rules(field.path), field.name in self._accused
         if field.name in self._told:
             self.chosen[field.path] = self._as_told(field, by_rules)
@@ -116,11 +126,11 @@ class _Search:
         elif mended := self._amended(field):
             self.chosen[field.path] = Rating(mended, mended.places[0], 0, None, _NO_SIGNS, _SURE, _SURE)
         elif doubt := self._rivalry(field):
-            raise RepairError(f"{field.name}: nothing shows which is right, {doubt}")
+            raise RivalryError(f"{field.name}: nothing shows which is right, {doubt}")
         else:
             self._search(field, by_rules, self._unlike(field) if is_retry else ())
 
-    def keep_apart(self, field: Field) -> None:
+    def _keep_apart(self, field: Field) -> None:
         """Now that the others are found, take from the field's column whatever holds their values."""
         if field.path not in self.chosen or field.path in self.unharmed or field.name in self._told:
             return
@@ -163,10 +173,9 @@ class _Search:
             if rating.candidate.rules >= {"first", *by_rules}:
                 self.unharmed.add(field.path)
         elif "first" in by_rules or not _is_gone(field, self._pages, self.scene.known_for(field)):
-            doubts = (sign.doubt for found in self._inspections for sign in signs_against(field, found))
-            reasons = (f"nothing settles {doubt}" for doubt in doubts)
-            reason = next(reasons, f"nothing shows where the pages have {expected_values(field)}")
-            raise RepairError(f"{field.name}: {reason}")
+            if signs := [sign for found in self._inspections for sign in signs_against(field, found)]:
+                raise RepairError(f"{field.name}: nothing settles {signs[0].doubt}")
+            raise TracelessError(f"{field.name}: nothing shows where the pages have {expected_values(field)}")
 
     def _as_told(self, field: Field, by_rules: Mapping[str, Slot]) -> Rating:
         """The best column that has the user's value. The remembered ones may well be the former."""
@@ -177,19 +186,13 @@ class _Search:
             raise RepairError(f"{field.name}: no page shows {quote(self._told[field.name])} as a value")
         return max(ratings, key=lambda rating: rating.fit + rating.signs.total / 4)
 
-    def find_jointly(self) -> bool:
-        """Whether all the fields of a plain list could be found together."""
+    def find_jointly(self) -> None:
+        """Find all the fields of a plain list together."""
         fields = self._profile.fields
-        nodes = [node for _, node in self._wrapper.layouts[0].record.fields]
-        if not self._wrapper.is_list or not all(
-            isinstance(node, Value) and not node.heading for node in nodes
-        ):
-            return False
-        if any(self._rivalry(field) for field in fields if field.name not in self._told):
-            return False
         candidates = [(field, self._candidates(field, self._by_rules(field.path))) for field in fields]
-        self.chosen, self.unharmed = match_jointly(candidates, self.scene), set()
-        return bool(self.chosen)
+        self.chosen = match_jointly(candidates, self.scene)
+        if not self.chosen:
+            raise TracelessError("no columns suit all the fields")
 
     def _candidates(self, field: Field, by_rules: Mapping[str, Slot]) -> list[Contender]:
         known = self.scene.known_for(field)

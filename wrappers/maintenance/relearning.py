@@ -32,11 +32,11 @@ _LONG_LIST = 5  # records, which are as good as so many pages
 Inspected: TypeAlias = Sequence[tuple[Page, Inspection]]
 
 
-def relearn(wrapper: Wrapper, inspected: Inspected, told: Told) -> Wrapper:
+def relearn(wrapper: Wrapper, inspected: Inspected, told: Told, jointly: bool = False) -> Wrapper:
     """A wrapper of one layout, with the old one's fields. Raises RepairError."""
     inspected = _within_budget(wrapper, inspected, told)
     pages = [page for page, _ in inspected]
-    found = relabel(wrapper, pages, [inspection for _, inspection in inspected], told)
+    found = relabel(wrapper, pages, [inspection for _, inspection in inspected], told, jointly)
     if len(pages) < 2 and not _is_enough(wrapper, found):
         raise RepairError("one page proves nothing unless it is a known one; give more pages")
     root = wrapper.layouts[0].root

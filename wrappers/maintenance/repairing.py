@@ -7,28 +7,30 @@ no result.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from wrappers.editing import drop_fields
 from wrappers.errors import RepairError
-from wrappers.maintenance.hosting import Hosts, check_hosted, hosts_of, with_hosted
+from wrappers.maintenance.hosting import check_hosted, hosts_of, with_hosted
 from wrappers.maintenance.inspection import inspect_page, profile_of
 from wrappers.maintenance.layouts import combine, inherit
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.maintenance.proof import require_proof, with_acquittals
-from wrappers.maintenance.readapting import is_unrecognisable, readapt
-from wrappers.maintenance.relabelling import Told
+from wrappers.maintenance.readapting import may_readapt, readapt
+from wrappers.maintenance.relabelling import RivalryError, Told, TracelessError
 from wrappers.maintenance.relearning import Inspected, relearn
 from wrappers.maintenance.retyping import tidied, with_types_of, without_currencies
 from wrappers.maintenance.verification import as_pages, judge
-from wrappers.matching.recognition.joint import RivalListsError
-from wrappers.pages import Page, PageLike
+from wrappers.pages import PageLike
 from wrappers.profile.building import with_profile
+from wrappers.rules.catalog import Value
 from wrappers.rules.wrapper import Wrapper
 
 _MOST_PAGES = 40
 _FEW = 2  # unusual pages, which any healthy site may have
+
+_Learner = Callable[[Wrapper, Inspected, Told], Wrapper]
 
 
 def repair(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | None = None) -> Wrapper:
@@ -58,39 +60,45 @@ def _repair_rules(wrapper: Wrapper, pages: Iterable[PageLike], values: Told | No
     if _works(wrapper, inspected):
         return wrapper
     refusals = []
-    for attempt in _attempts(wrapper, inspected, told):
-        try:
-            require_proof(wrapper, repaired := attempt(), inspected, told)
-        except RepairError as refusal:
-            refusals.append(refusal)
-        else:
-            return repaired
-    raise refusals[0]
+    for learn in _learners(wrapper, inspected):
+        for attempt in _attempts(learn, wrapper, inspected, told):
+            try:
+                require_proof(wrapper, repaired := attempt(), inspected, told)
+            except RepairError as refusal:
+                refusals.append(refusal)
+            else:
+                return repaired
+        if any(isinstance(refusal, RivalryError) for refusal in refusals):
+            break
+    raise min(refusals, key=lambda refusal: isinstance(refusal, TracelessError))
 
 
-def _attempts(wrapper: Wrapper, inspected: Inspected, told: Told) -> Iterator[Callable[[], Wrapper]]:
-    if hosts := hosts_of(wrapper):
-        yield lambda: _by_hosts(wrapper, hosts, [page for page, _ in inspected])
-        return
+def _attempts(
+    learn: _Learner, wrapper: Wrapper, inspected: Inspected, told: Told
+) -> Iterator[Callable[[], Wrapper]]:
     changed, rest = _by_layout(wrapper, inspected)
-    if changed and rest:
+    if changed and rest and learn is not _by_hosts:
         old = wrapper if profile_of(wrapper).pages else with_profile(wrapper, [page for page, _ in rest])
-        yield lambda: _for_both(relearn(old, changed, told), old, changed, rest)
-    yield lambda: _anew(wrapper, inspected, told)  # those that look unharmed may have changed too
+        yield lambda: _for_both(learn(old, changed, told), old, changed, rest)
+    yield lambda: learn(wrapper, inspected, told)  # those that look unharmed may have changed too
 
 
-def _anew(wrapper: Wrapper, inspected: Inspected, told: Told) -> Wrapper:
-    try:
-        return relearn(wrapper, inspected, told)
-    except RepairError as refusal:
-        if not (told or isinstance(refusal, RivalListsError)) and is_unrecognisable(wrapper, inspected):
-            with suppress(RepairError):
-                return readapt(wrapper, [page for page, _ in inspected])
-        raise
+def _learners(wrapper: Wrapper, inspected: Inspected) -> Iterator[_Learner]:
+    """The ways to find the fields again, from the one with the best proof."""
+    if hosts_of(wrapper):
+        yield _by_hosts
+        return
+    yield relearn
+    if may_readapt(wrapper, inspected):
+        yield readapt
+    nodes = (node for _, node in wrapper.layouts[0].record.fields)
+    if wrapper.is_list and all(isinstance(node, Value) and not node.heading for node in nodes):
+        yield partial(relearn, jointly=True)
 
 
-def _by_hosts(wrapper: Wrapper, hosts: Hosts, pages: list[Page]) -> Wrapper:
+def _by_hosts(wrapper: Wrapper, inspected: Inspected, _told: Told) -> Wrapper:
     """Repair the other fields, and let those of text rules follow them. Text rules are not relearned."""
+    hosts, pages = hosts_of(wrapper), [page for page, _ in inspected]
     names = list(map(".".join, hosts))
     others = drop_fields(wrapper, names)
     if (repaired := repair(others, pages)) is others:

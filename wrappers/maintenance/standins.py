@@ -22,21 +22,21 @@ def require_no_stand_in(
     """
     before = {field.path: field for field in old.fields}
     captioned = [(before[field.path], field) for field in new.fields if field.captions]
-    strange = [(was, now) for was, now in captioned if not _is_called_by_name(was, now)]
+    strange = [(was, now) for was, now in captioned if not is_called_by_name(was, now)]
     for was, now in strange if len(captioned) - len(strange) >= _NAMED else ():
         is_kept = all(values_of(a.records, was.path) == values_of(b.records, was.path) for a, b in pairs)
         is_kept |= not set(was.echoes).isdisjoint(now.echoes)
-        is_vouched = is_kept or was.name in told or _has_known_values(was, old, [after for _, after in pairs])
+        is_vouched = is_kept or was.name in told or has_known_values(was, old, [after for _, after in pairs])
         if not (is_vouched or was.sort == "date" or was.known_links):  # these have their sort for proof
             raise RepairError(f"{was.name}: nothing shows that it is what stands under {now.captions[0]!r}")
 
 
-def _is_called_by_name(was: Field, now: Field) -> bool:
+def is_called_by_name(was: Field, now: Field) -> bool:
     is_captioned = any(same_caption(one, other) for one in was.captions for other in now.captions)
     return is_captioned or any(names_field(text, was.path[-1]) for text in (*now.captions, now.names))
 
 
-def _has_known_values(field: Field, profile: Profile, inspections: Sequence[Inspection]) -> bool:
+def has_known_values(field: Field, profile: Profile, inspections: Sequence[Inspection]) -> bool:
     """Whether most of those on the known pages are found again, or on any page if they name their records."""
     found = {
         (one.url, value[:KNOWN_CHARACTERS])

@@ -140,3 +140,38 @@ def test_an_article_stays_whole_when_it_loses_its_own_element():
     wrapper = wrappers.learn(map(wrappers.Example, old[:3], records), old[3:])
 
     assert [wrappers.repair(wrapper, new).extract(one) for one in new[3:5]] == [[one] for one in records[3:5]]
+
+
+def test_a_list_whose_dates_headed_its_groups_is_repaired_to_a_table():
+    old, new = decisions(1), decisions(3)
+    for number, record in enumerate(old):
+        record["date"] = old[number - number % 3]["date"]
+    groups = (
+        f"<h3>{old[n]['date']}</h3>{table(old[n : n + 3], ('docket', 'name'), has_head=False)}"
+        for n in range(0, 12, 3)
+    )
+    wrapper = wrappers.learn([wrappers.Example(page("".join(groups)), wanted(old))])
+    changed = page(table(new, ("date", "judge", "name", "docket")))
+
+    assert wrappers.repair(wrapper, [changed]).extract(changed) == wanted(new)
+
+
+def test_a_refusal_names_the_field_that_has_gone():
+    wrapper = wrappers.learn([wrappers.Example(page(table(decisions(1))), wanted(decisions(1)[:3]))])
+    card = '<div class="c"><h4><a href="{url}">{name}</a></h4><p>{date}</p><i>{judge}</i></div>'
+    changed = page("".join(card.format(**one) for one in decisions(3)))
+
+    with pytest.raises(wrappers.RepairError, match=r"^docket: "):
+        wrappers.repair(wrapper, [changed])
+
+
+def test_of_two_new_lists_that_suit_the_fields_neither_is_taken():
+    wrapper = wrappers.learn([wrappers.Example(page(table(decisions(1))), wanted(decisions(1)[:3]))])
+    item = '<li><a href="{url}">{name}</a> <b>{docket}</b> <u>{date}</u></li>'
+    card = '<div class="c"><i>{docket}</i><h4><a href="{url}">{name}</a></h4><p>{date}</p></div>'
+    items, cards = (
+        "".join(form.format(**one) for one in decisions(seed)) for form, seed in ((item, 3), (card, 4))
+    )
+
+    with pytest.raises(wrappers.RepairError):
+        wrappers.repair(wrapper, [page(f"<ul>{items}</ul><section>{cards}</section>")])

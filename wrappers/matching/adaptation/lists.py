@@ -46,6 +46,15 @@ class Table:
     matches: list[Match]
     score: float
 
+    def is_rivalled_by(self, other: "Table") -> bool:
+        """Whether another list has the same fields in other records, and is not much the shorter."""
+        pairs = [(own.kept, theirs.kept) for own, theirs in zip(self.matches, other.matches, strict=True)]
+        return 3 * len(other.pages) >= len(self.pages) and all(
+            theirs and set(map(START, own.pieces)).isdisjoint(map(START, theirs.pieces))
+            for own, theirs in pairs
+            if own
+        )
+
 
 def match_list(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Table]:
     """The ways to read the pages as a list of these fields, the best first."""
@@ -63,13 +72,17 @@ def match_list(raters: Sequence[Rater], slots: Sequence[Slot]) -> list[Table]:
 
 
 def _is_finer(one: Table, other: Table) -> bool:
-    """Whether a table has the other's values and more: the other takes a group of records for one."""
-    if len(one.pages) < 1.2 * len(other.pages):
+    """Whether a table has the other's values and more: the other misses records, or takes a group for one."""
+    if len(one.pages) <= len(other.pages):
         return False
     pairs = [
         (own.kept, theirs.kept) for own, theirs in zip(one.matches, other.matches, strict=True) if theirs.kept
     ]
     covering = [own for own, theirs in pairs if own and _covers(own, theirs) and own.score > theirs.score - 1]
+    if len(one.pages) < 1.2 * len(other.pages):  # a few more must be whole, which a header or a total is not
+        return len(covering) == len(pairs) and all(
+            own and len(own.pieces) > len(theirs.pieces) for own, theirs in pairs
+        )
     is_as_full = sum(bool(match.kept) for match in one.matches) >= len(pairs)
     is_as_full &= all(own.weight("absent") > theirs.weight("absent") - 0.5 for own, theirs in pairs if own)
     return is_as_full and len(covering) >= max(len(pairs) - 1, min(2, len(one.matches)))

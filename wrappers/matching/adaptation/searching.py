@@ -1,7 +1,7 @@
 """Find the fields of a catalog tree on some pages, and put their values together as labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, TypeAlias
 
@@ -87,7 +87,7 @@ class Site:
         return [Rater(want, wants, self.settings, self._shared) for want in wants]
 
     def _list(self, listing: Listing, path: Path, wants: Sequence[Want]) -> Found:
-        table = next(iter(self.tables(wants)), Table([], [Match([]) for _ in wants], 0))
+        table, *others = self.tables(wants) or [Table([], [Match([]) for _ in wants], 0)]
         pairs = list(zip(wants, table.matches, strict=True))
         columns = {want.path: best.cells for want, match in pairs if (best := match.best(self._least))}
         labels: list[list[Any]] = [[] for _ in self.pages]
@@ -99,7 +99,14 @@ class Site:
             if start < ends.setdefault(page, gap):
                 record = assemble(listing.item, cells, self._outlines[page], path)
                 labels[page].append(_only(record, [own[len(path) :] for own in columns]))
-        return Found(labels, [self._finding(*pair, table.pages) for pair in pairs])
+        findings = [self._finding(*pair, table.pages) for pair in pairs]
+        if rival := next((other for other in others if table.is_rivalled_by(other)), None):
+            theirs = (tuple(self._proposals(match, rival.pages))[:1] for match in rival.matches)
+            findings = [
+                replace(one, candidates=one.candidates + more) if one.is_kept else one
+                for one, more in zip(findings, theirs, strict=True)
+            ]
+        return Found(labels, findings)
 
     def _finding(self, want: Want, match: Match, pages: Sequence[int]) -> Finding:
         return Finding(want.name, match.best(self._least) is not None, tuple(self._proposals(match, pages)))

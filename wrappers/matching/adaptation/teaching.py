@@ -8,7 +8,7 @@ from typing import Any
 
 from wrappers.editing import drop_fields
 from wrappers.errors import LearningError, WrapperError
-from wrappers.examples import Example
+from wrappers.examples import Example, Listed
 from wrappers.findings import Finding, MatchError
 from wrappers.induction.learn import induce
 from wrappers.induction.types.prices import with_currency
@@ -122,7 +122,7 @@ def _size(label: Any) -> int:
 
 
 def _first(label: Any, most: int) -> Any:
-    return label[:most] if isinstance(label, list) else label
+    return Listed(label[:most], goes_on=True) if isinstance(label, list) and len(label) > most else label
 
 
 def _first_taught(labels: Sequence[Any], filled: Sequence[int]) -> list[int]:

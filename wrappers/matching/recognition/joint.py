@@ -13,7 +13,6 @@ from dataclasses import replace
 from itertools import combinations, product
 from statistics import fmean
 
-from wrappers.errors import RepairError
 from wrappers.matching.recognition.candidates import Contender, Scene, has_same_days
 from wrappers.matching.recognition.evidence import MARGIN, Rating, SlotRater, agreement
 from wrappers.profile.model import Field, Path
@@ -28,10 +27,6 @@ _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|rtf|zip|mp3)\b|download|document|attac
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 
 _Way = tuple[float, Sequence[Rating]]
-
-
-class RivalListsError(RepairError):
-    """The pages have two lists that suit the fields, and nothing says which is wanted."""
 
 
 def match_jointly(
@@ -57,7 +52,7 @@ def _leading(ways: Sequence[_Way], raters: Sequence[SlotRater]) -> Sequence[Rati
         pairs = zip(raters, best, way, strict=True)
         ties = [rater.tie(own, rival) for rater, own, rival in pairs if _differs(rival, own)]
         if ties and (score > total - MARGIN or _is_second_list(way, best)):
-            raise RivalListsError(*ties[0].args) if len(ties) == len(way) else ties[0]
+            raise ties[0]
     for score, way in ways:
         if score > total - 3 * MARGIN and all(map(_is_fuller, way, best)):
             best = way
