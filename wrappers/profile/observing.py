@@ -13,7 +13,7 @@ from wrappers.profile.model import Path, leaf_nodes
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.scanner import Scanner, scanner_for
+from wrappers.rules.runtime.scanner import LayoutScanner, Scanner, scanner_for
 from wrappers.rules.typed import holders_of
 from wrappers.rules.wrapper import Wrapper
 
@@ -81,10 +81,10 @@ class _LayoutObserver:
         self._wrapper = Wrapper((layout,))
         self._is_list = isinstance(root, Listing)
         self._listed = frozenset(name for name, node in layout.record.fields if isinstance(node, Listing))
-        self._cutter = (
-            Cutter(root) if isinstance(root, Listing) and not (root.whisk or layout.layer) else None
-        )
-        self._record = self._cutter and scanner_for(layout.record, True, self._cutter.yields_script)
+        self._list = self._record = None
+        if isinstance(root, Listing) and not (root.whisk or layout.layer):
+            self._list = LayoutScanner(layout)
+            self._record = scanner_for(layout.record, True, Cutter(root).yields_script)
         if isinstance(root, Group):
             parts = {name: Layout(Group(((name, node),))) for name, node in root.fields}
         else:
@@ -94,19 +94,17 @@ class _LayoutObserver:
         }
 
     def observe(self, page: Page) -> Observation | None:
-        if not (self._cutter and self._record):
+        if not (self._list and self._record):
             located = self._wrapper.locate(page)
             return (
                 Observation(page, copied(located), located[0], self._seconds, self._is_list, self._listed)
                 if located
                 else None
             )
-        if not (records := self._wrapper.extract(page)):
+        records, spans = self._list.listed(page)
+        if not records:
             return None
-        # Locating all the records of a list would cost several times more.
-        spans = self._cutter.spans(page.text, 0, len(page.text))
-        spans = spans if len(spans) == len(records) else self._wrapper.record_spans(page)
-        first = self._record.one(page, *spans[0]) if spans else {}
+        first = self._record.one(page, *spans[0])  # locating all the records would cost several times more
         return Observation(page, records, first, self._seconds, True, self._listed, spans, self._record)
 
 

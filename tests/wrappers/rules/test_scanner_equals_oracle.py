@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import compress
 from unittest.mock import patch
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support import oracle
 from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
 from wrappers.rules.catalog import MOVING_VERBS, Group, Layout, Listing, Rule, Step, Value, Verb
+from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
@@ -208,6 +210,19 @@ def fields_into(draw, record):
 impatient = patch("wrappers.rules.runtime.stocks.PATIENCE", 1)
 
 
+@settings(max_examples=12)
+@given(st.integers())
+def test_long_items_are_what_the_interpreter_finds(seed):
+    draw = random.Random(seed)
+    record = some_record(draw)
+    fields, each = fields_into(draw, record), Rule((Step(Verb.SKIP_UNTIL, (Tag("hr"),)),))
+    pieces = [piece for _ in range(8) for piece in [Piece("<hr>", "open", "hr"), *varied_copy(draw, record)]]
+    pieces.append(Piece(".", "text", ".", space=" "))
+    expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+    with patch("wrappers.rules.runtime.ways._LONG", 0):
+        assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
+
+
 @pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD, "tag to tag"])
 @settings(max_examples=8)
 @given(st.integers())
@@ -229,6 +244,8 @@ def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
             expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
             page = oracle.render(pieces)
             assert wrapper.extract(page) == list(filter(None, expected)), f"{wrapper}\n{page}"
+            cut = Cutter(wrapper.layouts[0].root).spans(page, 0, len(page))
+            assert wrapper.record_spans(page) == list(compress(cut, expected))
 
 
 @settings(max_examples=15)

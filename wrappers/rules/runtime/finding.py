@@ -59,6 +59,7 @@ class Finder:
             self._find, self._needle = str.find, self.literal  # folded, all such words look alike
         elif not self._needle and len(landmark) == 1 and isinstance(tag := landmark[0], Tag) and tag.name[1:]:
             self._needle, self._tags_back = encoded(f"</{tag.name}" if tag.closing else f"<{tag.name}"), 0
+        self.jumps = bool(self._needle)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

@@ -1,8 +1,7 @@
 """The one scanner that runs every class of wrapper: the catalog tree, compiled."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, pairwise
+from collections.abc import Sequence
+from itertools import accumulate, compress, pairwise
 from typing import Any, Protocol
 
 from wrappers.examples import Record
@@ -84,44 +83,43 @@ class ValueScanner:
             return list(accumulate([self.one(page, *gap) for gap in gaps], _latest))
         if self._locates:
             return [self.one(page, *span) for span in items.spans]
-        (_, decode), *others = self._ways
-        values = decode_all(self._raws(page.text, items), plain_text if page.plain else decode)
-        for way, decode in others if not all(values) else ():
-            numbers = [number for number, value in enumerate(values) if not value]
-            raws = [_raw(way, page.text, items.span(number)) for number in numbers]
+        values = decode_all(self._raws(page, items), plain_text if page.plain else self._ways[0][1])
+        for way, decode in self._ways[1:]:
+            if all(values):
+                break
+            numbers, spans = [number for number, value in enumerate(values) if not value], items.spans
+            raws = way.texts(page, [spans[number] for number in numbers])
             for number, value in zip(
                 numbers, decode_all(raws, plain_text if page.plain else decode), strict=True
             ):
                 values[number] = value
         return absolute_links(values, page) if self._value.link else values
 
-    def _raws(self, text: str, items: Items) -> list[str]:
+    def _raws(self, page: Page, items: Items) -> list[str]:
         """What the first rule finds in each item."""
         way = self._ways[0][0]
         raws: list[Any]
         if way.column is not None:
-            raws = _raws_in(way.rest, text, plain_cells(way.column, text, items.spans))
+            raws = _raws_in(way.rest, page, list(plain_cells(way.column, page.text, items.spans)))
         elif self._group not in items.groups:
-            return [_raw(way, text, span) for span in items.spans]
+            return way.texts(page, items.spans)
         elif way.rest:
-            raws = _raws_in(way.rest, text, items.places(self._group))
+            raws = _raws_in(way.rest, page, items.places(self._group))
         else:
             raws = items.texts(self._group)
-        if all(raws):
+        if all(raws) or None not in raws:
             return raws
-        return [
-            _raw(way, text, items.span(number)) if raw is None else raw for number, raw in enumerate(raws)
-        ]
+        unknown = [span for span, raw in zip(items.spans, raws, strict=True) if raw is None]
+        found = iter(way.texts(page, unknown))
+        return [next(found) if raw is None else raw for raw in raws]
 
 
-def _raw(way: Way, text: str, span: Span) -> str:
-    found = way.near(text, *span)
-    return text[found[0] : found[1]] if found else ""
-
-
-def _raws_in(way: Way | None, text: str, places: Iterable[Span]) -> list[Any]:
-    """What a rule finds in each place that is known or, with no rule, all of it."""
-    return [None if at[0] < 0 else _raw(way, text, at) if way else text[at[0] : at[1]] for at in places]
+def _raws_in(way: Way | None, page: Page, places: list[Span]) -> list[Any]:
+    """What a rule finds in each place or, with no rule, all of it; None where the place is not known."""
+    known = [place for place in places if place[0] >= 0]
+    raws = way.texts(page, known) if way else [page.text[start:end] for start, end in known]
+    found = iter(raws)
+    return raws if len(known) == len(places) else [next(found) if at >= 0 else None for at, _ in places]
 
 
 def _latest(earlier: str, heading: str) -> str:
@@ -174,38 +172,45 @@ class GroupScanner:
 
 class ListingScanner:
     def __init__(self, listing: Listing, locates: bool, in_script: bool) -> None:
-        self.cutter = Cutter(listing)
-        self.item = scanner_for(listing.item, locates, in_script or self.cutter.yields_script)
-        self._locates = locates
-
-    @cached_property
-    def _stencils(self) -> ListStencils:
-        assert isinstance(self.item, ValueScanner | GroupScanner)
-        return ListStencils(self.cutter, self.item.fields)
+        self._cutter = Cutter(listing)
+        item = self._item = scanner_for(listing.item, locates, in_script or self._cutter.yields_script)
+        self._in_columns = item if isinstance(item, ValueScanner | GroupScanner) else None
+        self._stencils: ListStencils | None = None
+        if self._in_columns and not locates:
+            self._stencils = ListStencils(self._cutter, self._in_columns.fields)
 
     def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> list[Any]:
-        return self.many(page, [(low, high)])[0]
+        self._cut(page, low, high, items := Items())
+        return list(filter(None, self._read(page, items)))
 
     def many(self, page: Page, spans: Sequence[Span]) -> list[list[Any]]:
-        text, items, edges = page.text, Items(), [0]
-        item = self.item if isinstance(self.item, ValueScanner | GroupScanner) else None
-        stencils = self._stencils if item and not (page.plain or self._locates) else None
+        items, edges = Items(), [0]
         for low, high in spans:
-            if stencils:
-                stencils.cut(text, low, high, items)
-            else:
-                items.add(self.cutter.spans(text, low, high))
+            self._cut(page, low, high, items)
             edges.append(len(items.matches))
-        if stencils:
-            stencils.fit(text, items)
-        found = (
-            []
-            if not items.matches
-            else item.of_items(page, items)
-            if item
-            else self.item.many(page, items.spans)
-        )
+        found = self._read(page, items)
         return [list(filter(None, found[first:last])) for first, last in pairwise(edges)]
+
+    def with_spans(self, page: Page, low: int, high: int) -> tuple[list[Any], list[Span]]:
+        """What `one` gives, and the stretch of each of its items."""
+        self._cut(page, low, high, items := Items())
+        found = self._read(page, items)
+        return list(filter(None, found)), list(compress(items.spans, found))
+
+    def _cut(self, page: Page, low: int, high: int, items: Items) -> None:
+        if self._stencils and not page.plain:
+            self._stencils.cut(page.text, low, high, items)
+        else:
+            items.add(self._cutter.spans(page.text, low, high))
+
+    def _read(self, page: Page, items: Items) -> list[Any]:
+        if not items.matches:
+            return []
+        if self._stencils and not page.plain:
+            self._stencils.fit(page.text, items)
+        return (
+            self._in_columns.of_items(page, items) if self._in_columns else self._item.many(page, items.spans)
+        )
 
 
 def _stands_inert(mark: Finder, text: str) -> bool:
@@ -261,7 +266,10 @@ class LayoutScanner:
             return self._root.frame_spans(page) if self.fits(page.text) else []
         if not isinstance(self._root, ListingScanner):
             return [(0, len(page.text))] * len(self.records(page))
+        return self.listed(page)[1]
+
+    def listed(self, page: Page) -> tuple[list[Record], list[Span]]:
+        """The records of a list whose items are stretches of the page, and those stretches."""
+        assert isinstance(self._root, ListingScanner)
         start = self._start(page.text)
-        spans = self._root.cutter.spans(page.text, start, len(page.text)) if start >= 0 else []
-        records = self._root.item.many(page, spans) if spans else []
-        return [span for span, record in zip(spans, records, strict=True) if record]
+        return self._root.with_spans(page, start, len(page.text)) if start >= 0 else ([], [])

@@ -1,9 +1,9 @@
 """Keep the stencils of a value or a list, match them, and make another when many stretches have missed."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter, getitem
 from statistics import mode
 from typing import Any
 
@@ -11,15 +11,21 @@ from wrappers.html.syntax import Span
 from wrappers.rules.landmarks import expression
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.finding import finder
 from wrappers.rules.runtime.stencils import TO_THE_END, Field, cutting_stencil, gap_stencil, stencil
 
 PATIENCE = 16  # misses; it doubles with each attempt, as one takes some milliseconds
 _MOST_KEPT = 4
 _ITEM = "item"
+_SLOT = re.compile(r"(?:cut|fit)\d")
 _MISS = 2  # so many matched items save what it costs to take a single one by the rule
 _MOST_CREDIT = 12
 _RECOVERY = 0.03  # for each list that is cut without stencils, so that they are tried again
+# Stands in for the match of an item that has no stencil: its first group can tell nothing.
+_NO_SLOT = "none"
+[_UNMATCHED] = re.finditer(f"(){{0}}(?P<{_NO_SLOT}>)", "")
+_slot_of = attrgetter("lastgroup")
+_group_of: Callable[[Any, int], Any] = getitem  # quicker than `Match.group`
 
 
 class _Stock:
@@ -60,42 +66,44 @@ class ValueStencils:
 
 
 class Items:
-    """The stretches of some lists' items, each with the match of its stencil if it has one."""
+    """The stretches of some lists' items, each with the match of its stencil."""
+
+    __slots__ = ("_slots", "_spans", "groups", "matches", "missed", "uncut")
 
     def __init__(self, spans: Sequence[Span] = ()) -> None:
-        self.matches: list[Match | None] = [None] * len(spans)
+        self.matches = [_UNMATCHED] * len(spans)
         self.uncut = dict(enumerate(spans))  # those that no stencil has cut out, by their number
         self.missed: tuple[list[Span], int] = [], 0  # of those, one list's; and where that list ends
         # For each field, the number of its group in each stencil, which a match names as its `lastgroup`.
-        self.groups: Mapping[str, Mapping[str | None, int]] = {}
+        self.groups: Mapping[str, Mapping[str, int]] = {}
+        self._slots: list[str] = []
+        self._spans: list[Span] = []
 
     def add(self, spans: Sequence[Span]) -> None:
         self.uncut.update(enumerate(spans, len(self.matches)))
-        self.matches += [None] * len(spans)
-
-    def span(self, number: int) -> Span:
-        found = None if number in self.uncut else self.matches[number]
-        return found.span(f"{found.lastgroup}{_ITEM}") if found else self.uncut[number]
-
-    @cached_property
-    def _slots(self) -> list[str | None]:
-        return [found and found.lastgroup for found in self.matches]
+        self.matches += [_UNMATCHED] * len(spans)
 
     def texts(self, field: str) -> list[Any]:
         """What each item's stencil has in a field's group; None where it cannot tell."""
-        numbers, slots = self.groups[field], self._slots
-        if slots[0] and slots.count(slots[0]) == len(slots):
-            return list(map(itemgetter(numbers[slots[0]]), self.matches))  # type: ignore[arg-type]
-        return [found and found[numbers[found.lastgroup]] for found in self.matches]
+        return list(map(_group_of, self.matches, self._numbers(field)))
 
     def places(self, field: str) -> list[Span]:
         """As `texts`, but their spans; (-1, -1) where it cannot tell."""
-        numbers = self.groups[field]
-        return [found.span(numbers[found.lastgroup]) if found else (-1, -1) for found in self.matches]
+        return list(map(re.Match.span, self.matches, self._numbers(field)))
 
-    @cached_property
+    @property
     def spans(self) -> list[Span]:
-        return list(map(self.span, range(len(self.matches)))) if self.uncut else self.places(_ITEM)
+        if len(self.uncut) == len(self.matches):
+            return list(self.uncut.values())
+        if not self._spans:
+            self._spans = self.places(_ITEM)
+            for number, span in self.uncut.items():
+                self._spans[number] = span
+        return self._spans
+
+    def _numbers(self, field: str) -> Iterable[int]:
+        slots = self._slots = self._slots or list(map(_slot_of, self.matches))
+        return map(self.groups[field].__getitem__, slots)
 
 
 class ListStencils:
@@ -110,7 +118,7 @@ class ListStencils:
         self._cuts, self._gaps, self._fits = _Stock("cut"), _Stock("gap"), _Stock("fit")
         self._cutting = self._fitting = re.compile("(?!)")
         self._credit = 0.0  # while it lasts, cutting by stencils pays
-        self._groups: dict[str, dict[str | None, int]] = {name: {} for name in (_ITEM, *fields)}
+        self._groups = {name: {_NO_SLOT: 1} for name in (_ITEM, *fields)}
 
     def cut(self, text: str, low: int, high: int, items: Items) -> None:
         """Add the items of the list in a stretch."""
@@ -195,8 +203,9 @@ class ListStencils:
     def _number_groups(self, pattern: re.Pattern[str]) -> None:
         """The old numbers are left as they are, for the matches that have been made."""
         index = pattern.groupindex
+        slots = [slot for slot in index if _SLOT.fullmatch(slot)]
         self._groups = {
-            name: numbers | {slot: index[slot + name] for slot in index if slot + name in index}
+            name: numbers | {slot: index.get(slot + name, 0) for slot in slots}
             for name, numbers in self._groups.items()
         }
 

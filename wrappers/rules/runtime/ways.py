@@ -1,9 +1,11 @@
 """Run one rule by the quickest means that can tell: a stencil, its shortcut or, last, its automaton."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from wrappers.html.syntax import Span
+from wrappers.pages import Page
 from wrappers.rules.catalog import BACKWARD_VERBS, Rule, Verb
 from wrappers.rules.runtime.automata import Automaton, steps_in_code
 from wrappers.rules.runtime.finding import Match, Search, finder
@@ -13,6 +15,7 @@ from wrappers.rules.runtime.stocks import ValueStencils
 from wrappers.rules.tokens import Text, is_word
 
 _SEARCHING = (Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.ENTER)
+_LONG = 800  # characters, from which jumping to the first landmark is quicker than reading up to it
 
 
 class Way:
@@ -62,6 +65,21 @@ class Way:
         """What the rule finds in a short stretch, such as an item."""
         found = self._from_start(text, low, high)
         return found.span(1) if found else self._run(text, low, high)
+
+    def texts(self, page: Page, spans: Iterable[Span]) -> list[str]:
+        """What the rule finds in each stretch, or "" for nothing."""
+        text, texts = page.text, []
+        longest = _LONG if self._first and self._first.jumps and not page.plain else len(text)
+        for low, high in spans:
+            if high - low > longest:
+                span = self.far(text, low, high)
+            elif found := self._from_start(text, low, high):
+                texts.append(found[1])
+                continue
+            else:
+                span = self._run(text, low, high)
+            texts.append(text[span[0] : span[1]] if span else "")
+        return texts
 
     def far(self, text: str, low: int, high: int, unproven: list[int] | None = None) -> Span | None:
         """What the rule finds in a long stretch.
