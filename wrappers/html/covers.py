@@ -33,30 +33,38 @@ MARKUP_REST = rf"(?>/?[A-Za-z]{TAG_REST}>?|{COMMENT[1:]}|{BOGUS_COMMENT[1:]}|)"
 _MARKUP = re.compile(f"<{MARKUP_REST}")
 _COVERING = re.compile(rf"<({any_of(COVERING_TAGS)}){NAME_END}{TAG_REST}>?")
 _COMMENT, _TAG = re.compile(COMMENT), re.compile(TAG)
+# Stops at a covering tag, at a comment, and at a tag that the end of the stretch cuts.
+_WHOLE_MARKUP = re.compile(
+    f"[^<]*+{LOOP}<(?!{any_of(COVERING_TAGS)}{NAME_END})/?[A-Za-z]{TAG_REST}>[^<]*+)*+"
+)
 _SCRIPT = re.compile(r"<(?ai:script)[^<>]*+>\s*+\Z")  # old scripts stand in a comment, and run all the same
 _OPENS_WITH_TAG = re.compile(r"[\s\ufeff]*+<")
 _SHOWN = ("title", "xmp")  # what these hold is text, though no tag
-_PAIRS = [(b"<!--", b"-->")] + [
-    (encoded(f"<{name}"), encoded(f"</{name}")) for name in ("script", "style", "title")
-]
+_PAIRS = [(encoded(f"<{name}"), encoded(f"</{name}")) for name in ("script", "style", "title")]
 _COMMON = ("a", "div", "span", "td", "tr", "font", "b", "br", "p", "li", "img", "i")
-_EQUALS = frozenset(b"= \t\r\n")  # what stands before an opening quote
+_EQUALS = frozenset("= \t\r\n")  # what stands before an opening quote
 _NO_BRACKETS = bytes(set(range(256)) - set(b"<>"))
-_NEAR = 200  # characters, within which it pays to ask first whether any markup comes between
+_NEAR = 200  # characters, within which it pays to ask first whether only whole tags come between
 
 
 def passing(names: Collection[str], closing: Collection[str] = (), also: str = "") -> str:
     """An expression for whole tags and text, up to a tag of `names`, a closing tag of `closing`, or one of
     the covering tags. `also` is more to pass after a "<"."""
     opening, closing = {*names, *COVERING_TAGS}, {*names, *closing}
-    # The commonest tags are told by their spelling, which is much quicker than looking ahead.
+    stops, quick = f"{any_of(opening)}|/{any_of(closing)}", common_tags(opening, closing, TAG_REST)
+    return f"[^<]*+{LOOP}<(?:{quick}|{also}(?!(?:{stops}){NAME_END}){MARKUP_REST})[^<]*+)*+"
+
+
+def common_tags(opening: Collection[str], closing: Collection[str], attributes: str) -> str:
+    """An expression, from after the "<", for the commonest tags but those named.
+
+    Telling them by their spelling is much quicker than looking ahead.
+    """
     opened, closed = (
         "|".join(spelling for name in _COMMON if name not in stops for spelling in (name, name.upper()))
         for stops in (opening, closing)
     )
-    stops = f"{any_of(opening)}|/{any_of(closing)}"
-    quick = f"/(?:{closed})>|(?:{opened})(?:>| {TAG_REST})"
-    return f"[^<]*+{LOOP}<(?:{quick}|{also}(?!(?:{stops}){NAME_END}){MARKUP_REST})[^<]*+)*+"
+    return f"/(?:{closed})>|(?:{opened})(?:>| {attributes})"
 
 
 @cache
@@ -89,7 +97,7 @@ def cover_end(text: str, start: int, at: int, end: int, in_text: bool = False) -
 
     `in_text` says that text stands at `at`, not a tag.
     """
-    if at - start < _NEAR and text.find("<", start, at) < 0:
+    if at - start < _NEAR and _WHOLE_MARKUP.fullmatch(text, start, at):
         return 0
     if _may_be_covered(text, start, (at,)) or (in_text and _is_in_tag(text, start, at, at)):
         return _read_up_to(text, start, at, end, in_text)
@@ -117,26 +125,32 @@ def _may_be_covered(text: str, start: int, places: Sequence[int]) -> bool:
             if not before:
                 break
             at = places[before - 1]
+    at = last
+    while (hit := rfind(data, b"<!--", start, at)) >= 0:
+        before = bisect(places, hit)
+        if text.find("-->", hit + 2, places[before]) < 0:
+            return True
+        at = places[before - 1] if before else start
     hit = last
     while (hit := rfind(data, b"<te", start, hit)) >= 0:  # folded, all the other covering tags begin so
         # Four letters tell these names apart. One that closes after the next has opened holds that.
         closed = find(data, b"</" + data[hit + 1 : hit + 5], hit, places[bisect(places, hit)])
         if closed < 0 or find(data, data[hit : hit + 5], hit + 1, closed) >= 0:
             return True
-    for quote in (b'"', b"'"):
+    for quote in "\"'":
         hit = last
-        for at in places[::-1]:
+        for at in reversed(places):
             if at <= hit:
-                if (hit := rfind(data, quote, start, at)) <= 0:
+                if (hit := text.rfind(quote, start, at)) <= 0:
                     break
-                if data[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, places[bisect(places, hit)]):
+                if text[hit - 1] in _EQUALS and _is_in_tag(text, start, hit, places[bisect(places, hit)]):
                     return True
     return False
 
 
 def brackets_alternate(text: str, start: int, end: int) -> bool:
     """Whether "<" and ">" take turns in a stretch, so that no tag or comment in it holds one."""
-    brackets = folded(text, end).data[start:end].translate(None, _NO_BRACKETS)
+    brackets = text[start:end].encode("latin-1", "replace").translate(None, _NO_BRACKETS)
     return bool(find(brackets, b"<<") < 0 and find(brackets, b">>") < 0)
 
 
@@ -171,7 +185,7 @@ def nearest_cover_end(text: str, start: int, at: int, end: int, in_text: bool = 
 def _read_up_to(text: str, start: int, at: int, end: int, in_text: bool) -> int:
     if is_json(text) or not (_OPENS_WITH_TAG.match(text, 0, 2000) or "</" in text[-2000:]):
         return nearest_cover_end(text, start, at, end, in_text)
-    while passed := _whole_markup().match(text, start, at):
+    while passed := _WHOLE_MARKUP.match(text, start, at):
         start = passed.end()
         if start >= at or not (markup := _MARKUP.match(text, start, end)):
             break
@@ -181,10 +195,3 @@ def _read_up_to(text: str, start: int, at: int, end: int, in_text: bool) -> int:
             is_shown = in_text and covering and covering[1].lower() in _SHOWN and markup.end() <= at
             return 0 if is_shown else start
     return 0
-
-
-@cache
-def _whole_markup() -> re.Pattern[str]:
-    """Stops at a covering tag, at a comment, and at a tag that the end of the stretch cuts."""
-    tag = rf"(?!{any_of(COVERING_TAGS)}{NAME_END})/?[A-Za-z]{TAG_REST}>"
-    return re.compile(f"[^<]*+{LOOP}<{tag}[^<]*+)*+")

@@ -11,11 +11,16 @@ from weakref import WeakValueDictionary
 
 from stringzilla import find, rfind, translate
 
-# Lower case. Also "<no" and "<if" become "<te", so that one search finds four of the covering tags.
-_FOLDING = bytes(range(256)).lower().translate(bytes.maketrans(b"niof", b"ttee"))
+# All that may stand beside a word of an attribute's value. A wide character is copied as "?".
+_EDGES = bytes(code for code in range(256) if chr(code).isspace() or chr(code) in "\"'=>?")
+# Lower case, and a space for each of those. Also "<no" and "<if" become "<te", so that one search finds four
+# of the covering tags.
+_FOLDING = (
+    bytes(range(256)).lower().translate(bytes.maketrans(b"niof" + _EDGES, b"ttee".ljust(4 + len(_EDGES))))
+)
 _SHORT = 1000  # characters; such a text is copied again sooner than it should displace a page
 _AHEAD = 8192
-_PIECE = 2048  # Python narrows a slice without wide characters several times sooner than it encodes one
+_PIECE = 4096  # Python narrows a slice without wide characters several times sooner than it encodes one
 
 
 class Folded:
@@ -24,17 +29,21 @@ class Folded:
     __slots__ = ("__weakref__", "data", "text")
 
     def __init__(self, text: str) -> None:
-        self.text, self.data = text, b""
+        self.text = text
+        self.data: bytes | bytearray = b""
 
     def grow(self, length: int) -> None:
         text, data = self.text, self.data
         copied = len(data)
-        if text.__sizeof__() < 2 * len(text) or len(text) < _PIECE:
-            more = text[copied : max(length + 8 * _AHEAD, copied * 2)].encode("latin-1", "replace")
-        else:
-            starts = range(copied, min(len(text), max(length + _AHEAD, copied * 5 // 4)), _PIECE)
-            more = b"".join([text[at : at + _PIECE].encode("latin-1", "replace") for at in starts])
-        self.data = data + translate(more, _FOLDING)
+        if text.__sizeof__() < 2 * len(text) or len(text) < 4 * _PIECE:
+            more = text[copied : max(length + _AHEAD, copied * 4)].encode("latin-1", "replace")
+            self.data = data + translate(more, _FOLDING)
+            return
+        # A wide text costs ten times more, so it is copied in small steps, and each only once.
+        starts = range(copied, min(len(text), max(length + _AHEAD, copied * 9 // 8)), _PIECE)
+        more = b"".join([text[at : at + _PIECE].encode("latin-1", "replace") for at in starts])
+        self.data = grown = data if isinstance(data, bytearray) else bytearray(data)
+        grown[copied : copied + len(more)] = translate(more, _FOLDING)
 
 
 _latest = Folded("")
@@ -52,7 +61,7 @@ def folded(text: str, length: int) -> Folded:
     """A copy of at least so many characters. The latest is kept, and grows."""
     global _latest
     if (copy := _latest).text is not text:
-        copy = _kept.get(id(text)) or Folded(text)
+        copy = (_kept and _kept.get(id(text))) or Folded(text)
         if len(text) > _SHORT:
             _latest = copy
     if len(copy.data) < length:

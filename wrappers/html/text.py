@@ -80,7 +80,9 @@ def visible_text(markup: str) -> str:
     if "<" in markup:
         untagged = _all_drawn(markup)
         markup = _TAG.sub(_gap_for_tag, without_hidden(markup)) if untagged is None else untagged
-    return plain_text(_decoded(markup, _TEXT_ENTITY, _in_text) if "&" in markup else markup)
+    if "&" in markup:
+        markup = _decoded(markup, _TEXT_ENTITY, _in_text)
+    return " ".join(markup.split()) if len(markup) < _LONG else plain_text(markup)
 
 
 def _all_drawn(markup: str) -> str | None:

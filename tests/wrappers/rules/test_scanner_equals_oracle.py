@@ -230,6 +230,8 @@ def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
     draw = random.Random(seed)
     record, gap = some_record(draw), [some_piece(draw) for _ in range(2)]
     fields, each = fields_into(draw, record), Rule((Step(verb, (Tag("section"),)),))
+    if draw.random() < 0.4:  # a single rule seldom reads the whole item
+        fields = dict(list(fields.items())[:1])
     if verb == "tag to tag":
         tags = Tag("section"), draw.choice([Tag("section", closing=True), Tag("em"), Tag("em", closing=True)])
         each = Rule(*((Step(draw.choice([Verb.SKIP_TO, Verb.SKIP_UNTIL]), (tag,)),) for tag in tags))
@@ -293,3 +295,26 @@ def test_a_stencil_of_sloppy_markup_gives_what_the_tree_gives(around):
             for before in ("", "", "", around):
                 page = f"{before}{f'<hr>{item} ' * 4}</b>."
                 assert wrapper.extract(page) == Wrapper(layouts).locate(page), page
+
+
+@pytest.mark.parametrize(
+    "written", ['"nc"', "'nc'", "nc", " nc ", '"a\tnc\nb"', '"a\u2003nc\u2003b"', '"a\xa0nc"']
+)
+def test_a_short_class_is_found_whatever_stands_beside_it(written):
+    rule = Rule((Step(Verb.ENTER, (Tag("span", (("class", "nc"),)),)),))
+    page = '<span class="once">a nc b</span>' * 900 + f"<span class={written}>yes</span>."
+    assert Wrapper((Layout(group({"name": (rule,)})),)).extract(page) == [{"name": "yes"}]
+
+
+@pytest.mark.parametrize("verb", [Verb.SKIP_TO, Verb.SKIP_UNTIL])
+def test_items_that_begin_alike_may_go_on_in_any_way(verb):
+    fields = {"name": (Rule((Step(Verb.ENTER, (Tag("b"),)),)),)}
+    layouts = (Layout(Listing(group(fields), each=(Rule((Step(verb, (Tag("hr"),)),)),))),)
+    rests = ["", "<p>a", "<!-- <hr><b>no</b> -->", "<script>'<hr>'</script>", '<i title="<hr>">', "<hrx>"]
+    draw = random.Random(0)
+    with impatient:
+        wrapper = Wrapper(layouts)
+        for _ in range(20):
+            page = "".join(f"<hr><b>{n}</b>{''.join(draw.choices(rests, k=3))}" for n in range(8)) + "."
+            assert wrapper.extract(page) == [{"name": str(n)} for n in range(8)], page
+            assert wrapper.record_spans(page) == Cutter(layouts[0].root).spans(page, 0, len(page))

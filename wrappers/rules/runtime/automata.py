@@ -6,7 +6,7 @@ that a rule cannot run past its element to a neighbour's value.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -92,6 +92,10 @@ class Automaton:
         self._must_close = not rule.end and bool(rule.start) and rule.start[-1].verb is Verb.ENTER
         self._operations = self._compile(lazily=True)
 
+    @cached_property
+    def _eager_operations(self) -> list[_Operation]:
+        return self._compile(lazily=False)
+
     def past_opening(self, text: str, opening: int, high: int) -> int:
         """Where the first landmark, found at `opening`, ends."""
         landmark = self.rule.start[0].landmark if self.rule.start else ()
@@ -145,7 +149,7 @@ class Automaton:
         for end_of, entered in unchecked:
             furthest = max(reach, end)
             if end_of(text, entered, furthest) < furthest:
-                return self.run(text, *whole, self._compile(lazily=False))
+                return self.run(text, *whole, self._eager_operations)
         if self._must_close and end == len(text):
             return None  # the element never ends, and the rest of the page is not its value
         return start, end, start if opening < 0 else opening

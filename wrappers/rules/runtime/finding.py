@@ -21,20 +21,27 @@ Search: TypeAlias = Callable[[str, int, int], Match | None]
 _ENTITY = re.compile(ENTITY)
 _GAP = re.compile(GAP)
 _NEAR = 200  # characters that a regular expression searches sooner than a jump is set up
+_TELLING = 8  # characters
 
 
-def _literal_of(token: Token) -> str:
+def _literal_of(token: Token) -> tuple[str, str]:
+    """The longest text that each match of a token holds, and the same with the edges that it surely has."""
     if isinstance(token, Tag):
         words = [
             word
             for name, value in token.attributes
             for word in (value.split() if name == "class" else [value])
-            if not word.startswith("!") and not (name == "class" and "|" in word)
+            if not word.startswith("!") and not (name == "class" and "|" in word) and "<" not in word
         ]
-        return max((word.removesuffix("*") for word in words if "<" not in word), key=len, default="")
+        word = max(words, key=lambda word: len(word.removesuffix("*")), default="")
+        literal = word.removesuffix("*")
+        # Folded, a space stands for any quote too. A short word is also part of many longer ones.
+        return literal, f" {word} " if word == literal and len(word) < _TELLING else literal
     if isinstance(token, Comment):
-        return max((word for word in token.text.split() if "<" not in word), key=len, default="")
-    return token.text if isinstance(token, Text) and not token.any_case and token.text != "<" else ""
+        literal = max((word for word in token.text.split() if "<" not in word), key=len, default="")
+    else:
+        literal = token.text if isinstance(token, Text) and not token.any_case and token.text != "<" else ""
+    return literal, literal
 
 
 class Finder:
@@ -44,17 +51,18 @@ class Finder:
         self.landmark = landmark
         self.in_text = not begins_with_markup(landmark)
         self.literal, self._tags_back = "", 0  # a match begins at so many "<" before its literal
-        tags = 0
+        tags, sought = 0, ""
         for token in landmark:
             tags += not isinstance(token, Text)
-            if len(literal := _literal_of(token)) > len(self.literal):
-                self.literal, self._tags_back = literal, tags
+            literal, with_edges = _literal_of(token)
+            if len(literal) > len(self.literal):
+                self.literal, sought, self._tags_back = literal, with_edges, tags
             # A "<" inside a comment or an attribute's value would spoil the count.
             is_countable = isinstance(token, Tag | Text) and token != Text("<") and not self.in_text
             if not is_countable or (isinstance(token, Tag) and token.attributes and len(self.literal) > 3):
                 break
         self._find: Callable[[str, Any, int, int], int] = find_folded
-        self._needle: str | bytes = encoded(self.literal) if len(self.literal) > 2 else b""
+        self._needle: str | bytes = encoded(sought) if len(sought) > 2 else b""
         if 2 * sum(character > "\xff" for character in self.literal) > len(self.literal):
             self._find, self._needle = str.find, self.literal  # folded, all such words look alike
         elif not self._needle and len(landmark) == 1 and isinstance(tag := landmark[0], Tag) and tag.name[1:]:

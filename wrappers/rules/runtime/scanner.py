@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from wrappers.examples import Record
 from wrappers.html.covers import any_is_covered, is_inert
 from wrappers.html.links import absolute_links
+from wrappers.html.searching import folded
 from wrappers.html.syntax import Span
 from wrappers.html.text import attribute_text, decode_all, link_text, plain_text
 from wrappers.pages import Page
@@ -224,6 +225,7 @@ class LayoutScanner:
         self._marks = [finder(mark) for mark in layout.marks]
         self._needed = (len(self._marks) + 1) // 2
         self._resumes_at = self._marks[0] if layout.resumes and self._marks else None
+        self._reach = 1  # how far the latest page was searched: the next is copied so far in one step
 
     def fits(self, text: str) -> bool:
         return self._start(text) >= 0
@@ -254,11 +256,14 @@ class LayoutScanner:
         """A landmark is seldom covered. So that is ruled out for all at once, and only then one by one."""
         text = page.text
         unproven: list[int] = []
+        folded(text, self._reach)
         start = self._start(text, unproven)
         found = start >= 0 and self._root.one(page, start, len(text), unproven)
         if start >= 0 and unproven and any_is_covered(text, unproven):
             start = self._start(text)
             found = start >= 0 and self._root.one(page, start, len(text))
+        if unproven:
+            self._reach = max(unproven)
         return [] if not found else found if isinstance(found, list) else [found]
 
     def record_spans(self, page: Page) -> list[Span]:

@@ -7,8 +7,8 @@ it finds nothing, the rule's automaton has the last word.
 import re
 from collections.abc import Collection
 
-from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, passing
-from wrappers.html.syntax import BOGUS_COMMENT, COMMENT, ENTITY, NAME_END, TAG, any_of
+from wrappers.html.covers import COVERING_TAGS, MARKUP_REST, common_tags, passing
+from wrappers.html.syntax import ATTRIBUTES, BOGUS_COMMENT, COMMENT, ENTITY, LOOP, NAME_END, TAG, any_of
 from wrappers.rules.catalog import Rule, Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, GAP, NEWLINE, attribute_prefix, begins_with_markup, expression
 from wrappers.rules.runtime.automata import entered_name, steps_in_code
@@ -43,6 +43,11 @@ def shortcut(rule: Rule, at_landmark: bool = False) -> str | None:
     if not _can_be_joined(rule, steps, attribute, at_landmark):
         return None
     return _joined(rule, steps, attribute, at_landmark)
+
+
+def up_to_next(step: Step) -> str:
+    """An expression for all that comes before a step's landmark, or before the end if there is none."""
+    return rf"(?>{_skip(step, [])}(?={expression(step.landmark)}|\Z))"
 
 
 def _joined(rule: Rule, steps: list[Step], attribute: str, at_landmark: bool) -> str | None:
@@ -177,4 +182,9 @@ def _skip(step: Step, entered: list[Closer], nested_too: bool = False) -> str:
     else:
         others = _OTHERS.get(first, r"\s*+")
     markup = f"{COMMENT}|{BOGUS_COMMENT}|{TAG}|{ENTITY}"
-    return f"{others}(?:(?>[^<&]|{within}(?:{markup}|(?s:.))){others})*?"
+    # No word begins at a tag, so the commonest are passed without trying the landmark.
+    common = (
+        f"<(?:{common_tags(opening, closing | opening, ATTRIBUTES + '>')})|" if closing is not None else ""
+    )
+    one = f"{common}(?!{expression(step.landmark)})(?>[^<&]|{within}(?:{markup}|(?s:.)))"
+    return f"{others}{LOOP}(?:{one}){others})*+"

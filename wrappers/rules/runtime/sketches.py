@@ -50,6 +50,10 @@ class Sketch:
         self._pieces = list(self._read(*span))
         self._groups: dict[str, Span] = {}  # the first piece of each, and the one after its last
 
+    def extend(self, end: int, source: str) -> None:
+        """Go on up to `end` with an expression that is given."""
+        self._pieces.append(_Piece(self._pieces[-1].end, end, source))
+
     def capture(self, name: str, start: int, end: int, exactly: bool) -> bool:
         """Give a place a group, if it lies between pieces. If not `exactly`, tags at its edges stay out."""
         pieces = self._pieces

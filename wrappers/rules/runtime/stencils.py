@@ -19,6 +19,7 @@ from wrappers.rules.catalog import BACKWARD_VERBS, MOVING_VERBS, Rule, Step, Ver
 from wrappers.rules.landmarks import ANY_TAG, begins_with_markup
 from wrappers.rules.runtime.automata import Automaton, steps_in_code
 from wrappers.rules.runtime.finding import Match, finder
+from wrappers.rules.runtime.shortcuts import up_to_next
 from wrappers.rules.runtime.sketches import Sketch, outcome
 from wrappers.rules.tokens import Text, Wildcard
 
@@ -83,15 +84,38 @@ def gap_stencil(text: str, low: int, opening: int, high: int, each: Rule) -> str
     return source if _matched(source, text, low, high) else ""
 
 
+def opening_of(text: str, start: int, each: Rule) -> int:
+    """Where the landmark begins of the item that has this start."""
+    [step] = each.start
+    if step.verb is Verb.SKIP_UNTIL:
+        return start
+    found = finder(step.landmark).last(text, max(0, start - _LONGEST), start)
+    return found.start() if found else start
+
+
+def open_stencil(
+    text: str, item: Span, high: int, each: Automaton, name: str, fields: Mapping[str, Field]
+) -> str:
+    """For items that end where the next opens: matches as far as the rules read, and then any markup."""
+    [step], opening = each.rule.start, opening_of(text, item[0], each.rule)
+    places = _places(text, *item, fields)
+    reach = max((place.reach for place in places.values()), default=item[0])
+    if each.ends_itself or not item[0] < reach < item[1]:
+        return ""
+    places[name], rest = _Place(item, item[1]), (item[1], up_to_next(step))
+    sketch, others = _sketched(
+        text, (opening, reach), high, {name: Field(each, True), **fields}, places, rest
+    )
+    found = _matched(source := others + sketch.sources()[0], text, opening, high)
+    return source if found and found.span(name) == item else ""
+
+
 def cutting_stencil(
     text: str, item: Span, high: int, each: Automaton, name: str, fields: Mapping[str, Field]
 ) -> str:
     """Matches an item from its landmark on, and the gap up to the next if that is as it is here."""
-    [step], (opening, end) = each.rule.start, item
-    search = finder(step.landmark)
-    if step.verb is not Verb.SKIP_UNTIL and (found := search.last(text, max(0, opening - _LONGEST), opening)):
-        opening = found.start()
-    following = found.start() if (found := search.first(text, end, high)) else high
+    [step], opening, end = each.rule.start, opening_of(text, item[0], each.rule), item[1]
+    following = found.start() if (found := finder(step.landmark).first(text, end, high)) else high
     reach = _past_tag(text, end, high) if each.ends_itself else end
     if reach - opening > _LONGEST or not _comes_out_alone(text, opening, reach, each, item):
         return ""
@@ -165,9 +189,17 @@ def _comes_out_alone(text: str, low: int, high: int, automaton: Automaton, span:
 
 
 def _sketched(
-    text: str, span: Span, limit: int, fields: Mapping[str, Field], places: Mapping[str, _Place]
+    text: str,
+    span: Span,
+    limit: int,
+    fields: Mapping[str, Field],
+    places: Mapping[str, _Place],
+    rest: tuple[int, str] | None = None,
 ) -> tuple[Sketch, str]:
-    """The sketch with its groups, and the groups of the fields that are absent, or that it cannot tell."""
+    """The sketch with its groups, and the groups of the fields that are absent, or that it cannot tell.
+
+    `rest` is as for `Sketch.extend`.
+    """
     rules = {name: fields[name].automaton.rule for name in places}
     edges: dict[int, bool] = {}
     for name, (place, _) in places.items():
@@ -177,6 +209,8 @@ def _sketched(
                 is_worded = isinstance(steps[-1].landmark[-1], Text) and any(f.end() == edge for f in found)
                 edges[edge] = edges.get(edge, False) or is_worded
     sketch, others = Sketch(text, span, limit, list(rules.values()), edges), ""
+    if rest:
+        sketch.extend(*rest)
     for name, field in fields.items():
         place = places[name].span if name in places else None
         if not (place and sketch.capture(name, *place, field.exactly)):

@@ -12,10 +12,19 @@ from wrappers.rules.landmarks import expression
 from wrappers.rules.runtime.automata import Automaton
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.finding import finder
-from wrappers.rules.runtime.stencils import TO_THE_END, Field, cutting_stencil, gap_stencil, stencil
+from wrappers.rules.runtime.stencils import (
+    TO_THE_END,
+    Field,
+    cutting_stencil,
+    gap_stencil,
+    open_stencil,
+    opening_of,
+    stencil,
+)
 
 PATIENCE = 16  # misses; it doubles with each attempt, as one takes some milliseconds
 _MOST_KEPT = 4
+_TRIED = 50  # items, of which one is to be the sample
 _ITEM = "item"
 _SLOT = re.compile(r"(?:cut|fit)\d")
 _MISS = 2  # so many matched items save what it costs to take a single one by the rule
@@ -191,10 +200,15 @@ class ListStencils:
         source = stencil(text, *_usual(text, missed), self._named(slot))
         return source and f"{source}(?P<{slot}>)"
 
-    def _new_cut(self, text: str, missed: list[Span], high: int, slot: str) -> str:
-        each = self._cutter.plain_rule
+    def _new_cut(self, text: str, uncut: list[Span], high: int, slot: str) -> str:
+        """Without credit no stencil was tried, so the sample is sought among the items that do miss."""
+        each, match = self._cutter.plain_rule, self._cutting.match
         assert each
-        source = cutting_stencil(text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot))
+        tried = ((span, match(text, opening_of(text, span[0], each.rule), high)) for span in uncut[:_TRIED])
+        if not (missed := [span for span, found in tried if not (found and found.lastindex)]):
+            return ""
+        sample = text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot)
+        source = (self._cuts.sources and open_stencil(*sample)) or cutting_stencil(*sample)
         return source and f"{source}(?P<{slot}>)"
 
     def _named(self, slot: str) -> dict[str, Field]:
