@@ -1,5 +1,6 @@
 """What the bundled spiders share: safe defaults, checked arguments, and saying when a crawl fell short."""
 
+import gc
 import logging
 import os
 import re
@@ -59,6 +60,15 @@ def is_early_stop(reason: str) -> bool:
     return reason.startswith("closespider_") or reason in INTERRUPTIONS
 
 
+def _spare_the_collector() -> None:
+    """Keep the imported modules out of the garbage collections, which would take a tenth of a crawl's time.
+
+    What is set aside is never collected, so this is done only once in a process.
+    """
+    if not gc.get_freeze_count():
+        gc.freeze()
+
+
 class SafeSpider(Spider):
     """A subclass names its arguments in `arguments`, and checks them in `prepare`."""
 
@@ -110,6 +120,7 @@ class SafeSpider(Spider):
             spider._open_job()
         except WrapperError as error:
             spider._refuse(str(error))
+        crawler.signals.connect(_spare_the_collector, signals.engine_started)
         crawler.signals.connect(spider._note_early_stop, signals.spider_closed)
         crawler.signals.connect(spider._note_error, signals.spider_error)
         crawler.signals.connect(spider._note_error, signals.item_error)

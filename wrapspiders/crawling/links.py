@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from mmap import mmap
+from itertools import filterfalse
+from mmap import ACCESS_COPY, mmap
 from typing import NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
@@ -30,6 +31,7 @@ _PLAIN_URL = re.compile(
 # Pages are called after programs and domains too, as in /book/vue.js and /scale.ai.
 _ALSO_NAMES = {"ai", "au", "bat", "bin", "css", "js", "ps", "py", "ra", "rb", "rm", "sh"}
 _DOWNLOADS = tuple(f".{extension}" for extension in {*IGNORED_EXTENSIONS} - _ALSO_NAMES)
+_MOST_ROOTED, _LONGEST_ROOTED = 10_000, 300  # links, and characters
 
 
 class Recent:
@@ -37,7 +39,7 @@ class Recent:
 
     def __init__(self, slots: int = 2**21) -> None:
         # The system hands out mapped memory only as it is touched, so a small crawl pays for little.
-        self._hashes = memoryview(mmap(-1, 8 * slots)).cast("q")
+        self._hashes = memoryview(mmap(-1, 8 * slots, access=ACCESS_COPY)).cast("q")
         self._slots = slots
 
     def lacks(self, member: Hashable) -> bool:
@@ -74,6 +76,9 @@ class Links(NamedTuple):
 class LinkFinder:
     def __init__(self) -> None:
         self._seen = Recent()
+        # For each origin, the latest of those links that begin at its root. Most of a page's are among them.
+        self._rooted: dict[str, set[str]] = {}
+        self._room = _MOST_ROOTED
 
     def new_links(self, page: Page, *, remember: bool = True) -> Iterator[str]:
         """The absolute http and https links to pages, without those that lately came up elsewhere."""
@@ -89,10 +94,16 @@ class LinkFinder:
         origin = f"{scheme}://{netloc}"
         folder = origin + path.rpartition("/")[0] + "/"
         is_new = self._seen.add if remember else self._seen.lacks
-        for href in links.hrefs:
+        if self._room <= 0:
+            self._rooted, self._room = {}, _MOST_ROOTED
+        rooted = self._rooted.get(origin, set())
+        for href in filterfalse(rooted.__contains__, links.hrefs):
             # An href means the same wherever the part of the base that it depends on is the same.
             first = href[:1]
             context = origin if first == "/" or is_web_url(href) else folder if first > "@" else base
+            if remember and first == "/" and len(href) < _LONGEST_ROOTED:
+                self._rooted.setdefault(origin, rooted).add(href)
+                self._room -= 1
             if first != "#" and is_new((context, href)) and (url := page_url(base, href)):
                 yield href, url
 

@@ -18,8 +18,6 @@ class CrawlDelay:
         self._crawler = crawler
         self._delays: dict[str, float] = {}
         crawler.signals.connect(self._note, signals.robots_parsed)
-        crawler.signals.connect(self._keep, signals.request_reached_downloader)
-        crawler.signals.connect(self._keep, signals.response_downloaded)  # AutoThrottle has just set its own
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -31,6 +29,9 @@ class CrawlDelay:
         key = downloader.get_slot_key(request)
         if asked and "delay" not in downloader.per_slot_settings.get(key, {}):
             self._delays[key] = max(min(asked, LONGEST_CRAWL_DELAY), self._delays.get(key, 0))
+            # Not sooner, as a receiver slows every request. AutoThrottle sets its own at each response.
+            for signal in (signals.request_reached_downloader, signals.response_downloaded):
+                self._crawler.signals.connect(self._keep, signal)
 
     def _keep(self, request: Request) -> None:
         """Workers keep a site's Crawl-delay together, and their number may change."""

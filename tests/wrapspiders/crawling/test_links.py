@@ -52,6 +52,19 @@ def test_a_known_link_is_dropped():
     assert links(anchors("/x"), "/2/3", finder) == []
 
 
+def test_a_link_from_the_root_is_known_only_on_its_own_site_and_if_it_was_remembered():
+    finder, text = LinkFinder(), anchors("/x")
+    assert list(finder.new_links(Page(text, SITE), remember=False)) == [f"{SITE}/x"]
+    assert links(text, finder=finder) == [f"{SITE}/x"]
+    assert list(finder.new_links(Page(text, "http://other.example/"))) == ["http://other.example/x"]
+
+
+def test_links_stay_known_after_very_many_others():
+    finder, text = LinkFinder(), anchors(*(f"/{number}" for number in range(12_000)))
+    assert len(links(text, finder=finder)) == 12_000
+    assert len(links(text, finder=finder)) < 300  # a few have pushed each other out
+
+
 URL_PARTS = ["http://", "//", "a", "é", ".", ":", "80", "[", "]", "%", "\\", "@", "\n", "?", "xn--", "\0"]
 
 
