@@ -51,11 +51,11 @@ _WIDE_SPACES = "".join(filter(str.isspace, map(chr, range(0x80, 0x3001))))
 _NOT_PLAIN = "<&\\\t\n\v\f\r\x1c\x1d\x1e\x1f"
 _LONG = 300  # characters, from which SIMD pays
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-_ENTITY = re.compile(ENTITY)
-_TEXT_ENTITY = re.compile(r"&#?[A-Za-z0-9]{1,31};?")
+_ENTITY = re.compile(f"({ENTITY})")
+_TEXT_ENTITY = re.compile(r"(&#?[A-Za-z0-9]{1,31};?)")
 _BARE_NAMES = any_of({name.lower() for name in html5 if not name.endswith(";")})
 _ATTRIBUTE_ENTITY = re.compile(
-    rf"&(?![A-Za-z0-9]*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|{_BARE_NAMES}(?![A-Za-z0-9=]))"
+    rf"(&(?![A-Za-z0-9]*+=)(?:#\w{{1,31}};?|[A-Za-z0-9]{{2,31}}+;|{_BARE_NAMES}(?![A-Za-z0-9=])))"
 )
 _LOOK_ALIKES = {
     **dict.fromkeys(map(ord, "‘’‚‛′`"), "'"),
@@ -185,12 +185,15 @@ def _decoded(text: str, entity: re.Pattern[str], decode: Decoder) -> str:
         decoded = text.replace("&amp;", "&")
         if len(text) - len(decoded) == len("amp;") * text.count("&"):
             return decoded
-    return entity.sub(lambda found: decode(found[0]), text)
+    parts = entity.split(text)
+    parts[1::2] = map(decode, parts[1::2])
+    return "".join(parts)
 
 
 _in_text: Decoder = lru_cache(maxsize=1024)(unescape)
 
 
+@lru_cache(maxsize=1024)
 def _in_attribute(entity: str) -> str:
     return _in_text(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
 

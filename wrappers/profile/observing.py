@@ -17,6 +17,8 @@ from wrappers.rules.runtime.scanner import LayoutScanner, Scanner, scanner_for
 from wrappers.rules.typed import holders_of
 from wrappers.rules.wrapper import Wrapper
 
+_SINGLE = frozenset({str, Located, type(None)})  # the types of cells that hold no list
+
 
 @dataclass
 class Observation:
@@ -50,7 +52,8 @@ class Observation:
         return caption_of(self.page, place.start, self.is_list, self.spans[0][0] if self.spans else 0)
 
     def place(self, path: Path) -> Located | None:
-        return first_located(self.first, path)
+        value = self.first.get(path[0])
+        return value if type(value) is Located and len(path) == 1 else first_located(self.first, path)
 
     @cached_property
     def places(self) -> list[Located]:
@@ -131,6 +134,8 @@ def differences(
 
 
 def flatten(found: Sequence[Any]) -> list[Any]:
+    if _SINGLE.issuperset(map(type, found)):
+        return list(filter(None, found))
     return [value for cell in found if cell for value in ((cell,) if isinstance(cell, str) else cell)]
 
 
