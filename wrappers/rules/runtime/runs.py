@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from wrappers.html.syntax import COMMENT, ENTITY, LOOP, SPACE_ENTITY, TAG, Span
 from wrappers.rules.runtime.paths import nth
 
 _IN_WORD = rf"[^\s<&]++|(?!{SPACE_ENTITY})&"
-_WORD = re.compile(rf"{COMMENT}|{TAG}|{SPACE_ENTITY}|({LOOP}{_IN_WORD})++)")
-_MARKUP = re.compile(f"{COMMENT}|{TAG}")
+_LETTERS = f"{LOOP}{_IN_WORD})++"
+_UNSEEN = f"{COMMENT}|{TAG}"
+_NARROW_GAP = rf"{LOOP}{_UNSEEN})*+(?>[^\S\t]|{SPACE_ENTITY}|<|){LOOP}{_UNSEEN})*+"  # one character at most
+# Both pass over markup, and have a group where they find text.
+_WORD = re.compile(f"{_UNSEEN}|{SPACE_ENTITY}|({_LETTERS})")
+_PART = re.compile(f"{_UNSEEN}|{SPACE_ENTITY}|({_LETTERS}{LOOP}{_NARROW_GAP}{_LETTERS})*+)")
+_MARKUP = re.compile(_UNSEEN)
 _ENTITY = re.compile(ENTITY)
+_is_text = attrgetter("lastindex")
 _LINE = re.compile(r"(?:\r?\n)?([^\n]*+)")
 
 
@@ -32,7 +39,7 @@ def words(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None
 def words_expression(numbers: Sequence[int]) -> str | None:
     """An expression whose group is what `words` finds, if it counts from the start."""
     first, last = numbers[0], numbers[-1]
-    gap, word = rf"{LOOP}\s++|{SPACE_ENTITY}|{COMMENT}|{TAG})*+", f"{LOOP}{_IN_WORD})++"
+    gap, word = rf"{LOOP}\s++|{SPACE_ENTITY}|{_UNSEEN})*+", _LETTERS
     is_forward = 0 < first <= last < 1000
     return (
         f"(?:{gap}{word}){{{first - 1}}}{gap}({word}(?:{gap}{word}){{{last - first}}})"
@@ -47,45 +54,46 @@ def word_spans(text: str, low: int, high: int) -> Iterator[Span]:
 
 def line_words(text: str, low: int, high: int) -> Iterator[Word]:
     """The words from here to the end of the line, or of the next if that begins here."""
-    line = _LINE.match(text, low, high)
-    at, high = line.span(1) if line else (low, low)
-    column = 0
-    for start, end in word_spans(text, at, high):
-        first = column + _width(text[at:start]) + 1
-        column, at = first + _width(text[start:end]) - 1, end
-        yield Word(start, end, first, column)
-
-
-def _width(markup: str) -> int:
-    if "<" not in markup and "&" not in markup:
-        return len(markup) + markup.count("\t")
-    return len(_ENTITY.sub("&", _MARKUP.sub("", markup)).replace("\t", "  "))
+    return map(Word._make, _in_line(_WORD, text, low, high))
 
 
 def parts(text: str, low: int, high: int) -> list[Word]:
     """The runs of a line's words that two spaces or a tab set apart."""
-    return list(_parts(text, low, high))
-
-
-def _parts(text: str, low: int, high: int) -> Iterator[Word]:
-    run: Word | None = None
-    for word in line_words(text, low, high):
-        if run and word.first - run.last <= 2:
-            word = Word(run.start, word.end, run.first, word.last)
-        elif run:
-            yield run
-        run = word
-    if run:
-        yield run
+    return list(map(Word._make, _in_line(_PART, text, low, high)))
 
 
 def part(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
-    found = nth(_parts(text, low, high), numbers[0])
-    return (found.start, found.end) if found else None
+    found = nth(filter(_is_text, _PART.finditer(text, *_line(text, low, high))), numbers[0])
+    return found.span() if found else None
 
 
 def characters(numbers: Sequence[int], text: str, low: int, high: int) -> Span | None:
     """The words of a line that reach into a range of its characters."""
-    begun = takewhile(lambda word: word.first <= numbers[-1], line_words(text, low, high))
-    found = [word for word in begun if word.last >= numbers[0]]
-    return (found[0].start, found[-1].end) if found else None
+    span = None
+    for start, end, first, last in _in_line(_WORD, text, low, high):
+        if first > numbers[-1]:
+            break
+        if last >= numbers[0]:
+            span = span[0] if span else start, end
+    return span
+
+
+def _line(text: str, low: int, high: int) -> Span:
+    line = _LINE.match(text, low, high)
+    return line.span(1) if line else (low, low)
+
+
+def _in_line(pattern: re.Pattern[str], text: str, low: int, high: int) -> Iterator[tuple[int, int, int, int]]:
+    """What a pattern finds in a line, as the fields of a `Word`."""
+    at, high = _line(text, low, high)
+    column = 0
+    for found in pattern.finditer(text, at, high):
+        start, end = found.span()
+        column += start - at + text.count("\t", at, start)
+        at = end
+        if (shown := found[1]) is None:
+            column += text[start] == "&"
+        else:
+            is_plain = "<" not in shown and "&" not in shown
+            width = len(shown if is_plain else _MARKUP.sub("", _ENTITY.sub("&", shown)))
+            yield start, end, column + 1, (column := column + width)
