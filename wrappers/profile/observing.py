@@ -13,9 +13,11 @@ from wrappers.profile.model import Path, leaf_nodes
 from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
-from wrappers.rules.runtime.scanner import Scanner, scanner_for
+from wrappers.rules.runtime.scanner import LayoutScanner, Scanner, scanner_for
 from wrappers.rules.typed import holders_of
 from wrappers.rules.wrapper import Wrapper
+
+_SINGLE = frozenset({str, Located, type(None)})  # the types of cells that hold no list
 
 
 @dataclass
@@ -50,7 +52,8 @@ class Observation:
         return caption_of(self.page, place.start, self.is_list, self.spans[0][0] if self.spans else 0)
 
     def place(self, path: Path) -> Located | None:
-        return first_located(self.first, path)
+        value = self.first.get(path[0])
+        return value if type(value) is Located and len(path) == 1 else first_located(self.first, path)
 
     @cached_property
     def places(self) -> list[Located]:
@@ -81,10 +84,10 @@ class _LayoutObserver:
         self._wrapper = Wrapper((layout,))
         self._is_list = isinstance(root, Listing)
         self._listed = frozenset(name for name, node in layout.record.fields if isinstance(node, Listing))
-        self._cutter = (
-            Cutter(root) if isinstance(root, Listing) and not (root.whisk or layout.layer) else None
-        )
-        self._record = self._cutter and scanner_for(layout.record, True, self._cutter.yields_script)
+        self._list = self._record = None
+        if isinstance(root, Listing) and not (root.whisk or layout.layer):
+            self._list = LayoutScanner(layout)
+            self._record = scanner_for(layout.record, True, Cutter(root).yields_script)
         if isinstance(root, Group):
             parts = {name: Layout(Group(((name, node),))) for name, node in root.fields}
         else:
@@ -94,19 +97,17 @@ class _LayoutObserver:
         }
 
     def observe(self, page: Page) -> Observation | None:
-        if not (self._cutter and self._record):
+        if not (self._list and self._record):
             located = self._wrapper.locate(page)
             return (
                 Observation(page, copied(located), located[0], self._seconds, self._is_list, self._listed)
                 if located
                 else None
             )
-        if not (records := self._wrapper.extract(page)):
+        records, spans = self._list.listed(page)
+        if not records:
             return None
-        # Locating all the records of a list would cost several times more.
-        spans = self._cutter.spans(page.text, 0, len(page.text))
-        spans = spans if len(spans) == len(records) else self._wrapper.record_spans(page)
-        first = self._record.one(page, *spans[0]) if spans else {}
+        first = self._record.one(page, *spans[0])  # locating all the records would cost several times more
         return Observation(page, records, first, self._seconds, True, self._listed, spans, self._record)
 
 
@@ -133,6 +134,8 @@ def differences(
 
 
 def flatten(found: Sequence[Any]) -> list[Any]:
+    if _SINGLE.issuperset(map(type, found)):
+        return list(filter(None, found))
     return [value for cell in found if cell for value in ((cell,) if isinstance(cell, str) else cell)]
 
 

@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import compress
 from unittest.mock import patch
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support import oracle
 from tests.support.oracle import Piece
 from wrappers import Wrapper, loads
 from wrappers.rules.catalog import MOVING_VERBS, Group, Layout, Listing, Rule, Step, Value, Verb
+from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.tokens import Comment, Tag, Text, Wildcard
 
 NAMES = ["div", "span", "b", "a", "li", "ul", "td", "table", "p"]
@@ -208,6 +210,19 @@ def fields_into(draw, record):
 impatient = patch("wrappers.rules.runtime.stocks.PATIENCE", 1)
 
 
+@settings(max_examples=12)
+@given(st.integers())
+def test_long_items_are_what_the_interpreter_finds(seed):
+    draw = random.Random(seed)
+    record = some_record(draw)
+    fields, each = fields_into(draw, record), Rule((Step(Verb.SKIP_UNTIL, (Tag("hr"),)),))
+    pieces = [piece for _ in range(8) for piece in [Piece("<hr>", "open", "hr"), *varied_copy(draw, record)]]
+    pieces.append(Piece(".", "text", ".", space=" "))
+    expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+    with patch("wrappers.rules.runtime.ways._LONG", 0):
+        assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
+
+
 @pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD, "tag to tag"])
 @settings(max_examples=8)
 @given(st.integers())
@@ -215,6 +230,8 @@ def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
     draw = random.Random(seed)
     record, gap = some_record(draw), [some_piece(draw) for _ in range(2)]
     fields, each = fields_into(draw, record), Rule((Step(verb, (Tag("section"),)),))
+    if draw.random() < 0.4:  # a single rule seldom reads the whole item
+        fields = dict(list(fields.items())[:1])
     if verb == "tag to tag":
         tags = Tag("section"), draw.choice([Tag("section", closing=True), Tag("em"), Tag("em", closing=True)])
         each = Rule(*((Step(draw.choice([Verb.SKIP_TO, Verb.SKIP_UNTIL]), (tag,)),) for tag in tags))
@@ -229,6 +246,8 @@ def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
             expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
             page = oracle.render(pieces)
             assert wrapper.extract(page) == list(filter(None, expected)), f"{wrapper}\n{page}"
+            cut = Cutter(wrapper.layouts[0].root).spans(page, 0, len(page))
+            assert wrapper.record_spans(page) == list(compress(cut, expected))
 
 
 @settings(max_examples=15)
@@ -276,3 +295,26 @@ def test_a_stencil_of_sloppy_markup_gives_what_the_tree_gives(around):
             for before in ("", "", "", around):
                 page = f"{before}{f'<hr>{item} ' * 4}</b>."
                 assert wrapper.extract(page) == Wrapper(layouts).locate(page), page
+
+
+@pytest.mark.parametrize(
+    "written", ['"nc"', "'nc'", "nc", " nc ", '"a\tnc\nb"', '"a\u2003nc\u2003b"', '"a\xa0nc"']
+)
+def test_a_short_class_is_found_whatever_stands_beside_it(written):
+    rule = Rule((Step(Verb.ENTER, (Tag("span", (("class", "nc"),)),)),))
+    page = '<span class="once">a nc b</span>' * 900 + f"<span class={written}>yes</span>."
+    assert Wrapper((Layout(group({"name": (rule,)})),)).extract(page) == [{"name": "yes"}]
+
+
+@pytest.mark.parametrize("verb", [Verb.SKIP_TO, Verb.SKIP_UNTIL])
+def test_items_that_begin_alike_may_go_on_in_any_way(verb):
+    fields = {"name": (Rule((Step(Verb.ENTER, (Tag("b"),)),)),)}
+    layouts = (Layout(Listing(group(fields), each=(Rule((Step(verb, (Tag("hr"),)),)),))),)
+    rests = ["", "<p>a", "<!-- <hr><b>no</b> -->", "<script>'<hr>'</script>", '<i title="<hr>">', "<hrx>"]
+    draw = random.Random(0)
+    with impatient:
+        wrapper = Wrapper(layouts)
+        for _ in range(20):
+            page = "".join(f"<hr><b>{n}</b>{''.join(draw.choices(rests, k=3))}" for n in range(8)) + "."
+            assert wrapper.extract(page) == [{"name": str(n)} for n in range(8)], page
+            assert wrapper.record_spans(page) == Cutter(layouts[0].root).spans(page, 0, len(page))
