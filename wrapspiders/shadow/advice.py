@@ -45,8 +45,9 @@ class _Adviser:
     def __init__(self, findings: Findings, norm: Norm, wrapper: Wrapper | None) -> None:
         self._findings, self._norm, self._wrapper = findings, norm, wrapper
         broken = {one.field for one in findings.breaks}
-        if broken & {ITEMS, RAISES}:  # nothing shows which field is the cause
-            broken |= norm.forms.keys()
+        if broken & {ITEMS, RAISES}:  # any field may be the cause, unless its own selector is seen to work
+            is_seen = findings.lapsed and ITEMS not in findings.lapsed
+            broken |= norm.forms.keys() - (norm.queries.keys() - findings.lapsed if is_seen else set())
         self._names = [name for name in norm.fields if name in broken]
         self._groups: list[tuple[str, Selectors]] = []  # each with its heading
 

@@ -42,7 +42,7 @@ class Call:
 
     def take(self, output: Any) -> list[Any]:
         """What is to be passed on now."""
-        if isinstance(output, Request) or not is_item(output):
+        if not is_item(output):
             return [output]
         kind = ItemKind(self.callback, f"{type(output).__module__}:{type(output).__qualname__}")
         self.counts[kind] += 1

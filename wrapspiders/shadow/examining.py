@@ -4,15 +4,17 @@ A wrapper that fits the pages speaks for the fields that it covers. For the rest
 same pages gave in the last good run, and the items' profile.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from wrappers import Wrapper
 from wrappers.markup import fold, visible_text
-from wrappers.upkeep import Inspection, bayes_factor, inspect_page, judge_output, name_obstacle
-from wrapspiders.shadow.forms import ITEMS, Difference, Symptom, differences, rows_of
+from wrappers.upkeep import bayes_factor, inspect_page, judge_output, name_obstacle
+from wrapspiders.shadow.forms import ITEMS, Difference, Symptom
+from wrapspiders.shadow.hearing import Cases, Hearing
+from wrapspiders.shadow.markup import share_a_new_kind
 from wrapspiders.shadow.norm import RAISES, Norm, as_texts
 from wrapspiders.shadow.pairs import Pair
 from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amount
@@ -20,6 +22,8 @@ from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amou
 _WEIGHT_OF_PAST = 20  # pages
 _ODDS = 1.0  # the log of the odds by which a break must explain the pages better
 _MORE_GAPS = 0.3  # the share of pages by which the gaps in an uncovered field must grow
+_OPTIONAL, _RARE = 0.95, 0.5  # the shares of items under which a field is so
+_LOSSES = (Symptom.EMPTY, Symptom.SHORT)
 _TELLING = 4  # characters; a shorter text stands on any page by chance
 
 
@@ -38,6 +42,7 @@ class Findings:
     obstacle: str = ""  # what most of the pages are, if they are not the site's content
     is_outdated: bool = False  # the wrapper has fallen behind the spider
     pairs: Sequence[Pair] = ()  # those that were judged
+    lapsed: Collection[str] = ()  # the fields whose own selectors are seen to fail
 
 
 def examine(
@@ -55,14 +60,17 @@ def examine(
     if wrapper is None:
         return Findings(breaks + _unwitnessed(norm, pairs, even, False, set()), pairs=pairs)
     witness = call_witness(norm, wrapper, pairs)
-    sound, cases = _hear(witness, pairs)
-    accused, doubted = _by_witness(norm, witness, cases, len(sound) + calm)
-    settled = {one.field for one in accused} | _agreed(witness, sound, cases, len(pairs))
+    hearing = Hearing(norm, witness, pairs)
+    sound = hearing.sound
+    accused, doubted = _by_witness(norm, witness, hearing, len(sound) + calm)
+    settled = {one.field for one in accused} | _agreed(witness, sound, hearing.cases, len(pairs))
     if ITEMS not in settled:
         accused += _unwitnessed(norm, pairs, even, witness.is_intact, settled)
     is_outdated = doubted or not witness.is_intact
     accused.sort(key=lambda one: -len(one.cases))
-    return Findings(breaks + accused, witness, sound, is_outdated=is_outdated, pairs=pairs)
+    return Findings(
+        breaks + accused, witness, sound, is_outdated=is_outdated, pairs=pairs, lapsed=hearing.lapses.keys()
+    )
 
 
 def _gave_little(pair: Pair, norm: Norm) -> bool:
@@ -91,39 +99,18 @@ def _raising(norm: Norm, pairs: Sequence[Pair], calm: int) -> Iterator[Break]:
         yield Break(RAISES, summary, [(pair, None) for pair in raised])
 
 
-_Cases = dict[str, list[tuple[Pair, Difference]]]
-
-
-def _hear(witness: Witness, pairs: Sequence[Pair]) -> tuple[list[Pair], _Cases]:
-    """The pairs that the witness can speak of, and for each field the first difference in each of them."""
-    sound, cases = [], defaultdict(list)
-    for pair in pairs:
-        if pair.page and _is_sound(found := inspect_page(witness.wrapper, pair.page), pair):
-            sound.append(pair)
-            rows = rows_of(witness.forms, pair.items, found.values, pair.page)
-            own = sorted(
-                differences(witness.forms, rows, pair.page), key=lambda one: one.symptom is Symptom.EXTRA
-            )
-            for name, difference in {one.field: one for one in reversed(own)}.items():
-                cases[name].append((pair, difference))
-    return sound, cases
-
-
-def _is_sound(found: Inspection, pair: Pair) -> bool:
-    """Scraps of a record on a page that gave no item are no lost item: it is a page of another kind."""
-    return bool(found.records and not found.suspect and (pair.items or pair.error or found.is_in_place))
-
-
-def _by_witness(norm: Norm, witness: Witness, cases: _Cases, pages: int) -> tuple[list[Break], bool]:
+def _by_witness(norm: Norm, witness: Witness, hearing: Hearing, pages: int) -> tuple[list[Break], bool]:
     """The breaks, and whether the witness often differs where it is itself the one to doubt."""
-    breaks, is_doubted = [], False
+    breaks, is_doubted, cases = [], False, hearing.cases
     excused = {Symptom.EXTRA} if norm.is_checked else {Symptom.EXTRA, Symptom.WRONG}
+    lapses = {(pair, one.field) for own in hearing.lapses.values() for pair, one in own}
     for name in (ITEMS, *witness.forms):
         own = [case for case in cases.get(name, ()) if case[1].symptom not in excused]
         lost = sum(difference.symptom is Symptom.EMPTY for _, difference in own)
         is_break = _is_frequent(norm, name, len(own), pages) or (lost >= FEW_PAGES and name not in norm.usual)
         if name == ITEMS and witness.is_intact and not any(pair.error for pair, _ in own):
             is_break &= 2 * len(own) >= pages  # a spider may pass over what is sold out
+        is_break |= sum((pair, name) in lapses and one.symptom in _LOSSES for pair, one in own) >= FEW_PAGES
         if own and is_break and not _is_as_remembered(norm, name, own):
             breaks.append(Break(name, _summary(name, own, pages), own))
         else:
@@ -156,7 +143,7 @@ def _summary(name: str, cases: Sequence[tuple[Pair, Difference]], pages: int) ->
     return f"{what} {_on(len(cases), pages)}"
 
 
-def _agreed(witness: Witness, sound: Sequence[Pair], cases: _Cases, pages: int) -> set[str]:
+def _agreed(witness: Witness, sound: Sequence[Pair], cases: Cases, pages: int) -> set[str]:
     """The fields that have values, and in which spider and witness agree, on most of the pages."""
     agreed = set()
     for name in witness.forms:
@@ -178,16 +165,30 @@ def _unwitnessed(
     return [one for name, one in breaks.items() if name not in settled]
 
 
+def _is_content(norm: Norm, name: str, even: Sequence[Pair]) -> bool:
+    """Whether a field has only grown rare: its selector still works, and nothing new stands in its place."""
+    presence = next((own.presence for own in norm.profile.fields if own.path[0] == name), None)
+    if presence is None or not norm.kinds or (presence >= _OPTIONAL and name not in norm.forms):
+        return False
+    values = [item.get(name) for pair in even for item in pair.items]
+    if presence >= _RARE and len(values) - values.count(None) < FEW_PAGES:
+        return False
+    gaps = [one.page for one in even if one.page and any(item.get(name) is None for item in one.items)]
+    return not share_a_new_kind(gaps, norm.kinds)
+
+
 def _by_gaps(norm: Norm, even: Sequence[Pair]) -> Iterator[Break]:
     """The sample is of the whole crawl, so it need not lack a field on most pages to show a change."""
     filled = [pair for pair in even if pair.items]
-    for own in norm.profile.fields:
+    items = sum(len(pair.items) for pair in filled)
+    is_known = max(norm.pages, sum(map(len, norm.remembered.values()))) >= _WEIGHT_OF_PAST
+    for own in norm.profile.fields if is_known else ():
         name, usual = own.path[0], 1 - own.presence
-        gaps = [pair for pair in filled if all(item.get(name) is None for item in pair.items)]
-        is_many = len(gaps) >= max(FEW_PAGES, (usual + _MORE_GAPS) * len(filled))
-        if name not in norm.forms and is_many and usual < _MORE_GAPS and norm.pages >= _WEIGHT_OF_PAST:
-            summary = f"{name} {Symptom.EMPTY} {_on(len(gaps), len(filled))}"
-            yield Break(name, summary, [(pair, None) for pair in gaps])
+        gaps = [pair for pair in filled for item in pair.items if item.get(name) is None]
+        is_many = len(gaps) >= max(FEW_PAGES, (usual + _MORE_GAPS) * items)
+        if name not in norm.forms and is_many and usual < _MORE_GAPS and not _is_content(norm, name, even):
+            summary = f"{name} {Symptom.EMPTY} {_on(len(set(gaps)), len(filled))}"
+            yield Break(name, summary, [(pair, None) for pair in dict.fromkeys(gaps)])
 
 
 def _by_memory(norm: Norm, pairs: Sequence[Pair]) -> Iterator[Break]:
@@ -216,6 +217,8 @@ def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool) -> Iterator[B
         yield Break(ITEMS, summary, [(pair, None) for pair in fruitless])
     pages = [(pair.url, as_texts(pair.items)) for pair in even if pair.items]
     for change in judge_output(norm.profile, pages, is_intact, norm.constants).changes if pages else ():
+        if change.seen.startswith("none") and _is_content(norm, change.field, even):
+            continue
         summary = f"{change.field}: expected {change.expected}, saw {change.seen}"
         yield Break(change.field, summary, [(pair, None) for pair in even if pair.url == change.url])
 

@@ -16,6 +16,7 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 from wrappers.upkeep import Kind, inspect_page
 from wrapspiders.shadow.examining import Findings, examine
 from wrapspiders.shadow.forms import ITEMS, Row, Symptom, differences, rows_of
+from wrapspiders.shadow.queries import lapsed
 from wrapspiders.shadow.witness import Witness
 
 if TYPE_CHECKING:
@@ -123,6 +124,9 @@ class Filler:
         }
         rows = rows_of(forms, pair.items, inspection.values, pair.page)
         adds = all(record is not None for _, record in rows) and self._may_add(proven)
+        if ITEMS not in (failing := lapsed(self._norm.queries, pair.page, inspection.records)):
+            # Where its selector works, the spider means what it gives.
+            proven -= self._norm.queries.keys() - failing
         mended, remaining = [], iter(items)
         for row in rows:
             if row[0] is not None:
@@ -169,6 +173,7 @@ class Filler:
         blanks: Record = {
             name: [] if name in forms and forms[name].is_list else None for name in self._norm.always
         }
+        blanks |= self._norm.defaults
         item = self._item_class(**(blanks | values | dict.fromkeys(self._norm.addresses, pair.url)))
         self.counts["added"] += 1
         return item

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from wrappers import Wrapper
 from wrappers.examples import Record
 from wrappers.markup import absolute_links, fold, visible_text
 from wrappers.pages import Page
@@ -17,6 +18,7 @@ from wrappers.urls import origin_of
 
 Sort: TypeAlias = Literal["text", "link", "number", "date"]
 Row: TypeAlias = tuple[Record | None, Record | None]  # an item, and the wrapper's record of the same thing
+Lesson: TypeAlias = tuple[Page, list[Record]]  # a page, and the items that should come of it
 
 ITEMS = ""  # in place of a field's name: the items as a whole
 MARKUP = "<>"  # in place of a separator: the value is an element's HTML
@@ -87,6 +89,11 @@ class Form(Struct, frozen=True, omit_defaults=True):
             one for one in forms if all(_is_same(given, one.as_spiders(found)) for given, found in cells)
         )
         return next(fitting, self)
+
+
+class Taught(NamedTuple):
+    wrapper: Wrapper
+    forms: dict[str, Form]
 
 
 def as_list(value: Any) -> list[Any]:
@@ -186,4 +193,5 @@ def _symptom(given: tuple[Hashable, ...], found: tuple[Hashable, ...], is_anothe
         return Symptom.STOLEN
     if len(given) < len(found) and set(given) <= set(found):
         return Symptom.SHORT
-    return Symptom.WRONG if found else Symptom.EXTRA
+    is_more = len(given) > len(found) and set(found) <= set(given)
+    return Symptom.EXTRA if is_more else Symptom.WRONG

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary
 
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.spiderloader import get_spider_loader
 
 from wrappers.errors import WrapperError
@@ -53,10 +54,12 @@ class ShadowMiddleware:
             call.has_output = True
         try:
             async for output in result:
+                if call is None or isinstance(output, Request):  # a page may have hundreds of links
+                    yield output
+                    continue
                 passing = [output]
-                if call:
-                    with self._guard():
-                        passing = call.take(output) if self._crawl else [*call.release(), output]
+                with self._guard():
+                    passing = call.take(output) if self._crawl else [*call.release(), output]
                 for one in passing:
                     yield one
         except Exception:
@@ -105,6 +108,7 @@ class ShadowMiddleware:
                 from wrapspiders.shadow.crawl import ShadowedCrawl
 
                 self._crawl = ShadowedCrawl.open(self._crawler)
+                _spare_the_collector(self._crawler)
 
     async def _close(self, reason: str) -> None:
         if self._crawl:
@@ -141,6 +145,20 @@ class ShadowVerdict:
     async def close_spider(self) -> None:
         if middleware := self._crawler.get_spider_middleware(ShadowMiddleware):
             await middleware.judge()
+
+
+def _spare_the_collector(crawler: Crawler) -> None:
+    """Until the crawl ends, garbage collection passes over what is loaded now.
+
+    Each full collection would else walk through all our modules, which costs more than watching does.
+    """
+    if not gc.get_freeze_count():
+        gc.freeze()
+        crawler.signals.connect(_thaw, signals.engine_stopped)
+
+
+def _thaw() -> None:
+    gc.unfreeze()
 
 
 def _is_shadowed(crawler: Crawler) -> bool:

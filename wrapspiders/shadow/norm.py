@@ -11,10 +11,12 @@ from msgspec import Struct
 
 from wrappers import Wrapper
 from wrappers.examples import Record
+from wrappers.markup import fold, visible_text
 from wrappers.upkeep import Profile, inspect_page, profile_output
-from wrapspiders.shadow.forms import Form, Symptom, as_list, differences, rows_of, sorts_for
+from wrapspiders.shadow.forms import Form, Symptom, Taught, as_list, differences, rows_of, sorts_for
+from wrapspiders.shadow.markup import usual_kinds
 from wrapspiders.shadow.pairs import Pair, Sample
-from wrapspiders.shadow.teaching import Taught, teach
+from wrapspiders.shadow.queries import Query, find_queries
 
 RAISES = "\0raises"  # in place of a field's name
 
@@ -37,6 +39,9 @@ class Norm(Struct, frozen=True, omit_defaults=True):
         int, list[dict[str, Any]]
     ] = {}  # by the rank of their page, items, less constants and URLs
     lineage: str = ""  # the key of the wrapper's versions in the store
+    queries: dict[str, list[Query]] = {}  # the spider's own selectors, as far as they are known
+    kinds: tuple[str, ...] = ()  # of the elements on the pages
+    defaults: dict[str, str] = {}  # what the spider gives for a field that a page lacks, such as "N/A"
 
     @property
     def fields(self) -> list[str]:
@@ -56,12 +61,40 @@ class Norm(Struct, frozen=True, omit_defaults=True):
 
 def learn_wrapper(sample: Sample, constants: Collection[str]) -> Taught | None:
     """A wrapper for the fields that stand on the pages."""
+    from wrapspiders.shadow.teaching import teach  # it imports the learner, which most runs do not need
+
     pairs = [pair for pair in sample.pairs if pair.items and not pair.error]
     columns = _columns(pairs)
     left_out = {*_constants(columns, constants), *_addresses(pairs, columns)}
     sorts = {name: sorts_for(values) for name, values in columns.items() if values and name not in left_out}
     others = [pair.page for pair in sample.pairs if pair.page and not pair.counts]
     return teach([(pair.page, pair.items) for pair in pairs if pair.page], sorts, others, _TOLERANCE)
+
+
+def learn_defaults(sample: Sample, constants: Collection[str]) -> dict[str, str]:
+    """For each field of varied texts, the one text that is from the spider's code and not from the page."""
+    defaults = {}
+    for name, values in _columns(sample.pairs).items():
+        texts = {value for value in values if isinstance(value, str)}
+        if len(own := [text for text in texts if text in constants]) == 1 and len(texts) >= _FEW_ITEMS:
+            pages = [
+                pair.page
+                for pair in sample.pairs
+                if pair.page and any(item.get(name) == own[0] for item in pair.items)
+            ]
+            if not all(fold(own[0]) in fold(visible_text(page.text)) for page in pages):
+                defaults[name] = own[0]
+    return defaults
+
+
+def learn_queries(sample: Sample, taught: Taught, constants: Collection[str]) -> dict[str, list[Query]]:
+    found = (
+        (pair.page, inspect_page(taught.wrapper, pair.page))
+        for pair in sample.pairs
+        if pair.page and pair.items
+    )
+    pages = [(page, one.records) for page, one in found if one.records and not one.suspect]
+    return find_queries(constants, pages, taught.forms, taught.wrapper.is_list) if pages else {}
 
 
 def measure_norm(
@@ -84,6 +117,7 @@ def measure_norm(
         {name: round(count / len(pairs), 3) for name, count in usual.items()},
         is_fruitful,
         _remembered(pairs, [name for name in columns if name not in fixed + addresses]),
+        kinds=usual_kinds(pair.page for pair in pairs if pair.page),
     )
 
 

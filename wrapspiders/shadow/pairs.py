@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -34,6 +34,13 @@ class Pair:
     def counts(self) -> bool:
         """False for a page of another kind."""
         return bool(self.items or self.error or self.is_expected)
+
+    def blank(self, defaults: Mapping[str, str]) -> None:
+        """Take the texts that the spider gives for want of a value as none."""
+        for name, default in defaults.items():
+            for item in self.items:
+                if item.get(name) == default:
+                    item[name] = None
 
 
 def snapshot(item: Any, depth: int = 0) -> Record:

@@ -16,12 +16,11 @@ from msgspec import structs
 
 from wrappers.upkeep import absorb, inspect_page, known_urls, summarize_fields
 from wrapspiders.registry import Source
-from wrapspiders.shadow.advice import report_of
 from wrapspiders.shadow.examining import Findings, examine
 from wrapspiders.shadow.filling import Filler
-from wrapspiders.shadow.norm import Norm, as_texts, learn_wrapper, measure_norm
+from wrapspiders.shadow.forms import Taught
+from wrapspiders.shadow.norm import Norm, as_texts, learn_defaults, learn_queries, learn_wrapper, measure_norm
 from wrapspiders.shadow.pairs import Pair, Sample
-from wrapspiders.shadow.teaching import Taught
 from wrapspiders.store.addresses import Addresses
 from wrapspiders.store.norms import Norms, StoredNorm
 from wrapspiders.store.runs import NO_VERSION, Run, Runs
@@ -100,6 +99,8 @@ class Shadow:
     def meet(self, pair: Pair, items: int, read: Callable[[], Page | None]) -> None:
         self.counts["pages"] += bool(items)
         self.counts["records"] += items
+        if self.norm:
+            pair.blank(self.norm.defaults)
         if self.norm and not items:
             had = self._addresses.had
             pair.is_expected = had("records", pair.url) or (
@@ -119,23 +120,30 @@ class Shadow:
         if self._findings.obstacle:
             self._failure = Failure("blocked", [f"the site answered with {self._findings.obstacle} pages"])
         elif norm and self._findings.breaks:
+            from wrapspiders.shadow.advice import report_of  # it imports the learner
+
             self._failure = Failure("layout", report_of(self._findings, norm, self._wrapper))
         elif self.counts["records"] and 2 * len(pairs) >= (norm.pages if norm else 0):
             self._learn(pairs, responses)
 
     def _learn(self, pairs: list[Pair], responses: int) -> None:
         """Take the wrapper and the norm of the next run from a healthy sample."""
-        norm, sample = self.norm, self._sample
-        witness = self._findings.witness
+        norm, sample, constants = self.norm, self._sample, self._code.constants
+        defaults = learn_defaults(sample, constants) | (norm.defaults if norm else {})
+        for pair in pairs:
+            pair.blank(defaults)
+        witness, queries = self._findings.witness, norm.queries if norm else {}
         is_outdated = self._findings.is_outdated or self._wrapper_now is not self._wrapper
         self._is_retaught = not norm or is_outdated or self._shows_more(norm, pairs)
         if self._is_retaught:
-            self._taught = learn_wrapper(sample, self._code.constants)
+            self._taught = learn_wrapper(sample, constants)
+            queries = learn_queries(sample, self._taught, constants) if self._taught else {}
         elif witness:
             seen = [inspect_page(witness.wrapper, pair.page) for pair in self._findings.sound if pair.page]
             self._taught = Taught(absorb(witness.wrapper, seen), witness.forms)
         is_fruitful = self.counts["pages"] >= _NEARLY_ALL * responses
-        self._new_norm = measure_norm(sample, self._taught, self._code.constants, is_fruitful)
+        measured = measure_norm(sample, self._taught, constants, is_fruitful)
+        self._new_norm = structs.replace(measured, queries=queries, defaults=defaults)
 
     def _shows_more(self, norm: Norm, pairs: list[Pair]) -> bool:
         """Whether this sample can teach what the last could not."""

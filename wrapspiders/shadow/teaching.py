@@ -16,7 +16,17 @@ from wrappers.examples import Record
 from wrappers.labelling import Document, Locator, Spellings, induce
 from wrappers.markup import visible_text
 from wrappers.pages import Page
-from wrapspiders.shadow.forms import MARKUP, Form, Sort, as_list, differences, filled_fields, rows_of
+from wrapspiders.shadow.forms import (
+    MARKUP,
+    Form,
+    Lesson,
+    Sort,
+    Taught,
+    as_list,
+    differences,
+    filled_fields,
+    rows_of,
+)
 
 _TAUGHT, _MOST_TAUGHT, _ROUNDS = 4, 7, 3
 _LABELLED_RECORDS = 30  # of a list
@@ -25,14 +35,6 @@ _LOOKED_AT = 4  # the pages on which a field's values are looked for, before it 
 _INNER_FIELDS = 20  # with more, a field is a table of whatever the page has, and no record
 _SEPARATORS = (", ", "; ", " | ", " > ", " / ", ",", ";", "|", "\n")
 _ELEMENT = re.compile(r"\s*<[a-z][^<>]*>")
-
-Lesson = tuple[Page, list[Record]]  # a page, and the items that should come of it
-
-
-@dataclass(frozen=True)
-class Taught:
-    wrapper: Wrapper
-    forms: dict[str, Form]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""A wrapper that can say what the sampled pages hold, also when the site has changed under it."""
+"""A wrapper that can say what the sampled pages hold, also when the site has changed under it.
+
+The learner is imported only where it is needed, which a healthy run is spared.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,14 +9,12 @@ from dataclasses import dataclass, replace
 
 import wrappers
 from wrappers import Wrapper
-from wrappers.editing import drop_fields, keep_fields
 from wrappers.errors import RepairError, WrapperError
 from wrappers.pages import Page
 from wrappers.upkeep import inspect_page, judge, profile_of
-from wrapspiders.shadow.forms import Form, as_list, differences, filled_fields, rows_of
+from wrapspiders.shadow.forms import Form, Lesson, as_list, differences, filled_fields, rows_of
 from wrapspiders.shadow.norm import Norm
 from wrapspiders.shadow.pairs import Pair
-from wrapspiders.shadow.teaching import Lesson, teach
 
 FEW_PAGES = 3
 
@@ -70,6 +71,8 @@ def _partly_repaired(
     norm: Norm, wrapper: Wrapper, pages: Sequence[Page], lessons: Sequence[Lesson], refusal: str
 ) -> Witness | None:
     """A repair of the other fields, when one is gone or cannot be proved."""
+    from wrappers.editing import drop_fields
+
     for _ in range(_MOST_DROPPED):
         name = refusal.partition(": ")[0].partition(".")[0]
         if name not in wrapper.field_names or len(wrapper.field_names) == 1:
@@ -84,13 +87,16 @@ def _partly_repaired(
 
 def _recalled(norm: Norm, wrapper: Wrapper, lessons: Sequence[Lesson]) -> Witness | None:
     """A wrapper that is taught by what these pages gave in the last good run."""
+    from wrappers.editing import keep_fields
+    from wrapspiders.shadow.teaching import teach
+
     taught = teach(lessons, {name: [form.sort] for name, form in norm.forms.items()}, (), _CHANGED_CONTENT)
     if taught is None:
         return None
     former = _struck(taught.wrapper) - _struck(wrapper)  # the remembered price, now that of before a sale
     if not (forms := {name: norm.forms[name] for name in taught.forms if name not in former}):
         return None
-    taught = replace(taught, wrapper=keep_fields(taught.wrapper, forms))
+    taught = taught._replace(wrapper=keep_fields(taught.wrapper, forms))
     shares = _agreement(forms, taught.wrapper, lessons) if len(lessons) >= FEW_PAGES else {}
     # A former price may still stand on its page.
     proven = (name for name, share in shares.items() if share >= _SURE and not is_amount(norm, name))

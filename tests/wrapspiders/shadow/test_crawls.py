@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.support.manual import examples
-from tests.support.own_spiders import BOOKS, EVERY_STYLE, NEW, OLD, book, stock
+from tests.support.own_spiders import BOOKS, EVERY_STYLE, NEW, OLD, book, book_page, stock
 from tests.support.site import Site
 
 NAME = "books.parse_book"
@@ -98,6 +98,48 @@ def test_a_change_of_code_starts_afresh_and_a_comment_does_not(scrapy, site, cra
         and "the spider's code has changed" in fixed.err
         and f"WARNING: Wrapper {NAME}: always empty: series" in fixed.err
     )
+
+
+def test_what_a_spider_blanks_on_purpose_is_neither_a_break_nor_filled(site, crawl, tmp_path):
+    spider = tmp_path / "host/spiders/books.py"
+    choice = 'price = not response.css(".sold") and response.css("p.price::text").get() or None'
+    spider.write_text(spider.read_text().replace('price = response.css("p.price::text").get()', choice))
+
+    def day(renamed=()):
+        stock(site, range(24))
+        for number in range(6):
+            site.pages[f"/book/{number}"] += '<p class="sold">Sold out</p>'
+        site.pages |= {f"/book/{number}": book_page(number, NEW) for number in renamed}
+        return crawl(WRAP_SHADOW_FILL=True)
+
+    stock(site, range(24))
+    crawl()
+    expected = right_prices(range(24), 0) | dict.fromkeys(right_prices(range(6), 0))
+    broken = day(renamed=range(12, 24))
+    assert (broken.code, prices(broken)) == (1, expected) and "price is empty on 12 of 24" in broken.err
+    quiet = day()
+    assert (quiet.code, prices(quiet)) == (0, expected)
+
+
+def test_a_default_text_counts_as_no_value(site, crawl, tmp_path):
+    spider = tmp_path / "host/spiders/books.py"
+    spider.write_text(spider.read_text().replace('series::text").get()', 'series::text").get("N/A")'))
+    stock(site, range(24))
+    assert "published, tags, series\n" in crawl().err
+    site.pages = {path: text.replace('"series"', '"cycle"') for path, text in site.pages.items()}
+    run = crawl()
+    assert run.code == 1 and "series is empty on 8 of 24" in run.err
+
+
+def test_a_healthy_run_loads_no_learner_and_leaves_nothing_frozen(site, crawl, tmp_path):
+    stock(site, range(6))
+    crawl()
+    with (tmp_path / "host/settings.py").open("a") as file:
+        file.write(
+            "\nimport atexit, gc, sys\n"
+            'atexit.register(lambda: print("wrappers.induction.learn" in sys.modules, gc.get_freeze_count()))'
+        )
+    assert crawl().out.splitlines()[-1] == "False 0"
 
 
 def test_a_broken_link_selector_fails_the_run(site, crawl):
