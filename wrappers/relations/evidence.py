@@ -95,10 +95,18 @@ class Belief:
     round: int | None = None
 
     @property
+    def sites(self) -> set[str]:
+        """Those whose word alone would make it trusted."""
+        return {match.site for match, weight in self.witnesses if weight >= TRUSTED}
+
+    @property
     def values(self) -> Values:
-        """The best spelling: from a list and not in capitals if there is such a one, then the commonest."""
-        marked = [match.values for match, _ in self.witnesses if not match.section.rule.prose]
-        counts = Counter(marked or [match.values for match, _ in self.witnesses])
+        """The best spelling: from a list and not in capitals if there is such a one, then that of most sites."""
+        matches = [match for match, _ in self.witnesses]
+        matches = [match for match in matches if not match.section.rule.prose] or matches
+        # A site's lists keep to one spelling, while each sentence has its own.
+        voices = {(one.values, one.page if one.section.rule.prose else one.site) for one in matches}
+        counts = Counter(values for values, _ in voices)
         return max(
             counts,
             key=lambda values: (
@@ -202,10 +210,7 @@ class Ledger:
             ):
                 continue
             self._spread(row)
-            if (
-                row not in self.corroborated
-                and len({match.site for match, weight in belief.witnesses if weight >= TRUSTED}) > 1
-            ):
+            if row not in self.corroborated and len(belief.sites) > 1:
                 self.corroborated.add(row)
                 widened += sum(
                     shape.learn(value) for shape, value in zip(self.shapes, belief.values, strict=True)

@@ -87,6 +87,8 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
         ]
         beaten = not any(own) and row not in ledger.seeds
         for column in ledger.keys:
+            if beaten and column != ledger.keys[0]:
+                break  # a tuple that has lost claims no further value
             other = holders.setdefault((column, row[column]), row)
             if other == row or row in ledger.seeds:
                 continue
@@ -96,10 +98,15 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
                 if other in won and other not in ledger.seeds and not same_fact:
                     won[other] = min(won[other], _share(beliefs[other].confidence, beliefs[row].confidence))
             else:
-                beaten |= same_fact or other in ledger.seeds or beliefs[row].confidence < _SURE
+                beaten |= same_fact or other in ledger.seeds or not _stands_beside(beliefs[row], beliefs[other])
         if not beaten:
             won[row] = beliefs[row].confidence
     return won
+
+
+def _stands_beside(belief: Belief, holder: Belief) -> bool:
+    """Whether a tuple may share a key's value with a better one. One site's word is too little against two."""
+    return belief.confidence >= _SURE and len(belief.sites) >= min(2, len(holder.sites))
 
 
 def _rank(ledger: Ledger, row: Row) -> tuple[object, ...]:

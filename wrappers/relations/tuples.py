@@ -19,13 +19,16 @@ Row: TypeAlias = tuple[str, ...]
 # Before a digit, a sign or a point changes the value.
 _IGNORED = re.compile(r"[\u0300-\u036f]|[-.,:'\"_](?!\d)")
 _ARTICLE = re.compile(r"(?i)^the (?=\w)|, the$")
+_SHORTENED = {"Saint": "St", "Mount": "Mt", "Fort": "Ft"}
+_SHORTENABLE = re.compile(rf"(?i)\b(?:{'|'.join(_SHORTENED)})(?=[ -]\w)")
 _VARIANT_RATIO = 75
 
 
 @lru_cache(maxsize=50_000)
 def identity(value: str) -> str:
     """What the spellings of one value share: J.K. Rowling is J. K. ROWLING, but C++ is not C."""
-    return _IGNORED.sub("", fold(_ARTICLE.sub("", value))) or value
+    short = _SHORTENABLE.sub(lambda word: _SHORTENED.get(word[0].title(), word[0]), _ARTICLE.sub("", value))
+    return _IGNORED.sub("", fold(short)) or value
 
 
 def row_of(values: Values) -> Row:
