@@ -101,7 +101,7 @@ class Belief:
 
     @property
     def values(self) -> Values:
-        """The best spelling: from a list and not in capitals if there is such a one, then that of most sites."""
+        """The best spelling: from a list and not in capitals if possible, then that of most sites."""
         matches = [match for match, _ in self.witnesses]
         matches = [match for match in matches if not match.section.rule.prose] or matches
         # A site's lists keep to one spelling, while each sentence has its own.

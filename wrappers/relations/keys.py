@@ -98,14 +98,16 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
                 if other in won and other not in ledger.seeds and not same_fact:
                     won[other] = min(won[other], _share(beliefs[other].confidence, beliefs[row].confidence))
             else:
-                beaten |= same_fact or other in ledger.seeds or not _stands_beside(beliefs[row], beliefs[other])
+                beaten |= (
+                    same_fact or other in ledger.seeds or not _stands_beside(beliefs[row], beliefs[other])
+                )
         if not beaten:
             won[row] = beliefs[row].confidence
     return won
 
 
 def _stands_beside(belief: Belief, holder: Belief) -> bool:
-    """Whether a tuple may share a key's value with a better one. One site's word is too little against two."""
+    """Whether a tuple may share a key's value with a better one. One site is too few against two."""
     return belief.confidence >= _SURE and len(belief.sites) >= min(2, len(holder.sites))
 
 

@@ -35,6 +35,13 @@ class SeedLabels:
             for column, label in zip(order, mention.labels, strict=True)
         )
 
+    def tell_apart(self, mention: Mention, order: Sequence[int]) -> bool:
+        """Whether its labels differ from each other, and each is its column's commonest."""
+        return len(set(mention.labels)) == len(order) and mention.labels == tuple(map(self._commonest, order))
+
+    def _commonest(self, column: int) -> str:
+        return next((label for label, _ in self._counts[column].most_common() if label != _UNKNOWN), "")
+
     def fit(self, mention: Mention, order: Sequence[int]) -> float:
         """From 1, for labels that are usual among the seeds, down towards 0."""
         fit = 1.0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, pairwise
 
@@ -10,6 +10,7 @@ from wrappers.html.syntax import Span
 from wrappers.relations.corpus import Corpus
 from wrappers.relations.occurrences import Lexicon, folded_in_place
 from wrappers.relations.references import Named, resolved
+from wrappers.relations.roles import role_in
 from wrappers.relations.tagging import Tagger
 from wrappers.relations.tuples import Values
 from wrappers.relations.wordings import NAME, NUMBER, SORTS, YEAR, Wording, context_words, is_noun, sort_of
@@ -29,6 +30,7 @@ _TIED_TO_LEFT = re.compile(r"(?:^ (?:of|at|for|on) (?:the )?| in | an? (?:[a-z]+
 # These go with the nearest name, whatever that is part of: "Ann Lee of Acme in Oslo".
 _ATTACHED = re.compile(r" (?:of|in|at) (?:the )?| ?['’]s ")
 _TIED_TO_RIGHT = re.compile(r" ?['’]s\b|-[a-z]")
+_WITHIN = re.compile(" at (?:the )?")
 _HONORIFIC = re.compile(rf"\b(?=[A-Z]){any_of(NAMES['title'])} ?\. $")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _VERB = r"\b(?P<verb>[A-Za-z]{2,}ed|[Bb]orn|[Bb]uilt|[Ww]ritten|(?<=the )[a-z]{3,}ing of)"
@@ -62,6 +64,8 @@ class Mention:
     span: Span
     around: str
     clear: bool
+    role: tuple[str, ...] = ()  # what the first entity is to the second: a noun and its link
+    modifier: str = ""  # the word before that noun
 
 
 class Reader:
@@ -151,18 +155,34 @@ class Reader:
         if _BREAK.search(bare) or len({entity.value for entity in run}) < len(run):
             return
         middles = [line[left.end : right.start] for left, right in pairwise(run)]
-        span, following = (offset + run[0].start, offset + run[-1].end), _NEXT_WORD.match(after)
+        following = _NEXT_WORD.match(after)
+        is_tied_right = bool(_TIED_TO_RIGHT.match(after) or (following and is_noun(following[1])))
         is_tied = (
-            ")" in bare
-            or (_TIED_TO_LEFT.search(before) and not _ATTACHED.fullmatch(bare))
-            or _TIED_TO_RIGHT.match(after)
-            or (following and is_noun(following[1]))
+            is_tied_right
+            or ")" in bare
+            or bool(_TIED_TO_LEFT.search(before) and not _ATTACHED.fullmatch(bare))
         )
+        role = role_in(before, bare, after) if [sort_of(one.value) for one in run] == [NAME, NAME] else None
+        if role:
+            # "The head of the Lab at Acme" is more Acme's than the Lab's.
+            is_tied = bool(_WITHIN.fullmatch(after)) or (is_tied_right and not role.follows)
+            run = run[::-1] if role.is_turned else run
+            for modifier, _, noun in (nouns.rpartition(" ") for nouns in role.nouns):
+                said = [f", {noun} {role.link} "]
+                for mention in self._stated(line, offset, run, said, said, not is_tied):
+                    yield replace(mention, role=(noun, role.link), modifier=modifier)
+            return
         for expression in (*_TURNED, _ACTIVE) if len(run) == 2 and bare.count(" ") < 8 else ():
             if found := expression.search(f"{before}|{bare}|{after}"):
                 between = middles = [f" {found['verb'].split()[0]} {found['link'].split()[0]} ".lower()]
                 run, is_tied = run if expression is _ACTIVE else run[::-1], False
                 break
+        yield from self._stated(line, offset, run, between, middles, not is_tied)
+
+    def _stated(
+        self, line: str, offset: int, run: list[Named], between: list[str], middles: list[str], clear: bool
+    ) -> Iterator[Mention]:
+        span = offset + min(one.start for one in run), offset + max(one.end for one in run)
         words = tuple(map(context_words, between))
         # What is said of a "he" comes after it, so the words before it state nothing.
         if max(map(len, words)) <= _MOST_WORDS and _stand_in(run[-1], line) in SORTS:
@@ -170,7 +190,7 @@ class Reader:
             wording = self._wording(words, "".join(map(sort_of, values)))
             around = line[max(0, span[0] - offset - _NEARBY) : span[1] - offset + _NEARBY]
             where = self._page, self._site, span, around
-            yield Mention(values, labels, tuple(middles), wording, *where, not is_tied)
+            yield Mention(values, labels, tuple(middles), wording, *where, clear)
 
 
 def _stand_in(entity: Named, line: str) -> str:

@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TypeAlias
 
 from wrappers.relations.corpus import Corpus
@@ -20,7 +21,7 @@ from wrappers.relations.occurrences import Occurrence
 from wrappers.relations.patterns import Template
 from wrappers.relations.tagging import Tagger
 from wrappers.relations.tuples import Row, Values, identity, row_of
-from wrappers.relations.wordings import Frame, Wording, centre_of, neighbours
+from wrappers.relations.wordings import Wording, centre_of, neighbours
 from wrappers.text.stems import stem
 
 Order: TypeAlias = tuple[int, ...]
@@ -30,19 +31,30 @@ _MATCH, _CLOSE_MATCH = 0.5, 0.85  # degrees
 _DEGREE_POWER, _LABEL_POWER, _VAGUE_LABEL_POWER = 0.4, 0.2, 0.4
 _UNCLEAR = 0.7
 _SEVERAL = 3
-# A word in a frame is borrowed if this share of its mentions has the seeds' labels, and this of those a
-# known value.
-_FITTING, _FAMILIAR = 0.4, 0.15
+# A role is borrowed if this share of its mentions fits the seeds' labels, and this of those is vouched for.
+_FITTING, _VOUCHED = 0.4, 0.15
 
 
 @dataclass(eq=False, slots=True)
 class _Phrase:
-    """`usual` is the cosine of its members with its centre. `taken` has the places of its matches' values."""
+    """`usual` is the cosine of its members with its centre. `taken` has the places of its matches' values.
+
+    A role's matches need the `modifier` that all its members have, as "capital" in "capital city".
+    """
 
     centre: Wording
     usual: float
     rule: Rule
+    link: str  # of its role, if it is one
+    modifier: str
     taken: set[tuple[int, int]] = field(default_factory=set)
+
+    def admits(self, mention: Mention) -> bool:
+        """Where a name stands between the values, a role is most often that name's."""
+        if not self.link:
+            return True
+        is_alike = mention.role[1] == self.link if mention.role else not mention.wording.passes_name
+        return is_alike and self.modifier in ("", mention.modifier)
 
     def degree(self, wording: Wording) -> float:
         """From 0 to 1. A wording that shares none of its telling words says something else."""
@@ -61,8 +73,9 @@ class Phrases:
         self._mentions: dict[object, list[Mention]] = defaultdict(list)  # by places and term
         self._phrases: dict[object, list[_Phrase]] = defaultdict(list)  # by places
         self._unmatched: dict[Order, dict[Wording, dict[Row, Mention]]] = defaultdict(dict)
-        self._framed: dict[tuple[Frame, str], list[Mention]] = defaultdict(list)
-        self._fillers: dict[tuple[Frame, Order], dict[Row, str]] = defaultdict(dict)
+        self._by_role: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+        self._by_link: dict[str, list[Mention]] = defaultdict(list)
+        self._roles: dict[tuple[str, Order], dict[Row, str]] = defaultdict(dict)  # of known tuples, by link
         self._labels = SeedLabels(len(ledger.shapes))
 
     def give(self, template: Template) -> None:
@@ -82,8 +95,9 @@ class Phrases:
             if row in self._ledger.seeds:
                 self._labels.add(row, mention, order)
                 self._note([mention])
-            if wording.frame and wording.keywords:
-                self._fillers[wording.frame, order].setdefault(row, list(wording.keywords)[-1])
+            if mention.role:
+                noun, link = mention.role
+                self._roles[link, order].setdefault(row, noun)
             if not self._is_matched(wording, order, _MATCH):
                 self._unmatched[order].setdefault(wording, {})[row] = mention
 
@@ -92,14 +106,15 @@ class Phrases:
         for order in self._unmatched:
             self._cluster(order, round_number)
         needs_no_word = any(phrase.rule.vague for phrase in self._trusted())
-        takes_any_noun = any(len(set(words.values())) >= _SEVERAL for words in self._fillers.values())
-        if takes_any_noun:
+        any_role = [key for key, roles in self._roles.items() if len(set(roles.values())) >= _SEVERAL]
+        if any_role:
             self._searched.setdefault("", 0)
         self._read()
-        for (_, word), mentions in self._framed.items():
-            if (takes_any_noun if word else needs_no_word) and len(mentions) >= _SEVERAL:
-                self._borrow(mentions, (0, 1), round_number)
-                self._borrow(mentions, (1, 0), round_number)
+        for (role, mentions), (link, order) in product(self._by_role.items(), any_role):
+            if role[1] == link:
+                self._borrow_role(mentions, order, round_number)
+        for mentions, order in product(self._by_link.values(), [(0, 1), (1, 0)] if needs_no_word else []):
+            self._borrow_link(mentions, order, round_number)
 
     def _read(self) -> None:
         wanted: dict[int, list[str]] = defaultdict(list)
@@ -131,37 +146,37 @@ class Phrases:
                 for other in near[wording]:
                     unmatched.pop(other, None)
 
+    def _borrow_role(self, mentions: Sequence[Mention], order: Order, round_number: int) -> None:
+        """Adopt a role, such as "professor", if the names around it are often known, or like the seeds."""
+        clear = _distinct(mentions)
+        fitting = [mention for mention in clear if self._labels.fit(mention, order) > 0.5]
+        vouched = [
+            one for one in fitting if self._is_familiar(one, order) or self._labels.tell_apart(one, order)
+        ]
+        if len(fitting) >= _FITTING * len(clear) and len(vouched) >= max(2, _VOUCHED * len(fitting)):
+            self._borrow(vouched, order, round_number)
+
+    def _borrow_link(self, mentions: Sequence[Mention], order: Order, round_number: int) -> None:
+        """A link such as "of" says so little that it rests on the labels alone."""
+        typical = [mention for mention in _distinct(mentions) if self._labels.are_typical(mention, order)]
+        if len(typical) >= _SEVERAL:
+            self._borrow(typical, order, round_number)
+
     def _borrow(self, mentions: Sequence[Mention], order: Order, round_number: int) -> None:
-        """Adopt a word in a frame, such as ", a professor at", if known values often stand by it.
+        centre = centre_of([[mention.wording] for mention in mentions])
+        others = (one.centre for one in self._phrases[centre.places] if one.rule.template.order == order)
+        if all(centre.cosine(other) < _CLOSE_MATCH for other in others):
+            self._adopt([[mention] for mention in mentions], order, round_number, borrowed=True)
 
-        A frame with no word in it, such as "of", rests on the labels alone.
-        """
-        wording, labels = mentions[0].wording, self._labels
-        clear = {mention.values: mention for mention in mentions if mention.clear}.values()
-        if wording.keywords:
-            fitting = [mention for mention in clear if labels.fit(mention, order) > 0.5]
-            members = self._by_known_value(fitting, order)
-            if len(fitting) < _FITTING * len(clear) or sum(map(len, members)) < _FAMILIAR * len(fitting):
-                return
-        else:
-            members = [[mention] for mention in clear if labels.are_typical(mention, order)]
-        if len(members) >= _SEVERAL:
-            centre = centre_of([[mention.wording for mention in group] for group in members])
-            others = (one.centre for one in self._phrases[centre.places] if one.rule.template.order == order)
-            if all(centre.cosine(other) < _CLOSE_MATCH for other in others):
-                self._adopt(members, order, round_number, borrowed=True)
-
-    def _by_known_value(self, mentions: Iterable[Mention], order: Order) -> list[list[Mention]]:
-        """The mentions of each value that a trusted tuple has and others may share, such as an employer.
+    def _is_familiar(self, mention: Mention, order: Order) -> bool:
+        """Whether it has a value that a trusted tuple has and others may share, such as an employer.
 
         What was itself found by borrowing does not count, or each loan would lead further astray.
         """
-        groups = defaultdict(list)
-        for mention in mentions:
-            for column, value in zip(order, map(identity, mention.values), strict=True):
-                if column not in self._ledger.keys[:1] and self._ledger.has_value(column, value):
-                    groups[value].append(mention)
-        return list(groups.values())
+        return any(
+            column not in self._ledger.keys[:1] and self._ledger.has_value(column, identity(value))
+            for column, value in zip(order, mention.values, strict=True)
+        )
 
     def _adopt(
         self, members: Collection[list[Mention]], order: Order, round_number: int, borrowed: bool = False
@@ -170,9 +185,14 @@ class Phrases:
         centre = centre_of([[mention.wording for mention in stated] for stated in members])
         cosines = {mention: centre.cosine(mention.wording) for stated in members for mention in stated}
         shown = max(cosines, key=lambda one: (round(cosines[one], 1), -len("".join(one.middles))))
-        rule = Rule(Template(order, "", shown.middles, ""), "", round_number, prose=True, borrowed=borrowed)
+        is_shared = not borrowed and all(mention.modifier == shown.modifier for mention in cosines)
+        modifier = shown.modifier if is_shared else ""
+        middles = (f", {' '.join((modifier, *shown.role))} ",) if modifier else shown.middles
+        rule = Rule(Template(order, "", middles, ""), "", round_number, prose=True, borrowed=borrowed)
         rule.vague, rule.known, rule.sections = centre.is_vague, self._ledger.known, [Section(rule)]
-        phrase = _Phrase(centre, sum(cosines.values()) / len(cosines), rule)
+        phrase = _Phrase(
+            centre, sum(cosines.values()) / len(cosines), rule, "".join(shown.role[1:]), modifier
+        )
         for word in centre.keywords.values() or [""]:
             self._searched.setdefault(word, 0)
         read = dict.fromkeys(one for term in centre.handles for one in self._mentions[centre.places, term])
@@ -194,8 +214,10 @@ class Phrases:
             by_places[wording.places].append(mention)
             for term in wording.keywords or wording.vector:
                 self._mentions[wording.places, term].append(mention)
-            for word in (wording.keywords or [""]) if wording.frame else ():
-                self._framed[wording.frame, word].append(mention)
+            if mention.role:
+                self._by_role[mention.role].append(mention)
+            elif wording.link:
+                self._by_link[wording.link].append(mention)
         for places, alike in by_places.items():
             for phrase in self._phrases[places]:
                 self._record(alike, phrase)
@@ -215,8 +237,15 @@ class Phrases:
     def _weight(self, mention: Mention, phrase: _Phrase) -> float:
         rule, degree, labels = phrase.rule, phrase.degree(mention.wording), self._labels
         order = rule.template.order
+        if not phrase.admits(mention):
+            return 0
         if degree < _MATCH or (rule.vague and rule.borrowed and not labels.are_typical(mention, order)):
             return 0
         fit = labels.fit(mention, order) ** (_VAGUE_LABEL_POWER if rule.vague else _LABEL_POWER)
         clarity = 1 if mention.clear or labels.are_mostly_tied else _UNCLEAR
         return float(degree**_DEGREE_POWER * fit * clarity)
+
+
+def _distinct(mentions: Iterable[Mention]) -> Collection[Mention]:
+    """One clear mention of each tuple."""
+    return {mention.values: mention for mention in mentions if mention.clear}.values()

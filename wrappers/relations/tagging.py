@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import TypeAlias
 
 from wrappers.errors import WrapperError
@@ -28,6 +29,9 @@ _CODE = r"[^\W\d]*+\d{4}"
 _WORD = rf"(?:{_INITIALS}|{_ABBREVIATION}|(?:[a-z]{{1,2}}-|[a-z]['’]?)?{CAPITAL}\w*+(?>[-&'’.](?!s\b)\w++)*+)"
 _DAY_OR_MONTH = re.compile(rf"{MONTH}|(?=.*day){any_of(NAMES['weekday'])}")
 _NO_NAMES = FUNCTION_WORDS | NAMES["title"] | {"jr", "jr.", "sr", "sr."}
+_RANKS = frozenset(
+    {"Acting", "Assistant", "Chief", "Deputy", "Executive", "Former", "Managing", "Senior", "Vice"}
+)
 _PARTICLE = f"(?:&|y|dos|ibn|{'|'.join(sorted(NAMES['particle']))})"
 # A name ends before a code, a date, a new sentence, and words in capitals that follow an ordinary word.
 _SPACE = (
@@ -88,9 +92,9 @@ class ShapeTagger:
 
     def _names(self, text: str) -> Iterator[Entity]:
         spans: list[tuple[int, int]] = []
-        for found in _NAME.finditer(text):
-            start, end = found.span()
-            first, _, rest = found[0].partition(" ")
+        for start, end in (span for found in _NAME.finditer(text) for span in self._around_title(found)):
+            name = text[start:end]
+            first, _, rest = name.partition(" ")
             opens = _OPENS_SENTENCE.search(text[max(0, start - 2) : start])
             if (opens and self._is_common_word(first, rest)) or self._is_title(first, rest):
                 start += len(first) + 1
@@ -99,12 +103,27 @@ class ShapeTagger:
             link = _LINK.fullmatch(text, spans[-1][1], start) if spans else None
             if link and not _REGION.match(text, end):
                 last_word = text[slice(*spans[-1])].rpartition(" ")[2]
-                start = spans.pop()[0] if self._takes_link(last_word, link[1], found[0]) else start
+                start = spans.pop()[0] if self._takes_link(last_word, link[1], name) else start
             spans.append((start, end))
         for start, end in spans:
             label = self._label(text[start:end])
             region = _REGION.match(text, end)
             yield start, end, "place" if label == "name" and region and _kind(region[1]) == "place" else label
+
+    def _around_title(self, found: re.Match[str]) -> list[tuple[int, int]]:
+        """The span of some capitalised words or, as in "Acme Vice President Ann Lee", those of two names."""
+        words = found[0].split(" ")
+        for at in reversed(range(len(words) - 1)):
+            word, rest = words[at].lower(), words[at + 1 :]
+            is_named = len(rest) > 1 and rest[0].lower() in NAMES["given"] and not _kind(word)
+            is_title = word in NAMES["title"] or (
+                is_named and word not in NAMES["given"] and self._words[word] > 1
+            )
+            if is_title and _kind(" ".join(rest)) in ("", "person"):
+                owner = " ".join(takewhile(lambda one: one not in _RANKS, words[:at]))
+                person = found.end() - len(" ".join(rest)), found.end()
+                return [(found.start(), found.start() + len(owner)), person] if owner else [person]
+        return [found.span()]
 
     def _label(self, name: str) -> str:
         """A person's name has two to four words, and the first is rarely met but before another name."""
@@ -154,7 +173,7 @@ class ShapeTagger:
 
     def _takes_link(self, word: str, link: str, rest: str) -> bool:
         """Whether a name goes on after this word: "University of" is usual, "Gates of" is not."""
-        if word.isalpha() and _kind(word) == "organisation" and link == "of" and _kind(rest) != "place":
+        if word.isalpha() and _kind(word) == "organisation" and _kind(rest) not in ("place", "person"):
             return True
         if not self._words[word.lower()]:
             return False

@@ -14,7 +14,6 @@ from wrappers.text.stems import FUNCTION_WORDS, looks_like_verb, stem
 from wrappers.text.words import has_digits
 
 Vector: TypeAlias = dict[str, float]
-Frame: TypeAlias = tuple[str, ...]
 
 NUMBER, NAME, YEAR = SORTS = "\x03\x04\x05"  # each stands for an entity in a context; no text holds them
 
@@ -24,9 +23,8 @@ _WORD, _RAREST, _EDGE, _SLIGHT = 2, 3, 1, 0.6
 _FADE = 0.3  # for each word between a term and the nearest value
 _ALIKE = 0.5  # the cosine of wordings in one cluster
 _SHARED = 0.3  # of a cluster's tuples, for a term to be in its centre
-_LONGEST_FILLER = 7
 _DENIALS = frozenset({"not", "never", "nor", "cannot"})
-_LINKS = ("of", "at", "in", "for", "with", "from", ",", "s")
+_LINK = re.compile(r"(?:, )?(?:of|at|in|for|with|from)|' s")
 _PLAIN_SIGNS = str.maketrans("–—’", "--'")
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _UNSAID = re.compile(
@@ -42,13 +40,13 @@ class Wording:
     Two wordings are compared only if they have the same `places`, which tell values of one sort apart. A
     number is the first or the second of its sort. Between names, how the words open and close tells
     ", the head of" from "'s head,", and "bought" from "was bought by". A denial is like no statement. A
-    `frame` is those two ends, if all that stands between them is a short noun phrase.
+    `link` is all that stands between two names, if that is a preposition or a possessive.
     """
 
     places: tuple[object, ...]
     vector: Vector
     keywords: dict[str, str]
-    frame: Frame = ()
+    link: str = ""
 
     @classmethod
     def of(cls, middles: Sequence[Sequence[str]], sorts: str, share: Callable[[str], float]) -> "Wording":
@@ -68,7 +66,12 @@ class Wording:
         ends = (_ends(words) for at, words in enumerate(middles) if words and sorts[at : at + 2] == NAME * 2)
         denies = any(not _DENIALS.isdisjoint(middle) for middle in middles)
         places = passed, sorts.replace(YEAR, NUMBER), denies, *ends
-        return cls(places, _unit(weights), keywords, _frame(middles[0]) if sorts == NAME * 2 else ())
+        link = _LINK.fullmatch(" ".join(middles[0])) if sorts == NAME * 2 else None
+        return cls(places, _unit(weights), keywords, link[0] if link else "")
+
+    @property
+    def passes_name(self) -> bool:
+        return f"0 {stem(NAME) or NAME}" in self.vector
 
     @property
     def handles(self) -> list[str]:
@@ -150,13 +153,3 @@ def is_noun(word: str) -> bool:
 def _ends(middle: Sequence[str]) -> object:
     first, last = ("" if word.isalnum() or word in SORTS else word for word in (middle[0], middle[-1]))
     return first, last or (middle[-1] == "by", middle[-1] in FUNCTION_WORDS)
-
-
-def _frame(middle: Sequence[str]) -> Frame:
-    if not middle or middle[-1] not in _LINKS or len(middle) > _LONGEST_FILLER:
-        return ()
-    opening = middle[0] if middle[0] in ",'" else ""
-    filler = middle[{",": 1, "'": 2, "": 0}[opening] : -1]
-    if not all(word in ("of", "and", "-") or is_noun(word) for word in filler):
-        return ()
-    return (opening, "noun" if filler else "", middle[-1]) if filler or middle[-1] != "," else ()

@@ -221,3 +221,21 @@ def test_a_model_without_its_extra_is_one_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(WrapperError, match="`ner` extra"):
         ModelTagger()
+
+
+def capitals_with(*extras):
+    """Each site lists all the capitals, and its own further rows."""
+    sites = [page(f"http://site{n}.test/", ROW, [*CAPITALS, *own]) for n, own in enumerate(extras)]
+    return tuples(grow(sites, CAPITAL_SEEDS)) - set(CAPITALS)
+
+
+def test_saint_and_st_are_one_value_spelt_as_most_sites_spell_it():
+    short, full = [("Jersey", "St. Helier")], [("Jersey", "Saint Helier")]
+    assert capitals_with(short, full, full) == set(full)
+    assert capitals_with(short, full) == set(short)
+
+
+def test_a_second_keys_value_is_shared_on_the_word_of_two_sites_but_not_of_one():
+    shared = [("Norfolk", CAPITALS[9][1])]
+    assert capitals_with(shared, shared, []) == set(shared)
+    assert capitals_with(shared, [], []) == set()

@@ -130,3 +130,77 @@ def test_saved_phrases_work_where_no_seed_is():
 )
 def test_a_run_that_finds_nothing_new_says_why(wordings, rows, options, advice):
     assert advice in grow(pages(wordings, rows), FIRMS[:3], **options).advice
+
+
+GIVEN = "Ann Bruce Carol Derek Emma Frank Helen Ivan Julia Kevin".split()
+STAFF = [(f"{GIVEN[n % 10]} {name()}", f"{name()} Group") for n in range(60)]
+ROLES = [
+    "“We grew,” said {0}, the chairman of {1}.",
+    "{0}, 54, president and chief executive of the {1}, declined.",
+    "{1} founder {0} resigned.",
+    "It was signed by {0} , {1} 's president .",
+]
+
+
+def staff_with(*texts, wordings=ROLES):
+    more = [Page(text, f"http://text.test/{name()}", plain=True) for text in texts]
+    return tuples(grow(pages(wordings, STAFF) + more, STAFF[:10]))
+
+
+def test_a_role_is_one_wording_however_it_is_put():
+    wordings = [
+        "{0}, the chairman of {1}, spoke.",
+        "{0} is chairman of {1}.",
+        "{0}, who was named the new chairman at {1}, spoke.",
+        "{0}, {1}’s chairman, spoke.",
+        "{0}, a former {1} chairman, spoke.",
+        "They met {1} chairman {0} there.",
+        "They met {1}'s chairman, {0}, there.",
+        "They met {1} Vice Chairman {0} there.",
+        "They met the chairman of {1}, {0}, there.",
+        "They met Mr {0}, founder and chairman of {1}.",
+    ]
+    texts = pages(wordings[:1], STAFF[:5]) + pages(wordings, STAFF[5:])
+    texts += [Page("the chairman and the chairman", plain=True), Page("a chairman, a chairman", plain=True)]
+    assert tuples(grow(texts, STAFF[:5])) == set(STAFF)
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("Paul Voss, a poet, and Rita Holm, chairman of Acme Group, met.", {("Rita Holm", "Acme Group")}),
+        ("Paul Voss, chairman of Acme Group, Rita Holm and others met.", {("Paul Voss", "Acme Group")}),
+        ("Paul Voss, president of the Vega Institute at Acme Group, left.", {("Paul Voss", "Acme Group")}),
+        ("Paul Voss, president of the Center for Rivers, left.", {("Paul Voss", "Center for Rivers")}),
+        ("Acme Group hires Paul Voss. Vega Group hires Rita Holm.", set()),
+        ("Paul Voss, a chairman in Gotham, left.", set()),
+        ("Paul Voss, a native of Ohio, met Rita Holm, a native of Texas.", set()),
+        ("Paul Voss, a friend of Ann Lee, met Rita Holm, a friend of Bruce Ford.", set()),
+        (
+            "Paul Voss, an analyst at Acme Group, met Rita Holm, an analyst for Vega Bank.",
+            {("Paul Voss", "Acme Group"), ("Rita Holm", "Vega Bank")},
+        ),
+    ],
+)
+def test_whose_role_it_is_and_which_roles_are_like_the_seeds(text, stated):
+    assert staff_with(text) ^ set(STAFF) == stated
+
+
+def test_seeds_of_one_role_lend_no_other():
+    analysts = "Paul Voss, an analyst at Acme Group, met Rita Holm, an analyst for Vega Bank."
+    assert staff_with(analysts, wordings=ROLES[:1]) == set(STAFF)
+
+
+def test_a_role_keeps_the_modifier_that_all_its_seeds_have():
+    texts = pages(["{0} is the capital city of {1}.", "We saw {1}'s capital city, {0}."], FIRMS[:20])
+    texts += pages(["{0} is a port city of {1}."], FIRMS[20:])
+    relation = grow(texts, FIRMS[:5])
+    assert tuples(relation) == set(FIRMS[:20])
+    assert [pattern.template for pattern in relation.patterns] == ["{a}, capital city of {b}"]
+
+
+def test_roles_in_a_place_lend_each_other_too():
+    rows = [(name(), FIRMS[number % 5][0]) for number in range(40)]
+    texts = pages([f"{{0}} is a {noun} in {{1}}." for noun in ("town", "city", "village")], rows[:30])
+    texts += pages(["We saw {0}, a hamlet in {1}."], rows[30:])
+    assert tuples(grow(texts, rows[:10])) == set(rows)
