@@ -46,7 +46,12 @@ class _Adviser:
         self._findings, self._norm, self._wrapper = findings, norm, wrapper
         broken = {one.field for one in findings.breaks}
         if broken & {ITEMS, RAISES}:  # any field may be the cause, unless its own selector is seen to work
-            is_seen = findings.lapsed and ITEMS not in findings.lapsed
+            is_seen = (
+                findings.witness
+                and not findings.witness.refusal
+                and findings.lapsed
+                and ITEMS not in findings.lapsed
+            )
             broken |= norm.forms.keys() - (norm.queries.keys() - findings.lapsed if is_seen else set())
         self._names = [name for name in norm.fields if name in broken]
         self._groups: list[tuple[str, Selectors]] = []  # each with its heading

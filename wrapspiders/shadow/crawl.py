@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache, partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Self
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _LARGEST_PAGE = 3_000_000  # bytes; the items of a larger one are only profiled
+_MOST_EARLY, _MOST_EARLY_PAGES = 1000, 4
 
 
 class ShadowedCrawl:
@@ -50,6 +52,8 @@ class ShadowedCrawl:
         self._fillers: defaultdict[str, dict[ItemKind, Filler]] = defaultdict(dict)
         self._responses: Counter[str] = Counter()
         self._errors: dict[str, str] = {}  # the first of each callback
+        # The responses before a callback's first item, which belong to its norm too.
+        self._early: defaultdict[str, list[Pair]] = defaultdict(list)
         self._is_fresh = self._has_run_dry = False
         self._items = 0
         self._runs: list[Run] = []
@@ -82,9 +86,17 @@ class ShadowedCrawl:
         if call.error:
             self._errors.setdefault(call.callback, f"{call.callback} raised {call.error} at {response.url}")
         shadows = self._shadows[call.callback]
+        early = self._early[call.callback]
         for kind in call.counts.keys() - shadows.keys():
-            self._add(kind)
+            shadow = self._add(kind)
+            for pair in early:
+                shadow.meet(replace(pair), 0, lambda: None)
         pairs, rank = {}, _rank(request)
+        if not shadows and not call.is_cut and len(early) < _MOST_EARLY:
+            is_kept = call.error and sum(bool(pair.page) for pair in early) < _MOST_EARLY_PAGES
+            early.append(
+                Pair(response.url, rank, [], call.error, page=_page_of(response) if is_kept else None)
+            )
         read = cache(partial(_page_of, response)) if len(shadows) > 1 else partial(_page_of, response)
         for kind, shadow in shadows.items():
             pair = pairs[kind] = Pair(response.url, rank, call.snapshots.get(kind, []), call.error)

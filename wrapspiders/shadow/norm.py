@@ -91,7 +91,7 @@ def learn_queries(sample: Sample, taught: Taught, constants: Collection[str]) ->
     found = (
         (pair.page, inspect_page(taught.wrapper, pair.page))
         for pair in sample.pairs
-        if pair.page and pair.items
+        if pair.page and pair.counts
     )
     pages = [(page, one.records) for page, one in found if one.records and not one.suspect]
     return find_queries(constants, pages, taught.forms, taught.wrapper.is_list) if pages else {}

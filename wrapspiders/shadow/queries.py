@@ -26,10 +26,11 @@ _SHORT_TEXT = 40
 
 
 class Query(Struct, frozen=True, omit_defaults=True):
-    """`shapes` are those of what it found, for which the spider's processing is written. Empty for any."""
+    """A selector, and what the spider's processing may count on in what it finds."""
 
     text: str
-    shapes: tuple[str, ...] = ()
+    shapes: tuple[str, ...] = ()  # such as `$9`, if all texts had one of a few
+    is_flat: bool = False  # no text began in a child element
 
 
 Queries: TypeAlias = Mapping[str, Sequence[Query]]  # by field; under ITEMS, those of a list's rows
@@ -38,6 +39,7 @@ _Scopes: TypeAlias = list[tuple[Selector, Record]]  # each page or row, with the
 
 class _Hit(NamedTuple):
     shape: str
+    is_flat: bool
     is_tight: bool  # it holds little besides the value
 
 
@@ -76,12 +78,15 @@ def lapsed(queries: Queries, page: Page, records: list[Record]) -> set[str]:
 
 def _query(text: str, hits: Sequence[_Hit]) -> Query:
     shapes = sorted({hit.shape for hit in hits})
-    return Query(text, tuple(shapes) if len(shapes) <= _MOST_SHAPES else ())
+    is_regular = all(shapes) and len(shapes) <= _MOST_SHAPES
+    return Query(text, tuple(shapes) if is_regular else (), all(hit.is_flat for hit in hits))
 
 
 def _holds(query: Query, name: str, scopes: _Scopes) -> bool:
     hits = _hits(query.text, name, scopes)
-    return hits is not None and not (query.shapes and any(hit.shape not in query.shapes for hit in hits))
+    return hits is not None and all(
+        (hit.is_flat or not query.is_flat) and (hit.shape in query.shapes or not query.shapes) for hit in hits
+    )
 
 
 def _scopes(queries: Queries, root: Selector, records: list[Record]) -> _Scopes:
@@ -119,16 +124,16 @@ def _hits(query: str, name: str, scopes: _Scopes) -> list[_Hit] | None:
         for node, value in zip(nodes, values, strict=True):
             if not isinstance(value, str) or fold(value) not in fold(text := _text(node)):
                 return None
-            hits.append(_Hit(_shape(node, text), len(text) <= len(value) + _AROUND))
+            is_flat = isinstance(node.root, str) or bool((node.root.text or "").strip())
+            hits.append(_Hit(_shape(text), is_flat, len(text) <= len(value) + _AROUND))
     return hits
 
 
-def _shape(node: Selector, text: str) -> str:
-    """Whether an element's text begins in a child, and how a short text with digits is written."""
-    nesting = "" if isinstance(node.root, str) or (node.root.text or "").strip() else "<>"
+def _shape(text: str) -> str:
+    """How a short text with digits is written; empty for any other."""
     if len(text) > _SHORT_TEXT or not re.search(r"\d", text):
-        return nesting
-    return nesting + re.sub(r"\d[\d,.]*", "9", re.sub(r"[^\W\d]+", "a", text))
+        return ""
+    return re.sub(r"\d[\d,.]*", "9", re.sub(r"[^\W\d]+", "a", text))
 
 
 def _text(node: Selector) -> str:

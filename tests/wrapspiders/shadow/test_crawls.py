@@ -121,6 +121,16 @@ def test_what_a_spider_blanks_on_purpose_is_neither_a_break_nor_filled(site, cra
     assert (quiet.code, prices(quiet)) == (0, expected)
 
 
+def test_pages_that_raise_before_the_first_item_belong_to_the_norm(site, crawl, tmp_path):
+    spider = tmp_path / "host/spiders/books.py"
+    # The shelf of the first list is crawled before the second list is asked for.
+    spider.write_text(spider.read_text().replace('css="a[rel=next]"', 'css="a[rel=next]", priority=-1'))
+    stock(site, range(30))
+    site.pages |= {f"/book/{number}": book_page(number).replace("time>", "b>") for number in range(6)}
+    runs = [crawl(CONCURRENT_REQUESTS=1) for _ in range(2)]
+    assert [(run.code, run.stats["spider_exceptions/TypeError"]) for run in runs] == [(0, 6), (0, 6)]
+
+
 def test_a_default_text_counts_as_no_value(site, crawl, tmp_path):
     spider = tmp_path / "host/spiders/books.py"
     spider.write_text(spider.read_text().replace('series::text").get()', 'series::text").get("N/A")'))
