@@ -210,9 +210,10 @@ def _by_memory(norm: Norm, pairs: Sequence[Pair]) -> Iterator[Break]:
 
 def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool) -> Iterator[Break]:
     fruitless = [pair for pair in even if not (pair.items or pair.error)]
-    if _is_frequent(norm, ITEMS, len(fruitless), len(even)) and (
-        not is_intact or 2 * len(fruitless) >= len(even)
-    ):
+    is_most = 2 * len(fruitless) >= len(even)
+    if not is_most:
+        fruitless = [] if is_intact else [pair for pair in fruitless if not _is_withdrawn(norm, pair)]
+    if _is_frequent(norm, ITEMS, len(fruitless), len(even)):
         summary = f"the callback yields no item {_on(len(fruitless), len(even))}"
         yield Break(ITEMS, summary, [(pair, None) for pair in fruitless])
     pages = [(pair.url, as_texts(pair.items)) for pair in even if pair.items]
@@ -221,6 +222,13 @@ def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool) -> Iterator[B
             continue
         summary = f"{change.field}: expected {change.expected}, saw {change.seen}"
         yield Break(change.field, summary, [(pair, None) for pair in even if pair.url == change.url])
+
+
+def _is_withdrawn(norm: Norm, pair: Pair) -> bool:
+    """Whether a page no longer shows what it gave, as that of a product which is no longer sold."""
+    texts = [text for name in norm.forms for text in norm.former_texts(pair, name) if len(text) >= _TELLING]
+    shown = fold(visible_text(pair.page.text)) if pair.page and texts else ""
+    return bool(shown) and 2 * sum(fold(text) in shown for text in texts) < len(texts)
 
 
 def _on(failed: int, pages: int) -> str:

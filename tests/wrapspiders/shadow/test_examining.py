@@ -168,3 +168,11 @@ def test_a_wrapper_of_too_few_items_cannot_call_a_value_wrong():
     norm = measure_norm(sample, taught, CONSTANTS, is_fruitful=True)
     sample = sample_of({4: book_page(4)}, edit=lambda item: {**item, "code": "BK-7999"})
     assert examine(norm, taught.wrapper, sample.pairs, sample.even).breaks == []
+
+
+@pytest.mark.parametrize(("share", "is_break"), [(3, False), (1, True)])
+def test_some_pages_may_no_longer_have_their_item(share, is_break):
+    sample = sample_of({n: book_page(n) for n in range(30)})
+    for pair in sample.pairs[::share]:
+        pair.items, pair.page = [], Page("<nav>Corner Books</nav><p>We no longer sell it.</p>", pair.url)
+    assert bool(examine(*first_day(), sample.pairs, sample.even).breaks) == is_break
