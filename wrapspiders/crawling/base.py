@@ -1,6 +1,5 @@
 """What the bundled spiders share: safe defaults, checked arguments, and saying when a crawl fell short."""
 
-import gc
 import logging
 import os
 import re
@@ -19,6 +18,7 @@ from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
 from wrappers.errors import WrapperError
+from wrapspiders.collector import spare_the_collector
 from wrapspiders.output.ending import INTERRUPTIONS, Ending, feeds_closed, run_ended
 from wrapspiders.output.feeds import FileFeedStorage, Outputs, StdoutFeedStorage
 from wrapspiders.output.jobdir import open_jobdir
@@ -58,15 +58,6 @@ def whole_number(name: str, argument: int | str | None, *, least: int) -> int | 
 
 def is_early_stop(reason: str) -> bool:
     return reason.startswith("closespider_") or reason in INTERRUPTIONS
-
-
-def _spare_the_collector() -> None:
-    """Keep the imported modules out of the garbage collections, which would take a tenth of a crawl's time.
-
-    What is set aside is never collected, so this is done only once in a process.
-    """
-    if not gc.get_freeze_count():
-        gc.freeze()
 
 
 class SafeSpider(Spider):
@@ -120,7 +111,7 @@ class SafeSpider(Spider):
             spider._open_job()
         except WrapperError as error:
             spider._refuse(str(error))
-        crawler.signals.connect(_spare_the_collector, signals.engine_started)
+        crawler.signals.connect(spider._spare_the_collector, signals.engine_started)
         crawler.signals.connect(spider._note_early_stop, signals.spider_closed)
         crawler.signals.connect(spider._note_error, signals.spider_error)
         crawler.signals.connect(spider._note_error, signals.item_error)
@@ -210,6 +201,9 @@ class SafeSpider(Spider):
         settings = self.settings
         if settings["JOBDIR"] and settings["SCHEDULER"] == OWN_SCHEDULER and not settings["WRAP_REDIS"]:
             self.outputs.journal = open_jobdir(Path(settings["JOBDIR"]))
+
+    def _spare_the_collector(self) -> None:
+        spare_the_collector(self.crawler)
 
     def _note_early_stop(self, reason: str) -> None:
         if is_early_stop(reason):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from scrapy import Request, signals
 from scrapy.spiderloader import get_spider_loader
 
 from wrappers.errors import WrapperError
+from wrapspiders.collector import spare_the_collector
 from wrapspiders.output.ending import responses_done, run_ending
 from wrapspiders.safety.text import one_line
 
@@ -108,7 +108,7 @@ class ShadowMiddleware:
                 from wrapspiders.shadow.crawl import ShadowedCrawl
 
                 self._crawl = ShadowedCrawl.open(self._crawler)
-                _spare_the_collector(self._crawler)
+                spare_the_collector(self._crawler)
 
     async def _close(self, reason: str) -> None:
         if self._crawl:
@@ -145,20 +145,6 @@ class ShadowVerdict:
     async def close_spider(self) -> None:
         if middleware := self._crawler.get_spider_middleware(ShadowMiddleware):
             await middleware.judge()
-
-
-def _spare_the_collector(crawler: Crawler) -> None:
-    """Until the crawl ends, garbage collection passes over what is loaded now.
-
-    Each full collection would else walk through all our modules, which costs more than watching does.
-    """
-    if not gc.get_freeze_count():
-        gc.freeze()
-        crawler.signals.connect(_thaw, signals.engine_stopped)
-
-
-def _thaw() -> None:
-    gc.unfreeze()
 
 
 def _is_shadowed(crawler: Crawler) -> bool:
