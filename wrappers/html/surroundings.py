@@ -41,7 +41,7 @@ def text_start(text: str, value: str, start: int) -> int:
         if text.rfind("<", start, found) <= text.rfind(">", start, found):
             return found
         at = text.find(">", found) + 1 or len(text)
-    return start
+    return past_opening_tags(text, start, len(text))  # the word is spelt with an entity
 
 
 def holder_of(text: str, position: int) -> str:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from wrappers.html.slots import Piece
 from wrappers.html.tree import Tree
 from wrappers.maintenance.inspection import Inspection
+from wrappers.profile.additions import without_addition
 from wrappers.profile.amounts import stated_amounts, successor, with_cents
 from wrappers.profile.checking import GRAVE
 from wrappers.profile.model import Field
@@ -70,5 +71,5 @@ def _mended(field: Field, record: Neighbourhood, signs: Sequence[Sign], stated: 
             return None
     for sign in signs:
         if sign.topic is Topic.ADDITION:
-            return Piece(f" {value} ".replace(f" {sign.other} ", "", 1).strip(), value.start, value.end)
+            return Piece(without_addition(sign), value.start, value.end)
     return Piece(str(value), value.start, value.end)

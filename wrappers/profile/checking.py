@@ -175,7 +175,7 @@ class Checker:
 
     def _other_column(self, field: Field, values: Sequence[str]) -> list[str]:
         """A list's values that are words for figures or the reverse, if they are too many and too varied to
-        be remarks such as "Sold out"."""
+        be remarks such as "Sold out". Only amounts may all be remarks."""
         digits = field.values.digits[0]
         strangers = [
             value
@@ -183,7 +183,9 @@ class Checker:
             if self.is_odd(field, value)
             and (not has_digits(value) if digits > _FIGURES else digit_share(value) > digits + _FIGURES)
         ]
-        return strangers if len(set(strangers)) > _REMARKS and 3 * len(strangers) >= len(values) else []
+        is_whole = len(strangers) == len(values) > _REMARKS + 1 and field.sort != "money"
+        is_varied = len(set(strangers)) > _REMARKS and 3 * len(strangers) >= len(values)
+        return strangers if is_whole or is_varied else []
 
     def _caption_faults(
         self, field: Field, page: Page, place: Located, caption: str, count: int

@@ -18,6 +18,7 @@ from wrappers.profile.model import Field, Path
 from wrappers.rules.located import Located
 
 HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+SHORT = 200  # characters; prose varies by its nature, in its markup too
 
 _UNSHOWN = frozenset({"noscript", "template", "option", "title", "textarea"})
 _DEEPEST = 3  # of the elements that make up a value's place

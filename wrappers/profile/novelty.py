@@ -16,11 +16,12 @@ from wrappers.examples import Record
 from wrappers.html.surroundings import as_echo, echoes_of, first_tags, last_tags, skeleton_of
 from wrappers.html.syntax import Span
 from wrappers.html.tree import Tree
+from wrappers.profile.additions import addition_signs, with_common_additions
 from wrappers.profile.amounts import amount_in, amount_signs, stated_amounts
 from wrappers.profile.model import Field, Profile
-from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic, quote
+from wrappers.profile.neighbourhood import SHORT, Neighbourhood, Sign, Topic, quote
 from wrappers.profile.observing import Observation, first_located, values_of
-from wrappers.profile.placement import SHORT, OddityTest, link_signs, place_signs, trace_signs
+from wrappers.profile.placement import OddityTest, link_signs, place_signs, trace_signs
 from wrappers.profile.strays import list_signs, swallowed_signs, total_signs
 
 LATER_IN_TITLE = "later in the title"
@@ -28,6 +29,7 @@ LATER_IN_TITLE = "later in the title"
 _AROUND, _BEYOND = 400, 4000  # characters: that are looked up beside a value, and read past the last one
 _TAGS = 8  # that are looked up on each side
 _REMEMBERED, _MOST_FAMILIAR = 4096, 60
+_OPEN = Topic.RIVAL, Topic.ADDITION  # whether these cast doubt depends on the values, so they are always read
 _MONEY_HINT = re.compile(r"[.,]\d\d(?!\d)|[$£¥€]")
 _OPENING = re.compile(r"""<\w++(?: class=["']?[\w-]++)?""")
 _ZERO = re.compile(r"[^1-9]*")
@@ -82,20 +84,19 @@ class NoveltyReader:
         elif seen.spans:
             for field in self._money:
                 yield from total_signs(field, seen)
+            signs = []
             for record, span in zip(seen.records, seen.spans, strict=True):
                 key = self._record_key(page.text, record, span)
                 if key not in self._sound:
-                    yield from self._unless_sound(key, self._of_record(page, span))
+                    signs += self._unless_sound(key, self._of_record(page, span))
+            yield from with_common_additions(signs, len(seen.records))
             yield from self._unless_sound(_list_key(page.text, seen.spans), self._of_list(page))
 
     def _unless_sound(self, key: Hashable, signs: Iterable[Sign]) -> list[Sign]:
         if key in self._sound:
             return []
         found = list(signs)
-        # Whether a new rival casts doubt depends on its amount, so it is read every time.
-        is_open = any(
-            one.is_new and _is_surveyed(one) and (one.doubt or one.topic is Topic.RIVAL) for one in found
-        )
+        is_open = any(one.is_new and _is_surveyed(one) and (one.doubt or one.topic in _OPEN) for one in found)
         if self._is_learning or not is_open:
             if len(self._sound) >= _REMEMBERED:
                 self._sound.clear()
@@ -108,8 +109,12 @@ class NoveltyReader:
             yield from swallowed_signs(self._fields, page.seen, span, page.tree)
         for field in self._fields if record.starts else ():
             if field.path in record.starts:
-                amounts = amount_signs(field, record, page.stated) if field.sort == "money" else ()
-                signs = *place_signs(field, record, page.title, field.name in page.seen.listed), *amounts
+                is_list = field.name in page.seen.listed
+                signs = list(place_signs(field, record, page.title, is_list))
+                if field.sort == "money":
+                    signs += amount_signs(field, record, page.stated)
+                if not is_list and as_echo(record.places[field.path]) not in page.title:
+                    signs += addition_signs(field, record)  # a list's items differ too much for that
                 yield from (sign._replace(at=span[0]) for sign in signs)
             if len(field.path) == 1 and (self._is_learning or field.path not in record.places):
                 yield from trace_signs(field, record, self._is_odd, field.name in page.seen.listed)
@@ -166,7 +171,7 @@ class NoveltyReader:
 
     def _record_key(self, text: str, record: Record, span: Span) -> Hashable:
         tags = skeleton_of(text, *span)
-        key: list[Hashable] = [frozenset(tags), len(tags) // 4, *record]
+        key: list[Hashable] = [frozenset(tags), len(tags), *record]
         if self._money:
             key.append(len(_MONEY_HINT.findall(text, *span)))
             key += [_ZERO.fullmatch(str(record.get(field.path[0]))) is None for field in self._money]

@@ -1,4 +1,4 @@
-"""The signs that a value is another record's or has gained a label, and that an absent one has only moved."""
+"""The signs that a value is another record's or a newcomer's, and that an absent one has only moved."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -20,27 +20,24 @@ from wrappers.html.syntax import attribute_spans
 from wrappers.html.text import link_text
 from wrappers.pages import Page
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
-from wrappers.profile.neighbourhood import Neighbourhood, Sign, Text, Topic, contains, quote
+from wrappers.profile.neighbourhood import SHORT, Neighbourhood, Sign, Text, Topic, quote
 from wrappers.rules.located import Located
-from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
-from wrappers.text.words import words_of
+from wrappers.text.words import has_digits, words_of
 from wrappers.urls import address_shape
 
 OddityTest: TypeAlias = Callable[[Field, str], bool]
 
 ONE_OF_SEVERAL = "one of several"
 LOST_LINK = "link"
-SHORT = 200  # characters; prose varies by its nature, in its markup too
 
 _USUAL = 0.9
-_LABELS = frozenset({"span", "small", "div", "mark", "label", "button"})
 _ROWS = frozenset({"tr", "li", "dt", "br", "th"})
 _ALIKE = 0.5
 
 
 def place_signs(field: Field, record: Neighbourhood, title: str, is_list: bool) -> Iterator[Sign]:
-    """`title` is the page's, as `as_echo` gives it. A list's items differ too much to show an addition."""
+    """`title` is the page's, as `as_echo` gives it. `is_list` says that the field is one."""
     value, start = record.places[field.path], record.starts[field.path]
     yield (place := Sign(field, Topic.PLACE, record.place(field.path)))
     yield Sign(field, Topic.FOLLOWS, _predecessor(field, record, value.start))
@@ -52,8 +49,24 @@ def place_signs(field: Field, record: Neighbourhood, title: str, is_list: bool) 
         doubt = f"{quote(value)} in what looks like another record" if is_foreign else ""
         is_plain = has_twin and "." in record.sort(record.holder(field.path))
         yield Sign(field, Topic.FOREIGN, record.sort(card), doubt, value, ONE_OF_SEVERAL if is_plain else "")
-    if field.sort != "money" and not is_list:
-        yield from _additions(field, record)
+    elif not is_list and (own := _displaced(field, record, place)):
+        doubt = f"{quote(value)}, before {quote(own.words)} in the usual place"
+        yield Sign(field, Topic.FOREIGN, f"before {place.detail}", doubt, value)
+
+
+def _displaced(field: Field, record: Neighbourhood, place: Sign) -> Text | None:
+    """The next text, if it has the better claim to be the value: by its sort, or by its own element."""
+    value = record.places[field.path]
+    is_unlike = field.sort == "date" and not has_digits(value)
+    if not (is_unlike or (place.is_new and field.familiar and field.sort != "money")):
+        return None
+    following = next(record.texts(value.end), None)
+    if not following or record.is_value(following) or following != next(own_values(field, record), None):
+        return None
+    if field.sort:
+        return following if is_unlike and sort_of(following.words) == field.sort else None
+    is_named = "." in record.sort(following.holder)
+    return following if is_named and not field.values.is_odd(following.words) else None
 
 
 def own_values(field: Field, record: Neighbourhood) -> Iterator[Text]:
@@ -71,38 +84,6 @@ def _has_twin(record: Neighbourhood, card: int, position: int) -> bool:
     twins = (one for one in tree.children(tree.parent(card)) if one != card and record.sort(one) == sort)
     inner = (tag for one in islice(twins, 3) for tag in range(one, tree.tag_after(tree.content_end(one))))
     return any(not tree.closing[tag] and record.sort(tag) == holder for tag in inner)
-
-
-def _additions(field: Field, record: Neighbourhood) -> Iterator[Sign]:
-    """Words in an element of their own at either end of a value: a badge, a caption or a neighbour."""
-    value, tree = record.places[field.path], record.tree
-    texts = [text for text in islice(record.texts(value.start), 8) if text.start < value.end]
-    for text, inner in ((texts[0], texts[1]), (texts[-1], texts[-2])) if len(texts) > 1 else ():
-        own = [one for one in tree.ancestors(text.start, value.start) if not contains(tree, one, inner.start)]
-        if not own:
-            continue
-        sort, rest = record.sort(text.holder), f" {value} ".replace(f" {text.words} ", "", 1).strip()
-        if field.sort:
-            is_added = field.is_bare_date and date_in(value) == rest
-        else:
-            is_added = _is_foreign(field, record, text, inner, rest, is_first=text is texts[0])
-        is_added &= len(rest) < len(value)
-        doubt = f"{quote(value)}, with {quote(text.words)} in an element of its own" if is_added else ""
-        yield Sign(field, Topic.ADDITION, sort, doubt, value, text.words)
-
-
-def _is_foreign(
-    field: Field, record: Neighbourhood, text: Text, inner: Text, rest: str, *, is_first: bool
-) -> bool:
-    """Whether a value's outer `text`, which stands beside `inner`, does not belong with the `rest`."""
-    value, names = record.places[field.path], record.tree.names
-    had_colon = any(colon in one for values in field.known for one in values for colon in COLONS)
-    is_caption = is_first and text.words.endswith(COLONS) and not had_colon
-    was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
-    is_badge = names[text.holder] in _LABELS and "." in record.sort(text.holder) and text.words.count(" ") < 2
-    is_apart = "br" in names[min(text.tag, inner.tag) : max(text.tag, inner.tag)] and not is_first
-    is_apart &= field.values.likeness(rest) > 2 * field.values.likeness(value)
-    return is_caption or (was_plain and (is_apart or (is_badge and len(text.words) < len(rest))))
 
 
 def trace_signs(field: Field, record: Neighbourhood, is_odd: OddityTest, is_list: bool) -> Iterator[Sign]:
@@ -186,8 +167,9 @@ def _is_likely(field: Field, record: Neighbourhood, text: Text) -> bool:
     is_telling = len(text.words) > 5 and field.values.variety > 0.8
     if is_telling and any(text.words[:KNOWN_CHARACTERS] in values for values in field.known):
         return True
+    least = _ALIKE / 3 if field.presence > _USUAL else _ALIKE  # what is always there is seldom just gone
     if not field.sort and (
-        field.values.likeness(text.words) < _ALIKE or (is_in_sentence(page, text.start) and not field.inline)
+        field.values.likeness(text.words) < least or (is_in_sentence(page, text.start) and not field.inline)
     ):
         return False
     if not {*field.names.split(), *words_of(field.path[-1])}.isdisjoint(names_around(page, text.start)):

@@ -17,7 +17,8 @@ from wrappers.rules.located import Located
 from wrappers.text.formats import dates_in
 
 _ALIKE = 0.7  # the share of their tags that two records have in common
-_LEAST_TAGS, _COMPARED = 2, 20
+_SHORTENED = 0.75
+_LEAST_TAGS, _LEAST_ROWS, _COMPARED = 2, 3, 20
 _CONTAINERS = 3  # of a record's ancestors, which make up its place
 
 
@@ -41,7 +42,7 @@ def list_signs(anchor: Field, fields: Sequence[Field], seen: Observation, tree: 
     usual = [_tags(tree, element) for element in elements[:: len(elements) // 4 + 1]]
     sorts = {field.sort for field in fields if field.sort and field.presence > 0.9}
     taken, parents = set(elements), set(map(tree.parent, elements))
-    for parent in _like_parents(tree, elements):
+    for parent in _like_parents(tree, elements, len(elements) < _SHORTENED * anchor.count[0]):
         for child in tree.children(parent):
             if child not in taken and any(_overlap(_tags(tree, child), tags) >= _ALIKE for tags in usual):
                 span = tree.ends[child], tree.content_end(child)
@@ -74,15 +75,21 @@ def _single_values(record: Record) -> dict[str, Located]:
     return {name: value for name, value in record.items() if isinstance(value, Located)}
 
 
-def _like_parents(tree: Tree, elements: Sequence[int]) -> list[int]:
-    """The elements that hold the records, and those beside them that could, as a second table does."""
+def _like_parents(tree: Tree, elements: Sequence[int], is_short: bool) -> list[int]:
+    """The elements that hold the records, and those that could: like ones beside them, or any other table.
+
+    Other lists in other places are mostly teasers, unless this one `is_short` of its usual length.
+    """
     own = list(dict.fromkeys(map(tree.parent, elements)))
-    name, sort = tree.names[own[0]], _box(tree, own[0])
-    return own + [
-        one
-        for one in tree.elements()
-        if tree.names[one] == name and one not in own and _box(tree, one) == sort
-    ]
+    name, sort, row = tree.names[own[0]], _box(tree, own[0]), sort_of_element(tree, elements[0])
+    others = [one for one in tree.elements() if tree.names[one] == name and _box(tree, one) == sort]
+    if is_short or tree.names[elements[0]] == "tr":
+        like = (one for one in tree.elements() if tree.names[one] == tree.names[elements[0]])
+        rows = Counter(
+            tree.parent(one) for one in like if row[:2] == "tr" or sort_of_element(tree, one) == row
+        )
+        others += [parent for parent, count in rows.items() if count >= _LEAST_ROWS]
+    return list(dict.fromkeys(own + others))
 
 
 def _box(tree: Tree, parent: int) -> str:

@@ -1,0 +1,68 @@
+"""Words that enter a list's values or push them aside are noticed, and new content is not."""
+
+import pytest
+
+import wrappers
+from wrappers.maintenance.inspection import inspect_page
+
+PARTIES = "Abbot Barros Chen Dufresne Eklund Farah Gomez Hale Ito Jansen Kovac Lund Mbeki Novak".split()
+ROW = "<tr><td class=name>{name}</td><td class=number>{number}</td><td class=day><p>{day}</p></td></tr>"
+HEAD = "<tr><th>Case</th><th>Number</th><th>Decided</th></tr>"
+
+
+def records(start):
+    return [
+        {
+            "name": f"{PARTIES[at % 14]} v. {PARTIES[(at * 5 + at // 14 + 3) % 14]}",
+            "number": f"24-{1000 + 37 * at}",
+            "day": f"March {at % 28 + 1}, 2024",
+        }
+        for at in range(start, start + 10)
+    ]
+
+
+def page(start, row=ROW, every=1, table="<table class=cases>{}{}{}</table>"):
+    rows = [(ROW if at % every else row).format(**one) for at, one in enumerate(records(start))]
+    body = table.format(HEAD, "".join(rows[:5]), "".join(rows[5:]))
+    return wrappers.Page(f"<title>Rulings</title><main>{body}</main>", f"https://court.example/?from={start}")
+
+
+@pytest.fixture(scope="module")
+def wrapper():
+    return wrappers.learn([wrappers.Example(page(start), records(start)) for start in (0, 10)])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "every"),
+    [
+        ("{name}", "{name} <span class=badge>Neu</span>", 5),
+        ("{name}", "{name} <small>Audio</small>", 5),
+        ("{name}", "{name} <a href=/summary>Summary</a>", 5),
+        ("{name}", "{name} <b>Published</b>", 1),
+        ("{name}", "{name}<br>Corrected version", 5),
+        ("{name}", "<b>Parties:</b> {name}", 5),
+        ("{number}", "{number} <a href=/audio>Audio</a>", 10),
+        ("<p>{day}", "<p>Updated</p><p>{day}", 5),
+        ("{number}", "Pending", 1),
+    ],
+)
+def test_a_page_is_right_or_suspect(wrapper, old, new, every):
+    found = inspect_page(wrapper, page(20, ROW.replace(old, new), every))
+    assert found.suspect or found.records == records(20)
+
+
+@pytest.mark.parametrize("name", ["<i>In re</i> {name}", "{name} <i>et al.</i>", "&Eacute;tat de {name}"])
+def test_emphasis_and_accents_in_a_few_values_are_content(wrapper, name):
+    assert not inspect_page(wrapper, page(20, ROW.replace("{name}", name), 5)).suspect
+
+
+def test_a_list_that_goes_on_in_an_unlike_table_is_whole_or_suspect(wrapper):
+    table = "<table class=cases>{}{}</table><section><h3>Earlier</h3><table class=more>{}</table></section>"
+    found = inspect_page(wrapper, page(20, table=table))
+    assert found.suspect or found.records == records(20)
+
+
+def test_a_repair_leaves_out_a_link_that_every_value_has_gained(wrapper):
+    row = ROW.replace("{name}", "{name} <a href=/summary>Summary</a>")
+    repaired = wrappers.repair(wrapper, [page(20, row), page(30, row)])
+    assert repaired.extract(page(40, row)) == records(40)
