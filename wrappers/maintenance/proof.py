@@ -58,9 +58,12 @@ def _is_remembered(sign: Sign, found: Inspection, profile: Profile) -> bool:
     """A known page's value in a new place is still its own. Beside a rival it may be only the former one."""
     if sign.topic not in (Topic.FOREIGN, Topic.ADDITION) or not found.url or found.url not in profile.known:
         return False
-    return any(
-        sign.value[:KNOWN_CHARACTERS] in one for one in sign.field.known[profile.known.index(found.url) :][:1]
-    )
+    number, rest = profile.known.index(found.url), sign.value[KNOWN_CHARACTERS:]
+    if rest and sign.topic is Topic.ADDITION and sign.value.endswith(sign.other):
+        end = "".join(sign.field.known_ends[number : number + 1])
+        if not (end and rest.endswith(end)):  # its start says nothing of its end
+            return False
+    return any(sign.value[:KNOWN_CHARACTERS] in one for one in sign.field.known[number : number + 1])
 
 
 def require_proof(

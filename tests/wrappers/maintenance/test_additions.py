@@ -66,3 +66,11 @@ def test_a_repair_leaves_out_a_link_that_every_value_has_gained(wrapper):
     row = ROW.replace("{name}", "{name} <a href=/summary>Summary</a>")
     repaired = wrappers.repair(wrapper, [page(20, row), page(30, row)])
     assert repaired.extract(page(40, row)) == records(40)
+
+
+def test_the_remembered_start_of_a_long_value_does_not_vouch_for_its_end():
+    long = ROW.replace("{name}", "{name}, for the estate of the late keeper of the northern lighthouse")
+    wanted = [one | {"name": long.format(**one).split(">")[2].split("<")[0]} for one in records(0)]
+    wrapper = wrappers.learn([wrappers.Example(page(0, long), wanted)])
+    changed = page(0, long.replace("lighthouse", "lighthouse <small>Audio</small>"))
+    assert wrappers.repair(wrapper, [changed]).extract(changed) == wanted
