@@ -32,6 +32,8 @@ def persists(sign: Sign, was: Sequence[str], now: Sequence[str]) -> bool:
     """Whether a field's new values on a page are open to the same doubt as the old ones."""
     if sign.topic in (Topic.TRACE, Topic.SKIPPED):
         return len(now) <= len(was) and set(now) <= set(was)
+    if sign.topic is Topic.PASSED:
+        return not any(value in sign.other for value in now)
     if len(now) < len(was) and sign.topic not in (Topic.FOREIGN, Topic.STRAY):
         return True  # to drop a value is no answer to a doubt about which one it is
     return 0 < was.count(sign.value) <= now.count(sign.value)

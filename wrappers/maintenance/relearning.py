@@ -51,6 +51,7 @@ def relearn(wrapper: Wrapper, inspected: Inspected, told: Told, jointly: bool = 
     taught = _first_taught(found, labels, complete)
     for _ in range(_ROUNDS):
         repaired = _learn(wrapper, kept, found, labels, taught)
+        repaired = _with_working_rules(wrapper, repaired, found, labels) if wrapper.is_list else repaired
         unproven, failures = _failures(repaired, found, pages, labels, complete)
         untaught = [number for number in failures if number not in taught]
         if not untaught or len(taught) + 1 >= len(complete) > 2:
@@ -176,6 +177,24 @@ def _learn(
     return replace(
         learned, urls=tuple(dict.fromkeys(old.urls + (learned.urls if has_moved else ()))), problems=()
     )
+
+
+def _with_working_rules(old: Wrapper, new: Wrapper, found: Relabelling, labels: Sequence[Any]) -> Wrapper:
+    """A list's unharmed field keeps its rule if that gives all its values and the new one does not."""
+
+    def is_right(wrapper: Wrapper, name: str) -> bool:
+        pairs = zip(found.outlines, labels, strict=True)
+        return all(
+            cells(wrapper.texts(one.page), (name,)) == cells(own, (name,)) for one, own in pairs if own
+        )
+
+    for name, node in old.layouts[0].record.fields:
+        layout = new.layouts[0]
+        if (name,) in found.unharmed and isinstance(layout.root, Listing) and not is_right(new, name):
+            record = replace(layout.record, fields=tuple((dict(layout.record.fields) | {name: node}).items()))
+            trial = replace(new, layouts=(replace(layout, root=replace(layout.root, item=record)),))
+            new = trial if len(new.layouts) == 1 and is_right(trial, name) else new
+    return new
 
 
 def _after_old(old: Wrapper, found: Relabelling, name: str, new: Node) -> Node:

@@ -81,8 +81,10 @@ def _is_foreign(sign: Sign, record: Neighbourhood, text: Text, is_first: bool, i
     is_word = has_letters(text.words) and not has_digits(text.words)
     if field.sort == "money":  # what follows an amount may be its unit
         return is_first and is_word and is_unlike and sort_of(rest) == "money" != sort_of(sign.value)
-    if field.sort or (field.values.digits[0] > _FIGURES and is_unlike and is_word):
-        return is_unlike and is_word
+    if is_unlike and is_word and (field.sort or field.values.digits[0] > _FIGURES):
+        return True
+    if field.sort and not (field.sort == "date" and is_word):
+        return False
     if record.tree.starts[text.holder] < record.places[field.path].start:
         return False
     had_colon = any(colon in one for values in field.known for one in values for colon in COLONS)

@@ -44,6 +44,7 @@ class Topic(StrEnum):
     TRACE = "like"
     STRAY = "stray"
     SKIPPED = "skipped"
+    PASSED = "passed"
 
 
 class Sign(NamedTuple):

@@ -18,6 +18,7 @@ from wrappers.html.syntax import Span
 from wrappers.html.tree import Tree
 from wrappers.profile.additions import addition_signs, with_common_additions
 from wrappers.profile.amounts import amount_in, amount_signs, stated_amounts
+from wrappers.profile.headings import heading_signs
 from wrappers.profile.model import Field, Profile
 from wrappers.profile.neighbourhood import SHORT, Neighbourhood, Sign, Topic, quote
 from wrappers.profile.observing import Observation, first_located, values_of
@@ -91,6 +92,9 @@ class NoveltyReader:
                     signs += self._unless_sound(key, self._of_record(page, span))
             yield from with_common_additions(signs, len(seen.records))
             yield from self._unless_sound(_list_key(page.text, seen.spans), self._of_list(page))
+            for field in self._fields:
+                if field.name in seen.above:
+                    yield from heading_signs(field, seen, page.tree)
 
     def _unless_sound(self, key: Hashable, signs: Iterable[Sign]) -> list[Sign]:
         if key in self._sound:

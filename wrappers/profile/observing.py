@@ -1,7 +1,7 @@
 """Run a wrapper's first and second rules on a page, and note where they land."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ from wrappers.html.captions import caption_of
 from wrappers.html.syntax import Span
 from wrappers.pages import Page
 from wrappers.profile.model import Path, leaf_nodes
-from wrappers.rules.catalog import Group, Layout, Listing, Node, walk
+from wrappers.rules.catalog import Group, Layout, Listing, Node, Value, walk
 from wrappers.rules.located import Located
 from wrappers.rules.runtime.cutting import Cutter
 from wrappers.rules.runtime.scanner import LayoutScanner, Scanner, scanner_for
@@ -30,9 +30,18 @@ class Observation:
     listed: frozenset[str] = frozenset()  # the top-level fields that are lists
     spans: Sequence[Span] = ()  # of a list's records, where they are stretches of the page
     scanner: Scanner | None = None  # locates the record in one of them
+    above: Mapping[str, Scanner] = field(
+        default_factory=dict
+    )  # locate the fields that head groups of records
 
     def locate(self, span: Span) -> Record:
         return (self.scanner.one(self.page, *span) or {}) if self.scanner else self.first
+
+    def headings(self, name: str) -> Iterator[tuple[Span, Located | None]]:
+        """The stretch before each record that does not just follow another, and the field's value there."""
+        for low, (high, _) in zip([0, *(end for _, end in self.spans)], self.spans, strict=False):
+            if low < high:
+                yield (low, high), self.above[name].one(self.page, low, high) or None
 
     def by_second_rules(self, name: str) -> list[Record]:
         """Records that have at least this top-level field. Unless the page is a list, it is located where
@@ -85,6 +94,11 @@ class _LayoutObserver:
         self._is_list = isinstance(root, Listing)
         self._listed = frozenset(name for name, node in layout.record.fields if isinstance(node, Listing))
         self._list = self._record = None
+        self._above = {
+            name: scanner_for(node, True)
+            for name, node in layout.record.fields
+            if isinstance(node, Value) and node.heading and not node.ditto
+        }
         if isinstance(root, Listing) and not (root.whisk or layout.layer):
             self._list = LayoutScanner(layout)
             self._record = scanner_for(layout.record, True, Cutter(root).yields_script)
@@ -108,7 +122,9 @@ class _LayoutObserver:
         if not records:
             return None
         first = self._record.one(page, *spans[0])  # locating all the records would cost several times more
-        return Observation(page, records, first, self._seconds, True, self._listed, spans, self._record)
+        return Observation(
+            page, records, first, self._seconds, True, self._listed, spans, self._record, self._above
+        )
 
 
 def cells(records: Iterable[Record], path: Path) -> list[Any]:

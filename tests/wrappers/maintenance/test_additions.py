@@ -74,3 +74,26 @@ def test_the_remembered_start_of_a_long_value_does_not_vouch_for_its_end():
     wrapper = wrappers.learn([wrappers.Example(page(0, long), wanted)])
     changed = page(0, long.replace("lighthouse", "lighthouse <small>Audio</small>"))
     assert wrappers.repair(wrapper, [changed]).extract(changed) == wanted
+
+
+def by_day(start, heading="<h3>{}</h3>"):
+    """A page whose second and later groups have this heading, and its records."""
+    wanted, groups = [], []
+    for at, one in enumerate(records(start)):
+        if at % 3 == 0:
+            day = f"{['Monday', 'Friday'][at % 2]}, {one['day']}"
+            groups.append((heading if at else "<h3>{}</h3>").format(day))
+        groups.append(f"<p class=case><b>{one['name']}</b> <i>{one['number']}</i></p>")
+        wanted.append(one | {"day": day})
+    return wrappers.Page(f"<main>{''.join(groups)}</main>", f"https://court.example/?from={start}"), wanted
+
+
+@pytest.mark.parametrize(
+    "heading", ["<h3>{} <small>Neu</small></h3>", "<h3><b>Filed:</b> {}</h3>", "<h4>{}</h4>", "<div>{}</div>"]
+)
+def test_a_heading_above_records_is_right_or_suspect(heading):
+    wrapper = wrappers.learn([wrappers.Example(*by_day(start)) for start in (0, 10)])
+    assert not inspect_page(wrapper, by_day(20)[0]).suspect
+    changed, wanted = by_day(20, heading)
+    found = inspect_page(wrapper, changed)
+    assert found.suspect or found.records == wanted
