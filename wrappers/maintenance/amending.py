@@ -9,11 +9,13 @@ from wrappers.maintenance.inspection import Inspection
 from wrappers.profile.additions import without_addition
 from wrappers.profile.amounts import stated_amounts, successor, with_cents
 from wrappers.profile.checking import GRAVE
-from wrappers.profile.model import Field
+from wrappers.profile.model import Field, Path
 from wrappers.profile.neighbourhood import Neighbourhood, Sign, Topic
 from wrappers.profile.novelty import neighbourhood_of
 from wrappers.profile.observing import Observation
 from wrappers.profile.placement import own_values
+
+_OF_ONE_VALUE = frozenset({Topic.ADDITION, Topic.SPLIT, Topic.SEVERAL, Topic.STRUCK, Topic.RIVAL})
 
 
 def signs_against(field: Field, inspection: Inspection) -> list[Sign]:
@@ -26,6 +28,21 @@ def lacks_by_content(field: Field, inspection: Inspection) -> bool:
     """Whether a page is in doubt only over other fields' values, so that it may well just lack this one."""
     grave = [fault for fault in inspection.faults if fault.kind in GRAVE]
     return bool(grave) and all(fault.sign for fault in grave) and not signs_against(field, inspection)
+
+
+def bystanders(fields: Sequence[Field], inspections: Sequence[Inspection]) -> set[Path]:
+    """Where the layout stands and only single values are in doubt, the fields that have no fault."""
+    faults = [fault for found in inspections for fault in found.faults]
+    doubted = {fault.field for fault in faults if fault.sign and fault.sign.topic in _OF_ONE_VALUE}
+    is_local = all(
+        fault.sign.topic in _OF_ONE_VALUE if fault.sign else fault.field in doubted
+        for fault in faults
+        if fault.kind in GRAVE
+    )
+    if not (doubted and is_local and all(found.is_intact for found in inspections)):
+        return set()
+    faulty = {fault.field for fault in faults}
+    return {field.path for field in fields if field.name not in faulty}
 
 
 def persists(sign: Sign, was: Sequence[str], now: Sequence[str]) -> bool:

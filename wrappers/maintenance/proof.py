@@ -9,7 +9,7 @@ from msgspec import structs
 
 from wrappers.errors import RepairError
 from wrappers.html.text import visible_text
-from wrappers.maintenance.amending import lacks_by_content, persists
+from wrappers.maintenance.amending import bystanders, lacks_by_content, persists
 from wrappers.maintenance.following import summarize
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
 from wrappers.maintenance.standins import require_no_stand_in
@@ -82,6 +82,7 @@ def require_proof(
                     f"{fault.field}: the new rules would still give {fault.seen} at {before.url}"
                 )
         _require_kept(profile_of(old), before, after, told)
+    _require_bystanders(profile_of(old), pairs, told)
     if old.is_list:
         _require_known_records(
             profile_of(old), [(page, after) for (page, _), (_, after) in zip(inspected, pairs, strict=True)]
@@ -110,6 +111,17 @@ def _require_kept(profile: Profile, before: Inspection, after: Inspection, told:
         if was and was != now and is_remembered and not may_differ:
             lost = quote(next((value for value in was if value not in now), was[0]))
             raise RepairError(f"{field.name}: the new rules would not give {lost} as it is at {before.url}")
+
+
+def _require_bystanders(
+    profile: Profile, pairs: Sequence[tuple[Inspection, Inspection]], told: Collection[str]
+) -> None:
+    """To settle a doubt about one field's values changes no other field."""
+    paths = bystanders(profile.fields, [before for before, _ in pairs])
+    for field, (before, after) in product(profile.fields, pairs):
+        is_same = values_of(before.records, field.path) == values_of(after.records, field.path)
+        if field.path in paths and field.name not in told and not is_same:
+            raise RepairError(f"{field.name}: the new rules would change its values at {before.url}")
 
 
 def _require_known_records(profile: Profile, pages: Sequence[tuple[Page, Inspection]]) -> None:

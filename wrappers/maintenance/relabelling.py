@@ -11,7 +11,7 @@ from wrappers.errors import RepairError
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.surroundings import holder_of
 from wrappers.html.text import fold, visible_text
-from wrappers.maintenance.amending import amended, persists, signs_against
+from wrappers.maintenance.amending import amended, bystanders, persists, signs_against
 from wrappers.maintenance.apart import Neighbours, stood_apart
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.known import known_pages
@@ -71,7 +71,9 @@ def relabel(
     exact = frozenset(
         field.path
         for field in fields
-        if field.sort == "money" or any(signs_against(field, one) for one in inspections)
+        if field.sort == "money"
+        or field.path in search.bystanders
+        or any(signs_against(field, one) for one in inspections)
     )
     return Relabelling(
         search.scene.outlines, columns, frozenset(search.unharmed), search.scene.known, exact, is_certain
@@ -99,6 +101,7 @@ class _Search:
             name: list(map(rules.locate, pages)) for name, rules in _surviving_rules(wrapper).items()
         }
         self._inspections, self._seen = inspections, list(map(Observer(wrapper).observe, pages))
+        self.bystanders = bystanders(self._profile.fields, inspections)
         self.chosen: dict[Path, Rating] = {}
         self.unharmed: set[Path] = set()
 
@@ -121,14 +124,20 @@ class _Search:
             self.chosen[field.path] = self._as_told(field, by_rules)
         elif not (is_accused or "first" in by_rules):
             self.unharmed.add(field.path)
+        elif not is_accused and field.path in self.bystanders:
+            self._choose(field, _contender(by_rules["first"]))
+            self.unharmed.add(field.path)
         elif is_accused and not field.values.seen:
             raise RepairError(f"{field.name}: the wrapper has no profile of it to find it again by")
         elif mended := self._amended(field):
-            self.chosen[field.path] = Rating(mended, mended.places[0], 0, None, _NO_SIGNS, _SURE, _SURE)
+            self._choose(field, mended)
         elif doubt := self._rivalry(field):
             raise RivalryError(f"{field.name}: nothing shows which is right, {doubt}")
         else:
             self._search(field, by_rules, self._unlike(field) if is_retry else ())
+
+    def _choose(self, field: Field, certain: Contender) -> None:
+        self.chosen[field.path] = Rating(certain, certain.places[0], 0, None, _NO_SIGNS, _SURE, _SURE)
 
     def _keep_apart(self, field: Field) -> None:
         """Now that the others are found, take from the field's column whatever holds their values."""
@@ -210,14 +219,13 @@ class _Search:
             return None
         pages = zip(self._seen, self._inspections, self.scene.outlines, strict=True)
         column = [list(amended(field, self._profile.fields, *page[:2], page[2].document)) for page in pages]
-        values = tuple(tuple(piece.text for piece in cell) for cell in column)
+        mended = _contender(column)
         topics = {sign.topic for own in signs for sign in own}
         records = sum(len(seen.records) for seen in self._seen)
         is_whole = sum(map(len, column)) >= 0.8 * field.presence * records or Topic.TRACE not in topics
-        if not (any(column) and is_whole) or self._is_unproven(field, values):
+        if not (any(column) and is_whole) or self._is_unproven(field, mended.values):
             return None
         # What is left of a value without an addition may be another field's.
-        mended = Contender(values, [column])
         known = Resemblance(field, field.path in self._repeated, self.scene).known_agreement(mended)
         return None if topics == {Topic.ADDITION} and known is not None and known < 0.5 else mended
 
@@ -279,6 +287,10 @@ class _Search:
             if other.path in self.chosen and other.known_counts == field.known_counts:
                 return list(map(len, self.chosen[other.path].candidate.values))
         return ()
+
+
+def _contender(column: Slot) -> Contender:
+    return Contender(tuple(tuple(piece.text for piece in cell) for cell in column), [column])
 
 
 def _skips_records(inspection: Inspection) -> bool:

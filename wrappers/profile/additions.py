@@ -91,6 +91,9 @@ def _is_foreign(sign: Sign, record: Neighbourhood, text: Text, is_first: bool, i
     is_caption = is_first and text.words.endswith(COLONS) and not had_colon
     name = record.tree.names[text.holder]
     is_label = name in _ASIDES or (name in _LABELS and "." in sign.detail)
-    is_badge = is_label and text.words.count(" ") < 2 and len(text.words) < len(rest)
+    is_minor = len(text.words) < len(rest) or (
+        is_word and text.words.casefold() not in field.values.words.split()
+    )
+    is_badge = is_label and text.words.count(" ") < 2 and is_minor
     was_plain = not any(one.startswith(Topic.ADDITION) for one in field.familiar or ())
     return is_caption or (was_plain and (is_badge or (is_apart and is_unlike)))

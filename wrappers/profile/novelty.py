@@ -174,8 +174,7 @@ class NoveltyReader:
         return tuple(key)
 
     def _record_key(self, text: str, record: Record, span: Span) -> Hashable:
-        tags = skeleton_of(text, *span)
-        key: list[Hashable] = [frozenset(tags), len(tags), *record]
+        key: list[Hashable] = [*skeleton_of(text, *span), *record]
         if self._money:
             key.append(len(_MONEY_HINT.findall(text, *span)))
             key += [_ZERO.fullmatch(str(record.get(field.path[0]))) is None for field in self._money]
