@@ -32,7 +32,8 @@ class Lists:
         self._last_numbers: dict[str, int] = {}
 
     def goes_on_past(self, url: str, trail: Trail) -> bool:
-        return (paging_of(url).number or 0) < self._last_numbers.get(trail.series, 0)
+        number = paging_of(url).number
+        return number is not None and number < self._last_numbers.get(trail.series, 0)
 
     def next_pages(self, source: Source, linked: list[Pager], is_fresh: bool) -> Iterator[Link]:
         """The later pages of a list, given those among its links. A fresh page has brought something new."""

@@ -89,6 +89,10 @@ def test_caps_dead_links_and_closed_doors_are_no_failure(tmp_path):
         last = shop.listing(6).replace("</main>", f"{shop.next_link(7)}</main>")
         return shop.pages() | {"/list?page=6": last, "/list?page=7": reply or last}
 
+    def numbers_and_a_credit(_):
+        numbers = "".join(f'<a href="/list?page={page}">{page}</a>' for page in range(1, 7))
+        return f'{numbers} <a href="/credits/">Next Level Themes</a>'
+
     doors = {"/about": Reply(status=403), "/terms": Reply(status=500), "/basket": redirect("/")}
     gone = shop.pages() | {"/book/20": None, "/book/21": framed("<h1>Page not found</h1>")}
     aliases = {f"/book/old-{n}": redirect(f"/book/{n}") for n in range(9)}
@@ -96,6 +100,7 @@ def test_caps_dead_links_and_closed_doors_are_no_failure(tmp_path):
     sites = {
         "doors": shop.pages() | doors,
         "gone": gone,
+        "dead link called next": shop.pages(numbers_and_a_credit),
         "aliases": shop.pages() | aliases,
         "404": past_the_end(Reply(status=404)),
         "empty": past_the_end(framed("<p>No more books.</p>")),
