@@ -28,7 +28,7 @@ _ALWAYS, _MOST_LACKING = 0.95, 0.25
 _LEAST_ALIKE = 3
 _TELLING = 12  # characters
 # What is as wrong in a new layout as in the old one. The other signs only say that something is new.
-_FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.TRACE}
+_FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.APPENDED, Topic.TRACE}
 _LASTING = (f"{Topic.PLACE} ", Topic.DATA)
 
 
@@ -60,7 +60,7 @@ def _is_remembered(sign: Sign, found: Inspection, profile: Profile) -> bool:
         return False
     number, rest = profile.known.index(found.url), sign.value[KNOWN_CHARACTERS:]
     if rest and sign.topic is Topic.ADDITION and sign.value.endswith(sign.other):
-        end = "".join(sign.field.known_ends[number : number + 1])
+        end = sign.field.known_end(number)
         if not (end and rest.endswith(end)):  # its start says nothing of its end
             return False
     return any(sign.value[:KNOWN_CHARACTERS] in one for one in sign.field.known[number : number + 1])
@@ -83,6 +83,7 @@ def require_proof(
                 )
         _require_kept(profile_of(old), before, after, told)
     _require_bystanders(profile_of(old), pairs, told)
+    _require_bare_texts(profile_of(old), [after for _, after in pairs], told)
     if old.is_list:
         _require_known_records(
             profile_of(old), [(page, after) for (page, _), (_, after) in zip(inspected, pairs, strict=True)]
@@ -106,6 +107,7 @@ def _require_kept(profile: Profile, before: Inspection, after: Inspection, told:
         was, now = (values_of(found.records, field.path) for found in (before, after))
         anew = with_known(field, {number: before.records}, len(profile.known))
         is_remembered = (anew.known, anew.known_counts) == (field.known, field.known_counts)
+        is_remembered &= field.known_end(number) in ("", anew.known_end(number))
         # A price may stand on as the former one, and a list's skipped records may be known to no page.
         may_differ = field.sort == "money" or field.name in told or len(before.records) < len(after.records)
         if was and was != now and is_remembered and not may_differ:
@@ -122,6 +124,17 @@ def _require_bystanders(
         is_same = values_of(before.records, field.path) == values_of(after.records, field.path)
         if field.path in paths and field.name not in told and not is_same:
             raise RepairError(f"{field.name}: the new rules would change its values at {before.url}")
+
+
+def _require_bare_texts(profile: Profile, pages: Sequence[Inspection], told: Collection[str]) -> None:
+    """An article may not take in a part of the new template."""
+    known = {
+        profile.known.index(one.url): one.records for one in pages if one.url and one.url in profile.known
+    }
+    for field in profile.fields:
+        texts = {at: values[0] for at, records in known.items() if (values := values_of(records, field.path))}
+        if field.name not in told and field.is_outgrown(texts):
+            raise RepairError(f"{field.name}: the new rules would add to its text on every known page")
 
 
 def _require_known_records(profile: Profile, pages: Sequence[tuple[Page, Inspection]]) -> None:
@@ -145,9 +158,8 @@ def _require_no_excuse(old: Wrapper, inspections: Sequence[Inspection]) -> None:
     required = {field.name for field in profile_of(old).fields if field.presence >= _ALWAYS}
     for change in judge(old, inspections).changes:
         faults = (fault for found in inspections for fault in found.faults if fault.field == change.field)
-        if any(
-            one.kind is Kind.ODD or (one.kind is Kind.MISSING and one.field in required) for one in faults
-        ):
+        kinds = {one.kind for one in faults}
+        if kinds & {Kind.ODD, Kind.APPENDED} or (Kind.MISSING in kinds and change.field in required):
             raise RepairError(f"{change.field}: the new rules would still give {change.seen}")
 
 

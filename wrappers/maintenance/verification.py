@@ -29,9 +29,11 @@ _PRIOR_ODDS = {
     Kind.RECAPTIONED: 0.03,
     Kind.UNPARSED: 0.15,
     Kind.ODD: 0.02,
+    Kind.APPENDED: 0.02,
     Kind.EMPTY: 0.003,
     Kind.FORGOTTEN: 0.002,
 }
+_OF_CONTENT = Kind.EMPTY, Kind.ODD, Kind.UNPARSED, Kind.APPENDED
 _GRAVE_ODDS = 0.5
 _SURE = log(99)
 _COMPARED = 30
@@ -179,7 +181,7 @@ def _frequent_faults(profile: Profile, inspections: Sequence[Inspection]) -> Ite
         odds = _odds(field, kind, len(cases), pages, min(profile.pages, _WEIGHT_OF_PAST), is_intact)
         inspection, fault = cases[0]
         seen = fault.seen + (f" ({len(cases)} of {pages} pages)" if pages > 1 else "")
-        may_be_content = kind in (Kind.EMPTY, Kind.ODD, Kind.UNPARSED) or (kind is Kind.MISSING and is_absent)
+        may_be_content = kind in _OF_CONTENT or (kind is Kind.MISSING and is_absent)
         yield _Charge(odds, Change(name, fault.expected, seen, inspection.url), may_be_content)
 
 

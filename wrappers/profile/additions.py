@@ -15,6 +15,7 @@ from wrappers.text.words import has_digits, has_letters
 _LINE = "br"
 _LABELS = frozenset({"span", "div", "mark"})  # which are labels if they have a class
 _ASIDES = frozenset({"small", "label", "button"})
+_BOXES = _ASIDES | {"div", "section", "aside", "header", "footer", "nav", "form", "details"}
 _EMPHASIS = frozenset({"i", "em", "b", "strong", "code", "cite", "abbr", "sup", "sub"})
 _MOST, _LEAST_RECORDS = 0.8, 3
 _FIGURES = 0.3  # the share of digits in a code
@@ -37,6 +38,17 @@ def addition_signs(field: Field, record: Neighbourhood) -> Iterator[Sign]:
             )
             is_foreign = len(value) <= SHORT and _is_foreign(sign, record, text, is_first, is_apart)
             yield _doubted(sign) if is_foreign else sign
+
+
+def appendix_signs(field: Field, record: Neighbourhood) -> Iterator[Sign]:
+    """One for each end of a long value that is a box of its own, as a row of buttons or a listing is."""
+    value, tree = record.places[field.path], record.tree
+    first, last = next(record.texts(value.start), None), next(record.texts(value.end, backwards=True), None)
+    for text, far in ((first, last), (last, first)) if first and last and len(value) > SHORT else ():
+        boxes = [one for one in tree.ancestors(text.start, value.start) if not contains(tree, one, far.start)]
+        if boxes and ("." in (sort := record.sort(boxes[-1])) or sort in _BOXES):
+            doubt = f"{quote(text.words)} in a new {sort} at its {'start' if text is first else 'end'}"
+            yield Sign(field, Topic.APPENDED, sort, doubt, value, text.words)
 
 
 def with_common_additions(signs: Sequence[Sign], records: int) -> list[Sign]:

@@ -11,7 +11,7 @@ from wrappers.html.text import visible_text
 from wrappers.pages import Page
 from wrappers.profile import model
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Path, Profile
-from wrappers.profile.neighbourhood import Sign, quote
+from wrappers.profile.neighbourhood import Sign, Topic, quote
 from wrappers.profile.novelty import NoveltyReader
 from wrappers.profile.observing import Observation, cells, differences, flatten
 from wrappers.profile.patterns import Patterns
@@ -34,6 +34,7 @@ class Kind(StrEnum):
     EMPTY = "empty list"
     MISSING = model.MISSING
     ODD = "odd value"
+    APPENDED = "box at an end"
     RECAPTIONED = "other caption"
     FORGOTTEN = "known value passed over"
     UNPARSED = "not of its type"
@@ -80,10 +81,7 @@ class Checker:
 
     def faults(self, seen: Observation) -> list[Fault]:
         doubts = self._novelty.doubts(seen) if seen.records else []
-        unproven = [
-            Fault(Kind.UNPROVEN, one.field.name, expected_values(one.field), one.doubt, one) for one in doubts
-        ]
-        return unproven + self.usual_faults(seen)
+        return [*map(_fault_of, doubts), *self.usual_faults(seen)]
 
     def usual_faults(self, seen: Observation) -> list[Fault]:
         """Those that healthy pages may have too, at a rate that the profile keeps."""
@@ -238,6 +236,13 @@ class Checker:
             yield Fault(Kind.MISPLACED, field.name, quote(own), f"{quote(value)}, the page's {owner.name}")
         elif owner or not is_amount(own):  # a former price stays on the page, too
             yield Fault(Kind.FORGOTTEN, field.name, quote(own), quote(value))
+
+
+def _fault_of(sign: Sign) -> Fault:
+    """One article may end in anything. Only when most of them end in a new box is that the template."""
+    if sign.topic is Topic.APPENDED:
+        return Fault(Kind.APPENDED, sign.field.name, "the text alone", sign.doubt)
+    return Fault(Kind.UNPROVEN, sign.field.name, expected_values(sign.field), sign.doubt, sign)
 
 
 def _is_credible(usual: Patterns, second: Sequence[str], first: Sequence[str]) -> bool:

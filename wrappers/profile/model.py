@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
@@ -72,6 +72,17 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
         """Whether its known values are dates with no word around them."""
         return self.sort == "date" and all(
             date_in(value) == value for values in self.known for value in values
+        )
+
+    def known_end(self, number: int) -> str:
+        """How its value ended on a known page, if it was long."""
+        return "".join(self.known_ends[number : number + 1])
+
+    def is_outgrown(self, texts: Mapping[int, str]) -> bool:
+        """Whether these texts of known pages all add to its long values, as a template does and no author."""
+        long = [(text, self.known[at][0], end) for at, text in texts.items() if (end := self.known_end(at))]
+        return len(long) > 1 and all(
+            text.find(start) > 0 or (end in text and not text.endswith(end)) for text, start, end in long
         )
 
 

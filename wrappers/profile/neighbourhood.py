@@ -40,6 +40,7 @@ class Topic(StrEnum):
     BLANK = "blank"
     FOREIGN = "foreign"
     ADDITION = "holds"
+    APPENDED = "ends"
     SWAPPED = "swapped"
     TRACE = "like"
     STRAY = "stray"

@@ -16,7 +16,7 @@ from wrappers.examples import Record
 from wrappers.html.surroundings import as_echo, echoes_of, first_tags, last_tags, skeleton_of
 from wrappers.html.syntax import Span
 from wrappers.html.tree import Tree
-from wrappers.profile.additions import addition_signs, with_common_additions
+from wrappers.profile.additions import addition_signs, appendix_signs, with_common_additions
 from wrappers.profile.amounts import amount_in, amount_signs, stated_amounts
 from wrappers.profile.headings import heading_signs
 from wrappers.profile.model import Field, Profile
@@ -119,6 +119,8 @@ class NoveltyReader:
                     signs += amount_signs(field, record, page.stated)
                 if not is_list and as_echo(record.places[field.path]) not in page.title:
                     signs += addition_signs(field, record)  # a list's items differ too much for that
+                if not (is_list or page.seen.is_list):
+                    signs += appendix_signs(field, record)
                 yield from (sign._replace(at=span[0]) for sign in signs)
             if len(field.path) == 1 and (self._is_learning or field.path not in record.places):
                 yield from trace_signs(field, record, self._is_odd, field.name in page.seen.listed)
@@ -166,6 +168,9 @@ class NoveltyReader:
             key.append(last_tags(text, low, place.start, _TAGS))
             if len(place) <= SHORT:
                 key.append(tuple(skeleton_of(text, place.start, place.end)))
+            else:
+                key.append(first_tags(text, place.start, min(place.start + _AROUND, place.end), 1))
+                key.append(last_tags(text, max(place.start, place.end - _AROUND), place.end, 2))
             if field.sort == "money" or not is_whole:
                 key.append(first_tags(text, place.end, high, _TAGS * (1 if is_whole else 2)))
             if field.sort == "money":

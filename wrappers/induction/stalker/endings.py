@@ -13,6 +13,7 @@ from wrappers.induction.stalker.refining import Route
 from wrappers.rules.catalog import Step, Verb
 from wrappers.rules.landmarks import ANY_TAG, NEWLINE, Landmark
 from wrappers.rules.tokens import Comment, Text, text_tokens
+from wrappers.text.words import has_digits
 
 
 def value_ends(
@@ -81,7 +82,11 @@ def _delimiters(
             + any(map(str.isdecimal, words))
         )
         rarity = max((template.rarity((Text(word),)) for word in words), default=0)
-        yield landmark, cost + (GRAVE if rarity == 1 else 0.6 * rarity)
+        # A number after a value that has numbers, as an hour after a date, will turn up inside another.
+        may_be_inside = "".join(words).isdecimal() and has_digits(
+            document.text[place.start : place.end][-40:]
+        )
+        yield landmark, cost + (GRAVE if rarity == 1 or may_be_inside else 0.6 * rarity)
     for token in following[:1]:
         yield from (((kind,), LARGE) for kind in wildcards(token, context.classes)[:2])
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from wrappers.html.slots import Piece, Slot
 from wrappers.html.text import visible_text
 from wrappers.matching.recognition.pieces import PageSlots
+from wrappers.matching.recognition.prose import with_outer_content
 from wrappers.profile.model import KNOWN_CHARACTERS, Field, Profile
 from wrappers.text.days import date_in, days_of, is_same_day
 
@@ -111,9 +112,14 @@ class Trim(NamedTuple):
 
 def slots_of(outlines: Sequence[PageSlots]) -> list[Slot]:
     """Each distinct set of pieces that one description picks on the pages."""
+    trees, runs = [one.document for one in outlines], _distinct([one.prose for one in outlines])
+    return _distinct([one.slots for one in outlines]) + [with_outer_content(trees, run) for run in runs]
+
+
+def _distinct(pages: Sequence[Mapping[Hashable, Sequence[Piece]]]) -> list[Slot]:
     distinct: dict[Hashable, Slot] = {}
-    for key in dict.fromkeys(key for outline in outlines for key in outline.slots):
-        cells = [outline.slots.get(key, ()) for outline in outlines]
+    for key in dict.fromkeys(key for page in pages for key in page):
+        cells = [page.get(key, ()) for page in pages]
         distinct.setdefault(tuple(tuple(map(id, cell)) for cell in cells), cells)
     return list(distinct.values())
 

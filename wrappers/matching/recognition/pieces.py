@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from wrappers.html.captions import as_caption
@@ -12,6 +12,7 @@ from wrappers.html.scripts import scalars, script_text
 from wrappers.html.slots import Element, Piece, attribute_pieces, read_page
 from wrappers.html.text import plain_text, visible_text
 from wrappers.induction.document import Document
+from wrappers.matching.recognition.prose import prose_of
 from wrappers.pages import Page
 
 _LONGEST, _LARGE = 20_000, 3000
@@ -22,7 +23,6 @@ _ITEMS = frozenset("tr li div article section figure details a option dt dd item
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NOT_VALUES = frozenset({"style", "d", "srcset", "sizes", "width", "height", "type", "rel", "target"})
 _JSON_START = re.compile(r"""\s*(?:(?:var |window\.)[\w.$]+\s*=\s*)?[\[{]""")
-_PROSE = frozenset({"p", "ul", "ol", "dl", "pre", "blockquote", "figure", "table", "h3", "h4"})
 _CELL = re.compile(r"\S++(?> \S++)*+")
 _LINE = re.compile(r"\S[^\n]*")
 
@@ -56,6 +56,7 @@ class PageSlots:
         self.gaps: list[int] = []  # where runs were cut short
         self.page, self.document = page, Document(page)
         self.slots: dict[Hashable, list[Piece]] = {}
+        self.prose: dict[Hashable, list[Piece]] = {}  # likewise, runs of paragraphs
         self.crowds = Counter[tuple[int, str | None]]()
         self.runs = Counter[int]()
         self.elements: list[Element] = []
@@ -197,17 +198,6 @@ class PageSlots:
                 if piece.text:
                     self._add(piece, ("cell", place.path, column), ("cell", place.path, column - len(cells)))
 
-    def _read_prose(self, whole: Piece, keys: list[Hashable]) -> None:
-        """An article's paragraphs may share their element with its header and its footer."""
-        tree = self.document
-        blocks = [child for child in tree.children(whole.holder.tag) if tree.names[child] in _PROSE]
-        if any(tree.names[block] == "p" for block in blocks):
-            start, end = tree.starts[blocks[0]], tree.outer_end(blocks[-1])
-            if text := visible_text(tree.text[start:end]):
-                piece = replace(whole, text=text, start=start, end=end, kind=whole.kind + 2, run=0)
-                for key in keys:
-                    self.slots.setdefault(("prose", key), []).append(piece)
-
     def _read_element(self, element: Element, place: _Place, keys: list[Hashable]) -> None:
         """Its attributes and its whole text are pieces."""
         document, name = self.document, element.name
@@ -226,7 +216,9 @@ class PageSlots:
         head = self._column_heads.get(place.cell)
         under = [("under", head.text, one) for one in (name, place.tags)] if head and head.end < start else []
         self._add(piece, *keys, *under)
-        self._read_prose(piece, keys)
+        if prose := prose_of(document, piece):
+            for key in keys:
+                self.prose.setdefault(key, []).append(prose)
         if name == "th" and self._rows == 1:
             self._column_heads[place.cell] = piece
         if name in _HEADINGS and not (place.cell[0] and place.labels[1].startswith("th")):

@@ -19,6 +19,8 @@ from wrappers.text.days import date_in, days_of, is_same_day
 from wrappers.text.shapes import is_amount, sort_of
 from wrappers.text.words import words_of
 
+_FEW_PAGES = 5
+
 
 class Resemblance:
     def __init__(self, field: Field, is_repeated: bool, scene: Scene) -> None:
@@ -46,7 +48,8 @@ class Resemblance:
         """False for values of another sort, and for the template's own text."""
         if self._is_one_amount and any(map(has_several_amounts, candidate.all_values)):
             return False
-        if self._is_cut_short(candidate):
+        texts = {number: cell[0] for page, number in self._known.items() if (cell := candidate.values[page])}
+        if self._is_cut_short(candidate) or self._field.is_outgrown(texts):
             return False
         oddness = fmean(map(self._is_odd, candidate.sample))
         if oddness > 0.3 + self._field.faults.get(Kind.ODD, 0) and (known or 0) < 0.7:
@@ -103,17 +106,13 @@ class Resemblance:
                 starts = [value[:KNOWN_CHARACTERS] for value in now]
                 share, survival = fmean(_recurs(value, starts) for value in was), self._scene.survival[page]
                 share = share * (fewer / more) ** 0.5 if survival == 1 else min(share / survival, 1)
-                agreed += share * (1 if now[0].endswith(self._end(number)) else 0.75)
+                agreed += share * (1 if now[0].endswith(self._field.known_end(number)) else 0.75)
         return agreed / total
-
-    def _end(self, number: int) -> str:
-        """How a known page's value ended, if it was long."""
-        return "".join(self._field.known_ends[number : number + 1])
 
     def _is_cut_short(self, candidate: Contender) -> bool:
         """Whether it has only the start of a known text whose end the page still shows."""
         return any(
-            (end := self._end(number)) in self._scene.texts[page] and end not in " ".join(cell)
+            (end := self._field.known_end(number)) in self._scene.texts[page] and end not in " ".join(cell)
             for page, number in self._known.items()
             if (cell := candidate.values[page]) and cell[0].startswith(self._field.known[number])
         )
@@ -132,7 +131,9 @@ class Resemblance:
         field, counts = self._field, list(map(len, candidate.filled))
         expected = 1 - field.faults.get(Kind.MISSING, 0) if self._is_repeated else field.presence
         gap = abs(len(counts) / len(candidate.values) - expected)
-        misfit = 6 * gap if expected > 0.9 else 3 * max(0, gap - 0.25)
+        # That a few pages all had tags does not show that every page has.
+        is_sure = not self._is_repeated or self._scene.is_list or self._scene.profile.pages > _FEW_PAGES
+        misfit = 6 * gap if expected > 0.9 and is_sure else 3 * max(0, gap - 0.25)
         if self._is_repeated:
             usual = field.count[1] or 1
             misfit += min(1.5, max(0, abs(log(median(counts) / usual)) - 0.7))
