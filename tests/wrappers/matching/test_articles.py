@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.bookshop import WORDS
 from tests.support.shops import PEOPLE
-from wrappers import Page, discover
+from wrappers import Example, Page, adapt, discover, learn
 from wrappers.editing import propose_types, set_types
 
 
@@ -59,6 +59,30 @@ def test_an_article_has_its_usual_fields_and_types(theme):
     for number in range(20, 26):
         [record] = wrapper.extract(page(theme, number))
         assert {name: record.get(name) for name in post(number)} == post(number)
+
+
+def test_a_box_that_ends_every_article_is_no_part_of_its_body():
+    theme = CLASSIC.replace(
+        "{body}", '{body}<div class="share"><h3>Share this</h3><a href="#">Mail</a></div>'
+    )
+    wrapper = discover([page(theme, number) for number in range(8)], fields=["title", "body"])
+    assert wrapper.extract(page(theme, 20))[0]["body"].split() == post(20)["body"].split()
+
+
+def test_tags_in_the_head_are_all_taken_and_nothing_stands_in_for_them():
+    def tagged(number):
+        tags = post(number)["tags"] if number % 5 > 1 else []
+        metas = "".join(f'<meta property="article:tag" content="{tag}">' for tag in tags)
+        head = f'<meta property="article:author" content="Ann">{metas}<meta name="twitter:card" content="summary">'
+        own = page(CLASSIC.replace("{tags}", " ".join(f"<i># {tag}</i>" for tag in tags)), number)
+        return Page(own.text.replace("<head>", f"<head>{head}"), own.url), tags
+
+    like = learn(
+        [Example(page(CLASSIC, n), {one: post(n)[one] for one in ("title", "tags")}) for n in range(3)]
+    )
+    wrapper = adapt(like, [tagged(number)[0] for number in range(12)])
+    for own, tags in map(tagged, range(20, 26)):
+        assert wrapper.extract(own)[0].get("tags", []) == tags
 
 
 def test_the_sections_of_a_text_are_no_records():

@@ -31,7 +31,8 @@ def main_text(pages: Sequence[PageSlots]) -> Slot:
         max((one for one in page.elements if _sort(one) == sort), key=own.__getitem__, default=None)
         for page, own in zip(pages, held, strict=True)
     )
-    return [_text(page, element) if element else [] for page, element in zip(pages, chosen, strict=True)]
+    template = {text for text, count in spread.items() if count > max(2, len(pages) / 2)}
+    return [_text(page, one, template) if one else [] for page, one in zip(pages, chosen, strict=True)]
 
 
 def is_running_text(page: Stretch) -> bool:
@@ -76,14 +77,20 @@ def is_discussion(element: Element) -> bool:
     return is_box and any(not _DISCUSSION.isdisjoint(words_of(word)[:1]) for word in element.words)
 
 
-def _text(page: PageSlots, element: Element) -> list[Piece]:
-    """Without the header, the heading and the footer that the element opens and ends with."""
+def _text(page: PageSlots, element: Element, template: set[str]) -> list[Piece]:
+    """Without the header, heading, footer and boxes of `template` that the element opens and ends with."""
+
+    def is_around(child: Element) -> bool:
+        texts = {piece.text for piece in page.texts if child.start <= piece.start < child.end}
+        return child.name in _AROUND_TEXT or (bool(texts) and texts <= template)
+
     start, end = page.document.content(element.tag)
-    edges = [one for one in page.elements if one.parent is element and one.name in _AROUND_TEXT]
+    edges = [one for one in page.elements if one.parent is element]
     for edge in edges:
-        start = edge.end if page.document.is_blank(start, edge.start) else start
+        start = edge.end if page.document.is_blank(start, edge.start) and is_around(edge) else start
     for edge in edges[::-1]:
-        end = edge.start if start <= edge.start and page.document.is_blank(edge.end, end) else end
+        is_last = start <= edge.start and page.document.is_blank(edge.end, end)
+        end = edge.start if is_last and is_around(edge) else end
     text = visible_text(page.page.text[start:end])
     return [Piece(text, start, end, element)] if text else []
 

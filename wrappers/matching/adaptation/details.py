@@ -165,7 +165,7 @@ class _Search:
             return None
         clues = mean_of([self._all_clues(*pair) for pair in filled]) | form
         clues |= rater.constancy([texts_of(cell) for _, cell in filled], clues)
-        lack = max(0, self._want.presence - len(filled) / len(cells))
+        lack = self._want.lack(len(filled) / len(cells))
         if lack and len(cells) > 1:
             clues["absent"] = Clue(_ABSENT * lack, "some pages lack it")
         return Rated(cells, clues)

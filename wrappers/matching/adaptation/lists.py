@@ -240,7 +240,7 @@ def _rated(rater: Rater, grid: Grid, cells: Slot, extra: dict[str, Clue]) -> Rat
         return Rated(cells)
     few = set(sample_of([piece for _, piece in located]))
     clues = _clues(rater, [pair for pair in located if pair[1] in few][:32]) | extra
-    lack = max(0, min(rater.want.presence, 0.7 if rater.want.is_repeated else 1) - fmean(map(bool, cells)))
+    lack = rater.want.lack(fmean(map(bool, cells)))
     return Rated(cells, clues | {"absent": Clue(_ABSENT * lack, "some records lack it")})
 
 

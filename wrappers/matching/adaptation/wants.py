@@ -93,6 +93,10 @@ class Want:
             return cells
         return [[piece.reading(piece.text.removesuffix(tail).rstrip()) for piece in cell] for cell in cells]
 
+    def lack(self, share: float) -> float:
+        """By how much fewer records than expected have the field. A list, as of tags, may well be empty."""
+        return max(0, min(self.presence, 0.7 if self.is_repeated else 1) - share)
+
     def length_misfit(self, values: Sequence[str]) -> float:
         """By how many natural logarithms these values are longer or shorter than on any other site."""
         length = fmean(log1p(len(value)) for value in values)

@@ -206,6 +206,7 @@ class PageSlots:
                 [piece.text] = absolute_links([piece.text], self._base) if piece.is_link else [piece.text]
                 piece.kind = hash((place.path, piece.attribute))
                 piece.caption, piece.section = self._caption, self._section
+                piece.run = piece.kind if name == "meta" and element.classes else 0
                 self._add(piece, *((piece.attribute, key) for key in keys))
         start, end = document.ends[element.tag], document.content_end(element.tag)
         if name in _UNSEEN or end - start > _LONGEST or not (text := visible_text(document.text[start:end])):
