@@ -24,6 +24,13 @@ _PAGE_KEY = re.compile(
 _POSITION_KEY = re.compile(
     r"(?i)\W*_?(?:offset|start|skip|(?:next_?)?cursor|(?:next|page)_?token|next|after)"
 )
+_SEPARATOR = re.compile(r"&|;(?=\w+=)")
+# One script may serve every kind of page, and is then told by a word which one to show.
+_VERB = re.compile(
+    r"(?i)(?:a|act|action|cmd|controller|do|func|main_page|mod|mode|module|op|option|r|route|task|view)"
+    r"=[a-z](?:[a-z_./]|%2F){1,39}"
+)
+_SCRIPT_NAME = re.compile(r"[a-z_]+(?:\.[a-z]+)?")
 _PAGE_IN_PATH = re.compile(
     r"(?i)(?:(?:^|[/_-])(?:pages?|index)[/_-]?|/p[/_-]?|(/))(\d{1,7})(?:/|\.\w{3,4})?$"
 )
@@ -45,11 +52,16 @@ def origin_of(url: str) -> str:
     return found[0] if found else ""
 
 
+def query_pairs(query: str) -> list[str]:
+    """The parts of a query, each as `key=value`."""
+    return list(filter(None, _SEPARATOR.split(query)))
+
+
 class AddressShape(NamedTuple):
     """What the addresses of pages of one kind have in common."""
 
     section: str  # the site and the first folder
-    form: str  # such as `/0/0/*.html`, where 0 is a folder that is a number
+    form: str  # such as `/0/0/*.html`, where 0 is a folder that is a number, or `/*.php?action=edit`
     keys: frozenset[str]  # of the query
 
 
@@ -59,10 +71,21 @@ def address_shape(url: str) -> AddressShape:
     *folders, name = path.strip("/").split("/")
     ending = _FILE_TYPE.search(path)
     form = "".join("/0" if folder.isdigit() else "/*" for folder in folders)
-    form += f"/*{ending[0].lower()}" if name and ending else "/"
+    pairs = query_pairs(query)
+    keys = frozenset(pair.partition("=")[0] for pair in pairs)
+    if "id" in keys and _SCRIPT_NAME.fullmatch(name):  # as in `/diff?id=7`, the name is no item's
+        form += f"/{name}"
+    else:
+        form += f"/*{ending[0].lower()}" if name and ending else "/"
+    form += "".join(f"?{pair}" for pair in sorted(filter(_VERB.fullmatch, pairs)))
     section = re.sub(r"\d+", "0", folders[0]) if folders else ""
-    keys = frozenset(pair.partition("=")[0] for pair in query.split("&") if pair)
     return AddressShape(f"{site_of(url)}/{section}", form, keys)
+
+
+def script_of(url: str) -> str:
+    """The path, if it ends in a plain word and a query says what to show there; else nothing."""
+    path, _, query = paging_of(url).series.partition("?")
+    return path if query and _SCRIPT_NAME.fullmatch(path.rpartition("/")[2]) else ""
 
 
 class Paging(NamedTuple):
@@ -73,6 +96,7 @@ class Paging(NamedTuple):
     is_named: bool = False  # a word such as "page" says what the number or the cursor is
     is_position: bool = False  # it is an offset or a cursor
     place: tuple[int, int] = (0, 0)  # of the number or the cursor in the address
+    key: str = ""  # of the query, if it stands there
 
 
 def is_paging_key(key: str) -> bool:
@@ -83,12 +107,14 @@ def paging_of(url: str) -> Paging:
     address, _, query = url.partition("?")
     start = len(origin_of(url))
     paging, path, others, at = Paging(""), address[start:], [], len(address) + 1
-    for pair in query.split("&") if query else ():
+    for pair in _SEPARATOR.split(query) if query else ():
         key, _, value = pair.partition("=")
         at += len(pair) + 1
-        if value and not paging.is_named and is_paging_key(key):
+        if value and not paging.is_named and is_paging_key(key) and (key != "p" or value.isdecimal()):
             number = int(value) if value.isdecimal() and len(value) < 19 else None
-            paging = Paging("", number, True, not _PAGE_KEY.fullmatch(key), (at - 1 - len(value), at - 1))
+            paging = Paging(
+                "", number, True, not _PAGE_KEY.fullmatch(key), (at - 1 - len(value), at - 1), key
+            )
         else:
             others.append(pair)
     if not paging.is_named and (found := _PAGE_IN_PATH.search(path)):
@@ -158,7 +184,7 @@ def matches(patterns: tuple[str, ...], url: str) -> bool:
         if (
             len(wanted) == len(parts)
             and all(map(_fits, wanted, parts))
-            and all(any(_fits(pair, given) for given in query) for pair in wanted_query.split("&") if pair)
+            and all(any(_fits(pair, given) for given in query) for pair in query_pairs(wanted_query))
         ):
             return True
     return False
@@ -167,7 +193,7 @@ def matches(patterns: tuple[str, ...], url: str) -> bool:
 def _parts(url: str) -> tuple[str, list[str], set[str]]:
     parts = urlsplit(url)
     host = (parts.hostname or "").removeprefix("www.")
-    return host, [part for part in parts.path.split("/") if part], set(filter(None, parts.query.split("&")))
+    return host, [part for part in parts.path.split("/") if part], set(query_pairs(parts.query))
 
 
 def _shared_start(paths: list[list[str]]) -> list[str]:
@@ -180,15 +206,17 @@ def _pattern(host: str, addresses: list[tuple[list[str], set[str]]]) -> str:
         column[0] if len(set(column)) == 1 and not column[0].isdigit() else _varying(column)
         for column in columns
     ]
-    # Values are left out: one may be a secret, and few pages do not show which of them vary.
+    # Other values than verbs are left out: one may be a secret, and few pages do not show which of them vary.
     keys = set.intersection(
         *({pair.partition("=")[0] for pair in query if "=" in pair} for _, query in addresses)
     )
+    verbs = set(filter(_VERB.fullmatch, set.intersection(*(query for _, query in addresses))))
     if any("*" in part for part in parts):
-        keys = set()
+        keys, verbs = set(), set()
     elif parts and not keys and len(addresses) == 1:
         parts[-1] = _varying(columns[-1])
-    return "/".join([host, *parts]) + ("?" + "&".join(f"{key}=*" for key in sorted(keys)) if keys else "")
+    pairs = verbs | {f"{key}=*" for key in keys.difference(verb.partition("=")[0] for verb in verbs)}
+    return "/".join([host, *parts]) + ("?" + "&".join(sorted(pairs)) if pairs else "")
 
 
 def _varying(column: Sequence[str]) -> str:

@@ -65,7 +65,8 @@ def _shared_literals(cases: Sequence[Case[Labelled]]) -> list[str]:
 def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
     """The pages that give a record but are of another kind.
 
-    They only announce it, or have it in other elements and at an address unlike the labelled ones.
+    They only announce it. Or they are at an address unlike the labelled ones, and have it in other elements
+    or without a field that all the pages at like addresses have.
     """
     if isinstance(layout.root, Listing):
         return _other_lists(layout, labelled, pages)
@@ -81,16 +82,18 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
     strangers = [seen for seen in others if address_shape(seen.page.url or "").form not in forms]
     left_out = teasers | {seen.page for seen in strangers}
     ancestry = ancestry_of([seen for seen in own + others if seen.page not in left_out]) if strangers else ()
-    return teasers | {seen.page for seen in strangers if not stands_in(ancestry, seen)}
+    siblings = [set(seen.records[0]) for seen in own + others if seen.page not in left_out]
+    always = set.intersection(*siblings) if len(siblings) > _FEW_RECORDS else set()
+    return teasers | {
+        seen.page for seen in strangers if always.difference(seen.records[0]) or not stands_in(ancestry, seen)
+    }
 
 
 def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
     """The lists at another path that wholly lack a field which every record of the labelled pages has."""
     scanner = LayoutScanner(layout, locates=True)
-    forms = {address_shape((page.url or "").partition("?")[0]).form for page in labelled}
-    strangers = [
-        page for page in pages if address_shape((page.url or "").partition("?")[0]).form not in forms
-    ]
+    forms = {address_shape(page.url or "").form for page in labelled}
+    strangers = [page for page in pages if address_shape(page.url or "").form not in forms]
     own = [set(record) for page in labelled[: 3 if strangers else 0] for record in scanner.records(page)]
     always = set.intersection(*own) if len(own) > _FEW_RECORDS else set()
     found = {page: scanner.records(page) for page in strangers if always}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from wrappers.rules.wrapper import Wrapper
 from wrappers.rules.writing import write_layout
 from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
+from wrappers.text.words import has_digits
 
 Path: TypeAlias = tuple[str, ...]
 
@@ -86,13 +88,26 @@ class Field(Struct, frozen=True, omit_defaults=True, dict=True):
         )
 
 
-class Profile(Struct, frozen=True, omit_defaults=True):
+class Profile(Struct, frozen=True, omit_defaults=True, dict=True):
     pages: Count = 0
     template: tuple[str, ...] = ()
     frame: Count = 0
     known: tuple[str, ...] = ()
     fields: tuple[Field, ...] = ()
     ancestry: tuple[str, ...] = ()
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        """The fields whose value is a code, and all that tells the addresses of most known pages apart."""
+
+        def is_identifier(field: Field) -> bool:
+            pages = ((url, values[0]) for url, values in zip(self.known, field.known, strict=False) if values)
+            rests = Counter(
+                url.replace(value, "") for url, value in pages if value in url and has_digits(value)
+            )
+            return max(rests.values(), default=0) > max(2, len(self.known) / 2)
+
+        return [field.name for field in self.fields if field.sort != "date" and is_identifier(field)]
 
     @classmethod
     def of(cls, wrapper: Wrapper) -> Profile:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from wrappers.upkeep import profile_of
 from wrappers.urls import address_shape, site_of
 from wrapspiders.crawling.repeats import Repeats
 from wrapspiders.output.jobdir import firsts_of
@@ -104,7 +105,10 @@ class Harvest:
         canonical, bare = links.canonical, url.partition("?")[0]
         if not (canonical and site_of(canonical) == site_of(url) and self._is_item_address(canonical, url)):
             canonical = None
-        is_new = self._repeats.is_new_page(monitor.name, records[0], page, span, canonical)
+        if any(map(records[0].get, profile_of(monitor.wrapper).identifiers)):
+            is_new = self._repeats.is_new_identity(monitor.name, records[0], page)
+        else:
+            is_new = self._repeats.is_new_page(monitor.name, records[0], page, span, canonical)
         is_better = canonical and (canonical == bare or not self._plan.leads_to_item(url))
         return canonical if canonical and is_better else url, records if is_new else []
 

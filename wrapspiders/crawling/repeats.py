@@ -15,7 +15,7 @@ from msgspec import Struct, msgpack
 
 from wrappers.markup import absolute_links, is_json, link_text, read_tags, terms_of, visible_text
 from wrappers.upkeep import profile_of
-from wrappers.urls import address_shape, origin_of, paging_of, site_of, without_tracking
+from wrappers.urls import address_shape, origin_of, paging_of, query_pairs, site_of, without_tracking
 from wrapspiders.crawling.links import Recent
 
 if TYPE_CHECKING:
@@ -108,15 +108,19 @@ class Repeats:
         thing = _Thing(
             _number(page.url or ""),
             path=site_of(address) + _INDEX.sub("", path),
-            query=frozenset(filter(None, query.split("&"))),
+            query=frozenset(query_pairs(query)),
             names=frozenset(key for key in address_shape(address).keys if self._names_item([key])),
             words=frozenset([_number(_text(page, span[0], min(span[1], span[0] + _READ)))]),
         )
         return self._is_new(_key(name, record), thing, _Thing.is_same_page)
 
+    def is_new_identity(self, name: str, record: Record, page: Page) -> bool:
+        """The same, for a record that has its own identifier among its values, at whatever address."""
+        return self.is_first(f"identity {_key(name, record)}", page.url or "")
+
     def is_new_list(self, name: str, wrapper: Wrapper, records: list[Record], page: Page) -> bool:
         """Whether a list page is not wholly another's, as `/` and `/page/1` often are."""
-        links = [sorted(_links(page, *span)) for span in _outer_spans(wrapper, page)]
+        links = list(map(sorted, _links(page, _outer_spans(wrapper, page))))
         return len(records) < 2 or self.is_first(f"list {name} {records} {links}", page.url or "")
 
     def new_entries(
@@ -129,7 +133,7 @@ class Repeats:
         list_number = _number(paging_of(series).series)
         ids = [_ID.findall(page.text, start, min(end, start + _READ)) for start, end in spans]
         is_counted = _are_counted(ids)
-        links = [_links(page, *span) for span in spans]
+        links = _links(page, spans)
         # Text may differ from list to list, which does not matter where each record has a link of its own.
         is_linked = len(records) > 2 and _each_has_its_own(links)
         addresses = _own_addresses(wrapper, records, page)
@@ -242,17 +246,37 @@ def _folder(page: Page, start: int, end: int) -> int:
     return _number(absolute_links(["."], page)[0]) if is_local else 0
 
 
-def _links(page: Page, start: int, end: int) -> frozenset[int]:
-    """Where a record links to, without what depends on the list that it stands in."""
-    hrefs = _HREF.findall(page.text, start, min(end, start + _READ))
+def _links(page: Page, spans: list[tuple[int, int]]) -> list[frozenset[int]]:
+    """Where each record links to, without what depends on the list that it stands in."""
+    hrefs = (_HREF.findall(page.text, start, min(end, start + _READ)) for start, end in spans)
+    links = [absolute_links(list(map(link_text, own)), page) for own in hrefs]
     own_path, _, own_query = (page.url or "").partition("?")
+    # The list's own parameters are handed on to some link of all its records. In another, one names a record.
+    uses = Counter(
+        use
+        for own in links
+        for use in {
+            (address_shape(link).form, pair)
+            for pair in query_pairs(own_query)
+            for link in own
+            if pair in link
+        }
+    )
+    carried = [use for use, count in uses.items() if 2 * count > len(links)]
+    return [_link_names(own, own_path, carried) for own in links]
+
+
+def _link_names(links: list[str], own_path: str, carried: list[tuple[str, str]]) -> frozenset[int]:
     names = set[int]()
-    for link in absolute_links(list(map(link_text, hrefs)), page):
+    for link in links:
         path, _, query = without_tracking(link).partition("?")
         if not link.startswith("http") or (path == own_path and not path.endswith((".php", "/"))):
             continue
         *folders, leaf = _INDEX.sub("", path).split("/")[2:] or [""]
-        pairs = set(query.split("&")) - {"", *own_query.split("&")} if _SCRIPT.search(path) else set()
+        if query and folders and path != own_path and own_path.endswith(f"/{leaf}"):
+            leaf = folders.pop()  # the list's own name is handed on too
+        pairs = set(query_pairs(query)) if _SCRIPT.search(path) else set()
+        pairs -= {pair for form, pair in carried if pair in pairs and form == address_shape(link).form}
         # A parameter that holds a path says where to return to.
         name = f"{leaf} {sorted(pair for pair in pairs if '/' not in unquote(pair))}"
         # Each number counts apart, so a list in a folder that has one only shows less of the link.

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from scrapy.http import HtmlResponse
 
-from wrappers.urls import paging_of
+from wrappers.urls import Paging, paging_of
 from wrapspiders.crawling.links import Links, page_url
 from wrapspiders.crawling.trails import Trail, trail_of
 
@@ -72,9 +72,8 @@ class Source:
 
     def digest(self, later_page: str) -> int:
         """A number for its content, without the links to its list's own pages and their views."""
-        own = {_list_path(self.series), _list_path(later_page)}
-        is_paged = paging_of(later_page).is_named
-        others = (url for url in self.content if _list_path(url) not in own or (is_paged and _is_under(url)))
+        own = paging_of(self.series), paging_of(later_page)
+        others = (url for url in self.content if not _is_own_page(paging_of(url), *own))
         return crc32("\n".join(self.listed or others).encode(errors="replace"))
 
     def place_of(self, href: str) -> int:
@@ -85,11 +84,9 @@ class Source:
         return crc32(re.sub(r"\d\d+", "", names).encode(errors="replace"))
 
 
-def _list_path(url: str) -> str:
-    return paging_of(url).series.partition("?")[0]
-
-
-def _is_under(url: str) -> bool:
-    """True of /books/17, which beside /books?page=2 is an item and no page of the list."""
-    paging = paging_of(url)
-    return paging.number is not None and not paging.is_named
+def _is_own_page(link: Paging, first: Paging, later: Paging) -> bool:
+    """Beside /books?page=2, neither /books/17 nor /books?id=17 nor /books?p=17 is a page of the list."""
+    if link.number is not None and link.key != later.key and later.is_named:
+        return False
+    paths = [paging.series.partition("?")[0] for paging in (link, first, later)]
+    return link.series in (first.series, later.series) or (link.is_named and paths[0] in paths[1:])

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from wrappers.upkeep import UsualLook, known_urls, look_at, profile_of
-from wrappers.urls import address_shape
+from wrappers.urls import address_shape, script_of
 from wrapspiders.watching.pages import WatchedPage
 from wrapspiders.watching.visits import NEXT_PAGE, SITEMAP, Claim
 
@@ -180,9 +180,12 @@ class Expectations:
         return (shape.form in self._forms or not self._forms) and self._wrapper.claims(url)
 
     def _key(self, place: object, url: str) -> tuple[object, str]:
-        """The wrapper's own addresses may be in any section of the site; others go by theirs."""
+        """The wrapper's own addresses may be in any section of the site; others go by theirs.
+
+        A row of tabs, such as `/log?id=7` and `/diff?id=7`, leads to as many kinds of page.
+        """
         shape = address_shape(url)
-        return place, shape.form if self._wrapper.claims(url) else shape.section + shape.form
+        return place, (script_of(url) or ("" if self._wrapper.claims(url) else shape.section)) + shape.form
 
     def _place(self, key: tuple[object, str]) -> _Place:
         return self._places[key] if len(self._places) < _MOST_PLACES else self._places.get(key, _Place())
