@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -21,6 +22,7 @@ from wrappers.rules.writing import write_layout
 from wrappers.text.days import date_in
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import has_digits
+from wrappers.urls import origin_of
 
 Path: TypeAlias = tuple[str, ...]
 
@@ -102,9 +104,7 @@ class Profile(Struct, frozen=True, omit_defaults=True, dict=True):
 
         def is_identifier(field: Field) -> bool:
             pages = ((url, values[0]) for url, values in zip(self.known, field.known, strict=False) if values)
-            rests = Counter(
-                url.replace(value, "") for url, value in pages if value in url and has_digits(value)
-            )
+            rests = Counter(_without_code(url, value) for url, value in pages if url and has_digits(value))
             return max(rests.values(), default=0) > max(2, len(self.known) / 2)
 
         return [field.name for field in self.fields if field.sort != "date" and is_identifier(field)]
@@ -155,3 +155,9 @@ def rule_digests(wrapper: Wrapper) -> dict[Path, str]:
             written = write_layout(Layout(Group((("", node),))), wrapper.classes)["fields"]
             sums[path] = zlib.crc32(json.dumps(written, sort_keys=True).encode(), sums.get(path, 0))
     return {path: f"{total:08x}" for path, total in sums.items()}
+
+
+def _without_code(url: str, code: str) -> str:
+    """An address may have only the start of a long code, such as a hash."""
+    pattern = re.escape(code) if len(code) < 32 else re.escape(code[:10]) + r"\w*"
+    return re.sub(rf"(?<![^\W_]){pattern}", "", url.removeprefix(origin_of(url)))

@@ -1,5 +1,6 @@
 """A site whose pages all come from one script, which a parameter tells what to show."""
 
+from hashlib import sha1
 from itertools import product
 from urllib.parse import urlsplit
 
@@ -7,6 +8,7 @@ import pytest
 
 import wrappers
 from tests.support.many_crawls import Crawl, crawl_all
+from wrappers.upkeep import profile_of
 from wrappers.urls import address_shape, generalise, matches, paging_of, query_pairs
 
 WORDS = "parser cache index reader writer table column".split()
@@ -78,6 +80,26 @@ def test_each_ticket_comes_once_and_whole(tmp_path, separator):
         assert crawl.outcome == "healthy", crawl.report
         found = sorted((item["subject"], item.get("owner")) for item in crawl.items)
         assert found == sorted((one["subject"], one["owner"]) for one in TICKETS.values())
+
+
+def test_a_code_that_names_its_page_is_an_identifier_even_if_the_address_shortens_it():
+    def example(number, address):
+        labels = {"sum": sha1(bytes(number)).hexdigest(), "size": f"{number + 11} kB"}
+        text = "<h1>File</h1><b class=sum>{sum}</b><i class=size>{size}</i>".format(**labels)
+        return wrappers.Example(
+            wrappers.Page(text, "https://a.example/" + address.format(number, **labels)), labels
+        )
+
+    for address, names in {
+        "f/{sum}": ["sum"],
+        "f?v={sum:.16}": ["sum"],
+        "f/{}/{sum}": [],
+        "f/{}": [],
+    }.items():
+        wrapper = wrappers.learn([example(number, address) for number in range(3)])
+        assert profile_of(wrapper).identifiers == names
+    from_files = [wrappers.Example(one.page.text, one.labels) for one in (example(n, "") for n in range(3))]
+    assert not profile_of(wrappers.learn(from_files)).identifiers
 
 
 def test_a_verb_or_the_name_of_a_script_tells_kinds_of_address_apart():
