@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
+from tests.support.forking import Forker
 from tests.support.running import CHROMIUM_FLAGS, FENCE, ROOT, Run, ScrapyRunner
 from tests.support.site import Site
 
@@ -61,9 +62,15 @@ def site():
         yield running
 
 
+@pytest.fixture(scope="session")
+def forker(fence):
+    with Forker() as running:
+        yield running
+
+
 @pytest.fixture
-def scrapy(tmp_path):
-    return ScrapyRunner(tmp_path)
+def scrapy(tmp_path, forker):
+    return ScrapyRunner(tmp_path, forker)
 
 
 @pytest.fixture

@@ -53,13 +53,26 @@ class Run:
         return self.err.strip()
 
 
-class ScrapyRunner:
-    """Runs in a folder: in the project that is there, or else outside any project."""
+def _environment(changes):
+    return {**os.environ, "COLUMNS": "200", **(changes or {})}
 
-    def __init__(self, folder):
-        self.folder = folder
+
+class ScrapyRunner:
+    """Runs in a folder: in the project that is there, or else outside any project.
+
+    With a `Forker`, commands that are run to their end start sooner.
+    """
+
+    def __init__(self, folder, forker=None):
+        self.folder, self._forker = folder, forker
 
     def __call__(self, *words, cwd=None, env=None, timeout=120):
+        if self._forker and self._forker.turn.acquire(blocking=False):
+            try:
+                words = [*map(str, words)]
+                return Run(*self._forker.run(words, cwd or self.folder, _environment(env), timeout))
+            finally:
+                self._forker.turn.release()
         with self.start(*words, cwd=cwd, env=env) as process:
             try:
                 out, err = process.communicate(timeout=timeout)
@@ -71,7 +84,7 @@ class ScrapyRunner:
         return subprocess.Popen(
             [sys.executable, "-m", "scrapy", *map(str, words)],
             cwd=cwd or self.folder,
-            env={**os.environ, "COLUMNS": "200", **(env or {})},
+            env=_environment(env),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
