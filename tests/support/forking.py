@@ -64,7 +64,8 @@ def _serve():
         import_module(library)
     while job := sys.stdin.readline():
         if not (child := os.fork()):
-            return _become_scrapy(*json.loads(job))
+            _become_scrapy(*json.loads(job))
+            return
         os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 

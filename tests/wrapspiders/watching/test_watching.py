@@ -3,6 +3,7 @@
 import json
 
 from tests.support.changing_shop import MAINTENANCE, OLD, SPIDER, Project, book, books
+from tests.support.running import ScrapyRunner
 from tests.support.site import Reply, Site
 
 
@@ -22,7 +23,8 @@ def test_a_healthy_run_is_counted_stored_and_posted(project, shop):
     assert project.file.read_bytes() == learned
 
 
-def test_a_spider_without_wrappers_runs_as_before(scrapy, shop):
+def test_a_spider_without_wrappers_runs_as_before(tmp_path, shop):
+    scrapy = ScrapyRunner(tmp_path)  # not forked, so that nothing is imported ahead
     spider = SPIDER.replace("yield from BookLoader.items(response)", "yield {'title': response.url}")
     spider = spider.replace("errback=", "meta={'wrapper': 'gift'}, errback=")
     spider += "    def closed(self, reason):\n        print('sqlalchemy' in __import__('sys').modules)"
