@@ -119,15 +119,17 @@ def with_marks(
     document, positions = values[0]
     extents = _extents(records[document.page][0])
     chosen: list[Finder] = []
-    start, owners = None, set[int]()
+    start, has_owner = None, False
     for search in _ranked(document, positions, pages, others)[: 5 * _MARKS]:
         if any(search.literal == other.literal for other in chosen) or (len(chosen) == _MARKS and start):
             continue
         found = [search.anywhere(page.text, 0, len(page.text)) for page in pages]
         is_data = found[0] and any(low <= found[0].start() < high for low, high in extents)
-        owner = _owner(document, positions, found[0])
-        if not (is_data or owner & owners) and _is_template(layout, document, positions, found, len(values)):
-            owners |= owner
+        is_owner = _owns_value(document, positions, found[0])
+        if is_data or (is_owner and has_owner):
+            continue
+        if _is_template(layout, document, positions, found, len(values)):
+            has_owner |= is_owner
             comes_first = found[0] and found[0].start() < min(positions)
             if not start and comes_first and _may_resume(layout, search.landmark, records):
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
@@ -142,11 +144,14 @@ def with_marks(
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
 
 
-def _owner(document: Document, positions: Sequence[int], mark: Match | None) -> set[int]:
-    """The one value that a mark's element holds, if there are others. A page may lack both."""
+def _owns_value(document: Document, positions: Sequence[int], mark: Match | None) -> bool:
+    """Whether a mark's element holds just one of several values.
+
+    Such marks must not be the majority: a page may lack them with their values, and a list's cards have them.
+    """
     tag = document.tag_after(mark.start()) if mark else len(document.names)
     held = {at for at in positions if tag in document.ancestors(at)}
-    return held if len(held) == 1 < len(positions) else set()
+    return len(held) == 1 < len(positions)
 
 
 def _extents(record: Record) -> list[Span]:

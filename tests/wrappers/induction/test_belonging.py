@@ -3,6 +3,7 @@
 import pytest
 
 import wrappers
+from tests.support.learning import framed, price, title
 from wrappers import Example, Page
 
 BRANDS = ["Acme", "Birch & Co", "Corvid", "Delta Works", "Elmwood"]
@@ -110,3 +111,18 @@ def test_a_page_that_lacks_one_field_with_its_element_is_still_of_the_kind():
     wrapper = wrappers.learn(Example(post(n, one["body"]), one) for n, one in enumerate(labels, 1))
 
     assert wrapper.extract(post(4, "")) == [{"title": "Thing 4", "date": "May 4, 2024"}]
+
+
+def test_a_page_of_cards_with_the_same_values_gives_no_record():
+    def offer(n):
+        return f"<p class=price_color>{price(n)}</p><p class=availability>{n + 2} in stock</p>"
+
+    def product(n):
+        text = f"<div class=product_main><h1>{title(n)}</h1>{offer(n)}</div><hr class=rule>"
+        return Page(framed(text, n), f"https://shop.example/book/{n}")
+
+    labels = [{"title": title(n), "price": price(n), "stock": f"{n + 2} in stock"} for n in range(4)]
+    wrapper = wrappers.learn([Example(product(n), labels[n]) for n in range(3)])
+    cards = "".join(f"<li><a href=/book/{n}>{title(n)}</a>{offer(n)}" for n in range(6))
+    assert wrapper.extract(product(3)) == [labels[3]]
+    assert wrapper.extract(Page(framed(f"<h1>Fiction</h1><ol>{cards}</ol>"))) == []
