@@ -131,11 +131,8 @@ class Bootstrap:
             self.step()
         task, ledger = self._task, self._ledger
         won = winners(ledger, strict=task.keys is not None)
-        found = [
-            (task.seeds.get(row) or ledger.beliefs[row].values, confidence, ledger.beliefs[row])
-            for row, confidence in won.items()
-            if confidence >= task.min_confidence
-        ]
+        spelt = ledger.spelt(row for row, confidence in won.items() if confidence >= task.min_confidence)
+        found = [(values, won[row], ledger.beliefs[row]) for row, values in spelt.items()]
         relation = describe(self._corpus, task.columns, ledger.keys, found, self._rules)
         if not relation.facts:
             raise task.found_nowhere(len(self._corpus))

@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
 
 from wrappers.html.syntax import Span
@@ -94,6 +95,12 @@ class Belief:
     confidence: float = 0
     round: int | None = None
 
+    @classmethod
+    def joined(cls, beliefs: Iterable[Belief]) -> Belief:
+        matches = [match for belief in beliefs for match in belief.matches]
+        witnesses = _witnesses(matches)
+        return cls(matches, witnesses, tuple_confidence(weight for _, weight in witnesses))
+
     @property
     def sites(self) -> set[str]:
         """Those whose word alone would make it trusted."""
@@ -101,21 +108,8 @@ class Belief:
 
     @property
     def values(self) -> Values:
-        """The best spelling: from a list and not in capitals if possible, then that of most sites."""
         matches = [match for match, _ in self.witnesses]
-        matches = [match for match in matches if not match.section.rule.prose] or matches
-        # A site's lists keep to one spelling, while each sentence has its own.
-        voices = {(one.values, one.page if one.section.rule.prose else one.site) for one in matches}
-        counts = Counter(values for values, _ in voices)
-        return max(
-            counts,
-            key=lambda values: (
-                -sum(map(str.isupper, values)),
-                counts[values],
-                -len("".join(values)),
-                values,
-            ),
-        )
+        return tuple(_best_spelling(matches, column) for column in range(len(matches[0].values)))
 
 
 class Ledger:
@@ -190,6 +184,21 @@ class Ledger:
         """Other trusted tuples that have this one's value in one of the columns."""
         groups = (self._trusted[column].get(row[column], ())[:_MOST_RIVALS] for column in columns)
         return [other for group in groups for other in group if other != row]
+
+    def spelt(self, rows: Iterable[Row]) -> dict[Row, Values]:
+        """The rows with each value in one spelling, on which all the trusted tuples that have it vote."""
+
+        @cache
+        def spelling(column: int, value: str) -> str:
+            beliefs = (self.beliefs[row] for row in self._trusted[column].get(value, ()))
+            matches = [match for belief in beliefs for match, _ in belief.witnesses]
+            return _best_spelling(matches, column) if matches else ""
+
+        return {
+            row: self.seeds.get(row)
+            or tuple(spelling(at, value) or self.beliefs[row].values[at] for at, value in enumerate(row))
+            for row in rows
+        }
 
     def settle(self, round_number: int) -> dict[Row, Values]:
         """Work out the confidence of each changed tuple, and return those that are newly trusted."""
@@ -295,6 +304,15 @@ class Ledger:
 
     def _is_valid(self, row: Row) -> bool:
         return all(shape.admits(value) for shape, value in zip(self.shapes, row, strict=True))
+
+
+def _best_spelling(matches: Sequence[Match], column: int) -> str:
+    """From a list and not in capitals if possible, then that of most sites."""
+    matches = [match for match in matches if not match.section.rule.prose] or matches
+    # A site's lists keep to one spelling, while each sentence has its own.
+    voices = {(one.values[column], one.page if one.section.rule.prose else one.site) for one in matches}
+    counts = Counter(value for value, _ in voices)
+    return max(counts, key=lambda value: (not value.isupper(), counts[value], -len(value), value))
 
 
 def _witnesses(matches: list[Match]) -> list[tuple[Match, float]]:

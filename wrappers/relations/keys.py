@@ -74,9 +74,8 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
     Unless the user named the keys, only the first is held to: two countries have a Kingston.
     """
     beliefs = ledger.beliefs
-    ranked = sorted(
-        (row for row, belief in beliefs.items() if belief.confidence), key=lambda row: _rank(ledger, row)
-    )
+    facts = {row: _in_any_spelling(ledger, row) for row, belief in beliefs.items() if belief.confidence}
+    ranked = sorted(facts, key=lambda row: _rank(ledger, row, facts[row]))
     holders: dict[tuple[int, str], Row] = {}
     readings: dict[tuple[int, Span], Row] = {}
     won: dict[Row, float] = {}
@@ -92,11 +91,11 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
             other = holders.setdefault((column, row[column]), row)
             if other == row or row in ledger.seeds:
                 continue
-            same_fact = _are_one_fact(beliefs[row], beliefs[other]) or are_variants(row, other)
+            same_fact = _are_one_fact(ledger, row, other)
             if strict or column == ledger.keys[0]:
                 beaten = True
                 if other in won and other not in ledger.seeds and not same_fact:
-                    won[other] = min(won[other], _share(beliefs[other].confidence, beliefs[row].confidence))
+                    won[other] = min(won[other], _share(facts[other].confidence, facts[row].confidence))
             else:
                 beaten |= (
                     same_fact or other in ledger.seeds or not _stands_beside(beliefs[row], beliefs[other])
@@ -107,15 +106,35 @@ def winners(ledger: Ledger, strict: bool) -> dict[Row, float]:
 
 
 def _stands_beside(belief: Belief, holder: Belief) -> bool:
-    """Whether a tuple may share a key's value with a better one. One site is too few against two."""
+    """Whether a tuple may share a key's value with a better one. One site is too few against two.
+
+    Unless a site states both, they are one thing under two names.
+    """
+    if holder.sites and belief.sites.isdisjoint(holder.sites):
+        return False
     return belief.confidence >= _SURE and len(belief.sites) >= min(2, len(holder.sites))
 
 
-def _rank(ledger: Ledger, row: Row) -> tuple[object, ...]:
-    """Between equals, take the values that other tuples have too, and then the fuller spelling."""
-    risk = math.log(max(1 - ledger.beliefs[row].confidence, 1e-300))
+def _in_any_spelling(ledger: Ledger, row: Row) -> Belief:
+    """The belief in a tuple, with the word of the other sites that spell it otherwise."""
+    own = ledger.beliefs[row]
+    others = [
+        ledger.beliefs[other]
+        for other in (ledger.rivals(row, ledger.keys) if own.sites else ())
+        if ledger.beliefs[other].sites != own.sites and _are_one_fact(ledger, row, other)
+    ]
+    return Belief.joined([own, *others]) if others else own
+
+
+def _rank(ledger: Ledger, row: Row, fact: Belief) -> tuple[object, ...]:
+    """Sites count first, since one site repeats its mistakes on all its pages.
+
+    Between equals, take the values that other tuples have too, and then the fuller spelling.
+    """
+    own, risk = ledger.beliefs[row], math.log(max(1 - fact.confidence, 1e-300))
     shared = len(ledger.rivals(row, set(range(len(row))) - set(ledger.keys)))
-    return row not in ledger.seeds, round(risk, 1), -shared, -len("".join(row)), row
+    spelling = -len(own.sites), own.confidence < _SURE, -shared, -len("".join(row))
+    return row not in ledger.seeds, -max(len(fact.sites), 1), round(risk, 1), *spelling, row
 
 
 def _share(confidence: float, rival: float) -> float:
@@ -124,9 +143,12 @@ def _share(confidence: float, rival: float) -> float:
     return alone / (1 - confidence * rival) if alone else confidence / 2
 
 
-def _are_one_fact(one: Belief, other: Belief) -> bool:
-    """Whether the words of each value are among those of the other: "Korea, South" and "South Korea"."""
-    if not (one.witnesses and other.witnesses):
+def _are_one_fact(ledger: Ledger, row: Row, other: Row) -> bool:
+    """Whether they are spelt alike, or with some of each other's words: "Korea, South" and "South Korea"."""
+    if are_variants(row, other):
+        return True
+    beliefs = ledger.beliefs[row], ledger.beliefs[other]
+    if not all(belief.witnesses for belief in beliefs):
         return False
-    words = ([set(terms_of(value)) for value in belief.values] for belief in (one, other))
+    words = ([set(terms_of(value)) for value in belief.values] for belief in beliefs)
     return all(a <= b or b <= a for a, b in zip(*words, strict=True))

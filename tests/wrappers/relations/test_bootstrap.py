@@ -239,3 +239,34 @@ def test_a_second_keys_value_is_shared_on_the_word_of_two_sites_but_not_of_one()
     shared = [("Norfolk", CAPITALS[9][1])]
     assert capitals_with(shared, shared, []) == set(shared)
     assert capitals_with(shared, [], []) == set()
+
+
+def test_two_names_that_no_site_states_together_are_one_fact():
+    old, new = [("Upper Volta", "Ouagadougou")], [("Burkina Faso", "Ouagadougou")]
+    assert len(capitals_with(old, new)) == 1
+    assert capitals_with(old + new, []) == {*old, *new}
+
+
+def capitals_against_a_site_that_repeats(repeated, *others):
+    pages = [
+        page(f"http://big.test/{n}/", layout, [*CAPITALS, repeated])
+        for n, layout in enumerate((ROW, ITEM, CARD))
+    ]
+    pages += [page(f"http://site{n}.test/", ROW, [*CAPITALS, row]) for n, row in enumerate(others)]
+    return tuples(grow(pages, CAPITAL_SEEDS)) - set(CAPITALS)
+
+
+def test_a_sites_repeating_does_not_choose_between_spellings():
+    full = "Bolivia", "Santa Cruz"
+    assert capitals_against_a_site_that_repeats(("Bolivia", "Santa Crz"), full) == {full}
+
+
+def test_the_spellings_of_a_value_count_together_against_another():
+    spellings = ("Panama", "Panama City"), ("Panama", "Panama")
+    assert capitals_against_a_site_that_repeats(("Panama", "Colon"), *spellings) == {spellings[0]}
+
+
+def test_a_value_has_one_spelling_in_all_its_facts():
+    rows = [(name(2), spelling) for spelling in ("Émile Zola", "Émile Zola", "Emile Zola")]
+    pages = [page(f"http://site{n}.test/", ROW, [*BOOKS, row]) for n, row in enumerate(rows)]
+    assert tuples(grow(pages)) - set(BOOKS) == {(title, "Émile Zola") for title, _ in rows}
