@@ -57,7 +57,8 @@ def with_part(path: Path, element: Element) -> Iterator[Path]:
     for part in islice(element.iterdescendants("*"), 8):
         name = min(_names(part))
         css = f"{path.css}:has({name.css})" if path.css and name.css else ""
-        yield Path(path.cost + name.cost + _CAPTION, css, f"{path.xpath}[.//{name.xpath}]")
+        start = "self::*" if path.xpath == "." else path.xpath  # XPath allows no test after a dot
+        yield Path(path.cost + name.cost + _CAPTION, css, f"{start}[.//{name.xpath}]")
 
 
 def _downwards(lineage: list[Element]) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from math import inf
 from typing import Any, NamedTuple
 
@@ -89,7 +89,8 @@ def _for_rows(cases: Sequence[_Case], syntax: Syntax | None, names: Sequence[str
     """The selector of one element for each record, with those of the records' fields."""
     if cases[0].scope.type == "json":
         return _for_json_rows(cases, names)
-    choices = [_row_elements(case) for case in cases]
+    shared = {name for case in cases for name in _shared_fields(case)}
+    choices = [_row_elements(case, shared) for case in cases]
     proposed = []
     for case, rows in islice((pair for pair in zip(cases, choices, strict=True) if pair[1]), 2):
         for level, element in enumerate(rows[0][:5]):
@@ -125,11 +126,20 @@ def _for_json_rows(cases: Sequence[_Case], names: Sequence[str]) -> Selector | N
     return max(options, key=lambda one: sum(map(bool, one.fields.values())), default=None)
 
 
-def _row_elements(case: _Case) -> list[list[Element]]:
+def _shared_fields(case: _Case) -> Iterator[str]:
+    """Those in which several records have one same value of the page's, as its heading."""
+    for record, following in pairwise(case.wanted or ()):
+        for name, value in record.items():
+            if isinstance(value, Located) and value.start == getattr(following.get(name), "start", None):
+                yield name
+
+
+def _row_elements(case: _Case, shared: Collection[str]) -> list[list[Element]]:
     """For each record, the elements that could stand for it: with most of its values, and no other's."""
+    records = [[one[name] for name in one if name not in shared] or one for one in case.wanted or ()]
     lineages = [
         [[one, *one.iterancestors()] for one in map(case.page.holder, located_in(record)) if one is not None]
-        for record in case.wanted or ()
+        for record in records
     ]
     owners: dict[Element, set[int]] = {}
     for number, record in enumerate(lineages):

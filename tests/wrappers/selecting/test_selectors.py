@@ -94,6 +94,18 @@ def test_selectors_go_by_names_and_captions():
     ]
 
 
+def test_records_may_share_their_pages_heading():
+    def shelf(n):
+        records = [
+            {"shelf": f"Shelf {NAMES[n]}", "by": f"{NAMES[k]}{n}", "cost": f"${k}.{n}5"}
+            for k in range(1 + n % 3)
+        ]
+        listed = "".join(f"<li class=offer><b>{r['by']}</b><i>{r['cost']}</i></li>" for r in records)
+        return f"<main><h1>Shelf {NAMES[n]}</h1><ul>{listed}</ul></main>", records
+
+    assert pasted(selectors_for(shelf, None), shelf(8)[0]) == shelf(8)[1]
+
+
 def test_only_an_xpath_can_leave_a_records_element():
     assert selectors_for(terms, "css").lacking == ["meaning"]
     assert pasted(selectors_for(terms, "xpath"), terms(7)[0]) == terms(7)[1]
