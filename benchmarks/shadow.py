@@ -1,20 +1,24 @@
 """WRAP_SHADOW on ordinary spiders: what it covers, catches, advises and fills in, and what it costs.
 
     python benchmarks/shadow.py DATA/apps/* DATA/drift/* [-v] [--no-fill] [--by-position]
-    python benchmarks/shadow.py --cost 5000
+    python benchmarks/shadow.py DATA/court-drift/* DATA/detail/* DATA/list/*
+    python benchmarks/shadow.py --cost 3000
 
 ordinary.py writes each site's spider from its first labels. It crawls each day's pages on loopback, with and
 without WRAP_SHADOW_FILL. A drift site's days are two overlapping parts of `before`, and `after`.
-A field is broken if its F1 has fallen by 30% since the first day, and a day is quiet if none has by 10%
-or only its content is new, and the spider raises nothing. Other days are unclear.
+A site without a history has its halves as two days, and as a third all pages with one of the spider's classes
+renamed. A field is broken if its F1 has fallen by 30% since the first day. A day is quiet if none has by 10%
+or only its content is new, unless the spider raises and did not on the first day. Other days are unclear.
 A selector is right if it brings the field back to within 10% of its first F1.
 """
 
 import argparse
+import compileall
 import json
 import logging
 import multiprocessing
 import os
+import random
 import re
 import sys
 import threading
@@ -34,10 +38,14 @@ from ordinary import comparable, response_of, run, write_spider
 from scrapy.cmdline import execute
 from w3lib.url import canonicalize_url
 
+import wrappers
+import wrapspiders
+
 HOST = "site.test"
 OUTSIDE = re.compile(
     r"""(?i)(\b(?:href|src|action|url)\s*=\s*["']?)\s*(?:https?:|ftp:|)//(?!127\.0\.0\.1)[^\s"'>]*"""
 )
+NAMES = re.compile(r"""(?i)\s(?:class|id)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)""")
 PAGING = {"page", "paged", "_next", "offset"}
 SHADOW = ('-sADDONS={"wrapspiders.Addon": 500}', "-sWRAP_SHADOW=*")
 QUIET = (
@@ -120,13 +128,15 @@ def read_app(folder: Path, host: str) -> tuple[list[Day], dict[str, list[Record]
 
 
 def read_drift(folder: Path, host: str) -> tuple[list[Day], dict[str, list[Record]], bool]:
-    before, after = read_site(folder / "before"), read_site(folder / "after")
-    third = len(before) // 3
-    parts = {
-        "first": before[: len(before) - third],
-        "content": before[third:] if third else [],
-        "after": after,
-    }
+    if (folder / "before").exists():
+        before = read_site(folder / "before")
+        third = len(before) // 3
+        parts = {"first": before[: len(before) - third], "content": before[third:] if third else []}
+        parts["after"] = read_site(folder / "after")
+    else:
+        before = read_site(folder)
+        half = (len(before) + 1) // 2
+        parts = {"first": before[:half], "content": before[half:], "renamed": before}
     days = []
     for name, part in parts.items():
         own = {canonicalize_url(re.sub(r"^\w+://[^/]+", f"http://{host}", page.url)): page for page in part}
@@ -137,6 +147,14 @@ def read_drift(folder: Path, host: str) -> tuple[list[Day], dict[str, list[Recor
         {url: records for url, records in list(days[0].gold.items())[:20] if records},
         before[0].is_list,
     )
+
+
+def rename(day: Day, source: str) -> None:
+    """Give another name to one of the classes or ids that the spider's selectors have."""
+    if names := re.findall(r"[#.]([\w-]+)", " ".join(re.findall(r"css\('(.*?)'\)", source))):
+        word = re.compile(rf"(?<![\w-]){re.escape(random.Random(source).choice(names))}(?![\w-])")
+        for url, text in day.pages.items():
+            day.pages[url] = NAMES.sub(lambda found: word.sub("fresh-look", found[0]), text)
 
 
 def values(name: str, records: Any, base: str) -> list[str]:
@@ -220,12 +238,14 @@ def filled_in(
 
 
 def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -> Counter[str]:
-    days, labels, is_list = (read_drift if (folder / "before").exists() else read_app)(folder, host)
+    days, labels, is_list = (read_app if (folder / "examples.jsonl").exists() else read_drift)(folder, host)
     source, fields = write_spider(
         [(response_of(url, days[0].pages[url]), labels[url]) for url in labels], is_list, options.by_position
     )
     n: Counter[str] = Counter(unwritten=len(columns(list(labels.values()))) - len(fields))
     (work / "site_spider.py").write_text(source)
+    if days[-1].name == "renamed":
+        rename(days[-1], source)
     if options.verbose:
         print(source.partition("def parse(self, response):\n")[2].rpartition("            if")[0], end="")
     first: dict[str, float] = {}
@@ -237,7 +257,7 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
         scores = {name: score(name, raw, day) for name in fields}
         raises = "spider_exceptions" in log
         if not first:
-            first, skipped = scores, day.pages.keys() - raw.keys()
+            first, skipped, has_raised = scores, day.pages.keys() - raw.keys(), raises
             covered = next(
                 (line.partition(": ")[2].split(", ") for line in report if line.startswith("covered")), []
             )
@@ -250,7 +270,7 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
             own["wrong_selectors"] = (
                 sum(bool(advised(name, report, day, skipped)) for name in broken) - own["selectors"]
             )
-        elif not raises and (
+        elif (has_raised or not raises) and (
             "content" in day.name or all(scores[name] >= 0.9 * first[name] for name in fields)
         ):
             own.update(quiet=1, false_alarms=code)
@@ -287,6 +307,8 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
 
 def cost(count: int) -> None:
     """Two spiders crawl the site of crawl.py. The least of two rounds counts, since CPU time is noisy."""
+    for package in wrappers, wrapspiders:  # as pip does, and has done for Scrapy
+        compileall.compile_dir(package.__path__[0], quiet=1)
     runs = {"plain": (), "first": SHADOW, "later": SHADOW, "filling": (*SHADOW, "-sWRAP_SHADOW_FILL=1")}
     for name, spider, pages in ("CrawlSpider", crawl.PEER, count // 5), ("no links", NO_LINKS, count):
         used = defaultdict(list)
