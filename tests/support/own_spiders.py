@@ -124,6 +124,8 @@ class Model(pydantic.BaseModel):
     title: str
     price: str
     url: str
+    spider: str
+    shelf: str
 
 @attrs.define
 class Poem:
@@ -157,12 +159,12 @@ class Styles(CrawlSpider):
         yield loader.load_item()
         yield Frozen(response.css("h1::text").get(), amount(response.css("p.price::text").get()))
         yield scrapy.Request(response.url + "?poet", self.by_page_object)
-        yield scrapy.Request(response.url + "?strict", self.strict)
+        yield scrapy.Request(response.url + "?strict", self.strict, cb_kwargs={"shelf": response.url[::-1]})
 
     async def by_page_object(self, response, page: BookPage):
         yield await page.to_item()
 
-    def strict(self, response):
+    def strict(self, response, shelf):
         title, price = response.css("h1::text").get(), response.css("p.price::text").get()
-        return [Model(title=title, price=price, url=response.url)]
+        return [Model(title=title, price=price, url=response.url, spider=self.name, shelf=shelf)]
 """

@@ -1,5 +1,6 @@
 """The report of a broken spider: what is wrong, where, what is right, and a selector to paste."""
 
+import logging
 import reprlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,11 +10,14 @@ from wrappers.labelling import Seeker
 from wrappers.upkeep import Selector, Selectors, recall_selector
 from wrapspiders.shadow.examining import Findings
 from wrapspiders.shadow.forms import ITEMS, Difference, as_list
+from wrapspiders.shadow.markup import replaced_kinds
 from wrapspiders.shadow.norm import RAISES, Norm
 from wrapspiders.shadow.pairs import Pair
 from wrapspiders.shadow.witness import is_amount
 
-_EXAMPLES = 2
+logger = logging.getLogger(__name__)
+
+_EXAMPLES, _HINTS = 2, 3
 _NEARLY = 0.9
 
 _short = reprlib.Repr()
@@ -25,7 +29,10 @@ def report_of(findings: Findings, norm: Norm, wrapper: Wrapper | None) -> list[s
     for one in findings.breaks:
         lines.append(one.summary)
         lines += (f"  at {pair.url}{_example(difference)}" for pair, difference in one.cases[:_EXAMPLES])
-    lines += _Adviser(findings, norm, wrapper).lines()
+    try:
+        lines += _Adviser(findings, norm, wrapper).lines()
+    except Exception:  # the alarm matters more than the advice
+        logger.exception("The search for selectors has failed")
     if findings.witness and findings.witness.refusal:
         lines.append(f"the wrapper was not repaired: {findings.witness.refusal}")
     return lines
@@ -73,6 +80,10 @@ class _Adviser:
             yield from (f"  {line}" for line in _code(found))
         if self._lacking:
             yield f"no selector was found for {', '.join(self._lacking)}"
+            pages = [pair.page for pair in accused if pair.page]
+            for old, new in list(replaced_kinds(pages, self._norm.named, self._norm.kinds).items())[:_HINTS]:
+                heirs = f"; the pages now have {', '.join(new)}" if len(new) <= _HINTS else ""
+                yield f"  the spider names {old}, which is gone{heirs}"
 
     @property
     def _lacking(self) -> list[str]:

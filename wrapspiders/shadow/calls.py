@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,7 +13,7 @@ from scrapy import Item, Request, Spider
 from scrapy.exceptions import CloseSpider
 from scrapy.spiders import CrawlSpider
 
-from wrapspiders.shadow.pairs import Pair, snapshot
+from wrapspiders.shadow.pairs import Pair, passed_values, snapshot
 
 if TYPE_CHECKING:
     from wrappers.examples import Record
@@ -27,8 +28,10 @@ class ItemKind(NamedTuple):
 
 
 class Call:
-    def __init__(self, callback: str, fillers: Mapping[ItemKind, Filler]) -> None:
+    def __init__(self, callback: str, request: Request, fillers: Mapping[ItemKind, Filler]) -> None:
         self.callback, self._fillers = callback, fillers
+        # Before the callback, which may go on filling an item that it was passed.
+        self.passed, self.began = passed_values(request.meta | request.cb_kwargs), time.time()
         self.snapshots: defaultdict[ItemKind, list[Record]] = defaultdict(list)
         self.counts: Counter[ItemKind] = Counter()
         self.error = ""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
@@ -74,7 +75,7 @@ class ShadowedCrawl:
         if response.request is None or not 200 <= response.status < 300:
             return None
         callback = callback_name(self._spider, response.request)
-        return Call(callback, self._fillers[callback])
+        return Call(callback, response.request, self._fillers[callback])
 
     def meet(self, call: Call, response: Response) -> dict[ItemKind, Pair]:
         """Show a callback's items to each of its shadows. One that uses a wrapper is watched already."""
@@ -100,6 +101,7 @@ class ShadowedCrawl:
         read = cache(partial(_page_of, response)) if len(shadows) > 1 else partial(_page_of, response)
         for kind, shadow in shadows.items():
             pair = pairs[kind] = Pair(response.url, rank, call.snapshots.get(kind, []), call.error)
+            pair.passed, pair.times = call.passed, (call.began, time.time())
             pair.page = read() if call.may_fill else None
             if call.counts[kind] or not call.is_cut:
                 shadow.meet(pair, call.counts[kind], (lambda: None) if call.is_cut else read)
@@ -144,8 +146,14 @@ class ShadowedCrawl:
 def _rank(request: Request) -> int:
     """Not of the port or the scheme, which say nothing of the page."""
     url = asked_url(request)
-    address = f"{urlsplit(url).hostname}{url.removeprefix(origin_of(url))}".encode(errors="replace")
+    origin = origin_of(url)
+    address = f"{_host_of(origin)}{url.removeprefix(origin)}".encode(errors="replace")
     return int.from_bytes(blake2b(address + request.body, digest_size=6).digest())
+
+
+@lru_cache(maxsize=256)
+def _host_of(origin: str) -> str | None:
+    return urlsplit(origin).hostname
 
 
 def _page_of(response: Response) -> Page | None:

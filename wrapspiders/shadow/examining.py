@@ -11,19 +11,19 @@ from functools import cache
 
 from wrappers import Wrapper
 from wrappers.markup import fold, visible_text
-from wrappers.upkeep import bayes_factor, inspect_page, judge_output, name_obstacle
+from wrappers.upkeep import judge_output, name_obstacle
+from wrapspiders.shadow.excuses import is_empty_list, old_failings, strangers
 from wrapspiders.shadow.forms import ITEMS, Difference, Symptom
 from wrapspiders.shadow.hearing import Cases, Hearing
-from wrapspiders.shadow.markup import share_a_new_kind
-from wrapspiders.shadow.norm import RAISES, Norm, as_texts
+from wrapspiders.shadow.markup import replaced_kinds, share_a_new_kind
+from wrapspiders.shadow.norm import FEW_PAGES, RAISES, WEIGHT_OF_PAST, Norm, as_texts
 from wrapspiders.shadow.pairs import Pair
-from wrapspiders.shadow.witness import FEW_PAGES, Witness, call_witness, is_amount
+from wrapspiders.shadow.witness import Witness, call_witness, is_amount
 
-_WEIGHT_OF_PAST = 20  # pages
-_ODDS = 1.0  # the log of the odds by which a break must explain the pages better
 _MORE_GAPS = 0.3  # the share of pages by which the gaps in an uncovered field must grow
 _OPTIONAL, _RARE = 0.95, 0.5  # the shares of items under which a field is so
 _LOSSES = (Symptom.EMPTY, Symptom.SHORT)
+_STUCK = 10  # items with one value
 _TELLING = 4  # characters; a shorter text stands on any page by chance
 
 
@@ -53,13 +53,21 @@ def examine(
     named = Counter(filter(None, obstacles.values()))
     if 2 * named.total() > len(pairs) and named.total() >= min(FEW_PAGES, len(pairs)):
         return Findings(obstacle=named.most_common(1)[0][0])
-    pairs = [pair for pair in pairs if not (obstacles.get(pair) or _is_empty_list(pair, wrapper))]
+    pairs = [pair for pair in pairs if not (obstacles.get(pair) or is_empty_list(pair, wrapper))]
+    witness = None
+    if wrapper:
+        pairs = _without(pairs, old_failings(norm, wrapper, pairs))
+        witness = call_witness(norm, wrapper, pairs, calm)
+        # Only now, since a repair may show that they are the usual pages in a new layout.
+        now = witness.wrapper if witness.is_repaired else wrapper
+        if others := strangers(now, pairs) + (old_failings(norm, now, pairs) if now is not wrapper else []):
+            pairs = _without(pairs, others)
+            witness = call_witness(norm, wrapper, pairs, calm) if witness.refusal else witness
     even = [pair for pair in even if pair in pairs]
     # Each pair that raises is kept if it can be, so only the even ones say how often that is.
     breaks = list(_raising(norm, even if RAISES in norm.usual else pairs, calm))
-    if wrapper is None:
+    if witness is None:
         return Findings(breaks + _unwitnessed(norm, pairs, even, False, set()), pairs=pairs)
-    witness = call_witness(norm, wrapper, pairs)
     hearing = Hearing(norm, witness, pairs)
     sound = hearing.sound
     accused, doubted = _by_witness(norm, witness, hearing, len(sound) + calm)
@@ -73,28 +81,19 @@ def examine(
     )
 
 
+def _without(pairs: Sequence[Pair], excused: Sequence[Pair]) -> list[Pair]:
+    return [pair for pair in pairs if pair not in excused]
+
+
 def _gave_little(pair: Pair, norm: Norm) -> bool:
     filled = {name for item in pair.items for name, value in item.items() if value is not None}
     return 2 * len(filled & norm.forms.keys()) <= len(norm.forms)
 
 
-def _is_empty_list(pair: Pair, wrapper: Wrapper | None) -> bool:
-    if pair.items or pair.error or not (wrapper and wrapper.is_list and pair.page):
-        return False
-    inspection = inspect_page(wrapper, pair.page)
-    return not (inspection.records or inspection.suspect)
-
-
-def _is_frequent(norm: Norm, name: str, failed: int, pages: int) -> bool:
-    if failed < min(FEW_PAGES, pages / 2) or failed <= (usual := norm.usual.get(name, 0)) * pages:
-        return False
-    return bayes_factor(failed, pages, usual, min(norm.pages, _WEIGHT_OF_PAST)) > _ODDS
-
-
 def _raising(norm: Norm, pairs: Sequence[Pair], calm: int) -> Iterator[Break]:
     raised = [pair for pair in pairs if pair.error]
     is_new = RAISES not in norm.usual and len(raised) >= FEW_PAGES
-    if raised and (is_new or _is_frequent(norm, RAISES, len(raised), len(pairs) + calm)):
+    if raised and (is_new or norm.is_frequent(RAISES, len(raised), len(pairs) + calm)):
         summary = f"the callback raises {raised[0].error} {_on(len(raised), len(pairs))}"
         yield Break(RAISES, summary, [(pair, None) for pair in raised])
 
@@ -107,14 +106,14 @@ def _by_witness(norm: Norm, witness: Witness, hearing: Hearing, pages: int) -> t
     for name in (ITEMS, *witness.forms):
         own = [case for case in cases.get(name, ()) if case[1].symptom not in excused]
         lost = sum(difference.symptom is Symptom.EMPTY for _, difference in own)
-        is_break = _is_frequent(norm, name, len(own), pages) or (lost >= FEW_PAGES and name not in norm.usual)
+        is_break = norm.is_frequent(name, len(own), pages) or (lost >= FEW_PAGES and name not in norm.usual)
         if name == ITEMS and witness.is_intact and not any(pair.error for pair, _ in own):
             is_break &= 2 * len(own) >= pages  # a spider may pass over what is sold out
         is_break |= sum((pair, name) in lapses and one.symptom in _LOSSES for pair, one in own) >= FEW_PAGES
         if own and is_break and not _is_as_remembered(norm, name, own):
             breaks.append(Break(name, _summary(name, own, pages), own))
         else:
-            is_doubted |= _is_frequent(norm, name, len(cases.get(name, ())), pages)
+            is_doubted |= norm.is_frequent(name, len(cases.get(name, ())), pages)
     return breaks, is_doubted
 
 
@@ -160,7 +159,12 @@ def _unwitnessed(
     norm: Norm, pairs: Sequence[Pair], even: Sequence[Pair], is_intact: bool, settled: set[str]
 ) -> list[Break]:
     breaks: dict[str, Break] = {}
-    for one in (*_by_memory(norm, pairs), *_by_profile(norm, even, is_intact), *_by_gaps(norm, even)):
+    for one in (
+        *_by_memory(norm, pairs),
+        *_by_profile(norm, even, is_intact),
+        *_by_gaps(norm, even),
+        *_by_sameness(norm, even),
+    ):
         breaks.setdefault(one.field, one)
     return [one for name, one in breaks.items() if name not in settled]
 
@@ -181,7 +185,7 @@ def _by_gaps(norm: Norm, even: Sequence[Pair]) -> Iterator[Break]:
     """The sample is of the whole crawl, so it need not lack a field on most pages to show a change."""
     filled = [pair for pair in even if pair.items]
     items = sum(len(pair.items) for pair in filled)
-    is_known = max(norm.pages, sum(map(len, norm.remembered.values()))) >= _WEIGHT_OF_PAST
+    is_known = max(norm.pages, sum(map(len, norm.remembered.values()))) >= WEIGHT_OF_PAST
     for own in norm.profile.fields if is_known else ():
         name, usual = own.path[0], 1 - own.presence
         gaps = [pair for pair in filled for item in pair.items if item.get(name) is None]
@@ -189,6 +193,23 @@ def _by_gaps(norm: Norm, even: Sequence[Pair]) -> Iterator[Break]:
         if name not in norm.forms and is_many and usual < _MORE_GAPS and not _is_content(norm, name, even):
             summary = f"{name} {Symptom.EMPTY} {_on(len(set(gaps)), len(filled))}"
             yield Break(name, summary, [(pair, None) for pair in dict.fromkeys(gaps)])
+
+
+def _by_sameness(norm: Norm, even: Sequence[Pair]) -> Iterator[Break]:
+    """A computed field, such as whether a product is in stock, is stuck since a name in the code is gone."""
+    former = [item for items in norm.remembered.values() for item in items]
+    items = [item for pair in even for item in pair.items]
+    for name in norm.fields if min(len(former), len(items)) >= _STUCK else ():
+        value = items[0].get(name)
+        if (
+            name not in norm.forms.keys() | norm.origins.keys()
+            and isinstance(value, str | int | float)
+            and all(item.get(name) == value for item in items)
+            and 2 * sum(item.get(name, value) == value for item in former) < len(former)
+            and replaced_kinds([pair.page for pair in even if pair.page], norm.named, norm.kinds)
+        ):
+            summary = f"{name} is always {value!r}, which it seldom was"
+            yield Break(name, summary, [(pair, None) for pair in even if pair.items])
 
 
 def _by_memory(norm: Norm, pairs: Sequence[Pair]) -> Iterator[Break]:
@@ -213,7 +234,7 @@ def _by_profile(norm: Norm, even: Sequence[Pair], is_intact: bool) -> Iterator[B
     is_most = 2 * len(fruitless) >= len(even)
     if not is_most:
         fruitless = [] if is_intact else [pair for pair in fruitless if not _is_withdrawn(norm, pair)]
-    if _is_frequent(norm, ITEMS, len(fruitless), len(even)):
+    if norm.is_frequent(ITEMS, len(fruitless), len(even)):
         summary = f"the callback yields no item {_on(len(fruitless), len(even))}"
         yield Break(ITEMS, summary, [(pair, None) for pair in fruitless])
     pages = [(pair.url, as_texts(pair.items)) for pair in even if pair.items]

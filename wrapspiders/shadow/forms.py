@@ -26,6 +26,8 @@ MARKUP = "<>"  # in place of a separator: the value is an element's HTML
 _CASTS: dict[str, Callable[[Any], Any]] = {
     "same": lambda value: value,
     "str": str,
+    "lower": str.lower,
+    "upper": str.upper,
     "cents as text": lambda number: str(Decimal(str(number)) + Decimal("0.00")),
     "path": lambda link: link.removeprefix(origin_of(link)),
     "float": float,
@@ -191,7 +193,13 @@ def _symptom(given: tuple[Hashable, ...], found: tuple[Hashable, ...], is_anothe
         return Symptom.EMPTY
     if is_anothers:
         return Symptom.STOLEN
+    given, found = _parts(given), _parts(found)
     if len(given) < len(found) and set(given) <= set(found):
         return Symptom.SHORT
     is_more = len(given) > len(found) and set(found) <= set(given)
     return Symptom.EXTRA if is_more else Symptom.WRONG
+
+
+def _parts(keys: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+    """The values, or the entries of those that are tables, to which a page may add a row."""
+    return tuple(part for key in keys for part in (key if isinstance(key, frozenset) else [key]))

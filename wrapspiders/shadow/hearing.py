@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from wrappers.pages import Page
-from wrappers.upkeep import Inspection, inspect_page
+from wrappers.upkeep import Inspection
 from wrapspiders.shadow.forms import ITEMS, Difference, Symptom, differences, filled_fields, rows_of
 from wrapspiders.shadow.norm import Norm
 from wrapspiders.shadow.pairs import Pair
@@ -30,7 +30,7 @@ class Hearing:
         self._chosen: Cases = defaultdict(list)
         self._values, self._differing = Counter[str](), Counter[str]()
         for pair in pairs:
-            if pair.page and _is_sound(found := inspect_page(witness.wrapper, pair.page), pair):
+            if pair.page and _is_sound(found := pair.inspected(witness.wrapper), pair):
                 self.sound.append(pair)
                 self._hear(pair, pair.page, found)
         for name, chosen in self._chosen.items():

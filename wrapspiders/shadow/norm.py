@@ -12,14 +12,16 @@ from msgspec import Struct
 from wrappers import Wrapper
 from wrappers.examples import Record
 from wrappers.markup import fold, visible_text
-from wrappers.upkeep import Profile, inspect_page, profile_output
-from wrapspiders.shadow.forms import Form, Symptom, Taught, as_list, differences, rows_of, sorts_for
-from wrapspiders.shadow.markup import usual_kinds
+from wrappers.upkeep import Profile, bayes_factor, profile_output
+from wrapspiders.shadow.forms import ITEMS, Form, Symptom, Taught, as_list, differences, rows_of, sorts_for
+from wrapspiders.shadow.markup import named_kinds, usual_kinds
 from wrapspiders.shadow.pairs import Pair, Sample
 from wrapspiders.shadow.queries import Query, find_queries
 
-RAISES = "\0raises"  # in place of a field's name
+RAISES, MISFITS = "\0raises", "\0misfits"  # in place of a field's name
+FEW_PAGES, WEIGHT_OF_PAST = 3, 20
 
+_ODDS = 1.0  # the log of the odds by which a break must explain the pages better
 _TOLERANCE = 0.1  # of a covered field's values may differ from the wrapper's
 _REMEMBERED_ITEMS, _REMEMBERED_BYTES = 30, 300_000
 _FEW_ITEMS = 5
@@ -30,10 +32,11 @@ class Norm(Struct, frozen=True, omit_defaults=True):
     profile: Profile  # of all the fields
     forms: dict[str, Form] = {}  # of those that the wrapper covers
     constants: tuple[str, ...] = ()  # the fields that hold one text of the spider's code or arguments
-    addresses: tuple[str, ...] = ()  # those that hold the page's URL
     always: tuple[str, ...] = ()  # those that every item has, if only as None
     pages: int = 0  # that were sampled
-    usual: dict[str, float] = {}  # for a field, ITEMS and RAISES, the share of pages that looked broken
+    usual: dict[
+        str, float
+    ] = {}  # for a field, ITEMS, RAISES and MISFITS, the share of pages that looked broken
     is_fruitful: bool = False  # whether nearly all the callback's pages give such items
     remembered: dict[
         int, list[dict[str, Any]]
@@ -41,7 +44,12 @@ class Norm(Struct, frozen=True, omit_defaults=True):
     lineage: str = ""  # the key of the wrapper's versions in the store
     queries: dict[str, list[Query]] = {}  # the spider's own selectors, as far as they are known
     kinds: tuple[str, ...] = ()  # of the elements on the pages
+    named: tuple[str, ...] = ()  # those of the kinds that the spider's code names
     defaults: dict[str, str] = {}  # what the spider gives for a field that a page lacks, such as "N/A"
+    captioned: tuple[str, ...] = ()  # the covered fields that stand under a heading of their own
+    origins: dict[str, str] = {}  # of the fields that are known to come from elsewhere than the page
+    errors: tuple[str, ...] = ()  # the types of those that the callback raised
+    keeps_all: bool = False  # the spider passed over no record, unless it raised
 
     @property
     def fields(self) -> list[str]:
@@ -52,6 +60,12 @@ class Norm(Struct, frozen=True, omit_defaults=True):
         """Whether there were enough items to show that the wrapper holds beyond its examples."""
         return max(self.pages, sum(map(len, self.remembered.values()))) >= _FEW_ITEMS
 
+    def is_frequent(self, name: str, failed: int, pages: int) -> bool:
+        """Whether a break explains so many bad pages better than their usual share does."""
+        if failed < min(FEW_PAGES, pages / 2) or failed <= (usual := self.usual.get(name, 0)) * pages:
+            return False
+        return bayes_factor(failed, pages, usual, min(self.pages, WEIGHT_OF_PAST)) > _ODDS
+
     def former_texts(self, pair: Pair, name: str) -> list[str]:
         """What a field had on this page in the last good run."""
         items = self.remembered.get(pair.rank, ())
@@ -59,16 +73,25 @@ class Norm(Struct, frozen=True, omit_defaults=True):
         return [one for value in values for one in as_list(value) if isinstance(one, str)]
 
 
-def learn_wrapper(sample: Sample, constants: Collection[str]) -> Taught | None:
-    """A wrapper for the fields that stand on the pages."""
+def learn_wrapper(
+    sample: Sample, constants: Collection[str], elsewhere: Collection[str] = ()
+) -> Taught | None:
+    """A wrapper for the fields that stand on the pages, but for those known to come from `elsewhere`."""
     from wrapspiders.shadow.teaching import teach  # it imports the learner, which most runs do not need
 
     pairs = [pair for pair in sample.pairs if pair.items and not pair.error]
     columns = _columns(pairs)
-    left_out = {*_constants(columns, constants), *_addresses(pairs, columns)}
+    left_out = {*_constants(columns, constants), *_addresses(pairs, columns), *elsewhere}
     sorts = {name: sorts_for(values) for name, values in columns.items() if values and name not in left_out}
     others = [pair.page for pair in sample.pairs if pair.page and not pair.counts]
-    return teach([(pair.page, pair.items) for pair in pairs if pair.page], sorts, others, _TOLERANCE)
+    taught = teach([(pair.page, pair.items) for pair in pairs if pair.page], sorts, others, _TOLERANCE)
+    for name, form in taught.forms.items() if taught else ():
+        # A table whose keys come from the page may have more than the wrapper knows: it is never filled in.
+        if taught and any(
+            key not in constants for one in columns[name] if isinstance(one, dict) for key in one
+        ):
+            taught.forms[name] = msgspec.structs.replace(form, cast="")
+    return taught
 
 
 def learn_defaults(sample: Sample, constants: Collection[str]) -> dict[str, str]:
@@ -89,9 +112,7 @@ def learn_defaults(sample: Sample, constants: Collection[str]) -> dict[str, str]
 
 def learn_queries(sample: Sample, taught: Taught, constants: Collection[str]) -> dict[str, list[Query]]:
     found = (
-        (pair.page, inspect_page(taught.wrapper, pair.page))
-        for pair in sample.pairs
-        if pair.page and pair.counts
+        (pair.page, pair.inspected(taught.wrapper)) for pair in sample.pairs if pair.page and pair.counts
     )
     pages = [(page, one.records) for page, one in found if one.records and not one.suspect]
     return find_queries(constants, pages, taught.forms, taught.wrapper.is_list) if pages else {}
@@ -103,21 +124,24 @@ def measure_norm(
     pairs = [pair for pair in sample.pairs if pair.counts]
     columns, forms = _columns(pairs), taught.forms if taught else {}
     usual = Counter(RAISES for pair in pairs if pair.error)
-    if taught:
-        usual.update(name for pair in pairs for name in _faulty_fields(pair, taught.wrapper, forms))
+    faults = {pair: _faulty_fields(pair, taught.wrapper, forms) for pair in sample.pairs} if taught else {}
+    usual.update(name for pair in pairs for name in faults.get(pair, ()))
     even, rest = sample.even, [pair for pair in pairs if pair not in sample.even]
     fixed, addresses = _constants(columns, constants), _addresses(pairs, columns)
+    kinds = usual_kinds(pair.page for pair in pairs if pair.page)
     return Norm(
         profile_output(list(columns), [as_texts(pair.items) for pair in even + rest if pair.items]),
         forms,
         fixed,
-        addresses,
         tuple(name for name in columns if all(name in item for pair in pairs for item in pair.items)),
         len(pairs),
         {name: round(count / len(pairs), 3) for name, count in usual.items()},
         is_fruitful,
         _remembered(pairs, [name for name in columns if name not in fixed + addresses]),
-        kinds=usual_kinds(pair.page for pair in pairs if pair.page),
+        kinds=kinds,
+        named=named_kinds(kinds, constants),
+        errors=tuple(sorted({pair.error_type for pair in pairs if pair.error})),
+        keeps_all=all(pair.error or ITEMS not in names for pair, names in faults.items()),
     )
 
 
@@ -158,8 +182,10 @@ def _addresses(pairs: Sequence[Pair], columns: Mapping[str, list[Any]]) -> tuple
 
 
 def _faulty_fields(pair: Pair, wrapper: Wrapper, forms: Mapping[str, Form]) -> set[str]:
-    if pair.page is None or (inspection := inspect_page(wrapper, pair.page)).suspect:
+    if pair.page is None:
         return set()
+    if (inspection := pair.inspected(wrapper)).suspect:
+        return {MISFITS}
     found = differences(forms, rows_of(forms, pair.items, inspection.values, pair.page), pair.page)
     return {one.field for one in found if one.symptom is not Symptom.EXTRA}
 

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from itemadapter import ItemAdapter, is_item
 
+from wrappers import Wrapper
 from wrappers.examples import Record
 from wrappers.limits import NESTING
 from wrappers.pages import Page
+from wrappers.upkeep import Inspection, inspect_page
 
 EVEN, KNOWN, OTHER = "even", "known", "other"
 
-_SIZES: dict[Hashable, int] = {EVEN: 40, KNOWN: 8}
+_SIZES: dict[Hashable, int] = {EVEN: 40, KNOWN: 8, OTHER: 8}
 _STRATUM, _MOST_STRATA = 4, 100
 _CHARACTERS = 5_000_000
+_SCALARS = (str, int, float, Decimal, date)
 
 
 @dataclass(eq=False)
@@ -29,11 +32,25 @@ class Pair:
     error: str = ""  # what the callback raised
     is_expected: bool = False  # it ought to give items, whether or not it did
     page: Page | None = None  # only once it is sampled, and only if it is text
+    gave_items: bool = False  # in the last good run
+    passed: Mapping[str, Any] = field(default_factory=dict)  # what its request carried, see `passed_values`
+    times: tuple[float, float] = (0, 0)  # at which the callback began and ended
+    _inspection: tuple[Wrapper, Inspection] | None = None  # the last
 
     @property
     def counts(self) -> bool:
         """False for a page of another kind."""
         return bool(self.items or self.error or self.is_expected)
+
+    @property
+    def error_type(self) -> str:
+        return self.error.partition(":")[0]
+
+    def inspected(self, wrapper: Wrapper) -> Inspection:
+        assert self.page
+        if (last := self._inspection) is None or last[0] is not wrapper:
+            last = self._inspection = wrapper, inspect_page(wrapper, self.page)
+        return last[1]
 
     def blank(self, defaults: Mapping[str, str]) -> None:
         """Take the texts that the spider gives for want of a value as none."""
@@ -49,10 +66,23 @@ def snapshot(item: Any, depth: int = 0) -> Record:
     return {str(name): _plain(value, depth) for name, value in fields.items()}
 
 
+def passed_values(carried: Mapping[str, Any]) -> dict[str, Any]:
+    """The plain values in a request's `meta` and `cb_kwargs`; those of a half-made item as `item.title`."""
+    values: dict[str, Any] = {}
+    for key, value in carried.items():
+        if isinstance(value, _SCALARS):
+            values[key] = value
+        elif isinstance(value, list):
+            values[key] = [one for one in value if isinstance(one, _SCALARS)]
+        elif is_item(value):
+            values |= {f"{key}.{name}": one for name, one in snapshot(value, NESTING - 1).items()}
+    return values
+
+
 def _plain(value: Any, depth: int) -> Any:
     if isinstance(value, str):
         return None if not value or value.isspace() else value
-    if value is None or isinstance(value, int | float | Decimal | date):
+    if value is None or isinstance(value, _SCALARS):
         return value
     if depth < NESTING and isinstance(value, list | tuple):
         return [part for part in (_plain(one, depth + 1) for one in value) if part is not None] or None
@@ -71,6 +101,7 @@ class Sample:
         self._fields = dict.fromkeys(fields)
         self._strata: dict[Hashable, list[Pair]] = {}
         self._share = 1.0  # of each stratum's size, for which there is room
+        self._read = 0  # at least the characters of its pages
 
     @property
     def even(self) -> list[Pair]:
@@ -91,9 +122,11 @@ class Sample:
         for name in entered:
             others = [one for one in self._strata.get(name, ()) if one.rank != pair.rank]
             self._strata[name] = sorted([*others, pair], key=lambda one: one.rank)[: self._size(name)]
-        while (
-            sum(len(one.page.text) for one in self.pairs if one.page) > _CHARACTERS and self._size(EVEN) > 4
-        ):
+        self._read += len(pair.page.text) if pair.page else 0
+        while self._read > _CHARACTERS and self._size(EVEN) > 4:
+            self._read = sum(len(one.page.text) for one in self.pairs if one.page)
+            if self._read <= _CHARACTERS:
+                break
             self._share *= 0.9
             self._strata = {name: stratum[: self._size(name)] for name, stratum in self._strata.items()}
 

@@ -97,19 +97,24 @@ def _scopes(queries: Queries, root: Selector, records: list[Record]) -> _Scopes:
 
 def _rows(query: str, root: Selector, records: list[Record]) -> _Scopes:
     """Empty unless each record has its element. A wrapper may have learned to pass over others."""
-    rows, scopes = iter(_select(query, root)), []
-    for record in records:
-        if (row := next((one for one in rows if _shows(one, record)), None)) is None:
+    shown = [(row, fold(f"{_text(row)} {row.get()}")) for row in _select(query, root)]
+    rows, scopes = iter(shown), []
+    wanted = [_texts_of(record) for record in records]
+    # What all the records share may be the page's own, as its heading is.
+    shared = set.intersection(*wanted) if wanted else set()
+    outside = {one for one in shared if not any(one in text for _, text in shown)}
+    for record, texts in zip(records, wanted, strict=True):
+        own = texts - outside or texts
+        if (row := next((row for row, text in rows if all(one in text for one in own)), None)) is None:
             return []
         scopes.append((row, record))
     return scopes
 
 
-def _shows(row: Selector, record: Record) -> bool:
+def _texts_of(record: Record) -> set[str]:
     """Links aside, which the page may write otherwise."""
-    shown = fold(f"{_text(row)} {row.get()}")
-    texts = [one for value in record.values() for one in as_list(value) if isinstance(one, str)]
-    return all(fold(text) in shown for text in texts if "://" not in text)
+    texts = (one for value in record.values() for one in as_list(value) if isinstance(one, str))
+    return {fold(text) for text in texts if "://" not in text}
 
 
 def _hits(query: str, name: str, scopes: _Scopes) -> list[_Hit] | None:

@@ -6,7 +6,7 @@ import json
 import logging
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,12 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec import structs
 
-from wrappers.upkeep import absorb, inspect_page, known_urls, summarize_fields
+from wrappers.upkeep import absorb, known_urls, summarize_fields
 from wrapspiders.registry import Source
+from wrapspiders.shadow.captions import captioned_fields
 from wrapspiders.shadow.examining import Findings, examine
+from wrapspiders.shadow.excuses import is_empty_list
 from wrapspiders.shadow.filling import Filler
 from wrapspiders.shadow.forms import Taught
 from wrapspiders.shadow.norm import Norm, as_texts, learn_defaults, learn_queries, learn_wrapper, measure_norm
+from wrapspiders.shadow.origins import is_namesake, learn_origins
 from wrapspiders.shadow.pairs import Pair, Sample
 from wrapspiders.store.addresses import Addresses
 from wrapspiders.store.norms import Norms, StoredNorm
@@ -32,12 +35,14 @@ if TYPE_CHECKING:
     from wrappers import Wrapper
     from wrappers.pages import Page
     from wrapspiders.shadow.calls import ItemKind
+    from wrapspiders.shadow.queries import Query
     from wrapspiders.shadow.source import SpiderCode
     from wrapspiders.watching.context import Context
 
 _NEARLY_ALL = 0.9
 _MANY_ITEMS = 20
 _EMPTY = "always empty"  # its selector may have been broken when the norm was set
+_RAISED = "the callback raised"
 
 
 class Ending(NamedTuple):
@@ -66,6 +71,7 @@ class Shadow:
         self._known: set[str] = set()
         self._addresses = Addresses(context.store, f"{self.name}/{code.digest}", context.job.key)
         self._why_new = "this first run sets the norm"
+        self._first_error = ""
         self._findings = Findings()
         self._failure: Failure | None = None
         self._taught: Taught | None = None
@@ -94,18 +100,21 @@ class Shadow:
                     current.wrapper,
                     self._sample,
                     _loaded_class(self.kind.item_class),
+                    self._code,
                 )
 
     def meet(self, pair: Pair, items: int, read: Callable[[], Page | None]) -> None:
         self.counts["pages"] += bool(items)
         self.counts["records"] += items
+        if pair.error:
+            self.counts["raised"] += 1
+            self._first_error = self._first_error or f"{pair.error} at {pair.url}"
         if self.norm:
             pair.blank(self.norm.defaults)
         if self.norm and not items:
             had = self._addresses.had
-            pair.is_expected = had("records", pair.url) or (
-                self.norm.is_fruitful and not had("none", pair.url)
-            )
+            pair.gave_items = had("records", pair.url)
+            pair.is_expected = pair.gave_items or (self.norm.is_fruitful and not had("none", pair.url))
         self._addresses.add("records" if items else "none", pair.url)
         self._sample.offer(pair, read, pair.url in self._known)
 
@@ -133,17 +142,44 @@ class Shadow:
         for pair in pairs:
             pair.blank(defaults)
         witness, queries = self._findings.witness, norm.queries if norm else {}
+        origins = learn_origins(pairs, self._code)
         is_outdated = self._findings.is_outdated or self._wrapper_now is not self._wrapper
         self._is_retaught = not norm or is_outdated or self._shows_more(norm, pairs)
         if self._is_retaught:
-            self._taught = learn_wrapper(sample, constants)
-            queries = learn_queries(sample, self._taught, constants) if self._taught else {}
+            self._taught, queries = self._teach(origins)
         elif witness:
-            seen = [inspect_page(witness.wrapper, pair.page) for pair in self._findings.sound if pair.page]
-            self._taught = Taught(absorb(witness.wrapper, seen), witness.forms)
-        is_fruitful = self.counts["pages"] >= _NEARLY_ALL * responses
+            self._taught = Taught(witness.wrapper, witness.forms)
+        others = [pair for pair in sample.pairs if not pair.counts]
+        is_fruitful = self.counts["pages"] >= _NEARLY_ALL * responses or (
+            bool(others)
+            and all(is_empty_list(pair, self._taught and self._taught.wrapper) for pair in others)
+        )
         measured = measure_norm(sample, self._taught, constants, is_fruitful)
-        self._new_norm = structs.replace(measured, queries=queries, defaults=defaults)
+        origins = {name: origin for name, origin in origins.items() if name not in measured.forms}
+        captioned = norm.captioned if norm else ()
+        if self._taught and self._is_retaught:
+            captioned = captioned_fields(self._taught.wrapper, pairs)
+        self._new_norm = structs.replace(
+            measured, queries=queries, defaults=defaults, origins=origins, captioned=captioned
+        )
+        if witness and not self._is_retaught:
+            seen = [pair.inspected(witness.wrapper) for pair in self._findings.sound]
+            self._taught = Taught(absorb(witness.wrapper, seen), witness.forms)
+
+    def _teach(self, origins: Mapping[str, str]) -> tuple[Taught | None, dict[str, list[Query]]]:
+        """A value that was passed on may stand on the page too. It is read there if a selector finds it."""
+        from wrappers.editing import keep_fields
+
+        sample, constants = self._sample, self._code.constants
+        passed = {name for name, origin in origins.items() if origin.startswith("passed")}
+        if not (taught := learn_wrapper(sample, constants, origins.keys() - passed)):
+            return None, {}
+        queries = learn_queries(sample, taught, constants)
+        unread = {name for name in passed - queries.keys() if is_namesake(origins[name], name)}
+        if unread & taught.forms.keys():
+            forms = {name: form for name, form in taught.forms.items() if name not in unread}
+            taught = Taught(keep_fields(taught.wrapper, forms), forms) if forms else None
+        return taught, queries
 
     def _shows_more(self, norm: Norm, pairs: list[Pair]) -> bool:
         """Whether this sample can teach what the last could not."""
@@ -164,7 +200,7 @@ class Shadow:
                 )
         elif self.counts["records"]:
             for line in self._notes():
-                report.note(line, logging.WARNING if line.startswith(_EMPTY) else logging.INFO)
+                report.note(line, logging.WARNING if line.startswith((_EMPTY, _RAISED)) else logging.INFO)
         elif self.norm or ending.is_barren or not ending.is_finished:
             return None
         else:
@@ -201,6 +237,8 @@ class Shadow:
             yield self._why_new
         elif self._findings.witness and self._findings.witness.refusal:
             yield "the pages have changed; the items are as usual, but not all their values could be checked"
+        if raised := self.counts["raised"]:
+            yield f"{_RAISED} on {raised:,} of the pages, which is taken for no break: {self._first_error}"
         if self._new_norm and self._is_retaught:
             fields, forms = self._new_norm.profile.fields, self._new_norm.forms
             groups = {

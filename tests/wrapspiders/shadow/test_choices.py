@@ -30,6 +30,7 @@ PRICE, BRAND = 'row.css("p.price::text").get()', 'row.css("b.brand::text").get()
 BLANKS = {"price": f'None if row.css(".sold") else {PRICE}'}
 SKIPS = {"step": 'if row.css(".sold"): continue'}
 RAISES = {"price": f"{PRICE}.strip()"}
+TESTS = {"brand": 'bool(row.css(".sold"))'}
 COMPUTES = {"brand": f'({BRAND} or "")[::-1]'}
 
 
@@ -59,7 +60,7 @@ def sample_of(source, first, rows, content):
         try:
             pair.items += map(snapshot, names["parse"](HtmlResponse(url, body=text, encoding="utf-8")))
         except AttributeError as error:
-            pair.error = repr(error)
+            pair.error = f"AttributeError: {error}"
         sample.offer(pair, partial(Page, text, url), is_known=False)
     return sample
 
@@ -104,6 +105,7 @@ BROKEN = {
         "price is empty",
     ),
     "some rows": (SKIPS, {}, {"edit": ('"product"', '"tile"'), "edited": 0.3}, "the "),
+    "a truth value": (TESTS, {"sold": 0.7}, {"edit": (" sold", " gone")}, "brand is always False"),
     "a computed field": (COMPUTES, {}, {"edit": ('"brand"', '"maker"'), "edited": 0.6}, "brand"),
 }
 
@@ -120,6 +122,10 @@ def test_no_alarm(case, rows):
 def test_a_break_is_not_taken_for_a_choice(case, rows):
     spider, before, after, summary = BROKEN[case]
     assert report_on(spider, rows, before, after)[0].startswith(summary)
+
+
+def test_new_content_may_bring_more_of_the_pages_on_which_a_callback_always_raised():
+    assert report_on(RAISES, 1, {"priced": 0.93}, {"priced": 0.5}) == []
 
 
 def test_a_callback_that_always_raised_a_little_is_advised_of_the_one_selector_that_broke():

@@ -7,10 +7,12 @@ from functools import cache
 import pytest
 from scrapy.http import HtmlResponse
 
+import wrappers
 from tests.support.own_spiders import BOOKS, NEW, OLD, book, book_page
 from wrappers import Page
 from wrapspiders.shadow.advice import report_of
 from wrapspiders.shadow.examining import examine
+from wrapspiders.shadow.forms import Taught
 from wrapspiders.shadow.norm import learn_wrapper, measure_norm
 from wrapspiders.shadow.pairs import Pair, Sample, snapshot
 
@@ -21,7 +23,7 @@ def sample_of(pages, edit=lambda item: item):
     names, sample = {}, Sample()
     exec(BOOKS, names)
     for number, text in pages.items():
-        url = f"http://shop.test/book/{number}"
+        url = f"http://shop.test/{'book' if number < 1000 else 'blog'}/{number}"
         pair = Pair(url, number * 7919 % 1009, [], is_expected=True)
         try:
             items = names["Books"]().parse_book(
@@ -29,7 +31,7 @@ def sample_of(pages, edit=lambda item: item):
             )
             pair.items = [snapshot(item) for item in map(edit, items) if item]
         except TypeError as error:
-            pair.error = repr(error)
+            pair.error = f"TypeError: {error}"
         sample.offer(pair, lambda: Page(text, url), is_known=False)  # noqa: B023
     return sample
 
@@ -147,6 +149,43 @@ def test_a_spider_may_pass_over_some_pages_or_have_another_constant():
         return None if item["code"].endswith("0") else {**item, "shop": "7"}
 
     assert findings_on(later(), edit=edit).breaks == []
+
+
+@pytest.mark.parametrize(
+    ("first", "is_break"), [(1000, False), (100, True)], ids=["elsewhere", "among books"]
+)
+def test_the_callback_may_raise_on_pages_of_another_kind(first, is_break):
+    posts = {first + n: f"<nav>Corner Books</nav><h2>News {n}</h2><p>We have moved.</p>" for n in range(9)}
+    assert bool(findings_on({n: book_page(n) for n in range(15)} | posts).breaks) == is_break
+
+
+def test_pages_that_never_fitted_call_for_no_repair(monkeypatch):
+    def day(numbers):
+        return sample_of({n: book_page(n) if n % 5 else "<time>May 1, 2020</time>" for n in numbers})
+
+    wrapper = first_day()[1]
+    norm = measure_norm(day(range(30)), Taught(wrapper, first_day()[0].forms), CONSTANTS, is_fruitful=True)
+    monkeypatch.setattr(wrappers, "repair", None)
+    sample = day(range(15, 45))
+    findings = examine(norm, wrapper, sample.pairs, sample.even)
+    assert findings.witness.is_intact and not findings.breaks
+
+
+def test_a_row_that_a_table_gains_is_no_break():
+    def edit(more):
+        return lambda item: {"title": item["title"], "facts": {"Code": item["code"], **more}}
+
+    sample = sample_of({n: book_page(n) for n in range(12)}, edit({}))
+    taught = learn_wrapper(sample, ())
+    assert not taught.forms["facts"].cast  # its keys are not the code's, so it is never filled in
+    norm = measure_norm(sample, taught, (), is_fruitful=True)
+    sample = sample_of({n: book_page(n) for n in range(12)}, edit({"Binding": "Cloth"}))
+    assert examine(norm, taught.wrapper, sample.pairs, sample.even).breaks == []
+
+
+def test_a_fault_in_the_advice_leaves_the_alarm(monkeypatch):
+    monkeypatch.setattr("wrapspiders.shadow.advice.selectors", None)
+    assert report_on(later(replace(OLD, has_weight=True)))[0].startswith("code holds a wrong value")
 
 
 def test_block_pages_are_named():
