@@ -124,8 +124,10 @@ class Shadow:
         pairs = [pair for pair in sample.pairs if pair.counts]
         if norm and pairs:
             self._findings = examine(norm, self._wrapper_now, pairs, sample.even)
-            if self.filler and self.filler.findings and not self._findings.breaks:
-                self._findings = self.filler.findings
+            # An early verdict was on few pages, and stands only if it has changed items.
+            filler = self.filler
+            if filler and filler.findings and filler.counts.total() and not self._findings.breaks:
+                self._findings = filler.findings
         if self._findings.obstacle:
             self._failure = Failure("blocked", [f"the site answered with {self._findings.obstacle} pages"])
         elif norm and self._findings.breaks:

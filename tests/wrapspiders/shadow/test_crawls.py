@@ -105,19 +105,22 @@ def test_what_a_spider_blanks_on_purpose_is_neither_a_break_nor_filled(site, cra
     choice = 'price = not response.css(".sold") and response.css("p.price::text").get() or None'
     spider.write_text(spider.read_text().replace('price = response.css("p.price::text").get()', choice))
 
-    def day(renamed=()):
+    def day(renamed=(), **settings):
         stock(site, range(24))
         for number in range(6):
             site.pages[f"/book/{number}"] += '<p class="sold">Sold out</p>'
         site.pages |= {f"/book/{number}": book_page(number, NEW) for number in renamed}
-        return crawl(WRAP_SHADOW_FILL=True)
+        return crawl(WRAP_SHADOW_FILL=True, **settings)
 
     stock(site, range(24))
     crawl()
     expected = right_prices(range(24), 0) | dict.fromkeys(right_prices(range(6), 0))
     broken = day(renamed=range(12, 24))
     assert (broken.code, prices(broken)) == (1, expected) and "price is empty on 12 of 24" in broken.err
-    quiet = day()
+    # Nor if the first verdict is on sold-out books alone.
+    with (tmp_path / "host/settings.py").open("a") as file:
+        file.write("\nimport wrapspiders.shadow.filling as ours\nours._BATCH = 4")
+    quiet = day(SCHEDULER_MEMORY_QUEUE="scrapy.squeues.FifoMemoryQueue", CONCURRENT_REQUESTS=1)
     assert (quiet.code, prices(quiet)) == (0, expected)
 
 
