@@ -10,7 +10,7 @@ from wrappers.maintenance.following import (
     with_neighbourhoods,
 )
 from wrappers.maintenance.inspection import Inspection, inspect_page, profile_of
-from wrappers.maintenance.kinds import Look, UsualLook, look_at, with_ancestry
+from wrappers.maintenance.kinds import Look, Menu, UsualLook, is_overview, look_at, with_ancestry
 from wrappers.maintenance.known import known_pages
 from wrappers.maintenance.layouts import combine
 from wrappers.maintenance.obstacles import name_obstacle
@@ -28,6 +28,7 @@ __all__ = [
     "Inspection",
     "Kind",
     "Look",
+    "Menu",
     "Profile",
     "Recurrences",
     "Selector",
@@ -37,6 +38,7 @@ __all__ = [
     "bayes_factor",
     "combine",
     "inspect_page",
+    "is_overview",
     "is_surveyed",
     "judge",
     "judge_output",

@@ -35,6 +35,7 @@ _PAGE_IN_PATH = re.compile(
     r"(?i)(?:(?:^|[/_-])(?:pages?|index)[/_-]?|/p[/_-]?|(/))(\d{1,7})(?:/|\.\w{3,4})?$"
 )
 _INDEX = re.compile(r"(?:/(?:index|default))?(?:\.\w{3,4})?/?$")
+_INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
 _TRACKING = re.compile(r"(?i)(?:utm_\w+|(?:fb|g|d|ms|tt|y)clid|[gw]braid|mc_[ce]id|_ga|_gl|igshid|srsltid)=")
 _ORIGIN = re.compile(r"[^:/?#]+://[^/?#]*")
 _AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?i:www\.)?([^/?#]*?)\.?(?::(?:80|443)?)?(?![^/?#])")
@@ -131,6 +132,11 @@ def with_position(url: str, value: object, key: str) -> str:
     if paging.is_named or (paging.number is not None and str(value).isdecimal()):
         return f"{url[: paging.place[0]]}{quote(str(value), safe='')}{url[paging.place[1] :]}"
     return add_or_replace_parameter(url, key, str(value))
+
+
+def without_index(url: str) -> str:
+    """The same for `/about`, `/about/` and `/about/index.html`."""
+    return _INDEX_FILE.sub("", url)
 
 
 def without_tracking(url: str) -> str:

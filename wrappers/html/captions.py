@@ -46,7 +46,7 @@ def caption_of(page: Page, position: int, in_list: bool = False, low: int = 0) -
     low = max(low, position - _WINDOW)
     if page.plain:
         words = text[low:position].rstrip().rpartition("\n")[2].strip()
-        return _tidy(words), words.endswith(":")
+        return _tidy(words), words.endswith(COLONS)
     if text[position - 1 : position] in "\"'" and (key := key_before(text, position)):
         return _tidy(key), True
     end = position
@@ -61,7 +61,8 @@ def caption_of(page: Page, position: int, in_list: bool = False, low: int = 0) -
         caption, words, opening, closing = "", "", low, low
     if (end < position or in_list) and (heading := column_heading(text, position, in_list)):
         return heading, True
-    return caption, words.endswith(":") or _TITLING_TAG.search(text, opening, closing) is not None
+    has_colon = (visible_text(words) if "&" in words else words).endswith(COLONS)
+    return caption, has_colon or _TITLING_TAG.search(text, opening, closing) is not None
 
 
 @lru_cache(maxsize=2048)

@@ -1,11 +1,13 @@
 """Tell pages of the labelled kind from others: a site's index, its error page, another site."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import quantiles
 
 from wrappers.examples import Record
+from wrappers.html.captions import column_heading
 from wrappers.html.searching import holds
 from wrappers.html.syntax import Span
 from wrappers.induction.document import Document
@@ -25,7 +27,7 @@ from wrappers.rules.runtime.scanner import LayoutScanner
 from wrappers.rules.tokens import Text
 from wrappers.rules.wrapper import Wrapper
 from wrappers.text.shapes import digit_share
-from wrappers.urls import address_shape
+from wrappers.urls import address_shape, paging_of
 
 _AROUND = 12  # tags on each side of a value
 _MARKS = 3
@@ -90,14 +92,37 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
 
 
 def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
-    """The lists at another path that wholly lack a field which every record of the labelled pages has."""
-    scanner = LayoutScanner(layout, locates=True)
+    """The lists at another path that head a column otherwise than the labelled pages do.
+
+    Or, at a path of another form, they wholly lack a field which every record of the labelled pages has.
+    """
+    observer = Observer(Wrapper((layout,)))
+    paths = {_path_of(page) for page in labelled}
+    elsewhere = [observer.observe(page) for page in pages if _path_of(page) not in paths]
+    own = [observer.observe(page) for page in labelled[: 3 if elsewhere else 0]]
+    records = [set(record) for seen in own for record in seen.records]
+    always = set.intersection(*records) if len(records) > _FEW_RECORDS else set()
     forms = {address_shape(page.url or "").form for page in labelled}
-    strangers = [page for page in pages if address_shape(page.url or "").form not in forms]
-    own = [set(record) for page in labelled[: 3 if strangers else 0] for record in scanner.records(page)]
-    always = set.intersection(*own) if len(own) > _FEW_RECORDS else set()
-    found = {page: scanner.records(page) for page in strangers if always}
-    return {page for page, records in found.items() if records and always.difference(*records)}
+    headings = list(map(_headings, own))
+
+    def is_other(seen: Observation) -> bool:
+        if always.difference(*seen.records) and address_shape(seen.page.url or "").form not in forms:
+            return True
+        found = _headings(seen).items()
+        return all(any(usual.get(name, heading) != heading for name, heading in found) for usual in headings)
+
+    return {seen.page for seen in elsewhere if seen.records and is_other(seen)}
+
+
+def _path_of(page: Page) -> str:
+    """Without its numbers, as the list of another year is the same list."""
+    return re.sub(r"\d+", "", paging_of(page.url or "").series.partition("?")[0])
+
+
+def _headings(seen: Observation) -> dict[str, str]:
+    places = ((name, place) for name in seen.first if (place := seen.place((name,))))
+    found = ((name, column_heading(seen.page.text, place.start, True)) for name, place in places)
+    return {name: heading for name, heading in found if heading}
 
 
 def _names(layout: Layout, labelled: Sequence[Observation]) -> dict[tuple[str, ...], tuple[str, ...]]:
@@ -130,7 +155,8 @@ def with_marks(
             continue
         if _is_template(layout, document, positions, found, len(values)):
             has_owner |= is_owner
-            comes_first = found[0] and found[0].start() < min(positions)
+            # Of two before the values, the first may belong to something that other pages lack.
+            comes_first = _stands_once_before(search, document.text, min(positions))
             if not start and comes_first and _may_resume(layout, search.landmark, records):
                 start, chosen = search, [search, *chosen[: _MARKS - 1]]
             elif len(chosen) < _MARKS:
@@ -142,6 +168,11 @@ def with_marks(
     at = text.find(start.literal) if start else 0
     chosen.sort(key=lambda search: (search is not start, text.find(search.literal, at) % (len(text) + 1)))
     return replace(layout, marks=tuple(search.landmark for search in chosen), resumes=start is not None)
+
+
+def _stands_once_before(search: Finder, text: str, position: int) -> bool:
+    first = search.anywhere(text, 0, len(text))
+    return bool(first and first.start() < position and not search.anywhere(text, first.end(), position))
 
 
 def _owns_value(document: Document, positions: Sequence[int], mark: Match | None) -> bool:

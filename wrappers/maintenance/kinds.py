@@ -7,16 +7,21 @@ from statistics import median
 
 from msgspec import structs
 
+from wrappers.html.links import absolute_links
 from wrappers.html.surroundings import as_echo, echoes_of
-from wrappers.html.text import visible_text
+from wrappers.html.text import link_text, visible_text
+from wrappers.html.tree import Tree
 from wrappers.maintenance.inspection import Inspection, profile_of
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of
+from wrappers.profile.novelty import neighbourhood_of
 from wrappers.profile.observing import Observer, values_of
+from wrappers.profile.placement import is_in_entry
 from wrappers.rules.wrapper import Wrapper
+from wrappers.urls import without_index
 
-_SAMPLED_PAGES = 10
+_SAMPLED_PAGES, _MENU_PAGES = 10, 3
 _HREF = re.compile(r"""href\s*+=\s*+["']?([^"'\s>]*+)""")
 
 
@@ -63,6 +68,33 @@ class UsualLook:
         return look.length < frame + min(0.15 * frame + 120, records / 2)
 
 
+class Menu:
+    """The links that the first pages with records all have."""
+
+    def __init__(self) -> None:
+        self._links: dict[str, str] = {}
+        self._pages = 0
+
+    @property
+    def is_known(self) -> bool:
+        return self._pages >= _MENU_PAGES
+
+    @property
+    def links(self) -> list[str]:
+        return list(self._links.values())
+
+    def add(self, page: Page) -> None:
+        if self._pages < _SAMPLED_PAGES:
+            hrefs = [link_text(href).partition("#")[0] for href in _HREF.findall(page.text)]
+            links = [*absolute_links(hrefs, page), page.url or ""]  # a menu may not link to the current page
+            named = {without_index(link): link for link in links}
+            self._links = {name: named[name] for name in named if name in self._links or not self._pages}
+            self._pages += 1
+
+    def has(self, url: str) -> bool:
+        return self.is_known and without_index(url) in self._links
+
+
 def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
     if inspection.records:
         obstacle = name_obstacle(page) if inspection.suspect else None
@@ -78,6 +110,13 @@ def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
     shown = sum(any(caption in text for caption in own) for own in captions)
     has_captions = 2 * shown > len(captions) if len(captions) > 1 else None
     return replace(_outline(page), obstacle=name_obstacle(page), has_captions=has_captions)
+
+
+def is_overview(wrapper: Wrapper, page: Page) -> bool:
+    """Whether a record is pieced together from a list, as from its heading and its first entry's date."""
+    seen, fields = Observer(wrapper).observe(page), profile_of(wrapper).fields
+    record = neighbourhood_of(seen.first, fields, Tree(page.text, page.plain), (0, len(page.text)))
+    return any(field.familiar and is_in_entry(field, record) for field in fields)
 
 
 def with_ancestry(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:

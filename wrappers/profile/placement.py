@@ -20,7 +20,7 @@ from wrappers.html.syntax import attribute_spans
 from wrappers.html.text import link_text
 from wrappers.pages import Page
 from wrappers.profile.model import KNOWN_CHARACTERS, Field
-from wrappers.profile.neighbourhood import SHORT, Neighbourhood, Sign, Text, Topic, quote
+from wrappers.profile.neighbourhood import HEADINGS, SHORT, Neighbourhood, Sign, Text, Topic, quote
 from wrappers.rules.located import Located
 from wrappers.text.shapes import sort_of
 from wrappers.text.words import has_digits, words_of
@@ -75,6 +75,24 @@ def own_values(field: Field, record: Neighbourhood) -> Iterator[Text]:
         there = replace(record, places={**record.places, field.path: Located.at(*text[:3])})
         if field.path in there.starts and not Sign(field, Topic.PLACE, there.place(field.path)).is_new:
             yield text
+
+
+def is_in_entry(field: Field, record: Neighbourhood) -> bool:
+    """Whether a value has left its usual place for an element that is like an entry of a list."""
+    if field.path not in record.starts or not Sign(field, Topic.PLACE, record.place(field.path)).is_new:
+        return False
+    usual = {sort for one in field.familiar or () for sort in one.split()}
+    cards = (card for card in record.own_elements(field.path)[1:] if record.sort(card) not in usual)
+    return any(_is_entry(record, card, record.starts[field.path]) for card in cards)
+
+
+def _is_entry(record: Neighbourhood, card: int, position: int) -> bool:
+    """It has a link that is a heading, or any link and a twin."""
+    tree = record.tree
+    inner = range(card, tree.tag_after(tree.content_end(card)))
+    links = [tag for tag in inner if tree.names[tag] == "a" and not tree.closing[tag]]
+    is_headed = any(not HEADINGS.isdisjoint(tree.names[tag - 1 : tag + 2 : 2]) for tag in links)
+    return is_headed or (bool(links) and _has_twin(record, card, position))
 
 
 def _has_twin(record: Neighbourhood, card: int, position: int) -> bool:

@@ -10,7 +10,8 @@ from wrappers.pages import Page
 from wrappers.profile.model import Path
 from wrappers.profile.observing import Observation
 from wrappers.rules.located import Located
-from wrappers.urls import site_of
+from wrappers.text.words import has_letters
+from wrappers.urls import site_of, without_index
 
 _LINK = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)[^>]*+>""", re.IGNORECASE)
 _BEFORE = 400
@@ -28,10 +29,18 @@ def is_teaser(seen: Observation, echoes: Mapping[Path, Sequence[str]]) -> bool:
 
 
 def is_own_page(seen: Observation, varied: Iterable[Path]) -> bool:
-    """Whether a list's only record links to the very page, which then is the item's and no list."""
-    values = filter(None, map(seen.place, varied)) if seen.is_list and len(seen.records) == 1 else ()
-    url = seen.page.url
-    return bool(url) and any(url in (value, _link_around(seen.page, value)) for value in values)
+    """Whether a list's only record links to the very page, which then is the item's and no list.
+
+    So is a page with no such link whose title names the record.
+    """
+    page = seen.page
+    if not (seen.is_list and len(seen.records) == 1 and page.url):
+        return False
+    values = list(filter(None, map(seen.place, varied)))
+    links = [value if site_of(value) else _link_around(page, value) for value in values]
+    if any(links):
+        return any(without_index(link) == without_index(page.url) for link in links)
+    return any(has_letters(value) and as_echo(value) in echoes_of(page)["title"] for value in values)
 
 
 def _link_around(page: Page, value: Located) -> str:

@@ -64,8 +64,8 @@ class Harvest:
                 url, new = self._new_page(
                     monitor, shown, page, source.links, visit.progress.spans[monitor.name]
                 )
-                if not new:
-                    monitor.expectations.note_copy(visit, response.url)
+            if not new:
+                monitor.expectations.note_copy(visit, response.url)
             if len(new) < len(records):
                 monitor.report.count("repeats", len(records) - len(new))
                 self._crawler.stats.inc_value("wrap/repeats", len(records) - len(new))

@@ -1,9 +1,8 @@
 """Find a page's links without a DOM, and drop the known ones before any work is spent on them."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from itertools import filterfalse
-from mmap import ACCESS_COPY, mmap
 from typing import NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
@@ -15,6 +14,7 @@ from wrappers.markup import base_url, is_json
 from wrappers.pages import Page, without_credentials
 from wrappers.urls import origin_of, without_tracking
 from wrapspiders.crawling.cursors import next_in_json
+from wrapspiders.recent import Recent
 from wrapspiders.safety.sites import is_web_url
 
 _LINKS = (
@@ -32,27 +32,6 @@ _PLAIN_URL = re.compile(
 _ALSO_NAMES = {"ai", "au", "bat", "bin", "css", "js", "ps", "py", "ra", "rb", "rm", "sh"}
 _DOWNLOADS = tuple(f".{extension}" for extension in {*IGNORED_EXTENSIONS} - _ALSO_NAMES)
 _MOST_ROOTED, _LONGEST_ROOTED = 10_000, 300  # links, and characters
-
-
-class Recent:
-    """A set of fixed size, so that memory stays flat: a new member may push out an old one."""
-
-    def __init__(self, slots: int = 2**21) -> None:
-        # The system hands out mapped memory only as it is touched, so a small crawl pays for little.
-        self._hashes = memoryview(mmap(-1, 8 * slots, access=ACCESS_COPY)).cast("q")
-        self._slots = slots
-
-    def lacks(self, member: Hashable) -> bool:
-        key = hash(member)
-        return self._hashes[key % self._slots] != key
-
-    def add(self, member: Hashable) -> bool:
-        """Say whether the member is new."""
-        key = hash(member)
-        if self._hashes[slot := key % self._slots] == key:
-            return False
-        self._hashes[slot] = key
-        return True
 
 
 class Links(NamedTuple):

@@ -10,11 +10,11 @@ from wrappers.markup import is_json
 from wrappers.upkeep import name_obstacle
 from wrappers.urls import address_shape, paging_of, with_position
 from wrapspiders.crawling import pagers
-from wrapspiders.crawling.links import Recent
 from wrapspiders.crawling.pagers import Pager
 from wrapspiders.crawling.pruning import PATIENCE, Pruner
 from wrapspiders.crawling.source import PAGER_PRIORITY, VIEW_PRIORITY, WAITING_PRIORITY, Link, Source
 from wrapspiders.crawling.trails import Trail
+from wrapspiders.recent import Recent
 from wrapspiders.watching.visits import NEXT_PAGE
 
 if TYPE_CHECKING:

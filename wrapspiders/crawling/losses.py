@@ -11,10 +11,10 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from wrappers.errors import LimitError
 from wrappers.urls import paging_of
-from wrapspiders.crawling.links import Recent
 from wrapspiders.crawling.lists import Lists
 from wrapspiders.crawling.trails import trail_of
 from wrapspiders.output.ending import UNFETCHED
+from wrapspiders.recent import Recent
 from wrapspiders.safety.refusals import OverBudget, Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.watching.visits import GONE, SITEMAP, START, asked_url, place_of

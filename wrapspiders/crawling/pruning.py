@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.utils.request import request_from_dict
 
-from wrapspiders.crawling.links import Recent
 from wrapspiders.crawling.trails import Ancestor, Trail, trail_of
+from wrapspiders.recent import Recent
 from wrapspiders.safety.refusals import Refused
 from wrapspiders.safety.text import one_line
 from wrapspiders.watching.visits import REPLAY, asked_url

@@ -13,10 +13,18 @@ from zlib import crc32
 
 from msgspec import Struct, msgpack
 
-from wrappers.markup import absolute_links, is_json, link_text, read_tags, terms_of, visible_text
+from wrappers.markup import Span, absolute_links, is_json, link_text, read_tags, terms_of, visible_text
 from wrappers.upkeep import profile_of
-from wrappers.urls import address_shape, origin_of, paging_of, query_pairs, site_of, without_tracking
-from wrapspiders.crawling.links import Recent
+from wrappers.urls import (
+    address_shape,
+    origin_of,
+    paging_of,
+    query_pairs,
+    site_of,
+    without_index,
+    without_tracking,
+)
+from wrapspiders.recent import Recent
 
 if TYPE_CHECKING:
     from wrappers import Page, Wrapper
@@ -29,7 +37,6 @@ _VARIED = 0.95
 _LIST_BOXES = frozenset({"div", "section", "main", "ul", "ol", "dl", "table", "tbody"})
 _HREF = re.compile(r"""<a\s[^>]*?href\s*+=\s*+["']?([^"'\s>#]++)""", re.IGNORECASE)
 _ID = re.compile(r"""\s(?:data-[\w-]*?)?(?:id|sku)\s*+=\s*+["']?([^"'\s>]*?\d[^"'\s>]*+)""", re.IGNORECASE)
-_INDEX = re.compile(r"/(?:index\.\w+)?$")
 _RANK = re.compile(r"^\W*\d+\b")
 _SCRIPT = re.compile(r"(?:\.\w{3,4}|/[^\W\d_]*/?)$")
 
@@ -107,7 +114,7 @@ class Repeats:
         path, _, query = address.removeprefix(origin_of(address)).partition("?")
         thing = _Thing(
             _number(page.url or ""),
-            path=site_of(address) + _INDEX.sub("", path),
+            path=site_of(address) + without_index(path),
             query=frozenset(query_pairs(query)),
             names=frozenset(key for key in address_shape(address).keys if self._names_item([key])),
             words=frozenset([_number(_text(page, span[0], min(span[1], span[0] + _READ)))]),
@@ -136,7 +143,7 @@ class Repeats:
         links = _links(page, spans)
         # Text may differ from list to list, which does not matter where each record has a link of its own.
         is_linked = len(records) > 2 and _each_has_its_own(links)
-        addresses = _own_addresses(wrapper, records, page)
+        addresses = _own_addresses(wrapper, records, page, spans)
         for number, (record, own, (start, end)) in enumerate(zip(records, links, spans, strict=True)):
             if addresses[number] and self._is_listed_elsewhere(name, addresses[number], record, list_number):
                 continue
@@ -184,20 +191,30 @@ def _key(name: str, record: Record) -> str:
     return f"{name} {[(field, plain(value)) for field, value in record.items()]}"
 
 
-def _own_addresses(wrapper: Wrapper, records: list[Record], page: Page) -> list[str]:
-    """Each record's value in a field that links records to pages of their own, if there is one."""
+def _own_addresses(wrapper: Wrapper, records: list[Record], page: Page, spans: list[Span]) -> list[str]:
+    """Each record's link to a page of its own: a field's value, or else the link that has one as its text."""
     varied = {field.name for field in profile_of(wrapper).fields if field.values.variety > _VARIED}
-    for field, first in records[0].items():
-        if len(records) <= 2 and field not in varied:
-            continue
-        values = [str(record.get(field, "")) for record in records]
-        is_link = isinstance(first, str) and first.startswith("http") and len(set(values)) == len(values)
-        if is_link and first in (
-            page.url,
-            *absolute_links(list(map(link_text, _HREF.findall(page.text))), page),
-        ):
+    columns = {field: [str(record.get(field, "")) for record in records] for field in records[0]}
+    for field, values in columns.items():
+        is_link = values[0].startswith("http") and len(set(values)) == len(values)
+        if is_link and (len(records) > 2 or field in varied) and _is_linked(values[0], page):
             return list(map(without_tracking, values))
+    for values in (columns[field] for field in columns if field in varied):
+        hrefs = [_link_named(value, page.text, span) for value, span in zip(values, spans, strict=True)]
+        if hrefs[0] and len(set(hrefs)) == len(hrefs):
+            links = absolute_links(list(map(link_text, hrefs)), page)
+            return [without_tracking(link) if href else "" for href, link in zip(hrefs, links, strict=True)]
     return [""] * len(records)
+
+
+def _is_linked(url: str, page: Page) -> bool:
+    return url in (page.url, *absolute_links(list(map(link_text, _HREF.findall(page.text))), page))
+
+
+def _link_named(value: str, text: str, span: Span) -> str:
+    end = text.find(f">{value}</a>", *span)
+    found = _HREF.match(text, text.rfind("<", 0, end)) if end >= 0 else None
+    return found[1] if found else ""
 
 
 def _outer_spans(wrapper: Wrapper, page: Page) -> list[tuple[int, int]]:
@@ -272,7 +289,7 @@ def _link_names(links: list[str], own_path: str, carried: list[tuple[str, str]])
         path, _, query = without_tracking(link).partition("?")
         if not link.startswith("http") or (path == own_path and not path.endswith((".php", "/"))):
             continue
-        *folders, leaf = _INDEX.sub("", path).split("/")[2:] or [""]
+        *folders, leaf = without_index(path).split("/")[2:] or [""]
         if query and folders and path != own_path and own_path.endswith(f"/{leaf}"):
             leaf = folders.pop()  # the list's own name is handed on too
         pairs = set(query_pairs(query)) if _SCRIPT.search(path) else set()

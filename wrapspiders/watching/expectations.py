@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from wrappers.upkeep import UsualLook, known_urls, look_at, profile_of
 from wrappers.urls import address_shape, script_of
 from wrapspiders.watching.pages import WatchedPage
+from wrapspiders.watching.strangers import OtherLists, OtherPages
 from wrapspiders.watching.visits import NEXT_PAGE, SITEMAP, Claim
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Expectations:
         self._forms = {address_shape(url).form for url in self._known}
         self._shapes: set[tuple[str, str]] = set()
         self._has_ancestry = bool(profile_of(wrapper).ancestry)
+        self.strangers = OtherLists(wrapper) if wrapper.is_list else OtherPages(wrapper, self._is_alike)
 
     def meet(self, visit: Visit, page: Page, inspection: Inspection, claim: Claim) -> WatchedPage:
         """A new page, counted for the place that it was linked from."""
@@ -66,6 +68,9 @@ class Expectations:
         if inspection.suspect and (url in self._excused or self._addresses.had("excused", url)):
             met.is_excused = True
             self._addresses.add("excused", url)
+        if claim is Claim.TRIED and inspection.records:
+            met.is_stranger = self._is_stranger(met, visit.asked_url)
+            self.strangers.meet(met, page)
         place = self._place(met.place)
         if self.is_plain(met) or met.gave_before:
             place.gave += 1
@@ -73,21 +78,24 @@ class Expectations:
             place.misfits += 1
         if self.is_plain(met) and not inspection.suspect:
             self._usual.add(page)
-            if len(self._shapes) < _MOST_PLACES and not shape.section.endswith("/"):
+            is_telling = not (shape.section.endswith("/") or self.strangers.must_wait(met))
+            if is_telling and len(self._shapes) < _MOST_PLACES:
                 self._shapes.add(shape[:2])
         return met
 
     def is_plain(self, page: WatchedPage) -> bool:
         """Whether its record alone shows the page to be of the wrapper's kind."""
         found = page.inspection
-        if not (found.records and found.is_in_place):
+        if page.is_overview or not (found.records and found.is_in_place):
             return False
         if page.claim is not Claim.TRIED:
             return True
+        if self._wrapper.is_list and len(found.records) == 1 and (found.suspect or found.unusual):
+            return False  # an item's own page may have part of an entry's markup
         if found.suspect:
             return page.is_alike
-        if self._wrapper.is_list:  # other lists, and an item's own page, may have part of a record's markup
-            return page.is_alike or not (found.gaps or (found.unusual and len(found.records) == 1))
+        if self._wrapper.is_list:
+            return page.is_alike or not found.gaps
         if page.is_alike and self._has_ancestry:
             return 2 * found.gaps <= len(self._wrapper.field_names)
         return found.gaps < (2 if page.is_alike else 1)
@@ -109,11 +117,15 @@ class Expectations:
     def is_expected(self, page: WatchedPage) -> bool:
         """Whether a page is of the wrapper's kind, as far as the crawl has shown by now."""
         look, place = page.look, self._place(page.place)
-        if page.is_excused or look is None or self.is_plain(page):
-            return not page.is_excused
+        if page.is_excused or (page.claim is Claim.TRIED and self.strangers.excludes(page)):
+            return False
+        if look is None or self.is_plain(page):
+            return True
         if page.inspection.records:
-            if page.gave_before or page.claim is Claim.NAMED or look.is_digest:
-                return page.gave_before or page.claim is Claim.NAMED
+            if page.gave_before or self._is_promised(page):
+                return True
+            if look.is_digest or page.is_overview:
+                return False
             is_whole = not page.inspection.suspect and page.inspection.gaps <= look.is_named
             is_vouched = place.gave > 0 and page.place[0] != SITEMAP
             return is_vouched or (is_whole and (page.is_alike or page.claim is Claim.ASKED))
@@ -122,7 +134,7 @@ class Expectations:
         return page.gave_before or self._is_promised(page) or self._belongs_in(place, page, look)
 
     def note_copy(self, visit: Visit, url: str) -> None:
-        """A page only repeated an item, as a print view does, so nothing hangs on pages like it."""
+        """A page only repeated items, as a print view or a sort order does: nothing hangs on its like."""
         place = self._place(self._key(visit.place, visit.asked_url))
         place.gave, place.has_copies = max(place.gave - 1, 0), True
         self._addresses.add("copy", url)
@@ -165,6 +177,12 @@ class Expectations:
 
     def _is_promised(self, page: WatchedPage) -> bool:
         return page.claim is Claim.NAMED or (page.place[0] == NEXT_PAGE and self._wrapper.is_list)
+
+    def _is_stranger(self, page: WatchedPage, asked_url: str) -> bool:
+        is_own = self._wrapper.claims if self._wrapper.is_list else self._is_alike
+        if not self._wrapper.urls or is_own(asked_url) or is_own(page.url):
+            return False
+        return not (self._is_promised(page) or self._gave_before(page.url))
 
     def _is_empty_list(self, look: Look) -> bool:
         return self._wrapper.is_list and self._usual.is_empty_list(look, profile_of(self._wrapper).frame)

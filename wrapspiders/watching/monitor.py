@@ -114,6 +114,7 @@ class Monitor:
             self._last_request = request or self._last_request
             self._note_expected(page, content)
         is_sound = is_expected and evidence.is_ordinary(inspection)
+        is_sound &= not expectations.strangers.must_wait(page)
         if is_sound or self._context.mode == "watch" or not (request or (is_expected and inspection.suspect)):
             self._settle(page, is_expected)
         return page
@@ -206,16 +207,18 @@ class Monitor:
                 self._healthy.append(content)
             if evidence.calm % _CALM == 0 and not self._is_deciding:
                 passed = [held for held in self._held if not held.inspection.suspect]
-                passed = [held for held in passed if not self._may_be_completed(held.inspection)]
+                passed = [held for held in passed if not self._awaits_later_pages(held)]
                 self._release(list(filter(self.expectations.is_expected, passed)))
         # Some faults, such as an optional field that is never found any more, show only in many pages.
         if evidence.pages >= self._next_audit and self._context.mode != "watch":
             self._next_audit = evidence.pages + _AUDIT_EVERY
             evidence.is_in_doubt = bool(self._drift())
 
-    def _may_be_completed(self, inspection: Inspection) -> bool:
-        """Whether later pages may show what this one lacks: where a field stands, or its records in full."""
-        return (self.wrapper.is_list and inspection.gaps > 0) or self._recurrences.may_fill(inspection)
+    def _awaits_later_pages(self, page: WatchedPage) -> bool:
+        """They may show its kind, where a field of it stands, or its records in full."""
+        if self.expectations.strangers.must_wait(page) or self._recurrences.may_fill(page.inspection):
+            return True
+        return self.wrapper.is_list and page.inspection.gaps > 0
 
     def _survey(self, content: Page) -> None:
         """Keep an even sample of the pages."""
@@ -232,6 +235,8 @@ class Monitor:
         self.report.account_for(page)
         if page.state is State.DELIVERED:
             self.addresses.add("records", page.url)
+            if page.claim is Claim.TRIED:
+                self.expectations.strangers.deliver(page)
 
     def _release(self, pages: list[WatchedPage], anew: bool = False) -> None:
         """Let the callbacks run, even for pages that give nothing. With `anew`, they are examined again."""

@@ -36,6 +36,10 @@ class WatchedPage:
     progress: Progress
     look: Look | None = None
     """None if it plainly is of the wrapper's kind."""
+    is_stranger: bool = False
+    """Nothing but its markup says that it is one of the wrapper's pages."""
+    is_overview: bool = False
+    """It is a stranger, and its record is pieced together from a list."""
     is_excused: bool = False
     """The user has accepted a run in which it did not fit."""
     state: State = State.NEW

@@ -6,7 +6,8 @@ from scrapy import Request
 
 from wrappers import Page
 from wrappers.urls import site_of
-from wrapspiders.crawling.links import LinkFinder, Recent, page_url
+from wrapspiders.crawling.links import LinkFinder, page_url
+from wrapspiders.recent import Recent
 
 SITE = "http://shop.example"
 

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from wrappers.errors import WrapperError
 from wrappers.pages import Page
-from wrappers.urls import AddressShape, address_shape, origin_of, site_of
+from wrappers.urls import AddressShape, address_shape, origin_of, paging_of, site_of
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
@@ -120,6 +120,7 @@ class Frontier:
         self._tries: Counter[AddressShape] = Counter()
         for page in pages:
             self.add_links(page)
+        self._later = self._later_pages({paging_of(url).series for url in urls})
         for url in urls:  # a page with no links at all may still have an index above it
             self._add(urljoin(url, "."))
             self._add(urljoin(url, "/"))
@@ -136,6 +137,9 @@ class Frontier:
         self._hits[address_shape(url)] += 1
 
     def take(self) -> list[str]:
+        if self._later:
+            later, self._later = self._later, []
+            return later
         shapes = [shape for shape, urls in self._waiting.items() if urls]
         if not shapes:
             return []
@@ -158,6 +162,14 @@ class Frontier:
         self._tries[wanted] += 1
         waiting[wanted].remove(url := min(waiting[wanted], key=_scattered))
         return url
+
+    def _later_pages(self, series: set[str]) -> list[str]:
+        """Other pages of the given lists. They have other records, where a sort order has the same."""
+        linked = ((url, paging_of(url)) for urls in self._waiting.values() for url in urls)
+        later = [url for url, paging in linked if paging.is_named and paging.series in series][:_BATCH]
+        for url in later:
+            self._waiting[address_shape(url)].remove(url)
+        return later
 
     def _add(self, url: str) -> None:
         if url not in self._known and site_of(url) in self._sites:
