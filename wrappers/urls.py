@@ -10,7 +10,7 @@ from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from w3lib.url import add_or_replace_parameter
 
@@ -36,6 +36,10 @@ _PAGE_IN_PATH = re.compile(
 )
 _INDEX = re.compile(r"(?:/(?:index|default))?(?:\.\w{3,4})?/?$")
 _INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
+_WAY_BACK = re.compile(
+    r"(?i)_?(?:url|next|from|goto|continue|destination|came_from|(?:return|redirect|back|ref)\w*)"
+    r"=((?:/|%2F|http).*)"
+)
 _TRACKING = re.compile(r"(?i)(?:utm_\w+|(?:fb|g|d|ms|tt|y)clid|[gw]braid|mc_[ce]id|_ga|_gl|igshid|srsltid)=")
 _ORIGIN = re.compile(r"[^:/?#]+://[^/?#]*")
 _AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?i:www\.)?([^/?#]*?)\.?(?::(?:80|443)?)?(?![^/?#])")
@@ -146,6 +150,21 @@ def without_tracking(url: str) -> str:
         return url
     kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
     return f"{address}?{kept}" if kept else address
+
+
+def way_back(pair: str) -> str:
+    """The address in a part of a query such as `next=/books?page=2`, which says where to return to."""
+    found = _WAY_BACK.fullmatch(pair)
+    return unquote(found[1]) if found else ""
+
+
+def without_way_back(url: str, source: str) -> str:
+    """A link without the parameter that holds the address of the page that it stands on."""
+    address, _, query = url.partition("?")
+    own = unquote(source), unquote(source.removeprefix(origin_of(source)))
+    pairs = query_pairs(query)
+    kept = [pair for pair in pairs if unquote(way_back(pair)) not in own]
+    return url if len(kept) == len(pairs) else f"{address}?{'&'.join(kept)}".removesuffix("?")
 
 
 def widened(url_prefix: str) -> str:

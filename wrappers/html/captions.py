@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from wrappers.html.text import visible_text
 from wrappers.pages import Page
-from wrappers.text.words import has_letters
+from wrappers.text.words import has_letters, words_of
 
 COLONS = (":", "：")
 CAPTION_TAGS = frozenset("th td dt label caption b strong h1 h2 h3 h4 h5 h6".split())
@@ -78,18 +78,32 @@ def as_caption(text: str) -> str:
 
 def column_heading(text: str, position: int, in_list: bool) -> str:
     """The caption at the top of the table's column that holds a position, if it has one."""
+    headings, column = _columns_at(text, position, in_list)
+    return headings[column] if 0 <= column < len(headings) else ""
+
+
+def heading_words(text: str, position: int) -> frozenset[str]:
+    """The words at the top of all the columns of the table that holds a position."""
+    return frozenset(words_of(" ".join(_columns_at(text, position, True)[0])))
+
+
+def are_other_columns(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Whether two tables, by their `heading_words`, list different things."""
+    return bool(one and other) and 2 * len(one & other) <= len(one | other)
+
+
+def _columns_at(text: str, position: int, in_list: bool) -> tuple[list[str], int]:
+    """The headings of the table that holds a position, and the number of its column."""
     if not _CELL.search(text, max(0, position - 2 * _WINDOW), position):
-        return ""
+        return [], -1
     table = max(text.rfind("<table", 0, position), text.rfind("<TABLE", 0, position))
     if table < 0 or not (first := _ROW.search(text, table, position)):
-        return ""
-    if not (second := _ROW.search(text, first.end(), position)):
-        return ""
+        return [], -1
     row = max(text.rfind("<tr", table, position), text.rfind("<TR", table, position))
-    headings = _headings(text[first.start() : second.start()], in_list)
+    if not (second := _ROW.search(text, first.end(), position)) or text.find("</table", row, position) >= 0:
+        return [], -1
     column = len(_CELL.findall(text, row, position)) - 1
-    is_outside = text.find("</table", row, position) >= 0
-    return headings[column] if 0 <= column < len(headings) and not is_outside else ""
+    return _headings(text[first.start() : second.start()], in_list), column
 
 
 @lru_cache(maxsize=64)

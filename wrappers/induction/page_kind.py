@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import quantiles
 
 from wrappers.examples import Record
-from wrappers.html.captions import column_heading
+from wrappers.html.captions import are_other_columns, heading_words
 from wrappers.html.searching import holds
 from wrappers.html.syntax import Span
 from wrappers.induction.document import Document
@@ -92,7 +92,7 @@ def look_alikes(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page])
 
 
 def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]) -> set[Page]:
-    """The lists at another path that head a column otherwise than the labelled pages do.
+    """The lists at another path that have other columns than the labelled pages.
 
     Or, at a path of another form, they wholly lack a field which every record of the labelled pages has.
     """
@@ -103,13 +103,13 @@ def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]
     records = [set(record) for seen in own for record in seen.records]
     always = set.intersection(*records) if len(records) > _FEW_RECORDS else set()
     forms = {address_shape(page.url or "").form for page in labelled}
-    headings = list(map(_headings, own))
+    headings = [heading_words(seen.page.text, seen.span[0]) for seen in own]
 
     def is_other(seen: Observation) -> bool:
         if always.difference(*seen.records) and address_shape(seen.page.url or "").form not in forms:
             return True
-        found = _headings(seen).items()
-        return all(any(usual.get(name, heading) != heading for name, heading in found) for usual in headings)
+        found = heading_words(seen.page.text, seen.span[0])
+        return all(are_other_columns(usual, found) for usual in headings)
 
     return {seen.page for seen in elsewhere if seen.records and is_other(seen)}
 
@@ -117,12 +117,6 @@ def _other_lists(layout: Layout, labelled: Sequence[Page], pages: Sequence[Page]
 def _path_of(page: Page) -> str:
     """Without its numbers, as the list of another year is the same list."""
     return re.sub(r"\d+", "", paging_of(page.url or "").series.partition("?")[0])
-
-
-def _headings(seen: Observation) -> dict[str, str]:
-    places = ((name, place) for name in seen.first if (place := seen.place((name,))))
-    found = ((name, column_heading(seen.page.text, place.start, True)) for name, place in places)
-    return {name: heading for name, heading in found if heading}
 
 
 def _names(layout: Layout, labelled: Sequence[Observation]) -> dict[tuple[str, ...], tuple[str, ...]]:

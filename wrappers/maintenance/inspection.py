@@ -41,10 +41,6 @@ class Inspection:
     unparsed: Sequence[Unparsed] = ()
 
     @property
-    def is_recaptioned(self) -> bool:
-        return any(fault.kind is Kind.RECAPTIONED for fault in self.faults)
-
-    @property
     def values(self) -> list[Record]:
         """What is exported: the `records`, which are texts, in their fields' types."""
         return self.records if self.typed is None else self.typed

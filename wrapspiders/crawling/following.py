@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from wrappers.urls import address_shape, is_paging_key, paging_of
+from wrappers.urls import address_shape, is_paging_key, paging_of, without_way_back
 from wrapspiders.crawling.links import LinkFinder, is_download
 from wrapspiders.crawling.pagers import Pager, as_pager
 from wrapspiders.crawling.pruning import ITEM_PATIENCE, PATIENCE, VIEW_PATIENCE, Pruner
@@ -18,6 +18,7 @@ from wrapspiders.crawling.source import (
     Source,
 )
 from wrapspiders.crawling.trails import Trail
+from wrapspiders.recent import Recent
 
 if TYPE_CHECKING:
     from wrapspiders.crawling.lists import Lists
@@ -28,13 +29,13 @@ if TYPE_CHECKING:
 class Follower:
     def __init__(self, plan: Plan, scope: Scope, pruner: Pruner, lists: Lists) -> None:
         self._plan, self._scope, self._pruner, self._lists = plan, scope, pruner, lists
-        self._finder = LinkFinder()
+        self._finder, self._with_way_back = LinkFinder(), Recent(2**18)
 
     def links(self, source: Source, remember: bool) -> Iterator[Link]:
         """The links to follow. Unless it may `remember` them, they count as new on the next page too."""
         onward: list[Pager] = []
         is_fresh = source.has_new
-        for href, url, is_item in self._new_links(source, remember and not source.is_held):
+        for href, url, is_item in self._new_links(source, remember):
             may_be_pager = source.may_be_list and (not is_item or paging_of(url).is_named)
             element = source.elements.get(href) if may_be_pager else None
             if element is not None and (pager := as_pager(element, url, paging_of(source.url))):
@@ -50,15 +51,21 @@ class Follower:
         """Each as it is written, where it leads, and whether that is like an item's address."""
         # A page under a held item's address may repeat it, and must not come before it.
         is_waiting = source.is_held and self._plan.leads_to_item(source.url)
-        for href, url in self._finder.unseen(source.links, remember=remember):
+        for href, url in self._finder.unseen(source.links, remember=remember and not source.is_held):
             if (
                 url != source.url
                 and self._scope.follows(url)
                 and not (is_waiting and url.startswith(source.url))
             ):
                 is_item = self._plan.leads_to_item(url)
-                if is_item or not is_download(url):
+                if (is_item or not is_download(url)) and not self._was_linked(url, source, remember):
                     yield href, url, is_item
+
+    def _was_linked(self, url: str, source: Source, remember: bool) -> bool:
+        """Whether another page has had this link, but for the way back to that page."""
+        if "?" not in url or (plain := without_way_back(url, source.url)) == url:
+            return False
+        return not (self._with_way_back.add if remember else self._with_way_back.lacks)(plain)
 
     def _link(self, source: Source, url: str, place: int, is_item: bool) -> Link:
         shape = address_shape(url)

@@ -21,6 +21,7 @@ from wrappers.urls import (
     paging_of,
     query_pairs,
     site_of,
+    way_back,
     without_index,
     without_tracking,
 )
@@ -112,11 +113,12 @@ class Repeats:
         """Whether the one record of a page is new. `span` is where its values stand."""
         address = canonical or without_tracking(page.url or "")
         path, _, query = address.removeprefix(origin_of(address)).partition("?")
+        keys = (pair.partition("=")[0] for pair in query_pairs(query) if not way_back(pair))
         thing = _Thing(
             _number(page.url or ""),
             path=site_of(address) + without_index(path),
             query=frozenset(query_pairs(query)),
-            names=frozenset(key for key in address_shape(address).keys if self._names_item([key])),
+            names=frozenset(key for key in keys if self._names_item([key])),
             words=frozenset([_number(_text(page, span[0], min(span[1], span[0] + _READ)))]),
         )
         return self._is_new(_key(name, record), thing, _Thing.is_same_page)

@@ -40,6 +40,8 @@ class WatchedPage:
     """Nothing but its markup says that it is one of the wrapper's pages."""
     is_overview: bool = False
     """It is a stranger, and its record is pieced together from a list."""
+    headings: frozenset[str] = frozenset()
+    """It is a stranger, and these words head the columns of its list."""
     is_excused: bool = False
     """The user has accepted a run in which it did not fit."""
     state: State = State.NEW

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from wrappers.markup import are_other_columns, heading_words
 from wrappers.upkeep import Menu, is_overview, profile_of
 from wrapspiders.recent import Recent
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from wrappers.upkeep import Inspection
     from wrapspiders.watching.pages import WatchedPage
 
+_COMPARED = 10  # pages
 _NAMING = 0.9  # the variety of a field that tells records apart
 
 
@@ -55,22 +57,26 @@ class OtherLists:
         naming = [field for field in fields if field.values.variety > _NAMING and not field.sort]
         self._name = naming[0].name if naming else None
         self._delivered = Recent(2**20)
-        self._as_headed = 0  # own pages with the usual headings, less those with others
+        self._headings: list[frozenset[str]] = []  # of the first pages that are no strangers
+        self._strangers = 0
 
     def meet(self, page: WatchedPage, content: Page) -> None:
-        if not page.is_stranger:
-            self._as_headed += -1 if page.inspection.is_recaptioned else 1
+        if page.is_stranger:
+            page.headings = heading_words(content.text, page.inspection.span[0])
+            self._strangers += 1
+        elif len(self._headings) < _COMPARED:
+            self._headings.append(heading_words(content.text, page.inspection.span[0]))
 
     def deliver(self, page: WatchedPage) -> None:
         for name in self._names(page.inspection):
             self._delivered.add(name)
 
     def must_wait(self, page: WatchedPage) -> bool:
-        return False
+        return bool(page.headings) and not self._headings and self._strangers <= _COMPARED
 
     def excludes(self, page: WatchedPage) -> bool:
         found = page.inspection
-        if page.is_stranger and found.is_recaptioned and self._as_headed > 0:
+        if self._headings and all(are_other_columns(usual, page.headings) for usual in self._headings):
             return True
         names = self._names(found) if found.suspect and not page.gave_before else []
         return bool(names) and not any(map(self._delivered.lacks, names))

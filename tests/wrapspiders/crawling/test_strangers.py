@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import quote
 
 import wrappers
 from tests.support import store_front as shop
@@ -112,6 +113,22 @@ def test_other_lists_are_neither_items_nor_alarms(tmp_path):
         expected = titles(range(20 if name in ("more books", "all reworded") else 16))
         assert (name, crawl.values("title")) == (name, expected), crawl.report
         assert name == "all reworded" or crawl.outcome == "healthy", (name, crawl.report)
+
+
+def test_links_that_differ_only_in_the_way_back_are_one_page_and_one_item(tmp_path):
+    def details(n, back):
+        return f"/details?id={n}&url={quote(back, safe='')}"
+
+    lists = {"/": range(SIZE), "/?sort=up": range(SIZE), "/new": range(5)}
+    pages = {path: framed(links([*(details(n, path) for n in lists[path]), *lists])) for path in lists}
+    pages |= {details(n, back): product(n) for n in range(SIZE) for back in (*lists, "/elsewhere")}
+    pages["/new"] = pages["/new"].replace("</main>", f"{links([details(0, '/elsewhere')])}</main>")
+    known = [page(product(n), details(n, "/")) for n in range(6)]
+    wrapper = wrappers.learn([wrappers.Example(known[n], values([n])[0]) for n in range(3)], known[3:])
+    [crawl] = crawl_all(tmp_path, {"admin": Crawl(wrapper, pages)}).values()
+
+    assert (crawl.outcome, crawl.values("title")) == ("healthy", titles()), crawl.report
+    assert sum(path.startswith("/details") for path in crawl.paths) == SIZE + 1
 
 
 def test_a_list_under_other_headings_teaches_the_learner_nothing():
