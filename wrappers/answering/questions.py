@@ -57,7 +57,7 @@ def read_question(text: str) -> Question:
         opener, rest = "what", words
     kind, focus, spent = _expected(opener, rest)
     terms = _terms([word for word in words if not word.is_function and word not in spent], opener)
-    if kind == "count" and "most" in lowered:
+    if kind == "count" and {"most", "can", "may"} & set(lowered):  # it asks for a limit
         terms += cut("maximum")[0]
     verb = _main_verb(rest, terms, focus)
     rewrites = frozenset(_rewrites(kind, rest, verb, focus, lowered[:asking]))

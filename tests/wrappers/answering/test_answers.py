@@ -110,7 +110,7 @@ MANUAL = """<title>Quay settings</title><dl>
 <dt>max_clients (integer)<dd><p>Limits the clients. The default is typically 50, but see Section 4.2.
 <dt>spare_max_clients (integer)<dd><p>The default is 0. It must be less than max_clients.
 <dt>idle_limit (integer)<dd><p>The default value is -1, which turns it off.
-<dt>mode (enum)<dd><p>The default is eager.</dl>
+<dt>mode (enum)<dd><p>The default is eager.</dl><p>A new sheet has 3 columns.
 <p>Table 7.1. Limits<table><tr><th>Item<th>Upper limit<th>Comment
 <tr><td><p>rows per sheet<td><p>90,000<td>
 <tr><td>columns per sheet<td>700<td>if they fit in 4096 bytes</table>"""
@@ -126,6 +126,7 @@ MANUAL = """<title>Quay settings</title><dl>
         ("What is the default mode?", "eager"),
         ("What is the maximum number of columns in a sheet?", "700"),
         ("How many rows can a sheet have at most?", "90,000"),
+        ("How many columns can a sheet have?", "700"),
     ],
 )
 def test_headings_and_rows_are_context_and_a_number_is_given_where_one_is_asked_for(question, expected):
