@@ -17,7 +17,8 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
-from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
+from scrapy.utils.asyncio import is_asyncio_available
+from scrapy.utils.reactor import is_reactor_installed
 
 from wrappers.errors import LimitError, WrapperError
 from wrappers.pages import Page, as_page
@@ -292,5 +293,5 @@ def _check_reactor(settings: BaseSettings) -> None:
     """The crawl is led by an asyncio task, which another reactor would never run."""
     has_reactor = settings.getbool("TWISTED_REACTOR_ENABLED")
     is_named = settings["TWISTED_REACTOR"] == _ASYNCIO_REACTOR or not has_reactor
-    if not (is_asyncio_reactor_installed() if is_reactor_installed() else is_named):
+    if not (is_asyncio_available() if is_reactor_installed() else is_named):
         raise WrapperError(f"snowball needs Scrapy's default reactor, {_ASYNCIO_REACTOR}")

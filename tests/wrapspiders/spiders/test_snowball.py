@@ -171,7 +171,7 @@ def test_runs_appear_in_status_and_say_why_nothing_was_new(site, scrapy, tmp_pat
     store = {"WRAP_STORE": str(tmp_path / "store.db"), "BOT_NAME": "shelf"}
     for path in "/all", "/seeds":
         run = scrapy.crawl("snowball", settings=store, seeds="seeds.csv", start_urls=site.url(path))
-    assert "Nothing new was found" in run.err
+    assert "Nothing new was found" in run.err and "DeprecationWarning" not in run.err
     status = ["status", *(f"-s{name}={value}" for name, value in store.items())]
     [shown] = json.loads(scrapy.wrap(*status, "--json").out)["wrappers"]
     assert shown["name"] == "snowball-title-author"
