@@ -97,6 +97,10 @@ def contains(tree: Tree, element: int, position: int) -> bool:
     return element < 0 or tree.ends[element] <= position < tree.content_end(element)
 
 
+def is_shown_in(tree: Tree, holder: int) -> bool:
+    return holder < 0 or tree.names[holder] not in _UNSHOWN
+
+
 @dataclass
 class Neighbourhood:
     """One record: `span` is its stretch of the page, and `places` has each field's first value."""
@@ -144,8 +148,7 @@ class Neighbourhood:
                     return
             elif _NOT_BLANK.search(tree.text, start := max(start, low), end := min(end, high)):
                 holder = tree.holder(tag)
-                is_shown = holder < 0 or tree.names[holder] not in _UNSHOWN
-                if is_shown and (words := visible_text(tree.text[start:end])):
+                if is_shown_in(tree, holder) and (words := visible_text(tree.text[start:end])):
                     yield Text(words, start, end, tag, holder)
 
     def is_value(self, text: Text) -> bool:

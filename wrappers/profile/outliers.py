@@ -5,8 +5,9 @@ other, by the same readings of a value and its surroundings.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
@@ -19,12 +20,13 @@ from wrappers.html.tree import Tree, living_tree
 from wrappers.pages import Page
 from wrappers.profile.neighbourhood import quote
 from wrappers.profile.observing import differences
-from wrappers.profile.patterns import Patterns, likeness_to
+from wrappers.profile.patterns import Patterns, form_of, likeness_to
 from wrappers.profile.twins import Places
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.wrapper import Wrapper
-from wrappers.text.shapes import sort_of
+from wrappers.text.shapes import PLACEHOLDERS, digit_share, sort_of
+from wrappers.text.words import has_letters
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -40,10 +42,20 @@ _TRAITS = {
     "stands in other markup than usual": 0.6,
     "has more or fewer amounts beside it than usual": 1.2,
     "differs from the others in being crossed out": 1.2,
+    "has more or less text beside it than usual": 0.9,
     "holds other markup than usual": 0.7,
     "ends otherwise than usual": 0.8,
     "begins otherwise than usual": 0.8,
     "is followed by other markup than usual": 0.3,
+}
+_NOTE = re.compile(r"[)\]*†‡]$")
+_FORMS: dict[str, Callable[[str], Hashable]] = {
+    "differs from the others in ending in a note or a mark": lambda value: bool(_NOTE.search(value)),
+    "differs from the others in its letters and digits": lambda value: (
+        has_letters(value),
+        digit_share(value) > 0.3,
+    ),
+    "differs from the others in standing for no value": lambda value: value.lower() in PLACEHOLDERS,
 }
 
 
@@ -81,6 +93,7 @@ class _Sighting(NamedTuple):
     reading: Reading
     places: Places
     value: Located | None
+    edges: Sequence[int]  # where the page's shown values begin and end, in order
 
     @property
     def text(self) -> str:
@@ -89,6 +102,14 @@ class _Sighting(NamedTuple):
     @property
     def is_approved(self) -> bool:
         return self.path in self.reading.approved
+
+    def leftovers(self, value: Located) -> Hashable:
+        """On which sides its line has words that no field takes."""
+        if not self.places.is_shown(value):
+            return None
+        edges = self.edges
+        free = edges[bisect_left(edges, value.start) - 1], edges[bisect_right(edges, value.end)]
+        return self.places.leftovers(value, free)
 
 
 def all_paths(wrapper: Wrapper, records: list[Record]) -> set[Path]:
@@ -111,12 +132,17 @@ def find_doubts(wrapper: Wrapper, readings: Sequence[Reading]) -> Iterator[tuple
         layout = max(wrapper.layouts, key=lambda one: len(records[0].keys() & dict(one.record.fields)))
         places = Places(living_tree(page.text) or Tree(page.text, page.plain))
         fields = {name: node for one in (*wrapper.layouts, layout) for name, node in one.record.fields}
-        for path, value in _values(Listing(Group(tuple(fields.items()))), records, ()):
-            columns[_names(path)].append(_Sighting(number, path, reading, places, value))
+        values = list(_values(Listing(Group(tuple(fields.items()))), records, ()))
+        shown = [(path, value) for path, value in values if value and places.is_shown(value)]
+        edges = sorted([-1, len(page.text) + 1, *(at for _, one in shown for at in (one.start, one.end))])
+        for path, value in values:
+            columns[_names(path)].append(_Sighting(number, path, reading, places, value, edges))
+        if len(records) > 1:
+            yield from ((number, doubt) for doubt in _passed_over(places, shown))
     starts = {(seen.number, seen.value.start) for column in columns.values() for seen in column if seen.value}
     for column in columns.values():
         present = [(seen, seen.value) for seen in column if seen.value]
-        views = (_odd_values, _odd_places, _echoes)
+        views = (_odd_values, _new_forms, _odd_places, _echoes)
         for judged in (_gaps(column), _wrong_ends(present, starts), *(view(present) for view in views)):
             for seen, reason, weight, kind in judged:
                 yield seen.number, Doubt(seen.path, reason, weight, (_names(seen.path), kind))
@@ -189,6 +215,21 @@ def _shared_twins(fields: Sequence[Sequence[_Sighting]]) -> Iterator[tuple[Hasha
             yield kind, text
 
 
+def _passed_over(places: Places, shown: Sequence[tuple[Path, Located]]) -> Iterator[Doubt]:
+    """The records that a page may have in other markup: a field's form stands there, outside all records."""
+    records: dict[Hashable, list[int]] = defaultdict(list)
+    fields = defaultdict(list)
+    for path, value in shown:
+        records[path[0]] += value.start, value.end
+        fields[_names(path)].append(value)
+    spans = sorted((min(edges), max(edges)) for edges in records.values())
+    for values in fields.values():
+        if form := _is_short(values) and form_of(values):
+            for kind, text in places.lookalikes(form, spans):
+                if text not in values:
+                    yield Doubt((), f"the page may have more records, such as {quote(text)}", 1.0, kind)
+
+
 def _list_of(path: Path) -> Path:
     """The innermost list that a value is in."""
     return path[: max(at for at, step in enumerate(path) if isinstance(step, int))]
@@ -208,14 +249,14 @@ def _gaps(column: Sequence[_Sighting]) -> _Findings:
             yield seen, "is missing", 0.8 if is_new else 0.2, "missing"
 
 
-def _is_short(present: _Present) -> bool:
+def _is_short(values: Sequence[str]) -> bool:
     """Whether the values are names or numbers. Prose varies by its nature, in its look and its markup."""
-    return sum(len(value) for _, value in present) < _SHORT * len(present)
+    return sum(map(len, values)) < _SHORT * len(values)
 
 
 def _odd_values(present: _Present) -> _Findings:
     """Each half of the values is judged by the other, so that none vouches for itself."""
-    step, gravest = len(present) // 60 + 1, 0.8 if _is_short(present) else 0.5
+    step, gravest = len(present) // 60 + 1, 0.8 if _is_short([value for _, value in present]) else 0.5
     taught = [value for seen, value in present if seen.is_approved][:40]
     halves = [[*taught, *(value for _, value in present[::step][half::2])] for half in (1, 0)]
     judges = [(Patterns.of(half).is_odd, likeness_to(half)) for half in halves]
@@ -227,9 +268,19 @@ def _odd_values(present: _Present) -> _Findings:
             yield seen, "looks unlike the other values", gravest if is_grave else 0.2 * (1 - likeness), kind
 
 
+def _new_forms(present: _Present) -> _Findings:
+    """The values with what no approved one has. Unlike in `_odd_values`, two cannot vouch for each other."""
+    values = [value for _, value in present]
+    for reason, trait in _FORMS.items() if _is_short(values) else ():
+        forms = [(seen, trait(value)) for seen, value in present]
+        usual, _ = Counter(form for _, form in forms).most_common(1)[0]
+        known = {form for seen, form in forms if seen.is_approved} or {usual}
+        yield from ((seen, reason, 0.7, (reason, form)) for seen, form in forms if form not in known)
+
+
 def _odd_places(present: _Present) -> _Findings:
     """A neighbourhood is odd if no approved value has it; before there is one, if few values have it."""
-    is_short = _is_short(present)
+    is_short = _is_short([value for _, value in present])
     traits = [_surroundings(seen, value, is_short) for seen, value in present]
     for (reason, weight), column in zip(_TRAITS.items(), zip(*traits, strict=True), strict=False):
         counts = Counter(trait for trait in column if trait is not None)
@@ -269,6 +320,7 @@ def _surroundings(seen: _Sighting, value: Located, is_short: bool) -> tuple[Hash
         skeleton(text, max(0, value.start - _AROUND), value.start)[-1:] if is_first else None,
         tuple(sort_of(one) == "money" for one in seen.places.neighbours(value)) if is_amount else None,
         is_struck(text, value.start),
+        seen.leftovers(value),
         skeleton(text, value.start, value.end) if is_short else (),
         _edge(text[value.end : value.end + _AROUND]),
         _edge(text[max(0, value.start - _AROUND) : value.start][::-1]) if is_first else None,

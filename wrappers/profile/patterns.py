@@ -19,7 +19,7 @@ from msgspec import Meta, Struct
 from rapidfuzz.distance import Indel
 
 from wrappers.text.shapes import digit_share, shape_of, traits_of
-from wrappers.text.words import words_of
+from wrappers.text.words import LETTER, words_of
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
@@ -28,6 +28,7 @@ Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
 MEMORY = 300  # observations; with more, a profile would stop following its site
 _MOST_VALUES, _MOST_TRAITS, _MOST_WORDS = 200, 6, 40
 _NEAR = 0.18  # the distance between shapes such as a telephone number with and without an extension
+_RUNS = re.compile(rf"{LETTER}+|\d+|.")
 _ORIGIN = re.compile(r"^https?://[^/\s]+(?=/.)")
 
 
@@ -143,6 +144,21 @@ def likeness_to(examples: Iterable[str]) -> Callable[[str], float]:
         return max(0.02, exp(-trust * (strictness * unlike + beyond * beyond / 2)))
 
     return likeness
+
+
+def form_of(values: Iterable[str]) -> re.Pattern[str] | None:
+    """An expression for the dates, amounts or codes that most values are. A bare number is no form."""
+    cut = [_RUNS.findall(value) for value in values]
+    keys = [
+        tuple(r"\d" if run.isdigit() else LETTER if run.isalpha() else re.escape(run) for run in own)
+        for own in cut
+    ]
+    [(usual, count)] = Counter(keys).most_common(1) or [((), 0)]
+    if 2 * count <= len(cut) or len(usual) < 2 or r"\d" not in usual:
+        return None
+    columns = zip(*(map(len, own) for own, key in zip(cut, keys, strict=True) if key == usual), strict=True)
+    runs = (f"{key}{{{min(own)},{max(own)}}}" for key, own in zip(usual, columns, strict=True))
+    return re.compile(rf"(?<!\w){''.join(runs)}(?!\w)")
 
 
 def _cased_shape(value: str) -> str:

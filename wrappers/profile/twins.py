@@ -1,17 +1,20 @@
 """Where a value stands in its page's tree, and the twins that stand in the same place and were not taken."""
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from wrappers.html.surroundings import text_start
+from wrappers.html.syntax import BLOCK_TAGS, Span
 from wrappers.html.text import visible_text
 from wrappers.html.tree import Tree
-from wrappers.profile.neighbourhood import Neighbourhood, sort_of_element
+from wrappers.profile.neighbourhood import Neighbourhood, Text, is_shown_in, sort_of_element
 from wrappers.rules.located import Located
 
 _LOOSE = frozenset({"font", "b", "i", "p", "center", "tbody"})  # old pages leave these open, or out
+_DIGIT = re.compile(r"\d")
 _DEEPEST = 8
 _TELLING = 0.7  # the share of a place's elements that must be values, for the others to be missed ones
 
@@ -29,6 +32,36 @@ class Places:
         around = Neighbourhood(self._tree, (0, len(self._tree.text)), {})
         sides = around.texts(value.start, backwards=True), around.texts(value.end)
         return [next((text.words for text in side), "") for side in sides]
+
+    def is_shown(self, value: Located) -> bool:
+        """Whether a value is text, and not in an attribute or a script."""
+        start = text_start(self._tree.text, value, value.start)
+        low, high = self._tree.text_before(self._tree.tag_before(start) + 1)
+        return low <= start < high
+
+    def leftovers(self, value: Located, free: Span) -> tuple[bool, ...]:
+        """Whether its paragraph or cell has words before a value, and after it, within a stretch."""
+        around, block = Neighbourhood(self._tree, free, {}), self._block(self._holder(value))
+        sides = around.texts(value.start, backwards=True), around.texts(value.end)
+        nearest = (next((one for one in side if any(map(str.isalnum, one.words))), None) for side in sides)
+        return tuple(text is not None and self._block(text.holder) == block for text in nearest)
+
+    def lookalikes(self, form: re.Pattern[str], records: Sequence[Span]) -> Iterator[tuple[Hashable, str]]:
+        """The texts of a field's form that belong to no record of a list, in whatever markup."""
+        tree, groups = self._tree, defaultdict(list)
+        starts = [start for start, _ in records]
+        for text in self._with_digits:
+            at = bisect_right(starts, text.end) - 1
+            if (at < 0 or records[at][1] < text.start) and (found := form.search(text.words)):
+                around = ((tree.starts[one], tree.content_end(one)) for one in tree.ancestors(text.start))
+                held = (bisect_left(starts, high) - bisect_left(starts, low) for low, high in around)
+                if next(filter(None, held), 0) != 1:
+                    side = "before" if at < 0 else "after" if at == len(starts) - 1 else "among"
+                    groups[side, self._place(text.holder)].append(found[0])
+        for (side, place), texts in groups.items():
+            # One outside the list is the page's own date, say; many within it are a part of each record.
+            if len(texts) < _TELLING * len(records) if side == "among" else len(texts) > 1:
+                yield (side, place), texts[0]
 
     def twins(self, values: Sequence[Located]) -> Iterator[tuple[Hashable, str]]:
         """The text of each element that holds none of a field's values, in a place where others do.
@@ -56,6 +89,21 @@ class Places:
         for element in self._tree.elements():
             elements[self._tree.names[element]].append(element)
         return elements
+
+    @cached_property
+    def _with_digits(self) -> list[Text]:
+        tree = self._tree
+        spans = ((tag, *tree.text_before(tag)) for tag in range(len(tree.starts)))
+        return [
+            Text(visible_text(tree.text[start:end]), start, end, tag, tree.holder(tag))
+            for tag, start, end in spans
+            if _DIGIT.search(tree.text, start, end) and is_shown_in(tree, tree.holder(tag))
+        ]
+
+    def _block(self, element: int) -> int:
+        while element >= 0 and self._tree.names[element] not in BLOCK_TAGS:
+            element = self._tree.parent(element)
+        return element
 
     def _holder(self, value: Located) -> int:
         """The innermost element around all of a value, or the one whose attribute it is."""

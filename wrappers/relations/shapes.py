@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from wrappers.relations.tuples import identity
-from wrappers.text.shapes import features_of
+from wrappers.text.shapes import PLACEHOLDERS, features_of
 
 # How much doubt a trait casts on a value when no known value has it. Any other symbol is _RARE_SYMBOL.
 _DOUBTS = {
@@ -36,7 +36,6 @@ _OTHER_LENGTH = 0.6
 _EXTRA_WORD = 0.92
 _NOTE = re.compile(r"(?<=.)(?: ?(?:\([^()]*\)?|\[[^\[\]]*\]?|[*†‡]))+$")
 _QUOTED = re.compile(r"[\"“‘'«](.+)[\"”’'»]")
-_PLACEHOLDERS = frozenset({"none", "n/a", "unknown", "null", "tbd", "tba"})
 
 
 class Shape:
@@ -46,7 +45,7 @@ class Shape:
         seeds = list(seeds)
         self._given = set(map(identity, seeds))
         self._valid = None if valid is None else {*map(identity, valid), *self._given}
-        self._never = _PLACEHOLDERS | {identity(name)}
+        self._never = PLACEHOLDERS | {identity(name)}
         self._traits = {trait for seed in seeds for trait in features_of(seed)}
         self._most_words = max(len(seed.split()) for seed in seeds)
         self._longest = max(map(len, seeds))

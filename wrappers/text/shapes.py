@@ -6,6 +6,8 @@ from functools import lru_cache
 from wrappers.text.formats import CURRENCY_SIGN, dates_in
 from wrappers.text.words import LETTER, has_digits, has_letters
 
+PLACEHOLDERS = frozenset({"none", "n/a", "unknown", "null", "tbd", "tba"})
+
 _NUMBER = re.compile(r"(?:^[-+−])?\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d](?:[^\W\d]|[\s'’]+(?=[^\W\d]))*")
 _CURRENCY = re.compile(CURRENCY_SIGN)

@@ -95,3 +95,40 @@ def test_every_page_comes_back_as_it_was_given(wrapper):
     pages = [ORDINARY[0], ORDINARY[1].text, ORDINARY[0], ""]
     assert sorted(map(id, suggest(wrapper, iter(pages)))) == sorted(map(id, pages))
     assert suggest(wrapper, []) == []
+
+
+DOCKETS = wrappers.loads(
+    '{"format": 1, "layouts": [{"each": {"start": "Enter(<li>)"},'
+    ' "fields": {"docket": {"start": "Enter(<a>)"}, "name": {"start": "Enter(<h3>)"}}}]}'
+)
+CASE = "<li><div><a>A{0}</a></div><h3>State v. {1}</h3><p>Follows <u>B{0}</u></p></li>"
+CASES = [CASE.format(1000 + 37 * n, bookshop.WORDS[n % 7]) for n in range(12)]
+
+
+def doubts_on(cases, after=""):
+    """With the first two records approved."""
+    text = f"<ul>{''.join(cases)}</ul>{after}"
+    approved = {path for path in all_paths(DOCKETS, DOCKETS.locate(text)) if path[:1] in [(0,), (1,)]}
+    return review_paths(DOCKETS, [text], [approved])[0].doubts
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        (("</a>", "</a>, A1900"), "docket"),
+        (("<a>", "A1900 and <a>"), "docket"),
+        (("</h3>", "*</h3>"), "name"),
+        (("<a>A", "<a>Withdrawn A"), "docket"),
+    ],
+    ids=["text after it", "text before it", "a mark", "another sort"],
+)
+def test_values_unlike_the_approved_ones_do_not_vouch_for_each_other(change, field):
+    cases = [case.replace(*change) if 4 <= n < 8 else case for n, case in enumerate(CASES)]
+    assert {doubt.path for doubt in doubts_on(cases)} == {(n, field) for n in range(4, 8)}
+
+
+def test_records_in_other_markup_raise_a_doubt_but_a_lone_code_does_not():
+    assert not doubts_on(CASES, "<footer>Form A1999</footer>")
+    [doubt] = doubts_on(CASES, "<table><tr><td>A1998<td>State v. Oak<tr><td>A1999<td>State v. Elm</table>")
+    assert str(doubt) == "the page may have more records, such as 'A1998'"
+    assert doubts_on([*CASES[:6], "<p>A1998: State v. Oak</p>", *CASES[6:]])
