@@ -9,6 +9,7 @@ from wrappers.induction.learn import induce, induce_typed
 from wrappers.induction.suggestion import Doubt, Path, review
 from wrappers.maintenance.revising import graft, revise, trusting
 from wrappers.matching.adapting import Seeker
+from wrappers.profile.outliers import another_record
 from wrappers.rules.catalog import Group, Listing, Node
 from wrappers.rules.located import Located
 from wrappers.rules.typed import field_nodes
@@ -28,6 +29,7 @@ __all__ = [
     "Seeker",
     "Shape",
     "Spellings",
+    "another_record",
     "field_nodes",
     "graft",
     "in_page_order",

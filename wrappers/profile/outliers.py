@@ -230,6 +230,23 @@ def _passed_over(places: Places, shown: Sequence[tuple[Path, Located]]) -> Itera
                     yield Doubt((), f"the page may have more records, such as {quote(text)}", 1.0, kind)
 
 
+def another_record(page: Page, record: Record) -> str:
+    """If a page's one record seems to be one of a list, a value of another: all its fields have twins."""
+    places = Places(living_tree(page.text) or Tree(page.text, page.plain))
+    values = [value for value in record.values() if isinstance(value, Located) and places.is_shown(value)]
+    twins = {
+        value: [text for _, text in places.twins([value]) if text and text not in values] for value in values
+    }
+    is_table_of_facts = len(values) > 1 and len(set(map(places.place, values))) == 1
+    if is_table_of_facts or not all(twins.values()):
+        return ""
+    for value, own in twins.items():
+        likeness = likeness_to([value])
+        if len(alike := [text for text in own if likeness(text) > _USUAL]) > 1:
+            return alike[0]
+    return ""
+
+
 def _list_of(path: Path) -> Path:
     """The innermost list that a value is in."""
     return path[: max(at for at, step in enumerate(path) if isinstance(step, int))]

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from wrappers.editing import TYPE_NAMES
+from wrappers.labelling import another_record
 from wrapspiders.labeller.cells import (
     Cell,
     Items,
@@ -30,6 +31,7 @@ _RECORDS_OF_OTHER_PAGES = 2
 _DOUBTFUL_RECORDS = 3
 _PAGES_IN_TABLE = 60
 _VALUE_CHARACTERS = 2_000
+_HINT_CHARACTERS = 60
 _ATTRIBUTE = re.compile(r"""<[^<>]*\s([\w:-]+)\s*=\s*["']?\s*$""")
 
 
@@ -71,6 +73,7 @@ def describe(session: Session, page: str) -> dict[str, Any]:
         ],
         "next": None if next_page is None else numbers[next_page],
         "isList": work.is_list,
+        "anotherRecord": _another_record(lesson, page),
         "isPreview": session.is_preview,
         "fields": _fields(lesson, session.is_preview),
         "sought": [{"name": name, "why": why} for name, why in session.work.sought.items()],
@@ -82,6 +85,12 @@ def describe(session: Session, page: str) -> dict[str, Any]:
         "canRedo": bool(session.future),
         "isSaved": session.saved is work,
     }
+
+
+def _another_record(lesson: Lesson, page: str) -> str:
+    """One record a page is the default, so it is no word of the user's that the page is not a list."""
+    records = [] if lesson.work.is_list else lesson.found.get(page, [])
+    return another_record(lesson.pages[page], records[0])[:_HINT_CHARACTERS] if records else ""
 
 
 def _fields(lesson: Lesson, is_preview: bool) -> list[dict[str, Any]]:

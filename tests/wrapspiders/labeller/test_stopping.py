@@ -65,3 +65,15 @@ def test_stop_is_said_only_when_all_is_right(tmp_path, site):
             break
         labels[doubted[0]] = truth[doubted[0]] if is_list else truth[doubted[0]][0]
     assert (doubted, list(map(user.extract, range(9)))) == ([], list(truth))
+
+
+def test_one_record_of_a_list_is_pointed_out_but_not_a_fact_among_others(tmp_path):
+    def hint(body, label):
+        user = User(tmp_path, [bookshop.frame(body(n)) for n in range(3)], {0: label})
+        return user.do("state")["anotherRecord"]
+
+    def rows(n):
+        return "<table>" + "".join(f"<tr><td>A{n}{k}0<td>{NAMES[n + k]}" for k in range(4)) + "</table>"
+
+    assert hint(rows, {"code": "A000", "name": "Alder"}) == "A010"
+    assert not hint(lambda n: f"<h1>Shelf {n}</h1>{rows(n)}", {"title": "Shelf 0", "code": "A000"})

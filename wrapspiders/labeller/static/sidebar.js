@@ -182,6 +182,12 @@ function advice() {
       `${shortName(next)}\n${sentence(pages[next].doubt)}`,
       keyed(".primary", showNextPage, "Open that page", "N"),
     ];
+  if (store.state.anotherRecord)
+    return [
+      "",
+      "Is this page a list?",
+      `Each page gives one record, but this one has more like it, such as “${store.state.anotherRecord}”. Label a second if you want them all.`,
+    ];
   if (pages.length === 1 || activity)
     return [
       "",
