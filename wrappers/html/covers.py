@@ -114,23 +114,25 @@ def any_is_covered(text: str, tags: list[int]) -> bool:
 
 def _may_be_covered(text: str, start: int, places: Sequence[int]) -> bool:
     """False if no cover that opens from `start` on is open at one of the places, which are in order."""
-    last = places[-1]
+    first, last = places[0], places[-1]
     data = folded(text, last).data
     for opening, closing in _PAIRS:
-        at = last
-        while (hit := rfind(data, opening, start, at)) >= 0:
+        hit = rfind(data, opening, start, last)
+        while hit >= first:
             before = bisect(places, hit)
             if find(data, closing, hit + 2, places[before]) < 0:
                 return True
-            if not before:
-                break
-            at = places[before - 1]
+            hit = rfind(data, opening, start, places[before - 1])
+        if hit >= 0 and find(data, closing, hit + 2, first) < 0:
+            return True
     at = last
     while (hit := rfind(data, b"<!--", start, at)) >= 0:
         before = bisect(places, hit)
         if text.find("-->", hit + 2, places[before]) < 0:
             return True
-        at = places[before - 1] if before else start
+        if not before:
+            break
+        at = places[before - 1]
     hit = last
     while (hit := rfind(data, b"<te", start, hit)) >= 0:  # folded, all the other covering tags begin so
         # Four letters tell these names apart. One that closes after the next has opened holds that.

@@ -46,6 +46,9 @@ def _declared_base(page: Page) -> str:
 
 def absolute_links(links: list[str], base: Page | str) -> list[str]:
     """The links as absolute addresses. The common forms are only appended to the base."""
+    if len(links) > 1 and not all(links):
+        found = iter(absolute_links(list(filter(None, links)), base))
+        return [link and next(found) for link in links]
     joined = "\0".join(["", *links]).encode("latin-1", "replace")
     is_tidy = _is_tidy(joined)
     if is_tidy and count(joined, b"\0http://") + count(joined, b"\0https://") == len(links):

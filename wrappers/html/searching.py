@@ -40,7 +40,7 @@ class Folded:
             self.data = data + translate(more, _FOLDING)
             return
         # A wide text costs ten times more, so it is copied in small steps, and each only once.
-        starts = range(copied, min(len(text), max(length + _AHEAD, copied * 9 // 8)), _PIECE)
+        starts = range(copied, min(len(text), max(length, copied + max(_AHEAD, copied // 8))), _PIECE)
         more = b"".join([text[at : at + _PIECE].encode("latin-1", "replace") for at in starts])
         self.data = grown = data if isinstance(data, bytearray) else bytearray(data)
         grown[copied : copied + len(more)] = translate(more, _FOLDING)

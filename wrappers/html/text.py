@@ -170,7 +170,9 @@ def link_text(raw: str) -> str:
     """An attribute's value as an address, in which tabs and line breaks count for nothing."""
     if "&" in raw:
         raw = _decoded(raw, _ATTRIBUTE_ENTITY, _in_attribute)
-    return plain_text(raw.replace("\n", "").replace("\r", "").replace("\t", ""))
+    for unseen in filter(raw.__contains__, "\n\r\t"):
+        raw = raw.replace(unseen, "")
+    return plain_text(raw)
 
 
 def string_text(raw: str) -> str:

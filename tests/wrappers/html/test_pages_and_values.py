@@ -95,6 +95,7 @@ def test_a_column_of_links_is_resolved_as_each_link_is(lead, paths):
     links = [lead + path for path in paths]
     base = "https://x.test/shop/list.html?page=2"
     assert absolute_links(links, base) == [absolute_links(["..", link], base)[1] for link in links]
+    assert absolute_links(["", *links, ""], base) == ["", *absolute_links(links, base), ""]
 
 
 @pytest.mark.parametrize(
