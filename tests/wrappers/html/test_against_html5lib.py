@@ -112,6 +112,12 @@ def test_a_closing_tag_of_a_list_that_is_not_there():
     assert closer("li").end(page, 9, len(page)) == Tree(page).content_end(1)
 
 
+@pytest.mark.xfail(reason="the scanner trusts a block with a table in it not to stand between cells")
+def test_a_table_that_ends_the_table_around_its_block():
+    page = "<table><ul>a<table></table>b</ul>"
+    assert closer("ul").end(page, 11, len(page)) == Tree(page).content_end(1)
+
+
 @pytest.mark.parametrize(
     ("page", "name", "content"),
     [

@@ -2,7 +2,7 @@
 
 Only the tags that could end the element are counted. That settles well-nested markup, and the closing tags
 that HTML lets a page leave out. A tag whose effect depends on what is open outside is left to the tree. But a
-cell is trusted to stand in a table, an item in a list, and no link in another link.
+cell is trusted to stand in a table, an item in a list, no link in another link, and no table between cells.
 """
 
 import re
