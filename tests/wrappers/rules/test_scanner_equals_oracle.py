@@ -223,7 +223,15 @@ def test_long_items_are_what_the_interpreter_finds(seed):
         assert_extracts(Listing(group(fields), each=(each,)), pieces, expected)
 
 
-@pytest.mark.parametrize("verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD, "tag to tag"])
+def rule_by_tags(draw, ends):
+    tags = draw.choices([Tag("section", closing=True), Tag("em"), Tag("em", closing=True)], k=ends)
+    steps = [Step(draw.choice([Verb.SKIP_TO, Verb.SKIP_UNTIL]), (tag,)) for tag in (Tag("section"), *tags)]
+    return Rule(tuple(steps[:1]), tuple(steps[1:]))
+
+
+@pytest.mark.parametrize(
+    "verb", [Verb.ENTER, Verb.SKIP_TO, Verb.SKIP_UNTIL, Verb.CHILD, "tag to tag", "tag by tag"]
+)
 @settings(max_examples=8)
 @given(st.integers())
 def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
@@ -232,9 +240,8 @@ def test_records_that_are_alike_are_what_the_interpreter_finds(verb, seed):
     fields, each = fields_into(draw, record), Rule((Step(verb, (Tag("section"),)),))
     if draw.random() < 0.4:  # a single rule seldom reads the whole item
         fields = dict(list(fields.items())[:1])
-    if verb == "tag to tag":
-        tags = Tag("section"), draw.choice([Tag("section", closing=True), Tag("em"), Tag("em", closing=True)])
-        each = Rule(*((Step(draw.choice([Verb.SKIP_TO, Verb.SKIP_UNTIL]), (tag,)),) for tag in tags))
+    if ends := {"tag to tag": 1, "tag by tag": draw.choice([2, 3])}.get(verb):
+        each = rule_by_tags(draw, ends)
     with impatient:
         wrapper = Wrapper((Layout(Listing(group(fields), each=(each,))),), classes=TERMS)
         for _ in range(4):
@@ -262,6 +269,27 @@ def test_pages_that_are_alike_are_what_the_interpreter_finds(seed):
             pieces = [*varied_copy(draw, record), Piece("<hr>", "open", "hr"), Piece(".", "text", ".")]
             expected, page = expected_record(fields, pieces, 0, len(pieces)), oracle.render(pieces)
             assert wrapper.extract(page) == list(filter(None, [expected])), f"{wrapper}\n{page}"
+
+
+@pytest.mark.parametrize("verb", [Verb.SKIP_TO, Verb.SKIP_UNTIL])
+@settings(max_examples=8)
+@given(st.integers())
+def test_an_item_ends_only_at_a_tag_that_has_the_attributes_of_its_landmark(verb, seed):
+    draw = random.Random(seed)
+    wanted = draw.choice(
+        [("href", "/book/*"), ("href", "/help"), ("class", "price"), ("class", "price !old")]
+    )
+    each, fields = Rule((Step(verb, (Tag("a", (wanted,)),)),)), {"all": (Rule(),)}
+    with impatient:
+        wrapper = Wrapper((Layout(Listing(group(fields), each=(each,))),))
+        for _ in range(4):
+            pieces = []
+            for _ in range(12):
+                href, name = draw.choice(["/book/1", "/book/2", "/help"]), draw.choice(CLASSES)
+                tag = Piece(f'<a href="{href}" class="{name}">', "open", "a", {"href": href, "class": name})
+                pieces += [tag, Piece("7", "text", "7"), Piece("</a>", "close", "a", space=" ")]
+            expected = [expected_record(fields, pieces, *span) for span in oracle.items(each, pieces)]
+            assert wrapper.extract(oracle.render(pieces)) == expected
 
 
 def test_a_stencil_does_not_hold_where_an_open_paragraph_ends_its_element():
@@ -304,6 +332,15 @@ def test_a_short_class_is_found_whatever_stands_beside_it(written):
     rule = Rule((Step(Verb.ENTER, (Tag("span", (("class", "nc"),)),)),))
     page = '<span class="once">a nc b</span>' * 900 + f"<span class={written}>yes</span>."
     assert Wrapper((Layout(group({"name": (rule,)})),)).extract(page) == [{"name": "yes"}]
+
+
+@pytest.mark.parametrize("before", ["", "<p>"])
+def test_a_rare_tag_is_found_among_others_with_its_attribute(before):
+    landmark = (Tag("p"),) * bool(before) + (Tag("b", (("class", "price"),)),)
+    others = "<p><i class=price>price price</i><b>price</b>" * 20
+    wrapper = Wrapper((Layout(group({"name": (Rule((Step(Verb.ENTER, landmark),)),)})),))
+    assert wrapper.extract(f"{others}{before}<B class=price>yes</B>{others}") == [{"name": "yes"}]
+    assert wrapper.extract(others) == []
 
 
 @pytest.mark.parametrize("verb", [Verb.SKIP_TO, Verb.SKIP_UNTIL])

@@ -48,23 +48,20 @@ class Cutter:
         # The rule for an item, where `cut` does no more than run it again and again within `regions`.
         is_plain = self._items or (not listing.tail and _runs_from_tag_to_tag(listing.each))
         self.plain_rule = self._each[0] if is_plain and not (is_reworked or is_parted) else None
-        is_whole = listing.rules == (Rule(),) and not is_reworked
-        self._whole = self._items.spans if self._items and is_whole else None
+        self.is_whole = bool(self._items) and listing.rules == (Rule(),) and not is_reworked
         self._unless = list(map(finders, listing.unless))
         self._descent = _descent(listing)
         self.yields_script = not (listing.each or listing.separator) or self._regions[0].decode is script_text
 
     def spans(self, text: str, low: int, high: int) -> list[Span]:
-        if self._whole and (spans := self._whole(text, low, high)) is not None:
-            return spans
+        if self.is_whole:
+            return self._all_items(text, low, high)
         if self._parts:
             return [span for part in self._parts.cut(text, low, high) for span in self.cut(text, *part)]
         return next(filter(None, (self.cut(text, *region) for region in self.regions(text, low, high))), [])
 
     def regions(self, text: str, low: int, high: int) -> Iterable[Span]:
         """Where each of the list's rules has it. The first stretch that holds an item counts."""
-        if self._whole:
-            return [(low, high)]
         return (found[:2] for region in self._regions if (found := region.run(text, low, high)))
 
     def cut(self, text: str, low: int, high: int) -> list[Span]:
@@ -140,7 +137,7 @@ def _descent(listing: Listing) -> Step | None:
 
 
 def _runs_from_tag_to_tag(rules: tuple[Rule, ...]) -> bool:
-    if len(rules) != 1 or len(rules[0].start) != 1 or len(rules[0].end) != 1:
+    if len(rules) != 1 or len(rules[0].start) != 1 or not rules[0].end:
         return False
     steps = rules[0].start + rules[0].end
     may_be_empty = steps[0].verb is Verb.SKIP_UNTIL and _name_of(steps[0]) == _name_of(steps[1])

@@ -63,10 +63,12 @@ class Finder:
                 break
         self._find: Callable[[str, Any, int, int], int] = find_folded
         self._needle: str | bytes = encoded(sought) if len(sought) > 2 else b""
+        tag = landmark[0]
+        self._opening = encoded(f"<{'/' * tag.closing}{tag.name}" if isinstance(tag, Tag) else "<")
         if 2 * sum(character > "\xff" for character in self.literal) > len(self.literal):
             self._find, self._needle = str.find, self.literal  # folded, all such words look alike
-        elif not self._needle and len(landmark) == 1 and isinstance(tag := landmark[0], Tag) and tag.name[1:]:
-            self._needle, self._tags_back = encoded(f"</{tag.name}" if tag.closing else f"<{tag.name}"), 0
+        elif not self._needle and len(landmark) == 1 and isinstance(tag, Tag) and tag.name[1:]:
+            self._needle, self._tags_back = self._opening, 0
         self.jumps = bool(self._needle)
 
     @cached_property
@@ -102,7 +104,7 @@ class Finder:
     def reading_on(self, pattern: re.Pattern[str]) -> Search:
         """As `anywhere`, with a pattern that matches where the landmark does, and may read on."""
         search, match = self.pattern.search, pattern.match
-        find, needle, back = self._find, self._needle, self._tags_back
+        find, needle, back, opening = self._find, self._needle, self._tags_back, self._opening
 
         def scan(text: str, start: int, end: int) -> Match | None:
             found = search(text, start, end)
@@ -119,12 +121,16 @@ class Finder:
                     if back > 1:
                         for _ in range(1, back):
                             at = text.rfind("<", floor, at) if at >= 0 else at
-                if at >= 0:
-                    if found := match(text, at, end):
-                        return found
-                    floor = at + 1
-                elif (start := text.find("<", start, end)) < 0:
-                    break  # no further match can begin before the next tag
+                if at < 0:
+                    if (start := text.find("<", start, end)) < 0:
+                        break  # no further match can begin before the next tag
+                elif found := match(text, at, end):
+                    return found
+                # The literal may be common and the tag rare, so the two are sought in turn.
+                if back:
+                    if (floor := find_folded(text, opening, max(floor, at + 1), end)) < 0:
+                        break
+                    start = max(start, floor)
             return None
 
         plainly = search if pattern is self.pattern else scan

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, compress, pairwise
+from operator import not_
 from typing import Any, Protocol
 
 from wrappers.examples import Record
@@ -164,11 +165,14 @@ class GroupScanner:
                 record[name] = value
         if all(map(all, columns)):
             return records
-        return [record if all(record.values()) else self._without_gaps(record) for record in records]
-
-    def _without_gaps(self, record: Record) -> Record:
-        present = {name: value for name, value in record.items() if value}
-        return present if len(present.keys() - self._headings) >= self._least else {}
+        for name, column in zip(self._names, columns, strict=True):
+            for record in () if all(column) else compress(records, map(not_, column)):
+                del record[name]
+        enough = min(len(columns), self._least + len(self._headings))
+        return [
+            record if len(record) >= enough or len(record.keys() - self._headings) >= self._least else {}
+            for record in records
+        ]
 
 
 class ListingScanner:
@@ -181,37 +185,30 @@ class ListingScanner:
             self._stencils = ListStencils(self._cutter, self._in_columns.fields)
 
     def one(self, page: Page, low: int, high: int, unproven: list[int] | None = None) -> list[Any]:
-        self._cut(page, low, high, items := Items())
-        return list(filter(None, self._read(page, items)))
+        return list(filter(None, self._read(page, [(low, high)], Items())[0]))
 
     def many(self, page: Page, spans: Sequence[Span]) -> list[list[Any]]:
-        items, edges = Items(), [0]
-        for low, high in spans:
-            self._cut(page, low, high, items)
-            edges.append(len(items.matches))
-        found = self._read(page, items)
-        return [list(filter(None, found[first:last])) for first, last in pairwise(edges)]
+        found, counts = self._read(page, spans, Items())
+        lists = [found[first:last] for first, last in pairwise([0, *counts])]
+        return lists if all(found) else [list(filter(None, one)) for one in lists]
 
     def with_spans(self, page: Page, low: int, high: int) -> tuple[list[Any], list[Span]]:
         """What `one` gives, and the stretch of each of its items."""
-        self._cut(page, low, high, items := Items())
-        found = self._read(page, items)
+        found, _ = self._read(page, [(low, high)], items := Items())
         return list(filter(None, found)), list(compress(items.spans, found))
 
-    def _cut(self, page: Page, low: int, high: int, items: Items) -> None:
+    def _read(self, page: Page, spans: Sequence[Span], items: Items) -> tuple[list[Any], list[int]]:
+        """What the items in all the stretches give, and how many there are up to the end of each stretch."""
         if self._stencils and not page.plain:
-            self._stencils.cut(page.text, low, high, items)
-        else:
-            items.add(self._cutter.spans(page.text, low, high))
-
-    def _read(self, page: Page, items: Items) -> list[Any]:
-        if not items.matches:
-            return []
-        if self._stencils and not page.plain:
+            counts = self._stencils.cut(page.text, spans, items)
             self._stencils.fit(page.text, items)
-        return (
-            self._in_columns.of_items(page, items) if self._in_columns else self._item.many(page, items.spans)
-        )
+        else:
+            counts = [items.add(self._cutter.spans(page.text, *span)) for span in spans]
+        if not items.matches:
+            return [], counts
+        if self._in_columns:
+            return self._in_columns.of_items(page, items), counts
+        return self._item.many(page, items.spans), counts
 
 
 def _stands_inert(mark: Finder, text: str) -> bool:

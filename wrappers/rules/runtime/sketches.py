@@ -133,22 +133,9 @@ class Sketch:
             is_plain = text.startswith("<!--", at) and text.endswith("-->", at, end)
             yield _Piece(at, end, before + (f"(?>{COMMENT})(?<=>)" if is_plain else re.escape(text[at:end])))
             return
-        following = "".join(self._following(at, end))
         firsts = [landmark[0] for landmark in self._landmarks]
         tags = [tag for tag in firsts if isinstance(tag, Tag) and (tag.name, tag.closing) == (name, closes)]
-        conditions = sorted({condition for tag in tags for condition in tag.attributes})
-        for key, start, stop in attribute_spans(text, at, end):
-            quote = (
-                text[start - 1] if text[start - 1] in "\"'" and text.startswith(text[start - 1], stop) else ""
-            )
-            if quote or start < stop:
-                opening = start - len(quote)
-                values = [value for wanted, value in conditions if wanted == key]
-                alike, value = _attribute_sources(key, values, text[opening : stop + 1], quote)
-                yield _Piece(at, start, re.escape(text[at:opening]) + alike + quote)
-                yield _Piece(start, stop, value, _VALUE)
-                at = stop
-        yield _Piece(at, end, re.escape(text[at:end]) + following)
+        yield from _spelled(text, at, end, tags, "".join(self._following(at, end)))
 
     def _following(self, at: int, end: int) -> Iterator[str]:
         """The `outcome` of what follows a tag in each landmark that begins with it."""
@@ -163,7 +150,31 @@ def outcome(landmark: Landmark, text: str, at: int, limit: int, skipped: int = 0
     for source in accumulate(token_expressions(landmark)[skipped:]):
         if not (found := re.compile(source).match(text, at, limit)):
             return f"(?!{source})"
-    return f"(?={re.escape(found[0])}|{source})" if found and found[0].endswith(">") else f"(?={source})"
+    if not (found and found[0].endswith(">")):
+        return f"(?={source})"
+    tags = [token for token in landmark[skipped:] if isinstance(token, Tag)]
+    usual = ""  # the tags as they are written here, which is several times quicker to match
+    for start, end, _, _ in read_tags(text, *found.span()) if len(tags) + skipped == len(landmark) else ():
+        usual += re.escape(text[at:start]) + "".join(
+            piece.source for piece in _spelled(text, start, end, tags)
+        )
+        at = end
+    return f"(?={usual}{re.escape(text[at : found.end()])}|{source})"
+
+
+def _spelled(text: str, at: int, end: int, tags: Sequence[Tag], following: str = "") -> Iterator[_Piece]:
+    """A tag, with its attributes' values as open as the conditions of `tags` allow."""
+    conditions = sorted({condition for tag in tags for condition in tag.attributes})
+    for key, start, stop in attribute_spans(text, at, end):
+        quote = text[start - 1] if text[start - 1] in "\"'" and text.startswith(text[start - 1], stop) else ""
+        if quote or start < stop:
+            opening = start - len(quote)
+            values = [value for wanted, value in conditions if wanted == key]
+            alike, value = _attribute_sources(key, values, text[opening : stop + 1], quote)
+            yield _Piece(at, start, re.escape(text[at:opening]) + alike + quote)
+            yield _Piece(start, stop, value, _VALUE)
+            at = stop
+    yield _Piece(at, end, re.escape(text[at:end]) + following)
 
 
 def _alike(key: str, values: Sequence[str], written: str) -> str:

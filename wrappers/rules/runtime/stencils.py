@@ -128,7 +128,7 @@ def cutting_stencil(
         if end == high and _is_open_at(end, places, fields, name):
             return ""  # an element that is still open has no value, should the page end here
     elif each.rule.end:
-        [last] = each.rule.end
+        last = each.rule.end[-1]
         ending = f"{outcome(last.landmark, text, end, high) if last.verb is Verb.SKIP_TO else ''}(?:{gap}|)"
     else:  # the tag that ends the element must follow, and a gap begins with it
         ending = f"(?={re.escape(_TAG_NAME.findall(text[end:reach])[0])}{NAME_END})"

@@ -25,7 +25,7 @@ from wrappers.rules.runtime.stencils import (
 PATIENCE = 16  # misses; it doubles with each attempt, as one takes some milliseconds
 _MOST_KEPT = 4
 _TRIED = 50  # items, of which one is to be the sample
-_ITEM = "item"
+_ITEM, _UNFIT = "item", "unfit"
 _SLOT = re.compile(r"(?:cut|fit)\d")
 _MISS = 2  # so many matched items save what it costs to take a single one by the rule
 _MOST_CREDIT = 12
@@ -88,9 +88,11 @@ class Items:
         self._slots: list[str] = []
         self._spans: list[Span] = []
 
-    def add(self, spans: Sequence[Span]) -> None:
+    def add(self, spans: Sequence[Span]) -> int:
+        """Returns how many items there now are."""
         self.uncut.update(enumerate(spans, len(self.matches)))
         self.matches += [_UNMATCHED] * len(spans)
+        return len(self.matches)
 
     def texts(self, field: str) -> list[Any]:
         """What each item's stencil has in a field's group; None where it cannot tell."""
@@ -129,30 +131,31 @@ class ListStencils:
         self._credit = 0.0  # while it lasts, cutting by stencils pays
         self._groups = {name: {_NO_SLOT: 1} for name in (_ITEM, *fields)}
 
-    def cut(self, text: str, low: int, high: int, items: Items) -> None:
-        """Add the items of the list in a stretch."""
-        if (each := self._cutter.plain_rule) is None:
-            items.add(self._cutter.spans(text, low, high))
-            return
-        before = len(items.matches)
-        for start, end in self._cutter.regions(text, low, high):
-            if len(missed := self._cut_region(each, text, start, end, items)) > len(items.missed[0]):
-                items.missed = missed, end
-            if len(items.matches) > before:
-                return
+    def cut(self, text: str, stretches: Iterable[Span], items: Items) -> list[int]:
+        """Add the items of the list in each stretch. Returns how many there are after each."""
+        cutter, matches, counts = self._cutter, items.matches, []
+        if (each := cutter.plain_rule) is None:
+            return [items.add(cutter.spans(text, *stretch)) for stretch in stretches]
+        count = len(matches)
+        for stretch in stretches:
+            for start, end in (stretch,) if cutter.is_whole else cutter.regions(text, *stretch):
+                missed = self._cut_region(each, text, start, end, items)
+                if missed and len(missed) > len(items.missed[0]):
+                    items.missed = missed, end
+                if count < (count := len(matches)):
+                    break
+            counts.append(count)
+        return counts
 
     def _cut_region(self, each: Automaton, text: str, at: int, high: int, items: Items) -> list[Span]:
         """Returns the items that a stencil could have cut, and none did."""
-        matches = items.matches
         missed: list[Span] = []
         while self._credit > 0 and at < high:
-            count = len(matches)
-            for found in self._cutting.finditer(text, at, high):
-                if found.lastindex:
-                    matches.append(found)
-                elif (at := found.end()) == high or at == found.start():
-                    break
-            self._credit = min(_MOST_CREDIT, self._credit + len(matches) - count)
+            run = [*filter(_slot_of, self._cutting.finditer(text, at, high))]
+            at = run.pop().start() if run and run[-1].lastgroup == _UNFIT else high
+            items.matches += run
+            if self._credit < _MOST_CREDIT:
+                self._credit = min(_MOST_CREDIT, self._credit + len(run))
             if at < high and at == (at := self._next_opening(each, text, at, high)):
                 if not (span := next(self._cutter.iterate(text, at, high), None)):
                     return missed
@@ -174,8 +177,10 @@ class ListStencils:
         return opening
 
     def _join(self) -> None:
-        """An empty match ends a run of items and gaps."""
-        self._cutting = re.compile("|".join([*self._cuts.sources, *self._gaps.sources, ""]))
+        """Where no item or gap fits, the last branch takes all that is left, and so ends the search."""
+        self._cutting = re.compile(
+            "|".join([*self._cuts.sources, *self._gaps.sources, f"(?P<{_UNFIT}>(?s:.+))"])
+        )
 
     def fit(self, text: str, items: Items) -> None:
         """Match the items that were cut without a stencil, and make more stencils if that will pay."""
@@ -205,7 +210,7 @@ class ListStencils:
         each, match = self._cutter.plain_rule, self._cutting.match
         assert each
         tried = ((span, match(text, opening_of(text, span[0], each.rule), high)) for span in uncut[:_TRIED])
-        if not (missed := [span for span, found in tried if not (found and found.lastindex)]):
+        if not (missed := [span for span, found in tried if not found or found.lastgroup in (None, _UNFIT)]):
             return ""
         sample = text, _usual(text, missed), high, each, slot + _ITEM, self._named(slot)
         source = (self._cuts.sources and open_stencil(*sample)) or cutting_stencil(*sample)
