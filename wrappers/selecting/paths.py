@@ -54,8 +54,8 @@ def paths_to(element: Element, scope: Element) -> Iterator[Path]:
 
 def with_part(path: Path, element: Element) -> Iterator[Path]:
     """The path, narrowed to elements that hold a part like this one's, as a header row does not."""
-    for part in islice(element.iterdescendants("*"), 8):
-        name = min(_names(part))
+    names = dict.fromkeys(min(_names(part)) for part in islice(element.iterdescendants("*"), 60))
+    for name in islice(names, 8):
         css = f"{path.css}:has({name.css})" if path.css and name.css else ""
         start = "self::*" if path.xpath == "." else path.xpath  # XPath allows no test after a dot
         yield Path(path.cost + name.cost + _CAPTION, css, f"{start}[.//{name.xpath}]")

@@ -95,7 +95,8 @@ def _for_rows(cases: Sequence[_Case], syntax: Syntax | None, names: Sequence[str
     for case, rows in islice((pair for pair in zip(cases, choices, strict=True) if pair[1]), 2):
         for level, element in enumerate(rows[0][:5]):
             paths = sorted(paths_to(element, case.scope.root))
-            paths += [narrow for path in paths[:12] for narrow in with_part(path, element)]
+            broad = paths[:12] + [path for path in paths[12:] if path.css and " " not in path.css]
+            paths += [narrow for path in broad for narrow in with_part(path, element)]
             proposed += [
                 (cost + level / 2, selector) for path in paths for cost, selector in spelled(path, syntax)
             ]

@@ -106,6 +106,16 @@ def test_records_may_share_their_pages_heading():
     assert pasted(selectors_for(shelf, None), shelf(8)[0]) == shelf(8)[1]
 
 
+def test_rows_are_told_from_their_header_by_a_part_far_along_them():
+    def docket(n):
+        records = [{"name": f"{NAMES[k]} v {NAMES[n]}", "file": f"File {n}{k}"} for k in range(3)]
+        cells = "<td>-</td>" * 9
+        listed = "".join(f"<tr><td>{r['name']}</td>{cells}<td><a>{r['file']}</a></td></tr>" for r in records)
+        return f"<table><tr><td>Name</td>{cells}<td>File</td></tr>{listed}</table>", records
+
+    assert pasted(selectors_for(docket, "css"), docket(8)[0]) == docket(8)[1]
+
+
 def test_only_an_xpath_can_leave_a_records_element():
     assert selectors_for(terms, "css").lacking == ["meaning"]
     assert pasted(selectors_for(terms, "xpath"), terms(7)[0]) == terms(7)[1]
