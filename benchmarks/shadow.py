@@ -20,6 +20,7 @@ import multiprocessing
 import os
 import random
 import re
+import shutil
 import sys
 import threading
 import time
@@ -306,24 +307,28 @@ def run_site(folder: Path, host: str, work: Path, options: argparse.Namespace) -
 
 
 def cost(count: int) -> None:
-    """Two spiders crawl the site of crawl.py. The least of two rounds counts, since CPU time is noisy."""
+    """Two spiders crawl the site of crawl.py. The runs share a core at once, so that noise hits all alike."""
     for package in wrappers, wrapspiders:  # as pip does, and has done for Scrapy
         compileall.compile_dir(package.__path__[0], quiet=1)
     runs = {"plain": (), "first": SHADOW, "later": SHADOW, "filling": (*SHADOW, "-sWRAP_SHADOW_FILL=1")}
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for name, spider, pages in ("CrawlSpider", crawl.PEER, count // 5), ("no links", NO_LINKS, count):
-        used = defaultdict(list)
-        for _ in range(2):
-            with crawl.site(pages) as root, TemporaryDirectory() as work:
-                Path(work, "peer.py").write_text(
+        with crawl.site(pages) as root, TemporaryDirectory() as work:
+            folders = {run_name: Path(work, run_name) for run_name in runs}
+            for folder in folders.values():
+                folder.mkdir()
+                (folder / "peer.py").write_text(
                     spider.format(url=f"{root}/product/0", root=root, count=pages)
                 )
-                for run_name, words in runs.items():
-                    _, status, own = os.wait4(crawl.start(Path(work), "runspider", "peer.py", *words).pid, 0)
-                    assert status == 0
-                    used[run_name].append((own.ru_utime + own.ru_stime, own.ru_maxrss / 1024))
-        for run_name, rounds in used.items():
-            (seconds, megabytes), plain = min(rounds), min(used["plain"])[0]
-            print(f"{name}, {run_name}: {seconds:.1f} s ({seconds / plain:.2f}), {megabytes:.0f} MB")
+            assert crawl.start(folders["later"], "runspider", "peer.py", *SHADOW).wait() == 0
+            shutil.copy(folders["later"] / "wrap.db", folders["filling"])
+            crawls = {one: crawl.start(folders[one], "runspider", "peer.py", *runs[one]) for one in runs}
+            ends = {one: os.wait4(process.pid, 0) for one, process in crawls.items()}
+        seconds = {one: used.ru_utime + used.ru_stime for one, (*_, used) in ends.items()}
+        for one, (_, status, used) in ends.items():
+            assert status == 0
+            share, megabytes = seconds[one] / seconds["plain"], used.ru_maxrss / 1024
+            print(f"{name}, {one}: {seconds[one]:.1f} s ({share:.2f}), {megabytes:.0f} MB", flush=True)
 
 
 NO_LINKS = (
