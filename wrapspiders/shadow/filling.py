@@ -62,6 +62,7 @@ class Filler:
             if own.path[0] in norm.forms and own.presence >= _COMMON
         }
         self._required = {own.path[0] for own in norm.profile.fields if own.presence == 1}
+        self._usual = {own.path[0] for own in norm.profile.fields if own.presence > 0.5} & norm.forms.keys()
         self._waiting: list[Pair] = []
         self._calm = 0  # the pages that were right while those waited
         self._pages = self._verdicts = self._fruitless = self._to_pass = 0
@@ -221,7 +222,8 @@ class Filler:
         values = {
             name: forms[name].as_spiders(value) for name, value in record.items() if name not in norm.origins
         }
-        if None in values.values():
+        # A scrap, as the bare heading of an overview, is no item, even if the spider would make one of it.
+        if None in values.values() or 2 * len(self._usual & values.keys()) < len(self._usual):
             return None
         values |= {name: value_from(origin, name, pair, self._code) for name, origin in norm.origins.items()}
         if any(values.get(name) is None for name in self._required):

@@ -81,6 +81,18 @@ def test_items_are_added_when_only_the_elements_around_the_record_have_changed()
     assert filled(before, list(day("article"))) == [pair.items for pair in before]
 
 
+def test_a_scrap_of_a_record_is_not_added():
+    def page(number, is_broken):
+        names = ("title", "code", "series") if number % 9 else ("title",)
+        item = {name: book(3 * number)[name] for name in names}
+        text = "".join(f'<p class="{name}">{value}</p>' for name, value in item.items())
+        return pair_of(number, text, *[item][is_broken:])
+
+    before = [page(n, False) for n in range(18)]
+    added = filled(before, [page(n, True) for n in range(18)])
+    assert added == [pair.items if n % 9 else [] for n, pair in enumerate(before)]
+
+
 def test_a_list_that_runs_on_past_a_heading_is_not_filled():
     def page(number, is_broken, more=""):
         title, tags = book(number)["title"], book(number)["tags"]
