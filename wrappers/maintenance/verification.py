@@ -36,7 +36,7 @@ _PRIOR_ODDS = {
 _OF_CONTENT = Kind.EMPTY, Kind.ODD, Kind.UNPARSED, Kind.APPENDED
 _GRAVE_ODDS = 0.5
 _SURE = log(99)
-_COMPARED = 30
+_COMPARED, _FEW_WORDS = 30, 3
 _USUAL = 0.9  # a field that fewer records have is optional
 
 
@@ -231,15 +231,16 @@ def _lookalikes(field: Field, profile: Profile, pages: _Pages) -> Iterator[Chang
 
 
 def _sameness(field: Field, pages: _Pages) -> Iterator[Change]:
-    """Words that differed from page to page are now the same on all, as the template's are."""
+    """Words that differed from page to page are now one or two on all, as the template's are."""
     values = [value for _, found in pages for value in found]
     addresses = {url or number for number, (url, _) in enumerate(pages) if url}
     was_varied = field.values.variety > 0.9 and field.values.seen >= 3 and field.values.digits[0] < 0.5
-    if was_varied and len(set(values)) == 1 and (len(addresses) >= 5 or len(pages[0][1]) >= 5):
+    is_monotonous = len(set(values)) == 1 or len(set(values)) <= min(_FEW_WORDS, len(values) // 6)
+    if was_varied and is_monotonous and (len(addresses) >= 5 or len(pages[0][1]) >= 5):
         # One author's books may well come in a row, if the markup says that this is the author.
         is_named = (field.captions or field.holders) and "h1" not in field.tags.split()
         if not (is_named and field.values.likeness(values[0]) > 0.3):
-            seen = f"{quote(values[0])} all {len(values)} times"
+            seen = f"{' or '.join(map(quote, dict.fromkeys(values)))} all {len(values)} times"
             yield Change(field.name, "values that vary", seen, pages[0][0])
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from statistics import fmean
 
 from wrappers.html.captions import COLONS
+from wrappers.html.surroundings import as_echo
 from wrappers.profile.model import Field
 from wrappers.profile.neighbourhood import SHORT, Neighbourhood, Sign, Text, Topic, contains, quote
 from wrappers.text.days import date_in
@@ -21,8 +22,11 @@ _MOST, _LEAST_RECORDS = 0.8, 3
 _FIGURES = 0.3  # the share of digits in a code
 
 
-def addition_signs(field: Field, record: Neighbourhood) -> Iterator[Sign]:
-    """One for each end of a value that is set off from the rest, by an element or a line break."""
+def addition_signs(field: Field, record: Neighbourhood, title: str = "") -> Iterator[Sign]:
+    """One for each end of a value that is set off from the rest, by an element or a line break.
+
+    The page's `title`, which lacks the whole value, is a witness if it has the rest.
+    """
     value, tree = record.places[field.path], record.tree
     for is_first in (True, False):
         texts = islice(record.texts(value.start if is_first else value.end, backwards=not is_first), 2)
@@ -37,6 +41,7 @@ def addition_signs(field: Field, record: Neighbourhood) -> Iterator[Sign]:
                 field, Topic.ADDITION, record.sort(text.holder) if is_own else _LINE, "", value, text.words
             )
             is_foreign = len(value) <= SHORT and _is_foreign(sign, record, text, is_first, is_apart)
+            is_foreign |= "title" in field.echoes and _is_left_out(sign, title)
             yield _doubted(sign) if is_foreign else sign
 
 
@@ -69,6 +74,12 @@ def without_addition(sign: Sign) -> str:
 def _doubted(sign: Sign) -> Sign:
     where = "on a line" if sign.detail == _LINE else "in an element"
     return sign._replace(doubt=f"{quote(sign.value)}, with {quote(sign.other)} {where} of its own")
+
+
+def _is_left_out(sign: Sign, title: str) -> bool:
+    rest, words = without_addition(sign), sign.other
+    is_minor = has_letters(words) and len(words) < 2 * len(rest)
+    return is_minor and as_echo(rest) in title and as_echo(words) not in title
 
 
 def _is_template(group: Sequence[Sign], records: int) -> bool:

@@ -118,7 +118,7 @@ class NoveltyReader:
                 if field.sort == "money":
                     signs += amount_signs(field, record, page.stated)
                 if not is_list and as_echo(record.places[field.path]) not in page.title:
-                    signs += addition_signs(field, record)  # a list's items differ too much for that
+                    signs += addition_signs(field, record, page.title)  # a list's items differ too much
                 if not (is_list or page.seen.is_list):
                     signs += appendix_signs(field, record)
                 yield from (sign._replace(at=span[0]) for sign in signs)

@@ -97,3 +97,30 @@ def test_a_heading_above_records_is_right_or_suspect(heading):
     changed, wanted = by_day(20, heading)
     found = inspect_page(wrapper, changed)
     assert found.suspect or found.records == wanted
+
+
+@pytest.mark.parametrize(
+    "heading", ["{}<br>See also the notes", "{} <a href=/new>New</a>", "<b>Audio</b> {}"]
+)
+def test_the_title_of_a_page_shows_what_its_heading_has_gained(heading):
+    def case(record, heading="{}", title="{}"):
+        text = f"<title>{title.format(record['name'])}</title><h1>{heading.format(record['name'])}</h1>"
+        return wrappers.Page(f"{text}<p class=number>{record['number']}</p>")
+
+    known = [{"name": one["name"], "number": one["number"]} for one in records(0)]
+    wrapper = wrappers.learn([wrappers.Example(case(one), one) for one in known])
+    [new, *_] = records(20)
+    assert inspect_page(wrapper, case(new, heading)).suspect
+    assert not inspect_page(wrapper, case(new, "{} <i>et al.</i>", "{} et al.")).suspect
+
+
+def test_a_column_of_names_that_has_turned_into_two_words_is_a_change():
+    def listed(start, names):
+        return wrappers.Page(
+            "".join(f"<li><a>{name}</a> no. {start + at}</li>" for at, name in enumerate(names))
+        )
+
+    names = [one["name"] for start in (0, 10, 20) for one in records(start)]
+    wrapper = wrappers.learn([wrappers.Example(listed(0, names), [{"name": name} for name in names])])
+    assert not wrappers.verify(wrapper, [listed(40, ["Corrected opinion", "Published opinion"] * 10)]).ok
+    assert wrappers.verify(wrapper, [listed(40, names[:2])]).ok
