@@ -28,6 +28,7 @@ _ALWAYS, _MOST_LACKING = 0.95, 0.25
 _LEAST_ALIKE = 3
 _TELLING = 12  # characters
 # What is as wrong in a new layout as in the old one. The other signs only say that something is new.
+_SHRUNK = 0.75  # of the length that a list had
 _FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.APPENDED, Topic.TRACE}
 _LASTING = (f"{Topic.PLACE} ", Topic.DATA)
 
@@ -84,10 +85,11 @@ def require_proof(
         _require_kept(profile_of(old), before, after, told)
     _require_bystanders(profile_of(old), pairs, told)
     _require_bare_texts(profile_of(old), [after for _, after in pairs], told)
+    anew = [(page, after) for (page, _), (_, after) in zip(inspected, pairs, strict=True)]
     if old.is_list:
-        _require_known_records(
-            profile_of(old), [(page, after) for (page, _), (_, after) in zip(inspected, pairs, strict=True)]
-        )
+        _require_known_records(profile_of(old), anew)
+    else:
+        _require_whole_lists(profile_of(old), anew, told)
     signs = [fault.sign for before, _ in pairs for fault in before.faults if fault.sign]
     for sign in _new_faults(old, new, [page for page, _ in inspected]):
         if not _is_intended(sign, signs, told):
@@ -151,6 +153,21 @@ def _require_known_records(profile: Profile, pages: Sequence[tuple[Page, Inspect
                 raise RepairError(
                     f"{field.name}: the new rules would pass over {quote(value)} at {found.url}"
                 )
+
+
+def _require_whole_lists(
+    profile: Profile, pages: Sequence[tuple[Page, Inspection]], told: Collection[str]
+) -> None:
+    """A field's list may not shrink on most pages while they still show remembered values that it lacks."""
+    for field in profile.fields:
+        losses: list[str] = []
+        for page, found in pages if field.name not in told else ():
+            given = [value[:KNOWN_CHARACTERS] for value in values_of(found.records, field.path)]
+            if 0 < len(given) < _SHRUNK * field.count[0]:
+                shown = (one for one in chain.from_iterable(field.known) if f">{one}<" in page.text)
+                losses += [f"{quote(one)} at {found.url}" for one in shown if one not in given][:1]
+        if 2 * len(losses) > len(pages):
+            raise RepairError(f"{field.name}: the new rules would pass over {losses[0]}")
 
 
 def _require_no_excuse(old: Wrapper, inspections: Sequence[Inspection]) -> None:

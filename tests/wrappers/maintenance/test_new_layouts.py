@@ -6,6 +6,7 @@ import pytest
 
 import wrappers
 from wrappers import Example, Page
+from wrappers.upkeep import inspect_page, require_proof
 
 PARTIES = "Adler Brook Castle Dunn Ember Frost Grant Hale Irons Judd Kerr Lamb Marsh Nash Orr Pike".split()
 
@@ -90,3 +91,26 @@ def test_a_list_that_is_now_in_groups_is_not_repaired_to_one_of_them(wrapper):
 
     with suppress(wrappers.RepairError):
         assert len(wrappers.repair(wrapper, [later], {"docket": "No. 90 S-90"}).extract(later)) == 40
+
+
+def test_rules_that_take_only_part_of_a_fields_list_are_no_repair():
+    def topics(number):
+        return [f"News of {PARTIES[(number + at) % 9]}" for at in range(6)]
+
+    def issue(number, box):
+        parts = (
+            f"<h{1 + (at % 3 > 0)}>{one}</h{1 + (at % 3 > 0)}><p>Text</p>"
+            for at, one in enumerate(topics(number))
+        )
+        text = f"<b id=no>Issue {number + 100}</b><{box}>{''.join(parts)}</{box.split()[0]}>"
+        return Page(text, f"https://letter.example/{number}")
+
+    labels = [{"number": f"Issue {n + 100}", "topics": topics(n)} for n in range(4)]
+    old = wrappers.learn([Example(issue(n, "article class=text"), labels[n]) for n in range(4)])
+    pages = [issue(n, "div class=mail") for n in range(20, 28)]
+    part = [
+        Example(page, {"number": f"Issue {n + 100}", "topics": topics(n)[::3]})
+        for n, page in enumerate(pages, 20)
+    ]
+    with pytest.raises(wrappers.RepairError, match="would pass over 'News of"):
+        require_proof(old, wrappers.learn(part), [(page, inspect_page(old, page)) for page in pages])
