@@ -12,6 +12,8 @@ from wrappers.html.syntax import TAG_END, attribute_spans
 from wrappers.html.text import link_text
 from wrappers.pages import Page, without_credentials
 
+HREF = re.compile(r"""href\s*+=\s*+["']?([^"'\s>]*+)""")  # a quick look, which also sees into scripts
+
 _BASE = re.compile(rf"<(?ai:base){TAG_END}")
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _NEEDS_JOINING = re.compile(r"^[.?#]|/\.|//|:|\\")

@@ -1,13 +1,12 @@
 """What a page that does not simply fit a wrapper is: a page of another kind, or one of its own gone wrong."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
 from msgspec import structs
 
-from wrappers.html.links import absolute_links
+from wrappers.html.links import HREF, absolute_links
 from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import link_text, visible_text
 from wrappers.html.tree import Tree
@@ -22,7 +21,6 @@ from wrappers.rules.wrapper import Wrapper
 from wrappers.urls import without_index
 
 _SAMPLED_PAGES, _MENU_PAGES = 10, 3
-_HREF = re.compile(r"""href\s*+=\s*+["']?([^"'\s>]*+)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +83,7 @@ class Menu:
 
     def add(self, page: Page) -> None:
         if self._pages < _SAMPLED_PAGES:
-            hrefs = [link_text(href).partition("#")[0] for href in _HREF.findall(page.text)]
+            hrefs = [link_text(href).partition("#")[0] for href in HREF.findall(page.text)]
             links = [*absolute_links(hrefs, page), page.url or ""]  # a menu may not link to the current page
             named = {without_index(link): link for link in links}
             self._links = {name: named[name] for name in named if name in self._links or not self._pages}
@@ -136,7 +134,7 @@ def _is_named(wrapper: Wrapper, page: Page, inspection: Inspection) -> bool:
 
 
 def _outline(page: Page) -> Look:
-    links = _HREF.findall(page.text)
+    links = HREF.findall(page.text)
     # The last part of a link is the same from any folder.
     names = frozenset(link.rstrip("/").rpartition("/")[2] for link in links)
     return Look(len(page.text), len(links), names)

@@ -74,8 +74,15 @@ class Lists:
         is_waiting = self._pruner.note_queued(trail) < 0
         priority = WAITING_PRIORITY if is_waiting else VIEW_PRIORITY if trail.views else PAGER_PRIORITY
         return Link(
-            pager.url, NEXT_PAGE if source.listed and not pager.is_guess else trail.group, trail, priority
+            pager.url, NEXT_PAGE if self._promises_more(source, pager) else trail.group, trail, priority
         )
+
+    def _promises_more(self, source: Source, pager: Pager) -> bool:
+        """Whether it must lead to records. A bare number may be an entry's, as that of a long topic is."""
+        if pager.is_guess or not source.listed:
+            return False
+        is_own = paging_of(pager.url).series == paging_of(source.url).series
+        return is_own or not pager.is_numbered or self._plan.claims(pager.url)
 
     def _lists_more(self, source: Source) -> bool:
         """Whether the page lists an item that no earlier page of its list has."""

@@ -298,7 +298,8 @@ def _link_names(links: list[str], own_path: str, carried: list[tuple[str, str]])
         pairs -= {pair for form, pair in carried if pair in pairs and form == address_shape(link).form}
         # A parameter that holds a path says where to return to.
         name = f"{leaf} {sorted(pair for pair in pairs if '/' not in unquote(pair))}"
-        # Each number counts apart, so a list in a folder that has one only shows less of the link.
+        # The query and each number count apart, so a list that has one itself only shows less of the link.
+        names.add(_number(f" {leaf} []"))
         beside = zip(folders, own_path.split("/")[2:] if path != own_path else (), strict=False)
         shared = sum(takewhile(bool, starmap(eq, beside)))
         numbers = filter(str.isdecimal, folders[max(shared, 1) :])

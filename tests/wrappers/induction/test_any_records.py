@@ -42,3 +42,14 @@ def test_a_row_with_markup_of_its_own_stays_out():
     wrapper = wrappers.learn([wrappers.Example(text, [ROWS[1], ROWS[2], ROWS[4]])])
 
     assert wrapper.extract(text) == ROWS
+
+
+def test_the_first_row_is_a_record_where_the_labels_lie_in_one_cell_of_later_rows():
+    topics = [
+        {"title": f"On {word} and its uses", "link": f"/topic/{n}"} for n, word in enumerate("abcdefgh")
+    ]
+    row = '<tr><td class="name"><a href="{link}">{title}</a></td><td>3 replies <i class="go"></i></td></tr>'
+    page = wrappers.Page(f"<table>{''.join(row.format(**topic) for topic in topics)}</table>")
+    assert wrappers.learn([wrappers.Example(page, topics[1:4])]).extract(page) == topics
+    titles = [{"title": topic["title"]} for topic in topics]
+    assert wrappers.learn([wrappers.Example(page, titles[1:4])]).extract(page) == titles

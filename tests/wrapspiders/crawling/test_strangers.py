@@ -115,6 +115,28 @@ def test_other_lists_are_neither_items_nor_alarms(tmp_path):
         assert name == "all reworded" or crawl.outcome == "healthy", (name, crawl.report)
 
 
+def test_the_pages_of_an_entry_are_no_pages_of_its_list(tmp_path):
+    long = ROW.replace("{price}</td>", '{price}</td><td><a href="/book/{n}/talk?page=2">2</a></td>')
+    pages = {"/shop/books": table(range(16), row=long)}
+    pages |= {f"/book/{n}/talk?page=2": product(n, links(f"/by/{m}" for m in range(9))) for n in range(16)}
+    example = wrappers.Example(page(pages["/shop/books"], "/shop/books"), values(range(16)))
+    forum = Crawl(wrappers.learn([example]), pages, {"start_urls": "/shop/books"})
+    [crawl] = crawl_all(tmp_path, {"forum": forum}).values()
+    assert (crawl.outcome, crawl.values("title")) == ("healthy", titles(range(16))), crawl.report
+
+
+def test_a_lists_only_entry_is_known_again_at_its_permalink(tmp_path):
+    def posts(numbers):
+        row = '<tr><td>{title}</td><td>{author}</td><td>{price}</td><td><a href="?post={n}">¶</a></td></tr>'
+        return table(numbers, (*HEADINGS, "Link"), row)
+
+    pages = {"/long/": posts(range(8)).replace("</main>", f"{links(['/short/'])}</main>")}
+    pages |= dict.fromkeys(["/short/", "/short/?post=8"], posts([8]))
+    wrapper = wrappers.learn([wrappers.Example(page(pages["/long/"], "/long/"), values(range(8)))])
+    [crawl] = crawl_all(tmp_path, {"forum": Crawl(wrapper, pages, {"start_urls": "/long/"})}).values()
+    assert crawl.values("title") == titles(range(9))
+
+
 def test_links_that_differ_only_in_the_way_back_are_one_page_and_one_item(tmp_path):
     def details(n, back):
         return f"/details?id={n}&url={quote(back, safe='')}"

@@ -9,6 +9,7 @@ from typing import Any
 
 from wrappers.errors import LearningError
 from wrappers.examples import Assumed, Example, Listed, Record, labels_by_field
+from wrappers.html.links import HREF
 from wrappers.html.surroundings import skeleton_of
 from wrappers.html.syntax import Span
 from wrappers.html.text import fold, visible_text
@@ -19,6 +20,7 @@ from wrappers.rules.catalog import Layout, Listing, Rule
 from wrappers.rules.landmarks import Landmark
 from wrappers.rules.wrapper import Wrapper
 from wrappers.text.words import has_digits
+from wrappers.urls import address_shape
 
 _MOST_AFTER = 20  # rows past the last label that are taken in
 Learner = Callable[[Sequence[Example]], Wrapper]
@@ -78,14 +80,23 @@ def _with_skipped(example: Example, wrapper: Wrapper | None, unbounded: Wrapper)
         return example
     is_twin = _twin_test(page, rows, spans, numbers)
 
+    def tags_after(number: int) -> list[tuple[str, str]]:
+        return skeleton_of(page.text, spans[number][1], spans[number + 1][0])
+
+    # A record may be one cell of its row. What stands between two labelled ones sets nothing apart.
+    usual_gaps = [tags_after(number) for number in numbers if number + 1 in numbers]
+
     def adjoins(number: int, edge: int) -> bool:
         earlier, later = sorted((number, edge))
-        return is_twin(number) and not visible_text(page.text[spans[earlier][1] : spans[later][0]])
+        has_words = bool(visible_text(page.text[spans[earlier][1] : spans[later][0]]))
+        return is_twin(number) and (not has_words or tags_after(earlier) in usual_gaps)
 
     first, last = min(numbers), max(numbers)
     while first and adjoins(first - 1, first):
         first -= 1
-    first += first < min(numbers) and not _has_figures(rows[first])  # it may be a header
+    links = [_link_shapes(page, spans[number]) for number in (first, min(numbers))]
+    is_entry = _has_figures(rows[first]) or (links[0] and links[0] == links[1])
+    first += first < min(numbers) and not is_entry  # it may be a header
     skipped = [n for n in range(first, last) if n not in numbers and is_twin(n)]
     given = wrapper.texts(page) if wrapper and skipped and not wrapper.problems else []
     if all(rows[n] in given for n in skipped):
@@ -139,6 +150,12 @@ def _twin_test(
             isinstance(value, str) and not usual[name].is_odd(value) for name, value in rows[number].items()
         )
     )
+
+
+def _link_shapes(page: Page, span: Span) -> list[tuple[object, ...]]:
+    """Where a row's links lead, in general. Those of a header sort the list."""
+    start = page.text.rfind("<", 0, span[0] + 1)
+    return [address_shape(href)[1:] for href in HREF.findall(page.text, start, span[1])]
 
 
 def _has_figures(row: Record) -> bool:
