@@ -31,6 +31,7 @@ ENTITY = r"&#?[A-Za-z0-9]{1,31};"
 SPACE_ENTITY = r"&(?:nbsp|#160|#x[Aa]0);"
 ATTRIBUTE_VALUE = r"""(?>"[^"]*+"|'[^']*+'|[^\s>]*+)"""
 
+ICON_TAGS = frozenset({"svg", "use", "path", "i"})  # often of a state, which other records are not in
 INLINE_TAGS = frozenset(
     "a abbr acronym b bdi bdo big blink cite code data del dfn em font i img ins kbd label mark nobr q s"
     " samp small span strike strong sub sup time tt u var wbr".split()

@@ -9,7 +9,7 @@ from statistics import quantiles
 from wrappers.examples import Record
 from wrappers.html.captions import are_other_columns, heading_words
 from wrappers.html.searching import holds
-from wrappers.html.syntax import Span
+from wrappers.html.syntax import ICON_TAGS, Span
 from wrappers.induction.document import Document
 from wrappers.induction.labels.tree import Case, Labelled, leaves
 from wrappers.induction.stalker.landmarks import caption_landmarks, tag_landmarks
@@ -250,7 +250,7 @@ def _around(document: Document, position: int) -> Iterator[tuple[Landmark, float
     middle = document.tag_before(position)
     near = range(max(0, middle - _AROUND), min(len(document.names), middle + _AROUND))
     for tag in dict.fromkeys([*islice(document.ancestors(position), 6), *near]):
-        if document.names[tag] in _CHROME:
+        if document.names[tag] in _CHROME or document.names[tag] in ICON_TAGS:
             continue
         distance = min(abs(tag - middle), _AROUND) / 20
         yield from ((mark, cost + distance) for mark, cost in tag_landmarks(document, tag)[:2] if cost < 1.5)

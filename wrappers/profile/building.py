@@ -209,12 +209,17 @@ def _captions(places: Sequence[_Sighting]) -> tuple[str, ...]:
 
 
 def usual_echoes(places: Sequence[_Sighting]) -> tuple[str, ...]:
-    """Which of the title and the address repeat a value on most of its pages."""
+    """Which of the title and the address repeat a value on most of its pages.
+
+    Words that they have on every page, such as the name of the site's owner, repeat nothing.
+    """
+    echoes = [echoes_of(found.page) for found, _ in places]
     repeats = [
         name
-        for found, place in places
-        for name, words in echoes_of(found.page).items()
-        if as_echo(place).strip() and as_echo(place) in words
+        for (_, place), own in zip(places, echoes, strict=True)
+        for name, words in own.items()
+        if (value := as_echo(place)).strip() and value in words
+        if len(places) < 3 or not all(value in other[name] for other in echoes)
     ]
     return tuple(_usual(repeats, 0.8, len(places)))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from wrappers.urls import address_shape, is_paging_key, paging_of, without_way_back
+from wrappers.urls import address_shape, is_paging_key, paging_of, query_pairs, without_way_back
 from wrapspiders.crawling.links import LinkFinder, is_download
 from wrapspiders.crawling.pagers import Pager, as_pager
 from wrapspiders.crawling.pruning import ITEM_PATIENCE, PATIENCE, VIEW_PATIENCE, Pruner
@@ -73,7 +73,7 @@ class Follower:
         is_view = url.partition("?")[0] == source.url.partition("?")[0] and not self._plan.names_item(
             shape.keys
         )
-        views = tuple(f"{kind}?{key}" for key in sorted(shape.keys) if is_view and not is_paging_key(key))
+        views = tuple(f"{kind}?{key}" for key in _view_keys(source, url)) if is_view else ()
         if views:
             patience, priority = VIEW_PATIENCE if self._shows_again(source, url) else PATIENCE, VIEW_PRIORITY
         elif self._plan.claims(url):
@@ -98,3 +98,10 @@ class Follower:
         )
         is_home = address_shape(source.url).form == "/"
         return own < linked and not is_home and any(map(self._plan.leads_to_item, source.content))
+
+
+def _view_keys(source: Source, url: str) -> list[str]:
+    """The parameters that make a link a view: `sort` in `?state=open&sort=new`, if most links say `open`."""
+    pairs = {pair: pair.partition("=")[0] for pair in query_pairs(url.partition("?")[2])}
+    keys = {pair: key for pair, key in pairs.items() if not is_paging_key(key)}
+    return sorted({key for pair, key in keys.items() if pair not in source.carried} or set(keys.values()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from zlib import crc32
 
 from scrapy.http import HtmlResponse
 
-from wrappers.urls import Paging, paging_of
+from wrappers.urls import Paging, paging_of, query_pairs
 from wrapspiders.crawling.links import Links, page_url
 from wrapspiders.crawling.trails import Trail, trail_of
 
@@ -69,6 +70,15 @@ class Source:
     def content(self) -> list[str]:
         """Its records, or else its links."""
         return self.listed or [url for href in self.links.hrefs if (url := page_url(self.links.base, href))]
+
+    @cached_property
+    def carried(self) -> set[str]:
+        """The parts of a query that most links to this page's own path have, so they set none apart."""
+        path = self.url.partition("?")[0]
+        urls = {page_url(self.links.base, href) or "" for href in self.links.hrefs if "?" in href}
+        queries = [query for own, _, query in (url.partition("?") for url in urls) if own == path]
+        counts = Counter(pair for query in queries for pair in query_pairs(query))
+        return {pair for pair, count in counts.items() if count > max(len(queries) / 2, 2)}
 
     def digest(self, later_page: str) -> int:
         """A number for its content, without the links to its list's own pages and their views."""

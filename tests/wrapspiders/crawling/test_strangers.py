@@ -201,3 +201,41 @@ def test_a_value_after_another_caption_is_suspect_however_the_colon_is_spaced():
     wrapper = with_profile(wrapper, [entries(range(n, n + 8)) for n in range(3)])
     assert not inspect_page(wrapper, entries(range(16, 24))).suspect
     assert "'Old Maps' after" in inspect_page(wrapper, entries(range(16, 24), "{author}")).suspect
+
+
+def test_a_value_that_every_address_has_names_no_page():
+    def issue(number, author):
+        text = f'<h1>{book(number)["title"]}</h1><a class="author" href="/{author}">{author}</a>'
+        return page(text, f"/ada/tool/issues/{number}")
+
+    examples = [
+        wrappers.Example(issue(n, "ada"), {"title": book(n)["title"], "author": "ada"}) for n in range(4)
+    ]
+    assert not inspect_page(wrappers.learn(examples), issue(9, "ben")).is_teaser
+
+
+def test_the_index_above_a_page_is_gathered_before_the_rest_of_its_menu():
+    menu = links([*(f"/{name}/" * depth for depth in (1, 2, 3) for name in "ab"), "/tool/issues"])
+    assert Frontier([page(framed(menu), "/tool/issues/7")]).take() == ["http://127.0.0.1/tool/issues"]
+
+
+def test_entries_do_not_begin_at_the_icon_of_their_state():
+    def issues(numbers, state):
+        icon = f'<div class="flex-lead"><svg class="icon-{state}"></svg></div>'
+        entry = '<div class="flex-item">' + icon + '<a class="name">{title}</a> by <b>{author}</b></div>'
+        return framed("".join(entry.format(**book(n)) for n in numbers))
+
+    labels = [{name: book(n)[name] for name in ("title", "author")} for n in range(6)]
+    wrapper = wrappers.learn([wrappers.Example(issues(range(6), "open"), labels[:3])])
+    assert wrapper.extract(issues(range(6), "closed")) == labels
+
+
+def test_a_filter_is_tried_though_all_sort_orders_spell_out_its_default(tmp_path):
+    views = [f"/shop/books?state=new&sort={name}" for name in "abcdefghijklmnop"]
+    views.insert(12, "/shop/books?state=used")
+    pages = dict.fromkeys(["/shop/books", *views], table(range(8), more=links(views)))
+    pages["/shop/books?state=used"] = table(range(8, 16))
+    [crawl] = crawl_all(
+        tmp_path, {"shop": Crawl(table_wrapper(), pages, {"start_urls": "/shop/books"})}
+    ).values()
+    assert (crawl.outcome, crawl.values("title")) == ("healthy", titles(range(16))), crawl.report

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from wrappers.html.classes import is_styling, stem_of
-from wrappers.html.syntax import Span
+from wrappers.html.syntax import ICON_TAGS, Span
 from wrappers.induction.costs import BARE, FAIR, GRAVE, HEAVY, LARGE, SMALL
 from wrappers.induction.document import COMMENT_NAME, Document
 from wrappers.induction.labels.index import Medium, Occurrence
@@ -125,7 +125,10 @@ def _suggestions(
     for before in range(tag, max(-1, tag - (14 if is_record else 3)), -1):
         if document.starts[before] >= low and (before == tag or not document.closing[before]):
             for landmark, cost in _namings(document, before, low, field):
-                yield _rule(Verb.SKIP_UNTIL, landmark), cost + LARGE
+                yield (
+                    _rule(Verb.SKIP_UNTIL, landmark),
+                    cost + LARGE + HEAVY * (document.names[before] in ICON_TAGS),
+                )
     if place.medium is Medium.TEXT:
         yield from _text_suggestions(document, place, low)
 

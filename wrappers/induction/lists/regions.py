@@ -39,6 +39,7 @@ ALIKE = 0.7
 LOOSE_TAGS = frozenset({"font", "b", "i", "p", "center"})  # old pages leave these open
 _CLOSES_BOX = re.compile(r"(?:</\w++>\s*+){0,3}?(</((?i:[uod]l|table))>)")
 _BEFORE_WORDS, _NEAR = re.compile(r"<(\w++)[^<>]*+>\s*+[^<\s]"), 400
+_TELLING_TAGS = 3
 _PATH = 6  # enclosing elements that must agree for an item to continue a list
 
 
@@ -63,7 +64,18 @@ class Iteration:
             ][:30]
         ]
         self._skeletons = {skeleton(*item)[: 12 if self.runs_on else None] for item in inner}
+        self._cores = set(self._up_to_last_label()) if self.runs_on else set()
         self.continued = [self._continuation(case, alignment) for case, alignment in self.aligned]
+
+    def _up_to_last_label(self) -> Iterator[tuple[str, ...]]:
+        """The tags of labelled items without the rest, which is the next item's start or the page's end."""
+        for case, alignment in self.aligned:
+            for number, label in islice(alignment.labels.items(), 3):
+                span = alignment.spans[number]
+                ends = [place.end for leaf in leaves(label) for place in islice(leaf.within(*span), 1)]
+                core = skeleton(case.document.text, span[0], max(ends, default=span[0]))
+                if len(core) >= _TELLING_TAGS:
+                    yield tuple(core)
 
     @property
     def runs_on(self) -> bool:
@@ -78,7 +90,10 @@ class Iteration:
 
     def likeness(self, text: str, span: Span) -> float:
         """From 0 to 1, how like a labelled item's the markup is. What follows that does not count."""
-        tags = [name.lower() for name in skeleton(text, *span)]
+        own = tuple(skeleton(text, *span))
+        if any(own[: len(core)] == core for core in self._cores):
+            return 1.0
+        tags = [name.lower() for name in own]
         known = ([name.lower() for name in other] for other in self._skeletons)
         pairs = (
             (tags[: len(other) + (0 if self.runs_on and len(other) < 3 else 2)], other) for other in known

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from wrappers.errors import WrapperError
 from wrappers.pages import Page
-from wrappers.urls import AddressShape, address_shape, origin_of, paging_of, site_of
+from wrappers.urls import AddressShape, address_shape, origin_of, paging_of, site_of, without_index
 from wrapspiders.commands.support.fetching import Fetcher
 from wrapspiders.commands.support.files import read_page
 from wrapspiders.commands.support.terminal import progress
@@ -120,7 +120,8 @@ class Frontier:
         self._tries: Counter[AddressShape] = Counter()
         for page in pages:
             self.add_links(page)
-        self._later = self._later_pages({paging_of(url).series for url in urls})
+        self._first = self._later_pages({paging_of(url).series for url in urls})
+        self._above = list(dict.fromkeys(urljoin(url.partition("?")[0].rstrip("/"), ".") for url in urls))[:2]
         for url in urls:  # a page with no links at all may still have an index above it
             self._add(urljoin(url, "."))
             self._add(urljoin(url, "/"))
@@ -137,9 +138,12 @@ class Frontier:
         self._hits[address_shape(url)] += 1
 
     def take(self) -> list[str]:
-        if self._later:
-            later, self._later = self._later, []
-            return later
+        if self._first:
+            first, self._first = self._first, []
+            return first
+        # Where no page links to its like, the one above it is the likeliest to, among many in the menu.
+        if self._above and not any(self._waiting[shape] for shape in self.given):
+            return [self._take_index(self._above.pop())]
         shapes = [shape for shape, urls in self._waiting.items() if urls]
         if not shapes:
             return []
@@ -162,6 +166,14 @@ class Frontier:
         self._tries[wanted] += 1
         waiting[wanted].remove(url := min(waiting[wanted], key=_scattered))
         return url
+
+    def _take_index(self, folder: str) -> str:
+        """The folder's address, as the site links to it if it does."""
+        for urls in self._waiting.values():
+            for url in [url for url in urls if without_index(url) == without_index(folder)][:1]:
+                urls.remove(url)
+                return url
+        return folder
 
     def _later_pages(self, series: set[str]) -> list[str]:
         """Other pages of the given lists. They have other records, where a sort order has the same."""
