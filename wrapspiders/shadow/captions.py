@@ -11,7 +11,7 @@ from wrapspiders.shadow.forms import as_list
 from wrapspiders.shadow.norm import Norm
 from wrapspiders.shadow.pairs import Pair
 
-_HEADING = re.compile(r"(?i)<(dt|th|h[2-6])\b[^<>]*+>((?:(?!</?\1\b)[\s\S]){0,300}+)</\1")
+_HEADING = re.compile(r"(?i)<(dt|th|h[2-6])\b[^<>]*+>((?>(?!</?\1\b)[\s\S]){0,300}+)</\1")
 _STEADY = 0.95  # of a field's values stand under its own heading, if it has one
 
 
