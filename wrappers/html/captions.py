@@ -82,14 +82,18 @@ def column_heading(text: str, position: int, in_list: bool) -> str:
     return headings[column] if 0 <= column < len(headings) else ""
 
 
-def heading_words(text: str, position: int) -> frozenset[str]:
-    """The words at the top of all the columns of the table that holds a position."""
-    return frozenset(words_of(" ".join(_columns_at(text, position, True)[0])))
+def heading_words(text: str, position: int) -> tuple[str, ...]:
+    """The words at the top of all the columns of the table that holds a position, each once."""
+    return tuple(dict.fromkeys(words_of(" ".join(_columns_at(text, position, True)[0]))))
 
 
-def are_other_columns(one: frozenset[str], other: frozenset[str]) -> bool:
-    """Whether two tables, by their `heading_words`, list different things."""
-    return bool(one and other) and 2 * len(one & other) <= len(one | other)
+def are_other_columns(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether two tables list different things: they share few `heading_words`, or only some, reordered."""
+    shared = [word for word in one if word in other]
+    is_reordered = shared != [word for word in other if word in one]
+    if is_reordered and len(shared) < min(len(one), len(other)):
+        return True
+    return bool(one and other) and 2 * len(shared) <= len({*one, *other})
 
 
 def _columns_at(text: str, position: int, in_list: bool) -> tuple[list[str], int]:

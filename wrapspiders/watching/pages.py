@@ -40,7 +40,7 @@ class WatchedPage:
     """Nothing but its markup says that it is one of the wrapper's pages."""
     is_overview: bool = False
     """It is a stranger, and its record is pieced together from a list."""
-    headings: frozenset[str] = frozenset()
+    headings: tuple[str, ...] = ()
     """It is a stranger, and these words head the columns of its list."""
     is_excused: bool = False
     """The user has accepted a run in which it did not fit."""

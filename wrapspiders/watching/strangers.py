@@ -57,7 +57,7 @@ class OtherLists:
         naming = [field for field in fields if field.values.variety > _NAMING and not field.sort]
         self._name = naming[0].name if naming else None
         self._delivered = Recent(2**20)
-        self._headings: list[frozenset[str]] = []  # of the first pages that are no strangers
+        self._headings: list[tuple[str, ...]] = []  # of the first pages that are no strangers
         self._strangers = 0
 
     def meet(self, page: WatchedPage, content: Page) -> None:

@@ -9,6 +9,7 @@ from tests.support import store_front as shop
 from tests.support.changing_shop import book
 from tests.support.many_crawls import Crawl, crawl_all
 from tests.support.store_front import SIZE, framed, links, product, product_wrapper, titles
+from wrappers.html.captions import are_other_columns
 from wrappers.induction.document import Document
 from wrappers.induction.learn import finish
 from wrappers.maintenance.inspection import inspect_page
@@ -155,7 +156,10 @@ def test_links_that_differ_only_in_the_way_back_are_one_page_and_one_item(tmp_pa
 
 def test_a_list_under_other_headings_teaches_the_learner_nothing():
     films = page(table(range(20, 26), ("Film", "Author", "Price")), "/shop/films")
+    prizes = page(table(range(20, 26), ("Price", "Author", "Title", "Jury")), "/shop/prizes")
     assert table_wrapper(films).urls == ("127.0.0.1/shop/books",)
+    assert table_wrapper(prizes).urls == ("127.0.0.1/shop/*",)
+    assert are_other_columns(("age", "commit", "author", "files"), ("branch", "commit", "author", "age"))
     assert table_wrapper(page(table(range(20, 26)), "/shop/maps")).urls == ("127.0.0.1/shop/*",)
 
 
