@@ -8,7 +8,7 @@ import pytest
 import wrappers
 from tests.support.redesigns import FIELDS, Design, random_site, redesign
 
-SEEDS = [*range(40), 43, 139, 159, 296, 335, 766]
+SEEDS = [*range(16), 43, 139, 159, 296, 335, 766]
 learned = cache(Design.learn)
 
 

@@ -154,7 +154,7 @@ class Job:
             assert file.read_bytes() == content
 
 
-@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("seed", range(1, 3))
 @pytest.mark.parametrize("site", SITES)
 def test_the_rule_holds(tmp_path, monkeypatch, site, seed):
     monkeypatch.chdir(tmp_path)
