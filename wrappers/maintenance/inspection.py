@@ -9,7 +9,7 @@ from wrappers.pages import Page, without_credentials
 from wrappers.profile.ancestry import stands_in
 from wrappers.profile.checking import GRAVE, Checker, Fault, Kind
 from wrappers.profile.model import Profile
-from wrappers.profile.observing import Observer, copied
+from wrappers.profile.observing import Observation, Observer, copied
 from wrappers.profile.parsing import familiar_marks, is_harmless, mark_faults, parsing_faults
 from wrappers.profile.teasers import is_own_page, is_teaser, lacks_name
 from wrappers.rules.typed import Unparsed
@@ -49,7 +49,7 @@ class Inspection:
 class _Inspector:
     def __init__(self, wrapper: Wrapper) -> None:
         self.profile = Profile.of(wrapper)
-        self._observer, self._checker = Observer(wrapper), Checker(self.profile)
+        self.observer, self._checker = Observer(wrapper), Checker(self.profile)
         self._converter = wrapper.converter if wrapper.types else None
         self._marks = familiar_marks(self.profile, wrapper.types)
         fields = self.profile.fields
@@ -61,7 +61,7 @@ class _Inspector:
         self._usual |= {(field.name, Kind.MISSING): 1 for field in fields if not field.presence}
 
     def inspect(self, page: Page) -> Inspection:
-        seen = self._observer.observe(page)
+        seen = self.observer.observe(page)
         url = page.url and (without_credentials(page.url) if "@" in page.url else page.url)
         faults = self._checker.faults(seen)
         typed, unparsed = None, []
@@ -120,6 +120,10 @@ def _inspector(wrapper: Wrapper) -> _Inspector:
 def inspect_page(wrapper: Wrapper, page: Page) -> Inspection:
     """The page's records, as `texts` and `extract` give them, and what is wrong with them."""
     return _inspector(wrapper).inspect(page)
+
+
+def observe(wrapper: Wrapper, page: Page) -> Observation:
+    return _inspector(wrapper).observer.observe(page)
 
 
 def profile_of(wrapper: Wrapper) -> Profile:

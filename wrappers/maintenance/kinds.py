@@ -10,12 +10,12 @@ from wrappers.html.links import HREF, absolute_links
 from wrappers.html.surroundings import as_echo, echoes_of
 from wrappers.html.text import link_text, visible_text
 from wrappers.html.tree import Tree
-from wrappers.maintenance.inspection import Inspection, profile_of
+from wrappers.maintenance.inspection import Inspection, observe, profile_of
 from wrappers.maintenance.obstacles import name_obstacle
 from wrappers.pages import Page
 from wrappers.profile.ancestry import ancestry_of
 from wrappers.profile.novelty import neighbourhood_of
-from wrappers.profile.observing import Observer, values_of
+from wrappers.profile.observing import values_of
 from wrappers.profile.placement import is_in_entry
 from wrappers.rules.wrapper import Wrapper
 from wrappers.urls import without_index
@@ -112,14 +112,14 @@ def look_at(wrapper: Wrapper, page: Page, inspection: Inspection) -> Look:
 
 def is_overview(wrapper: Wrapper, page: Page) -> bool:
     """Whether a record is pieced together from a list, as from its heading and its first entry's date."""
-    seen, fields = Observer(wrapper).observe(page), profile_of(wrapper).fields
+    seen, fields = observe(wrapper, page), profile_of(wrapper).fields
     record = neighbourhood_of(seen.first, fields, Tree(page.text, page.plain), (0, len(page.text)))
     return any(field.familiar and is_in_entry(field, record) for field in fields)
 
 
 def with_ancestry(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
     """The wrapper, expecting its records in the elements where these pages have theirs."""
-    seen = [found for found in map(Observer(wrapper).observe, pages) if found.records]
+    seen = [found for page in pages if (found := observe(wrapper, page)).records]
     return structs.replace(profile_of(wrapper), ancestry=ancestry_of(seen)).attached_to(wrapper)
 
 

@@ -27,8 +27,8 @@ from wrappers.rules.wrapper import Wrapper
 _ALWAYS, _MOST_LACKING = 0.95, 0.25
 _LEAST_ALIKE = 3
 _TELLING = 12  # characters
-# What is as wrong in a new layout as in the old one. The other signs only say that something is new.
 _SHRUNK = 0.75  # of the length that a list had
+# What is as wrong in a new layout as in the old one. The other signs only say that something is new.
 _FAULTS = frozenset(Topic) - {Topic.FOREIGN, Topic.ADDITION, Topic.APPENDED, Topic.TRACE}
 _LASTING = (f"{Topic.PLACE} ", Topic.DATA)
 

@@ -231,7 +231,7 @@ def _lookalikes(field: Field, profile: Profile, pages: _Pages) -> Iterator[Chang
 
 
 def _sameness(field: Field, pages: _Pages) -> Iterator[Change]:
-    """Words that differed from page to page are now one or two on all, as the template's are."""
+    """Words that differed from page to page are now the same few on all, as the template's are."""
     values = [value for _, found in pages for value in found]
     addresses = {url or number for number, (url, _) in enumerate(pages) if url}
     was_varied = field.values.variety > 0.9 and field.values.seen >= 3 and field.values.digits[0] < 0.5

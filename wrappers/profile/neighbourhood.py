@@ -97,6 +97,13 @@ def contains(tree: Tree, element: int, position: int) -> bool:
     return element < 0 or tree.ends[element] <= position < tree.content_end(element)
 
 
+def shown_start(tree: Tree, value: Located) -> int | None:
+    """Where a value's text begins; None if it is in an attribute or a script."""
+    start = text_start(tree.text, value, value.start)
+    low, high = tree.text_before(tree.tag_before(start) + 1)
+    return start if low <= start < high else None
+
+
 def is_shown_in(tree: Tree, holder: int) -> bool:
     return holder < 0 or tree.names[holder] not in _UNSHOWN
 
@@ -112,13 +119,8 @@ class Neighbourhood:
     @cached_property
     def starts(self) -> dict[Path, int]:
         """Where the values begin that the page shows as text, and not in an attribute or a script."""
-        tree, starts = self.tree, {}
-        for path, place in self.places.items():
-            start = text_start(tree.text, place, place.start)
-            low, high = tree.text_before(tree.tag_before(start) + 1)
-            if low <= start < high:
-                starts[path] = start
-        return starts
+        starts = ((path, shown_start(self.tree, place)) for path, place in self.places.items())
+        return {path: start for path, start in starts if start is not None}
 
     def sort(self, element: int) -> str:
         return sort_of_element(self.tree, element)

@@ -10,7 +10,7 @@ from wrappers.html.surroundings import text_start
 from wrappers.html.syntax import BLOCK_TAGS, Span
 from wrappers.html.text import visible_text
 from wrappers.html.tree import Tree
-from wrappers.profile.neighbourhood import Neighbourhood, Text, is_shown_in, sort_of_element
+from wrappers.profile.neighbourhood import Neighbourhood, Text, is_shown_in, shown_start, sort_of_element
 from wrappers.rules.located import Located
 
 _LOOSE = frozenset({"font", "b", "i", "p", "center", "tbody"})  # old pages leave these open, or out
@@ -35,9 +35,7 @@ class Places:
 
     def is_shown(self, value: Located) -> bool:
         """Whether a value is text, and not in an attribute or a script."""
-        start = text_start(self._tree.text, value, value.start)
-        low, high = self._tree.text_before(self._tree.tag_before(start) + 1)
-        return low <= start < high
+        return shown_start(self._tree, value) is not None
 
     def leftovers(self, value: Located, free: Span) -> tuple[bool, ...]:
         """Whether its paragraph or cell has words before a value, and after it, within a stretch."""

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from urllib.parse import urljoin
 from zlib import crc32
@@ -169,9 +169,9 @@ class Frontier:
 
     def _take_index(self, folder: str) -> str:
         """The folder's address, as the site links to it if it does."""
-        for urls in self._waiting.values():
-            for url in [url for url in urls if without_index(url) == without_index(folder)][:1]:
-                urls.remove(url)
+        for url in chain.from_iterable(self._waiting.values()):
+            if without_index(url) == without_index(folder):
+                self._waiting[address_shape(url)].remove(url)
                 return url
         return folder
 
